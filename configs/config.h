@@ -1,0 +1,31 @@
+/* Reads a site: slurm.conf and the files beside it, or `scontrol` dumps. */
+#pragma once
+
+#include "model/site.h"
+
+/* A file held in memory, such as a section of a scenario or a file kept in a run's database. */
+typedef struct {
+    const char *name; /* "slurm.conf" */
+    const char *text;
+    const char *origin; /* the file to name in messages; NULL for `name` */
+    int first_line;     /* there */
+} ConfigFile;
+
+typedef struct {
+    const char *path; /* a slurm.conf or a folder; NULL to read `files` instead */
+    const ConfigFile *files;
+    int file_count;
+    const char *const *overrides; /* KEY=VALUE, as --set takes them; NULL-terminated, or NULL */
+    GTimeZone *zone;              /* of times written without one; or NULL */
+} ConfigSource;
+
+Site *site_read(const ConfigSource *source, GError **error);
+
+/* A pool of processors, with Slurm's default settings but for the overrides. */
+Site *site_new_pool(int processors, const char *const *overrides, GError **error);
+
+void site_free(Site *site);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
+
+/* The files that were read. With the same overrides they give the same site again. */
+const ConfigFile *site_files(const Site *site, int *count);

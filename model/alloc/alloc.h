@@ -1,0 +1,80 @@
+/* The allocator: (cluster state, request) -> placement, or the reason why not.
+ * Asking changes nothing; node_use_add commits. */
+#pragma once
+
+#include "model/alloc/occupancy.h"
+#include "model/request.h"
+#include "model/site.h"
+
+/* The replaceable stages; see model/defects. */
+typedef struct AllocStages AllocStages;
+
+/* Scratch space and caches: one for each run. */
+typedef struct Allocator Allocator;
+
+/* `stages` is NULL for Slurm 26.05's. Without `shortcuts` it caches and skips nothing. */
+Allocator *allocator_new(const Site *site, const AllocStages *stages, bool shortcuts);
+void allocator_free(Allocator *allocator);
+
+/* A request as the controller understands it in one partition. The allocator owns it. */
+typedef struct Demand Demand;
+
+/* NULL, with Slurm's words in `why`, if the controller refuses the request whatever the state of
+ * the nodes. Partition limits and whether it fits are judged later. `why` is a static string. */
+const Demand *demand_new(Allocator *allocator, const Request *request, const Partition *partition,
+                         const char **why);
+
+/* What the scheduler may know of a demand. */
+typedef struct {
+    Totals requested; /* as in ReqTRES: limits and priority use these before a start */
+    int gres_count;
+    GresRequest gres[MAX_GRES_REQUESTS]; /* likewise, each total in `per_job` */
+    int max_nodes;                       /* as asked, or 0 */
+    const NodeSet *usable;               /* no placement has a node outside these */
+    const NodeSet *required;             /* -w; or NULL */
+    /* No placement has less than this, so a scheduler can skip attempts that must fail. */
+    Totals least;
+    NodeRoom least_per_node; /* `idle`: it takes only idle nodes */
+} Needs;
+
+const Needs *demand_needs(const Demand *demand);
+
+typedef struct {
+    const Demand *demand;
+    Occupancy occupancy;
+    const NodeSet *up;        /* nodes in service that it may use, reservations considered */
+    const NodeSet *available; /* those of them that it may take now */
+    int user;                 /* as in Tenant */
+    int max_nodes;            /* a ceiling from the partition or accounting limits, or UNLIMITED */
+    int min_nodes;            /* a floor from the partition, or 0 */
+    bool switch_wait_over;    /* it no longer insists on --switches */
+    /* Jobs that it may preempt, in the order in which to try them. */
+    const Tenant *const *preemptable;
+    int preemptable_count;
+} AllocQuery;
+
+typedef enum {
+    ALLOC_PLACED,
+    ALLOC_BUSY,        /* it has to wait for jobs to end */
+    ALLOC_UNAVAILABLE, /* it needs nodes that are out of service or reserved */
+    ALLOC_NEVER,       /* not even the empty partition takes it */
+} AllocVerdict;
+
+/* What it points to lasts until the allocator's next call. */
+typedef struct {
+    AllocVerdict verdict;
+    const char *why; /* a static string in Slurm's words, unless placed */
+    const Placement *placement;
+    const Tenant *const *victims; /* who must go first */
+    int victim_count;
+} AllocAnswer;
+
+/* What the controller does when it tries to start a job. */
+AllocAnswer alloc_select(Allocator *allocator, const AllocQuery *query);
+
+/* The test at submission: ALLOC_NEVER refuses the job, and any other verdict lets it queue. */
+AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query);
+
+/* Backfill's question about one moment: which of the available nodes would the job take in this
+ * state? One search over all of them, with no retries by weight and nobody preempted. */
+bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen);

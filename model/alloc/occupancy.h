@@ -1,0 +1,37 @@
+/* What is in use on each node: the allocator's ledger. */
+#pragma once
+
+#include "model/placement.h"
+
+/* A job that holds resources, as far as the allocator cares. */
+typedef struct {
+    const Placement *placement;
+    const Partition *partition;
+    int user;       /* any number above 0 that tells users apart */
+    bool suspended; /* holds its memory and GRES, but not its cores */
+} Tenant;
+
+/* The most that a further job could get of a node, whatever its partition or request. */
+typedef struct {
+    int cpus, gpus;
+    int64_t mem_mb; /* INT64_MAX where memory is not tracked */
+    bool idle;
+} NodeRoom;
+
+/* One node's ledger. Its first member is its NodeRoom. */
+typedef struct NodeUse NodeUse;
+
+NodeUse *node_use_new(const Cluster *cluster, int node); /* idle */
+void node_use_free(NodeUse *use);
+void node_use_copy(NodeUse *use, const NodeUse *other); /* of the same node */
+void node_use_add(NodeUse *use, const Tenant *tenant, const NodeShare *share);
+void node_use_remove(NodeUse *use, const Tenant *tenant, const NodeShare *share);
+
+static inline const NodeRoom *node_use_room(const NodeUse *use)
+{
+    return (const NodeRoom *)use;
+}
+
+/* The cluster's state is an array of these by node. A hypothetical cluster is another array that
+ * shares the entries of the nodes that do not differ. */
+typedef const NodeUse *const *Occupancy;

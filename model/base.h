@@ -1,0 +1,22 @@
+/* Time and errors: what every part of gresim shares. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whole seconds: Unix time, or the trace's own base. */
+typedef int64_t Time;
+
+/* Later than any time: an event that does not happen, or that the input does not tell of. */
+#define TIME_NEVER INT64_MAX
+
+/* A count or duration without a ceiling. Small enough to add to any Time. */
+#define UNLIMITED INT32_MAX
+
+enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, YEAR_S = 365 * DAY_S };
+
+#define GRESIM_ERROR (g_quark_from_static_string("gresim"))
+
+/* Sets `error` to a message that a person can act on, and returns false. */
+bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

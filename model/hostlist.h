@@ -1,0 +1,16 @@
+/* Slurm's notation for lists of names, such as gpu[01-04,15], and its two orders. */
+#pragma once
+
+#include "model/base.h"
+
+/* The names in the order written, as an array that owns them. NULL if malformed or too long. */
+GPtrArray *hostlist_expand(const char *hostlist, GError **error);
+
+/* Folds neighbouring names into ranges, keeping their order: `scontrol show hostlist`. */
+char *hostlist_fold(const char *const *names, int count);
+
+/* What `scontrol show hostlistsorted` prints. */
+char *hostlist_sorted(const char *hostlist, GError **error);
+
+/* The order of the controller's node table, where gpu052 comes before gpu15. */
+int hostlist_table_order(const char *a, const char *b);

@@ -1,0 +1,24 @@
+#include "model/job.h"
+
+#include <inttypes.h>
+
+void job_id_append(GString *out, const JobId *id)
+{
+    if (id->text)
+        g_string_append(out, id->text);
+    else
+        g_string_append_printf(out, "%" PRId64, id->number);
+    if (id->task != NOT_A_PART)
+        g_string_append_printf(out, "_%d", id->task);
+    if (id->component != NOT_A_PART)
+        g_string_append_printf(out, "+%d", id->component);
+}
+
+const char *job_state_name(JobState state)
+{
+    static const char *const names[] = {
+        "COMPLETED", "FAILED",   "TIMEOUT",  "CANCELLED", "OUT_OF_MEMORY", "NODE_FAIL",
+        "PREEMPTED", "DEADLINE", "REJECTED", "PENDING",   "RUNNING",       "SUSPENDED",
+    };
+    return names[state];
+}

@@ -1,0 +1,44 @@
+/* What a job holds: for each of its nodes, the cores, memory and GRES. */
+#pragma once
+
+#include "model/cluster.h"
+
+typedef struct {
+    int unit; /* in the node kind's `units` */
+    int64_t count;
+    /* The job's GRES request that it answers, or -1 if it came with an exclusive node. */
+    int request;
+} GresGrant;
+
+typedef struct {
+    int node;
+    int cpus; /* as AllocTRES counts them; under CR_CPU, fewer than `cores` may have */
+    int tasks;
+    int first_grant, grant_count; /* in the placement's `grants` */
+    int64_t mem_mb;
+    CoreSet cores;
+} NodeShare;
+
+typedef struct {
+    int share_count, grant_count;
+    NodeShare *shares; /* in node table order */
+    GresGrant *grants;
+    bool whole_nodes; /* nobody else may use these nodes */
+    bool owner_only;  /* only the same user may */
+    int row;          /* which layer of an oversubscribed partition holds the cores */
+} Placement;
+
+/* A copy in one block, for g_free. */
+Placement *placement_dup(const Placement *placement);
+
+/* CPU_IDs and GRES of one share, as `scontrol -d show job` prints them. */
+void placement_append_cpu_ids(GString *out, const Cluster *cluster, const NodeShare *share);
+void placement_append_gres(GString *out, const Cluster *cluster, const Placement *placement,
+                           const NodeShare *share);
+
+typedef struct {
+    int nodes, cpus, gpus;
+    int64_t mem_mb;
+} Totals;
+
+Totals placement_totals(const Cluster *cluster, const Placement *placement);

@@ -1,0 +1,47 @@
+/* All that a run knows of a site apart from its jobs. It never changes once read. */
+#pragma once
+
+#include "model/accounts.h"
+#include "model/cluster.h"
+#include "model/notes.h"
+#include "model/settings.h"
+
+typedef struct {
+    const char *name;
+    int64_t count;
+} License;
+
+typedef struct {
+    const char *name;
+    Time start, end;
+    NodeSet *nodes;
+    const char *const *users, *const *accounts; /* NULL-terminated, never NULL; "-x" denies x */
+    bool maintenance, flexible, magnetic;
+} Reservation;
+
+/* An outage beginning or ending, nodes arriving or leaving, or a partition being redefined. */
+typedef struct {
+    Time time;
+    const Partition *partition; /* takes the place of the one with its index; or NULL, and */
+    NodeSet *nodes;             /* these nodes */
+    NodeState state;            /* enter this state */
+} SiteChange;
+
+typedef struct SiteStorage SiteStorage;
+
+typedef struct {
+    Cluster cluster;
+    Accounts accounts;
+    SchedulerSettings scheduler;
+    BackfillSettings backfill;
+    PrioritySettings priority;
+    PreemptSettings preempt;
+    const License *licenses;
+    int license_count;
+    const Reservation *reservations;
+    int reservation_count;
+    const SiteChange *changes; /* in order of time */
+    int change_count;
+    Notes *notes;
+    SiteStorage *storage; /* owns what the pointers above lead to */
+} Site;

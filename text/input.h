@@ -1,0 +1,25 @@
+/* A file, plain or compressed, read line by line. */
+#pragma once
+
+#include "model/base.h"
+
+typedef struct Input Input;
+
+/* "-" is standard input. */
+Input *input_open(const char *path, GError **error);
+
+/* Text already in memory, known in messages as `name`, whose first line has this number. */
+Input *input_from_text(const char *name, const char *text, size_t length, int first_line);
+
+void input_close(Input *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_close)
+
+/* The next line without its LF or CRLF. The caller may change it; it lasts until the next call.
+ * NULL at the end, and with `error` set if the file is damaged or past a limit. */
+char *input_line(Input *input, size_t *length, GError **error);
+
+const char *input_name(const Input *input);
+int input_line_number(const Input *input);
+
+/* Like fail(), with "file:line: " before the message. */
+bool input_fail(const Input *input, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,0 +1,25 @@
+/* Reads job traces in any of the formats that gresim knows. */
+#pragma once
+
+#include "model/job.h"
+#include "model/site.h"
+
+typedef struct {
+    const char *const *paths; /* NULL-terminated; "-" is standard input */
+    const char *columns;      /* --columns, or NULL */
+    const char *delimiter;    /* --delimiter, or NULL */
+    GTimeZone *zone;          /* of times written without one; or NULL */
+    const Site *site;         /* helps to rebuild requests; or NULL */
+} TraceSource;
+
+/* NULL if a file is malformed or lacks what a replay needs. */
+Trace *trace_read(const TraceSource *source, GError **error);
+
+Trace *trace_new(void); /* empty */
+void trace_free(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* The trace's own shared copy of each. */
+const char *trace_string(Trace *trace, const char *text);
+const Request *trace_request(Trace *trace, const Request *request);
+const Terms *trace_terms(Trace *trace, const Terms *terms);
