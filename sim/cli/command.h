@@ -5,14 +5,28 @@
 
 typedef enum { STATUS_DONE, STATUS_FOUND_FAULT, STATUS_BAD_INPUT } Status;
 
+/* The groups of options in options.h. */
+typedef enum {
+    TAKES_CONFIG = 1 << 0, /* --config, --set, --timezone */
+    TAKES_TRACE = 1 << 1,  /* --columns, --delimiter */
+    TAKES_JSON = 1 << 2,
+    TAKES_FORCE = 1 << 3,
+} OptionGroups;
+
+enum { ANY_NUMBER = UNLIMITED };
+
 typedef struct Command {
     const char *name;
     const char *arguments; /* "RUN.db JOB" */
     const char *summary;   /* one line */
     const char *details;   /* the end of --help, with an example */
     int min_arguments, max_arguments;
-    const GOptionEntry *options;
+    const GOptionEntry *options; /* its own; or NULL */
+    OptionGroups groups;
     /* `arguments` is what is left after the options, NULL-terminated. Sets `error` with
      * STATUS_BAD_INPUT. */
     Status (*run)(const char *const *arguments, GError **error);
 } Command;
+
+/* In the order of `gresim --help`; NULL-terminated. */
+const Command *const *commands(void);

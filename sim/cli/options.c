@@ -1,0 +1,113 @@
+#include "sim/cli/options.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+SharedOptions shared_options;
+
+static gboolean take_zone(G_GNUC_UNUSED const char *option, const char *name,
+                          G_GNUC_UNUSED void *data, GError **error)
+{
+    /* GLib answers a name that it does not know with UTC. */
+    GTimeZone *zone = g_time_zone_new(name);
+    bool unknown =
+        strcmp(g_time_zone_get_abbreviation(zone, 0), "UTC") == 0 && !g_str_has_suffix(name, "UTC");
+    g_clear_pointer(&shared_options.zone, g_time_zone_unref);
+    shared_options.zone = zone;
+    return !unknown ||
+           fail(error, "unknown time zone \"%s\"; try a name like Europe/Paris, or +01:00", name);
+}
+
+static const struct {
+    OptionGroups group;
+    GOptionEntry entry;
+} table[] = {
+    {TAKES_CONFIG,
+     {"config", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.config,
+      "A slurm.conf, or a folder with one or with scontrol dumps", "PATH"}},
+    {TAKES_CONFIG,
+     {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shared_options.overrides,
+      "Change a setting without editing its file (repeatable)", "KEY=VALUE"}},
+    {TAKES_CONFIG,
+     {"timezone", 0, 0, G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) take_zone,
+      "The zone of times written without one (default UTC)", "ZONE"}},
+    {TAKES_TRACE,
+     {"columns", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.columns,
+      "The columns of a trace that has no header", "A,B,..."}},
+    {TAKES_TRACE,
+     {"delimiter", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.delimiter,
+      "What separates the trace's columns", "TEXT"}},
+    {TAKES_JSON, {"json", 0, 0, G_OPTION_ARG_NONE, &shared_options.json, "Print JSON"}},
+    {TAKES_FORCE,
+     {"force", 0, 0, G_OPTION_ARG_NONE, &shared_options.force, "Replace an existing output file"}},
+};
+
+GOptionEntry *options_of(const Command *command)
+{
+    GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (const GOptionEntry *own = command->options; own && own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+        if (command->groups & table[i].group)
+            g_array_append_vals(entries, &table[i].entry, 1);
+    return (GOptionEntry *)g_array_free(entries, FALSE);
+}
+
+ConfigSource options_config_source(void)
+{
+    return (ConfigSource){.path = shared_options.config,
+                          .overrides = (const char *const *)shared_options.overrides,
+                          .zone = shared_options.zone};
+}
+
+TraceSource options_trace_source(const char *const *paths, const Site *site)
+{
+    return (TraceSource){.paths = paths,
+                         .columns = shared_options.columns,
+                         .delimiter = shared_options.delimiter,
+                         .zone = shared_options.zone,
+                         .site = site};
+}
+
+Site *options_read_site(GError **error)
+{
+    if (!shared_options.config) {
+        fail(error, "name the cluster with --config PATH, such as --config /etc/slurm");
+        return NULL;
+    }
+    ConfigSource source = options_config_source();
+    return site_read(&source, error);
+}
+
+static bool is_file(const char *path, const struct stat *file)
+{
+    struct stat other;
+    int missing = strcmp(path, "-") == 0 ? fstat(0, &other) : stat(path, &other);
+    return !missing && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static bool is_in_config(const struct stat *file)
+{
+    g_autoptr(Site) site = options_read_site(NULL);
+    int count = 0;
+    const ConfigFile *files = site ? site_files(site, &count) : NULL;
+    for (int i = 0; i < count; i++)
+        if (is_file(files[i].origin ? files[i].origin : files[i].name, file))
+            return true;
+    return false;
+}
+
+bool options_may_write(const char *path, const char *const *inputs, GError **error)
+{
+    struct stat file;
+    if (!path || stat(path, &file) != 0)
+        return true;
+    bool is_input = is_in_config(&file);
+    for (; inputs && *inputs; inputs++)
+        is_input = is_input || is_file(*inputs, &file);
+    if (is_input)
+        return fail(error, "%s is an input of this command; choose another name", path);
+    if (!S_ISREG(file.st_mode))
+        return fail(error, "%s is not a regular file; choose another name", path);
+    return shared_options.force || fail(error, "%s exists; add --force to replace it", path);
+}

@@ -1,0 +1,29 @@
+/* The options that several commands take. A command names the ones it wants in its `groups`. */
+#pragma once
+
+#include "configs/config.h"
+#include "sim/cli/command.h"
+#include "workloads/trace.h"
+
+typedef struct {
+    char *config;     /* or NULL */
+    char **overrides; /* --set; or NULL */
+    GTimeZone *zone;  /* or NULL */
+    char *columns, *delimiter;
+    gboolean json, force;
+} SharedOptions;
+
+extern SharedOptions shared_options;
+
+/* A command's own options and then its groups', ending with an empty entry. For g_free. */
+GOptionEntry *options_of(const Command *command);
+
+ConfigSource options_config_source(void);
+TraceSource options_trace_source(const char *const *paths, const Site *site);
+
+/* Reads what --config names; an error if the option was not given. */
+Site *options_read_site(GError **error);
+
+/* Call this before writing a file. It refuses a `path` that is one of the `inputs` or part of the
+ * configuration, and an existing file unless --force was given. A NULL `path` passes. */
+bool options_may_write(const char *path, const char *const *inputs, GError **error);
