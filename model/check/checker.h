@@ -1,0 +1,21 @@
+/* The independent checker. It sees requests, placements and events, keeps a ledger of its own and
+ * shares no logic with the allocator, so it can judge a real cluster's decisions too. */
+#pragma once
+
+#include "model/check/anomaly.h"
+#include "model/run.h"
+
+typedef struct Checker Checker;
+
+/* The anomaly and its text last only for the call. */
+typedef void (*AnomalyHandler)(void *self, const Anomaly *anomaly);
+
+/* With a NULL handler, anomalies are only counted. */
+Checker *checker_new(const Site *site, AnomalyHandler handler, void *self);
+void checker_free(Checker *checker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_free)
+
+/* What to give to engine_observe. */
+Observer checker_observer(Checker *checker);
+
+const AnomalyCounts *checker_counts(const Checker *checker);
