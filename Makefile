@@ -10,7 +10,7 @@ DEFINES := -D_GNU_SOURCE -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 \
            -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
 COMPILE = -std=c17 -I. $(DEFINES) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(INCLUDES)
 INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(PACKAGES)))
-LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread $(if $(findstring unresolved,$(LDFLAGS)),-rdynamic)
 
 SOURCES := $(sort $(shell find $(FOLDERS) -name '*.c'))
 EMBEDDED := $(sort $(shell find $(FOLDERS) -name '*.sql' -o -name '*.html' -o -name '*.css' \
