@@ -3,6 +3,9 @@
 
 #include "model/base.h"
 
+/* Limits: the longest line, and how far a compressed file may expand once past the allowance. */
+enum { MAX_LINE_BYTES = 16 << 20, MAX_EXPANSION = 500, EXPANSION_ALLOWANCE_BYTES = 32 << 20 };
+
 typedef struct Input Input;
 
 /* "-" is standard input. */
@@ -17,6 +20,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_close)
 /* The next line without its LF or CRLF. The caller may change it; it lasts until the next call.
  * NULL at the end, and with `error` set if the file is damaged or past a limit. */
 char *input_line(Input *input, size_t *length, GError **error);
+
+/* What comes next, without consuming it: at least `wanted` bytes unless the file ends sooner.
+ * NUL-terminated; it lasts until the next call. NULL on an error. */
+const char *input_peek(Input *input, size_t wanted, size_t *length, GError **error);
+
+/* Consumes bytes that input_peek() has shown. The line number becomes that of the next byte. */
+void input_skip(Input *input, size_t length);
 
 const char *input_name(const Input *input);
 int input_line_number(const Input *input);

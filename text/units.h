@@ -4,7 +4,13 @@
 
 #include "model/base.h"
 
+/* The latest time that an input may name: the start of the year 2200. */
+#define MAX_TIME INT64_C(7258118400)
+
 bool parse_integer(const char *text, int64_t min, int64_t max, int64_t *value);
+
+/* "12", "0.5", "1.2e+03", in any locale. */
+bool parse_real(const char *text, double min, double max, double *value);
 
 /* "4", "2k": K, M, G and T are powers of 1024. */
 bool parse_count(const char *text, int64_t *count);

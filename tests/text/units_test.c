@@ -1,0 +1,80 @@
+#include "tests/test.h"
+#include "text/units.h"
+
+enum { REFUSED = -1 };
+
+static int64_t duration(const char *text)
+{
+    int seconds;
+    return parse_duration(text, &seconds) ? seconds : REFUSED;
+}
+
+static int64_t megabytes(const char *text)
+{
+    int64_t mb;
+    return parse_megabytes(text, &mb) ? mb : REFUSED;
+}
+
+static Time time_in(const char *text, GTimeZone *zone)
+{
+    Time time;
+    return parse_time(text, zone, &time) ? time : REFUSED;
+}
+
+TEST(units, numbers)
+{
+    int64_t value = 0;
+    double real = 0;
+    CHECK(parse_integer("-12", -20, 20, &value) && value == -12);
+    CHECK(!parse_integer("21", -20, 20, &value) && !parse_integer("", 0, 9, &value));
+    CHECK(!parse_integer("99999999999999999999", 0, INT64_MAX, &value));
+    CHECK(parse_count("2k", &value) && value == 2048);
+    CHECK(!parse_count("99999999999T", &value) && !parse_count("1.5", &value));
+    CHECK(parse_real("1.5e+01", 0, 20, &real) && real == 15);
+    CHECK(!parse_real("nan", 0, 20, &real) && !parse_real("1e999", 0, 20, &real));
+}
+
+TEST(units, megabytes)
+{
+    CHECK_INT(megabytes("4000"), 4000);
+    CHECK_INT(megabytes("62.50G"), 64000);
+    CHECK_INT(megabytes("1025k"), 2);
+    CHECK_INT(megabytes("2GB"), 2048);
+    CHECK_INT(megabytes("2X"), REFUSED);
+    CHECK_INT(megabytes("999999999999999T"), REFUSED);
+}
+
+TEST(units, durations)
+{
+    CHECK_INT(duration("90"), 5400);
+    CHECK_INT(duration("5:30"), 330);
+    CHECK_INT(duration("100:00:01"), 360001);
+    CHECK_INT(duration("2-12"), 216000);
+    CHECK_INT(duration("1-00:01"), 86460);
+    CHECK_INT(duration("1-02:03:04"), 93784);
+    CHECK_INT(duration("infinite"), UNLIMITED);
+    const char *const bad[] = {"", "1:", "1:2:3:4", "1:2-3", "1-2-3", "1h", "99999-0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        CHECK_INT(duration(bad[i]), REFUSED);
+    g_autofree char *text = format_duration(93784);
+    CHECK_TEXT(text, "1-02:03:04");
+}
+
+TEST(units, times)
+{
+    const char *const same[] = {"2026-01-05T08:00:00",  "2026-01-05 08:00",         "1767600000",
+                                "2026/01/05 8:00:00.5", "05.01.2026 08:00:00",      "1767600000.0",
+                                "2026-01-05T08:00:00Z", "2026-01-05T03:00:00-05:00"};
+    for (size_t i = 0; i < G_N_ELEMENTS(same); i++)
+        CHECK_INT(time_in(same[i], NULL), 1767600000);
+    const char *const bad[] = {"01/05/2026", "2026-02-30",  "2026-01-05T25:00",
+                               "9999-01-01", "99999999999", "Unknown"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        CHECK_INT(time_in(bad[i], NULL), REFUSED);
+
+    g_autoptr(GTimeZone) zone = g_time_zone_new("+02:00");
+    CHECK_INT(time_in("2026-01-05T10:00:00", zone), 1767600000);
+    CHECK_INT(time_in("2026-01-05T08:00:00Z", zone), 1767600000);
+    g_autofree char *text = format_time(1767600000);
+    CHECK_TEXT(text, "2026-01-05T08:00:00");
+}
