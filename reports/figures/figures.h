@@ -1,0 +1,42 @@
+/* The figures by which a run, or a group of its jobs, is judged. docs/reports.md defines each. */
+#pragma once
+
+#include "reports/document/document.h"
+
+typedef enum {
+    FIGURE_JOBS,
+    FIGURE_STARTED,
+    FIGURE_LOST_JOBS, /* the next three together */
+    FIGURE_REJECTED,
+    FIGURE_NEVER_STARTED, /* though the trace has them run */
+    FIGURE_CUT_SHORT,
+    FIGURE_LOST_CPU_HOURS,
+    FIGURE_LOST_GPU_HOURS,
+    FIGURE_MEAN_WAIT,
+    FIGURE_MEDIAN_WAIT,
+    FIGURE_P95_WAIT,
+    FIGURE_MAX_WAIT,
+    FIGURE_GPU_WEIGHTED_WAIT,
+    FIGURE_LIMIT_WAIT, /* the part of the mean wait that a limit caused */
+    FIGURE_QUEUE_WAIT, /* the rest of it */
+    FIGURE_SLOWDOWN,
+    FIGURE_CPU_HOURS,
+    FIGURE_GPU_HOURS,
+    FIGURE_CPU_UTILISATION,
+    FIGURE_MEMORY_UTILISATION,
+    FIGURE_GPU_UTILISATION,
+    FIGURE_COUNT
+} Figure;
+
+extern const Column figure_columns[FIGURE_COUNT];
+
+int figure_find(const char *key); /* "p95_wait_s"; or -1 */
+
+typedef enum { BY_ALL, BY_PARTITION, BY_SIZE, BY_GPU_TYPE, BY_ACCOUNT, BY_USER, BY_COUNT } Grouping;
+
+extern const Column grouping_columns[BY_COUNT];
+
+typedef struct {
+    const char *name;             /* "all" under BY_ALL */
+    double figures[FIGURE_COUNT]; /* NAN where there is none, as for the waits of no jobs */
+} Group;

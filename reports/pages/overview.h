@@ -1,0 +1,14 @@
+/* What `run` prints, and how `report` begins. */
+#pragma once
+
+#include "model/check/anomaly.h"
+#include "reports/figures/summary.h"
+
+/* Lost work first, then waits and utilisation, overall and by partition. */
+void overview_add_summary(Document *document, const Summary *summary);
+
+/* `database` is the run's file, for the commands that look into it; NULL if there is none. */
+void overview_add_anomalies(Document *document, const AnomalyCounts *counts, const char *database);
+
+/* The notes of the site, the trace and the engine, in a NULL-terminated list. */
+void overview_add_notes(Document *document, const Notes *const *notes);

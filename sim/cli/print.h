@@ -1,0 +1,17 @@
+/* Shows a document in the form that the options ask for. */
+#pragma once
+
+#include "reports/document/document.h"
+
+/* --csv, --table, --html and --charts. A command that takes them takes --json and --force too. */
+extern const GOptionEntry print_options[];
+
+/* Refuses options that contradict each other and files that must not be written, so that a command
+ * can find out before it works. `inputs` is NULL-terminated. */
+bool print_check(const char *const *inputs, GError **error);
+
+/* False if the output is text, which needs no table of LAYOUT_DATA. */
+bool print_wants_data(void);
+
+/* Writes the files asked for, and prints text, JSON or CSV. */
+bool print_document(const Document *document, GError **error);
