@@ -1,0 +1,160 @@
+/* The commands of a scenario. */
+#include "model/hostlist.h"
+#include "sim/scenario/session.h"
+#include "text/units.h"
+#include "workloads/sbatch.h"
+
+/* A submission that Slurm turns away never becomes a job, so it is one line and no more. */
+static bool say_refusal(Session *session, guint first, bool immediate)
+{
+    const Watched *watched = session->watched->pdata[first];
+    if (watched->run)
+        return false;
+    if (watched->last_state == JOB_REJECTED)
+        session_say(session, "job %d rejected: %s", session->submissions, watched->refusal);
+    else if (immediate)
+        session_say(session, "job %d busy", session->submissions);
+    else
+        return false;
+    for (guint i = first; i < session->watched->len; i++) {
+        Watched *part = session->watched->pdata[i];
+        part->printed_state = (int)part->last_state;
+    }
+    return true;
+}
+
+static bool submit(Session *session, const char *const *words, G_GNUC_UNUSED GError **error)
+{
+    Submission submission = {
+        .id = {NULL, ++session->submissions, NOT_A_PART, NOT_A_PART},
+        .submit = engine_now(session->engine),
+        .runtime_s = RUNS_UNTIL_STOPPED,
+        .user = "u1",
+    };
+    Trace *trace = session->trace;
+    int known = trace->job_count;
+    bool immediate = false;
+    g_autoptr(GError) refusal = NULL;
+    if (!sbatch_submit(trace, &submission, words, &immediate, &refusal)) {
+        session_say(session, "job %d rejected: %s", session->submissions, refusal->message);
+        return true;
+    }
+    /* The trace moves its jobs as it grows, and the engine holds on to them. */
+    int count = trace->job_count - known;
+    Job *jobs = session_keep(session, g_memdup(trace->jobs + known, count * sizeof(Job)));
+    guint first = session->watched->len;
+    engine_submit(session->engine, jobs, count, immediate);
+    if (!say_refusal(session, first, immediate))
+        session_settle(session);
+    return true;
+}
+
+bool session_parse_id(const char *word, JobId *id, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit_set(word, "_+", 2);
+    int64_t part = NOT_A_PART;
+    *id = (JobId){NULL, 0, NOT_A_PART, NOT_A_PART};
+    if (!parts[0] || !parse_integer(parts[0], 1, INT32_MAX, &id->number) ||
+        (parts[1] && !parse_integer(parts[1], 0, INT32_MAX, &part)))
+        return fail(error, "\"%s\" names no job; write 3, or 3_1 for an array task", word);
+    *(strchr(word, '+') ? &id->component : &id->task) = (int)part;
+    return true;
+}
+
+static bool cancel(Session *session, const char *const *words, GError **error)
+{
+    for (; *words; words++) {
+        JobId id;
+        if (!session_parse_id(*words, &id, error))
+            return false;
+        engine_cancel(session->engine, &id);
+    }
+    session_settle(session);
+    return true;
+}
+
+static bool let_time_pass(Session *session, const char *const *words, GError **error)
+{
+    int64_t seconds;
+    if (!parse_integer(words[0], 0, YEAR_S, &seconds))
+        return fail(error, "sleep takes seconds, up to a year's, not \"%s\"", words[0]);
+    engine_sleep(session->engine, (int)seconds);
+    session_settle(session);
+    return true;
+}
+
+static bool restart(Session *session, G_GNUC_UNUSED const char *const *words,
+                    G_GNUC_UNUSED GError **error)
+{
+    engine_restart(session->engine);
+    session_settle(session);
+    return true;
+}
+
+static bool show_hostnames(Session *session, const char *const *words, GError **error)
+{
+    g_autoptr(GPtrArray) names = hostlist_expand(words[0], error);
+    for (guint i = 0; names && i < names->len; i++)
+        session_say(session, "%s", (char *)names->pdata[i]);
+    return names;
+}
+
+static bool show_hostlist(Session *session, const char *const *words, GError **error)
+{
+    g_autoptr(GPtrArray) names = hostlist_expand(words[0], error);
+    if (names)
+        g_ptr_array_add(session->answer,
+                        hostlist_fold((const char *const *)names->pdata, (int)names->len));
+    return names;
+}
+
+static bool show_sorted_hostlist(Session *session, const char *const *words, GError **error)
+{
+    char *sorted = hostlist_sorted(words[0], error);
+    if (sorted)
+        g_ptr_array_add(session->answer, sorted);
+    return sorted;
+}
+
+static const struct {
+    const char *name;
+    int min_arguments, max_arguments;
+    bool (*run)(Session *session, const char *const *arguments, GError **error);
+} commands[] = {
+    {"sbatch", 0, UNLIMITED, submit},
+    {"salloc", 0, UNLIMITED, submit},
+    {"scancel", 1, UNLIMITED, cancel},
+    {"sleep", 1, 1, let_time_pass},
+    {"scontrol reconfigure", 0, 0, restart},
+    {"systemctl restart slurmctld", 0, 0, restart},
+    {"scontrol show hostnames", 1, 1, show_hostnames},
+    {"scontrol show hostlist", 1, 1, show_hostlist},
+    {"scontrol show hostlistsorted", 1, 1, show_sorted_hostlist},
+};
+
+/* The words that follow the name, or NULL if they do not begin with it. */
+static const char *const *after_name(const char *const *words, const char *name)
+{
+    g_auto(GStrv) parts = g_strsplit(name, " ", -1);
+    for (char **part = parts; *part; part++, words++)
+        if (!*words || g_ascii_strcasecmp(*words, *part) != 0)
+            return NULL;
+    return words;
+}
+
+bool session_command(Session *session, const char *const *words, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const char *const *arguments = after_name(words, commands[i].name);
+        g_string_append_printf(known, "%s%s", i ? ", " : "", commands[i].name);
+        if (!arguments)
+            continue;
+        int count = (int)g_strv_length((char **)arguments);
+        if (count < commands[i].min_arguments || count > commands[i].max_arguments)
+            return fail(error, "too %s arguments for %s",
+                        count < commands[i].min_arguments ? "few" : "many", commands[i].name);
+        return commands[i].run(session, arguments, error);
+    }
+    return fail(error, "unknown command; a scenario has %s", known->str);
+}

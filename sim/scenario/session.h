@@ -1,0 +1,40 @@
+/* A scenario being played: what its commands share. */
+#pragma once
+
+#include "sim/engine/engine.h"
+#include "sim/scenario/scenario.h"
+
+typedef struct {
+    const Job *job;
+    const JobRun *run; /* NULL once finished */
+    JobState last_state;
+    char *refusal;
+    int printed_state; /* or -1 */
+} Watched;
+
+typedef struct {
+    const Scenario *scenario;
+    Site *site;
+    Engine *engine;
+    Trace *trace;
+    GPtrArray *watched; /* of Watched, in order of submission */
+    GPtrArray *kept;    /* blocks that must outlive the engine */
+    int submissions;
+    GPtrArray *answer; /* of the command in hand */
+} Session;
+
+void session_say(Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Returns `block`, which is freed with the session. */
+void *session_keep(Session *session, void *block);
+
+/* Keeps `watched` up to date. */
+Observer session_watcher(Session *session);
+
+/* Lets the schedulers settle, and says which jobs have changed their state. */
+void session_settle(Session *session);
+
+/* Carries out one command; `words` is NULL-terminated. */
+bool session_command(Session *session, const char *const *words, GError **error);
+
+bool session_parse_id(const char *word, JobId *id, GError **error);
