@@ -3,13 +3,16 @@
 
 #include "model/base.h"
 
+enum { MAX_HOSTLIST_NAMES = 131072, MAX_HOST_NAME_LENGTH = 255 };
+
 /* The names in the order written, as an array that owns them. NULL if malformed or too long. */
 GPtrArray *hostlist_expand(const char *hostlist, GError **error);
 
-/* Folds neighbouring names into ranges, keeping their order: `scontrol show hostlist`. */
+/* Folds neighbouring names into ranges, keeping their order. */
 char *hostlist_fold(const char *const *names, int count);
 
-/* What `scontrol show hostlistsorted` prints. */
+/* What `scontrol show hostlist` and `scontrol show hostlistsorted` print. */
+char *hostlist_unsorted(const char *hostlist, GError **error);
 char *hostlist_sorted(const char *hostlist, GError **error);
 
 /* The order of the controller's node table, where gpu052 comes before gpu15. */
