@@ -8,6 +8,7 @@ typedef struct {
     int64_t count;
     /* The job's GRES request that it answers, or -1 if it came with an exclusive node. */
     int request;
+    bool any_type; /* that request named no type */
 } GresGrant;
 
 typedef struct {
@@ -19,13 +20,21 @@ typedef struct {
     CoreSet cores;
 } NodeShare;
 
+typedef enum {
+    TENANCY_OWN_CORES,    /* shares nodes, but no core with a job of its partition */
+    TENANCY_SHARED_CORES, /* OverSubscribe=FORCE, or YES with --oversubscribe */
+    TENANCY_ALONE,        /* OverSubscribe=EXCLUSIVE */
+} Tenancy;
+
 typedef struct {
     int share_count, grant_count;
     NodeShare *shares; /* in node table order */
     GresGrant *grants;
     bool whole_nodes; /* nobody else may use these nodes */
     bool owner_only;  /* only the same user may */
-    int row;          /* which layer of an oversubscribed partition holds the cores */
+    bool whole_topo;  /* nobody else may use their leaf switches or blocks */
+    Tenancy tenancy;
+    int row; /* which layer of an oversubscribed partition holds the cores */
 } Placement;
 
 /* A copy in one block, for g_free. */

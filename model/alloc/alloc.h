@@ -29,10 +29,13 @@ typedef struct {
     Totals requested; /* as in ReqTRES: limits and priority use these before a start */
     int gres_count;
     GresRequest gres[MAX_GRES_REQUESTS]; /* likewise, each total in `per_job` */
-    int max_nodes;                       /* as asked, or 0 */
+    int max_nodes;                       /* as asked, else the task count if known, else 0 */
+    bool over_memory_limit;              /* MaxMemPerCPU or PerNode holds it: MaxMemPerLimit */
+    bool over_cpu_limit;                 /* more CPUs than the partition gives: PartitionConfig */
     const NodeSet *usable;               /* no placement has a node outside these */
     const NodeSet *required;             /* -w; or NULL */
-    /* No placement has less than this, so a scheduler can skip attempts that must fail. */
+    /* No placement's nodes have less room than this, so a scheduler can skip attempts that must
+     * fail. */
     Totals least;
     NodeRoom least_per_node; /* `idle`: it takes only idle nodes */
 } Needs;
@@ -48,6 +51,8 @@ typedef struct {
     int max_nodes;            /* a ceiling from the partition or accounting limits, or UNLIMITED */
     int min_nodes;            /* a floor from the partition, or 0 */
     bool switch_wait_over;    /* it no longer insists on --switches */
+    const NodeSet *counted;   /* nodes that its limit on nodes has paid for already; or NULL */
+    const NodeSet *busy;      /* bf_busy_nodes, in a forecast: the nodes in use today; or NULL */
     /* Jobs that it may preempt, in the order in which to try them. */
     const Tenant *const *preemptable;
     int preemptable_count;
@@ -65,7 +70,7 @@ typedef struct {
     AllocVerdict verdict;
     const char *why; /* a static string in Slurm's words, unless placed */
     const Placement *placement;
-    const Tenant *const *victims; /* who must go first */
+    const Tenant *const *victims; /* who must go first; ask again once they have */
     int victim_count;
 } AllocAnswer;
 

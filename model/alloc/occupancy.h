@@ -9,9 +9,10 @@ typedef struct {
     const Partition *partition;
     int user;       /* any number above 0 that tells users apart */
     bool suspended; /* holds its memory and GRES, but not its cores */
+    bool suspends;  /* preemption would suspend it rather than end it */
 } Tenant;
 
-/* The most that a further job could get of a node, whatever its partition or request. */
+/* What no job holds. A job that may share cores can get more CPUs, and its Needs say so. */
 typedef struct {
     int cpus, gpus;
     int64_t mem_mb; /* INT64_MAX where memory is not tracked */

@@ -1,0 +1,55 @@
+/* The inside of a NodeUse, for the allocator's stages to read. */
+#pragma once
+
+#include "model/alloc/occupancy.h"
+
+/* The cores that one row of one partition holds. It stays, empty, when its jobs have gone. */
+typedef struct {
+    const Partition *partition;
+    int row;
+    CoreSet cores;
+} Layer;
+
+typedef struct {
+    int64_t held;
+    int64_t free; /* 0 for a GPU whose shares are in use, and for the shares of a GPU in use */
+    bool is_gpu;
+} UnitUse;
+
+struct NodeUse {
+    NodeRoom room;
+    const NodeKind *kind;
+    bool tracks_memory;
+    int64_t mem_held_mb;
+    int tenants;                                       /* suspended ones included */
+    int running, whole_nodes, whole_topo, owners_only; /* how many of them are or want so */
+    int by_tenancy[TENANCY_ALONE + 1];
+    uint64_t user_sum, user_square_sum;
+    CoreSet busy; /* all layers together */
+    int layer_count, layer_capacity;
+    Layer *layers;
+    UnitUse units[];
+};
+
+/* Are all tenants this user's? Numbers are all equal if their mean and mean square say so. */
+static inline bool node_use_is_only(const NodeUse *use, int user)
+{
+    uint64_t sum = (uint64_t)user * use->tenants;
+    return use->user_sum == sum && use->user_square_sum == sum * user;
+}
+
+/* A node whose CPUs= counts cores is scheduled as if it had no threads. */
+static inline int kind_cpus_per_core(const NodeKind *kind)
+{
+    return kind->cpus > kind->cores ? kind->threads_per_core : 1;
+}
+
+static inline int64_t kind_usable_mem_mb(const NodeKind *kind)
+{
+    return kind->mem_mb - kind->spec_mem_mb;
+}
+
+static inline int kind_usable_cpus(const NodeKind *kind)
+{
+    return (kind->cores - coreset_count(&kind->spec_cores)) * kind_cpus_per_core(kind);
+}

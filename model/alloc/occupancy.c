@@ -1,0 +1,143 @@
+#include "model/alloc/ledger.h"
+
+static size_t size_for(const NodeKind *kind)
+{
+    return sizeof(NodeUse) + sizeof(UnitUse) * kind->unit_count;
+}
+
+static void recount_cores(NodeUse *use)
+{
+    CoreSet taken = use->busy;
+    coreset_or(&taken, &use->kind->spec_cores);
+    use->room.cpus = (use->kind->cores - coreset_count(&taken)) * kind_cpus_per_core(use->kind);
+    use->room.idle = use->running == 0;
+}
+
+static void recount_memory(NodeUse *use)
+{
+    int64_t free_mb = MAX(kind_usable_mem_mb(use->kind) - use->mem_held_mb, 0);
+    use->room.mem_mb = use->tracks_memory ? free_mb : INT64_MAX;
+}
+
+/* A GPU serves whole or in shares, never both at once. */
+static void recount_units(NodeUse *use)
+{
+    const GresUnit *units = use->kind->units;
+    int count = use->kind->unit_count;
+    for (int u = 0; u < count; u++)
+        use->units[u].free = MAX(units[u].count - use->units[u].held, 0);
+    for (int u = 0; u < count; u++) {
+        int gpu = units[u].backing;
+        if (gpu >= 0 && use->units[u].held)
+            use->units[gpu].free = 0;
+        if (gpu >= 0 && use->units[gpu].held)
+            use->units[u].free = 0;
+    }
+    use->room.gpus = 0;
+    for (int u = 0; u < count; u++)
+        use->room.gpus += use->units[u].is_gpu ? (int)use->units[u].free : 0;
+}
+
+static bool memory_is_always_tracked(const Cluster *cluster)
+{
+    for (int p = 0; p < cluster->partition_count; p++)
+        if (!cluster->partitions[p].selection.tracks_memory)
+            return false;
+    return cluster->selection.tracks_memory;
+}
+
+NodeUse *node_use_new(const Cluster *cluster, int node)
+{
+    const NodeKind *kind = cluster->nodes[node].kind;
+    NodeUse *use = g_malloc0(size_for(kind));
+    use->kind = kind;
+    use->tracks_memory = memory_is_always_tracked(cluster);
+    for (int u = 0; u < kind->unit_count; u++)
+        use->units[u].is_gpu = strcmp(kind->units[u].name, "gpu") == 0;
+    recount_cores(use);
+    recount_memory(use);
+    recount_units(use);
+    return use;
+}
+
+void node_use_free(NodeUse *use)
+{
+    if (use)
+        g_free(use->layers);
+    g_free(use);
+}
+
+static void reserve_layers(NodeUse *use, int count)
+{
+    if (count <= use->layer_capacity)
+        return;
+    use->layers = g_renew(Layer, use->layers, count);
+    use->layer_capacity = count;
+}
+
+void node_use_copy(NodeUse *use, const NodeUse *other)
+{
+    reserve_layers(use, other->layer_count);
+    Layer *layers = use->layers;
+    int capacity = use->layer_capacity;
+    memcpy(use, other, size_for(other->kind));
+    use->layers = layers;
+    use->layer_capacity = capacity;
+    for (int i = 0; i < other->layer_count; i++)
+        layers[i] = other->layers[i];
+}
+
+static Layer *layer_of(NodeUse *use, const Tenant *tenant)
+{
+    for (Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
+        if (layer->partition->index == tenant->partition->index &&
+            layer->row == tenant->placement->row)
+            return layer;
+    reserve_layers(use, use->layer_count + 1);
+    use->layers[use->layer_count] = (Layer){tenant->partition, tenant->placement->row};
+    return &use->layers[use->layer_count++];
+}
+
+static void book_cores(NodeUse *use, const Tenant *tenant, const NodeShare *share, int sign)
+{
+    const Placement *placement = tenant->placement;
+    use->running += sign;
+    use->whole_nodes += sign * placement->whole_nodes;
+    use->whole_topo += sign * placement->whole_topo;
+    use->by_tenancy[placement->tenancy] += sign;
+    (sign > 0 ? coreset_or : coreset_subtract)(&layer_of(use, tenant)->cores, &share->cores);
+    use->busy = use->layers[0].cores;
+    for (int i = 1; i < use->layer_count; i++)
+        coreset_or(&use->busy, &use->layers[i].cores);
+    recount_cores(use);
+}
+
+static void book(NodeUse *use, const Tenant *tenant, const NodeShare *share, int sign)
+{
+    uint64_t user = (uint64_t)tenant->user;
+    use->tenants += sign;
+    use->owners_only += sign * tenant->placement->owner_only;
+    use->user_sum += sign * user;
+    use->user_square_sum += sign * user * user;
+    use->mem_held_mb += sign * share->mem_mb;
+    recount_memory(use);
+    if (!tenant->suspended)
+        book_cores(use, tenant, share, sign);
+    for (int g = 0; g < share->grant_count; g++) {
+        const GresGrant *grant = &tenant->placement->grants[share->first_grant + g];
+        if (!use->kind->units[grant->unit].no_consume)
+            use->units[grant->unit].held += sign * grant->count;
+    }
+    if (share->grant_count)
+        recount_units(use);
+}
+
+void node_use_add(NodeUse *use, const Tenant *tenant, const NodeShare *share)
+{
+    book(use, tenant, share, 1);
+}
+
+void node_use_remove(NodeUse *use, const Tenant *tenant, const NodeShare *share)
+{
+    book(use, tenant, share, -1);
+}
