@@ -1,0 +1,190 @@
+/* Keeps the ledger in step with a run, and hands each event to the rules. */
+#include "model/check/rules.h"
+
+#include <inttypes.h>
+
+static void hold_clear(void *hold)
+{
+    g_free(((Hold *)hold)->nodes);
+}
+
+Checker *checker_new(const Site *site, AnomalyHandler handler, void *self)
+{
+    Checker *checker = g_new(Checker, 1);
+    *checker = (Checker){
+        .site = site,
+        .cluster = &site->cluster,
+        .handler = handler,
+        .self = self,
+        .asks = asks_new(&site->cluster),
+        .usage = usage_new(site),
+        .marks = g_byte_array_new(),
+        .holds = g_array_new(FALSE, FALSE, sizeof(Hold)),
+    };
+    g_array_set_clear_func(checker->holds, hold_clear);
+    ledger_init(&checker->ledger, &site->cluster);
+    return checker;
+}
+
+void checker_free(Checker *checker)
+{
+    ledger_clear(&checker->ledger);
+    asks_free(checker->asks);
+    usage_free(checker->usage);
+    g_byte_array_unref(checker->marks);
+    g_array_unref(checker->holds);
+    g_free(checker);
+}
+
+const AnomalyCounts *checker_counts(const Checker *checker)
+{
+    return &checker->counts;
+}
+
+bool would_describe(const Checker *checker, AnomalyKind kind)
+{
+    return checker->handler && checker->counts.found[kind] < anomaly_quota(kind);
+}
+
+void raise_anomaly(Checker *checker, AnomalyKind kind, const JobRun *run, int node,
+                   const char *format, ...)
+{
+    if (checker->raised_in[kind] == checker->event)
+        return;
+    bool described = would_describe(checker, kind);
+    checker->raised_in[kind] = checker->event;
+    checker->counts.found[kind]++;
+    if (!described)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    Anomaly anomaly = {kind, checker->now, run ? run->job : NULL, run ? run->sequence : -1,
+                       node, detail};
+    checker->handler(checker->self, &anomaly);
+}
+
+char *job_label(const JobRun *run)
+{
+    GString *label = g_string_new(NULL);
+    job_id_append(label, &run->job->id);
+    return g_string_free(label, FALSE);
+}
+
+static Checker *begin_event(void *self, Time now)
+{
+    Checker *checker = self;
+    checker->now = now;
+    checker->event++;
+    return checker;
+}
+
+static Ask *ask_of(Checker *checker, const JobRun *run)
+{
+    return asks_get(checker->asks, run->job->request, run->partition);
+}
+
+static bool is_booked(const JobRun *run)
+{
+    return run->placement && run->partition;
+}
+
+static void on_submitted(void *self, Time now, const JobRun *run)
+{
+    if (run->partition)
+        check_submission(begin_event(self, now), run, ask_of(self, run));
+}
+
+static void on_started(void *self, Time now, const JobRun *run)
+{
+    Checker *checker = begin_event(self, now);
+    if (!is_booked(run))
+        return;
+    const Ask *ask = ask_of(checker, run);
+    ledger_book(&checker->ledger, run, ask);
+    check_limits(checker, run, 1);
+    /* A trace tells too little of a real placement to judge it by. */
+    if (run->starter == STARTED_AS_RECORDED)
+        return;
+    check_eligibility(checker, run, ask);
+    check_booking(checker, run, ask);
+    check_amounts(checker, run, ask);
+    check_affinity(checker, run, ask);
+    check_backfill(checker, run, ask);
+}
+
+static void on_suspended(void *self, Time now, const JobRun *run, bool resumed)
+{
+    if (is_booked(run))
+        ledger_suspend(&begin_event(self, now)->ledger, run, !resumed);
+}
+
+static void on_stopped(void *self, Time now, const JobRun *run)
+{
+    Checker *checker = begin_event(self, now);
+    if (!is_booked(run))
+        return;
+    check_limits(checker, run, -1);
+    ledger_release(&checker->ledger, run);
+}
+
+static void on_preempting(void *self, Time now, const JobRun *run, const NodeSet *available,
+                          const JobRun *const *victims, int count)
+{
+    check_victims(begin_event(self, now), run, ask_of(self, run), available, victims, count);
+}
+
+static void on_blocked(void *self, Time now, const JobRun *run, const NodeSet *available)
+{
+    check_waiting(begin_event(self, now), run, ask_of(self, run), available);
+}
+
+static void on_planned(void *self, Time now, const JobRun *run, Time start, const NodeSet *nodes)
+{
+    Checker *checker = begin_event(self, now);
+    if (run)
+        g_array_append_vals(checker->holds, &(Hold){run, start, nodeset_dup(nodes)}, 1);
+    else
+        g_array_set_size(checker->holds, 0);
+}
+
+static void on_changed(void *self, Time now, const SiteChange *change)
+{
+    Checker *checker = begin_event(self, now);
+    if (!change->partition)
+        NODESET_EACH (node, change->nodes)
+            ledger_set_state(&checker->ledger, node, change->state);
+}
+
+static void on_pool_started(void *self, Time now, const JobRun *run)
+{
+    Checker *checker = begin_event(self, now);
+    int size = node_kind(checker, 0)->cpus;
+    checker->pool_cpus += run->totals.cpus;
+    if (checker->pool_cpus > size && run->starter != STARTED_AS_RECORDED)
+        raise_anomaly(checker, ANOMALY_CORE_DOUBLE_BOOKED, run, NO_NODE,
+                      "%" PRId64 " processors are in use, of %d", checker->pool_cpus, size);
+}
+
+static void on_pool_stopped(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
+{
+    ((Checker *)self)->pool_cpus -= run->totals.cpus;
+}
+
+Observer checker_observer(Checker *checker)
+{
+    if (checker->cluster->is_pool)
+        return (Observer){.self = checker, .started = on_pool_started, .stopped = on_pool_stopped};
+    return (Observer){
+        .self = checker,
+        .submitted = on_submitted,
+        .started = on_started,
+        .suspended = on_suspended,
+        .stopped = on_stopped,
+        .preempting = on_preempting,
+        .blocked = on_blocked,
+        .planned = on_planned,
+        .changed = on_changed,
+    };
+}

@@ -1,0 +1,18 @@
+/* Whether one node has room for a slice of a job. */
+#pragma once
+
+#include "model/check/ledger.h"
+
+typedef struct {
+    CoreSet cores;
+    int64_t mem_mb;
+    int grant_count;
+    GresGrant grants[MAX_GRES_UNITS];
+} Room;
+
+/* Takes no chances: every device gets a core beside it, and each amount is rounded up. */
+bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const Slice *slice,
+               Room *room);
+
+/* The load of an idle node. */
+const NodeLoad *room_no_load(void);

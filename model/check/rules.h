@@ -1,0 +1,69 @@
+/* What the checker's rules share. Each file of rules looks after one property. */
+#pragma once
+
+#include "model/check/checker.h"
+#include "model/check/ledger.h"
+
+typedef struct Usage Usage;
+
+typedef struct {
+    const JobRun *run;
+    Time start;
+    NodeSet *nodes;
+} Hold;
+
+struct Checker {
+    const Site *site;
+    const Cluster *cluster;
+    AnomalyHandler handler;
+    void *self;
+    AnomalyCounts counts;
+
+    Time now;
+    int64_t event;                         /* counts what the checker has been told */
+    int64_t raised_in[ANOMALY_KIND_COUNT]; /* an event raises each kind once at most */
+
+    Asks *asks;
+    Ledger ledger;
+    Usage *usage;
+    int64_t pool_cpus; /* in use, if the cluster is a pool */
+    GByteArray *marks; /* by job sequence: what has been said of a waiting job */
+    GArray *holds;     /* of Hold: backfill's, in its present cycle */
+};
+
+/* Counts an anomaly, and describes it unless its kind has used up its quota. `run` may be NULL. */
+void raise_anomaly(Checker *checker, AnomalyKind kind, const JobRun *run, int node,
+                   const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Whether the next of this kind would be described: text that costs can wait for that. */
+bool would_describe(const Checker *checker, AnomalyKind kind);
+
+char *job_label(const JobRun *run); /* "17_3" */
+
+static inline const char *node_name(const Checker *checker, int node)
+{
+    return checker->cluster->nodes[node].name;
+}
+
+static inline const NodeKind *node_kind(const Checker *checker, int node)
+{
+    return checker->cluster->nodes[node].kind;
+}
+
+/* At a start, once the job is on the ledger. */
+void check_eligibility(Checker *checker, const JobRun *run, const Ask *ask);
+void check_booking(Checker *checker, const JobRun *run, const Ask *ask);
+void check_amounts(Checker *checker, const JobRun *run, const Ask *ask);
+void check_affinity(Checker *checker, const JobRun *run, const Ask *ask);
+void check_backfill(Checker *checker, const JobRun *run, const Ask *ask);
+
+/* Of jobs that do not start. */
+void check_submission(Checker *checker, const JobRun *run, Ask *ask);
+void check_waiting(Checker *checker, const JobRun *run, Ask *ask, const NodeSet *available);
+void check_victims(Checker *checker, const JobRun *run, Ask *ask, const NodeSet *available,
+                   const JobRun *const *victims, int count);
+
+/* Limits and licences. `sign` is 1 at a start, which is checked, and -1 at a stop. */
+Usage *usage_new(const Site *site);
+void usage_free(Usage *usage);
+void check_limits(Checker *checker, const JobRun *run, int sign);
