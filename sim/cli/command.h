@@ -11,7 +11,12 @@ typedef enum {
     TAKES_TRACE = 1 << 1,  /* --columns, --delimiter */
     TAKES_JSON = 1 << 2,
     TAKES_FORCE = 1 << 3,
+    TAKES_PLAN = 1 << 4,     /* plan_options.h */
+    TAKES_DOCUMENT = 1 << 5, /* print.h */
 } OptionGroups;
+
+/* GOptionEntry keeps a function in a pointer to data, which ISO C does not provide for. */
+#define OPTION_CALLBACK(function) (G_GNUC_EXTENSION(void *)(function))
 
 enum { ANY_NUMBER = UNLIMITED };
 

@@ -1,5 +1,6 @@
 /* Finds the command, reads its options and runs it. */
 #include "model/version.h"
+#include "reports/output.h"
 #include "sim/cli/options.h"
 #include "sim/cli/suggest.h"
 
@@ -135,6 +136,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     g_setenv("CHARSET", "UTF-8", TRUE);
     /* A file size limit then fails a write, as a full disk does, and the writer cleans up. */
     signal(SIGXFSZ, SIG_IGN);
+    output_clean_up_on_signals();
 
     g_autoptr(GError) error = NULL;
     Status status = dispatch(argv + 1, &error);

@@ -1,5 +1,8 @@
 #include "sim/cli/options.h"
 
+#include "sim/cli/plan_options.h"
+#include "sim/cli/print.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -14,6 +17,8 @@ static gboolean take_zone(G_GNUC_UNUSED const char *option, const char *name,
         strcmp(g_time_zone_get_abbreviation(zone, 0), "UTC") == 0 && !g_str_has_suffix(name, "UTC");
     g_clear_pointer(&shared_options.zone, g_time_zone_unref);
     shared_options.zone = zone;
+    g_free(shared_options.zone_name);
+    shared_options.zone_name = g_strdup(name);
     return !unknown ||
            fail(error, "unknown time zone \"%s\"; try a name like Europe/Paris, or +01:00", name);
 }
@@ -29,7 +34,7 @@ static const struct {
      {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shared_options.overrides,
       "Change a setting without editing its file (repeatable)", "KEY=VALUE"}},
     {TAKES_CONFIG,
-     {"timezone", 0, 0, G_OPTION_ARG_CALLBACK, G_GNUC_EXTENSION(void *) take_zone,
+     {"timezone", 0, 0, G_OPTION_ARG_CALLBACK, OPTION_CALLBACK(take_zone),
       "The zone of times written without one (default UTC)", "ZONE"}},
     {TAKES_TRACE,
      {"columns", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.columns,
@@ -42,14 +47,21 @@ static const struct {
      {"force", 0, 0, G_OPTION_ARG_NONE, &shared_options.force, "Replace an existing output file"}},
 };
 
+static void append_entries(GArray *entries, const GOptionEntry *more)
+{
+    for (; more && more->long_name; more++)
+        g_array_append_vals(entries, more, 1);
+}
+
 GOptionEntry *options_of(const Command *command)
 {
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
-    for (const GOptionEntry *own = command->options; own && own->long_name; own++)
-        g_array_append_vals(entries, own, 1);
+    append_entries(entries, command->options);
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
         if (command->groups & table[i].group)
             g_array_append_vals(entries, &table[i].entry, 1);
+    append_entries(entries, command->groups & TAKES_DOCUMENT ? print_options : NULL);
+    append_entries(entries, command->groups & TAKES_PLAN ? plan_options : NULL);
     return (GOptionEntry *)g_array_free(entries, FALSE);
 }
 

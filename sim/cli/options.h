@@ -9,6 +9,7 @@ typedef struct {
     char *config;     /* or NULL */
     char **overrides; /* --set; or NULL */
     GTimeZone *zone;  /* or NULL */
+    char *zone_name;
     char *columns, *delimiter;
     gboolean json, force;
 } SharedOptions;

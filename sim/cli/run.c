@@ -1,0 +1,81 @@
+/* gresim run */
+#include "reports/pages/overview.h"
+#include "sim/cli/options.h"
+#include "sim/cli/plan_options.h"
+#include "sim/cli/print.h"
+#include "sim/cli/progress.h"
+#include "sim/study/replay.h"
+
+static char *out;
+static gboolean anonymize;
+
+typedef struct {
+    Progress progress;
+    int finished, total;
+} Watcher;
+
+static void count_finished(void *self, G_GNUC_UNUSED Time now, G_GNUC_UNUSED const JobRun *run)
+{
+    Watcher *watcher = self;
+    if (++watcher->finished % 64 == 0)
+        progress_show(&watcher->progress, watcher->finished, watcher->total);
+}
+
+static bool replay_in_view(Replay *replay, const Setup *setup, GError **error)
+{
+    Watcher watcher = {progress_begin("jobs"), .total = setup->trace.job_count};
+    Observer observer = {.self = &watcher, .finished = count_finished};
+    ReplayOptions options = {
+        .finest = BY_PARTITION,
+        .watcher = watcher.progress.wanted ? &observer : NULL,
+        .store = {.path = out, .replace = shared_options.force, .anonymize = anonymize}};
+    bool done = replay_run(replay, setup, &options, error);
+    progress_end(&watcher.progress);
+    return done;
+}
+
+static bool print_replay(const Replay *replay, const Plan *plan, GError **error)
+{
+    g_autoptr(Document) document = document_new("Replay of %s", plan_value(plan, "trace"));
+    overview_add_summary(document, replay->summary);
+    if (!plan_value(plan, "no-check"))
+        overview_add_anomalies(document, &replay->anomalies, out);
+    overview_add_notes(document, replay->notes);
+    return print_document(document, error);
+}
+
+static Status run(const char *const *traces, GError **error)
+{
+    g_auto(Inputs) inputs = {0};
+    if (!options_may_write(out, traces, error) || !options_read_inputs(&inputs, traces, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Plan) plan = options_plan(traces);
+    g_autoptr(Setup) setup = setup_new(&inputs, plan, 0, error);
+    g_auto(Replay) replay = {0};
+    return setup && replay_in_view(&replay, setup, error) && print_replay(&replay, plan, error)
+               ? STATUS_DONE
+               : STATUS_BAD_INPUT;
+}
+
+static const GOptionEntry options[] = {
+    {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store the run in this database", "RUN.db"},
+    {"anonymize", 0, 0, G_OPTION_ARG_NONE, &anonymize, "Store no name of a user, account or job"},
+    {0},
+};
+
+const Command command_run = {
+    .name = "run",
+    .arguments = "TRACE...",
+    .summary = "Replay a trace on a cluster and summarise the run",
+    .details = "TRACE is an sacct export, JSON Lines or SWF, plain or compressed; - is standard\n"
+               "input. An SWF trace without --config runs on a pool of processors. The database\n"
+               "appears only when it is complete.\n\n"
+               "Example:\n"
+               "  gresim run sacct.txt --config /etc/slurm --out run.db\n"
+               "  gresim run sacct.txt --config /etc/slurm --load 1.3 --set PriorityWeightAge=0\n",
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .options = options,
+    .groups = TAKES_CONFIG | TAKES_TRACE | TAKES_PLAN | TAKES_JSON | TAKES_FORCE,
+    .run = run,
+};

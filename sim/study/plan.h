@@ -1,0 +1,30 @@
+/* How a run is asked for: the options of `gresim run`, by name and as text. In this one form they
+ * are typed, varied by a sweep, stored with a run and read back. */
+#pragma once
+
+#include "model/base.h"
+
+typedef struct {
+    char *name, *value; /* "policy", "easy" */
+} Choice;
+
+typedef struct {
+    GArray *choices; /* of Choice, in the order given */
+} Plan;
+
+/* A copy of `base`, or an empty plan if that is NULL. */
+Plan *plan_new(const Plan *base);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+void plan_add(Plan *plan, const char *name, const char *value);
+void plan_remove(Plan *plan, const char *name);
+
+/* NULL past the last. */
+const Choice *plan_choice(const Plan *plan, int index);
+
+/* The last value given under this name; or NULL. */
+const char *plan_value(const Plan *plan, const char *name);
+
+/* All of them, NULL-terminated. The list is for g_free; the strings are the plan's. */
+const char **plan_values(const Plan *plan, const char *name);

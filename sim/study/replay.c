@@ -1,0 +1,90 @@
+#include "sim/study/replay.h"
+
+#include "workloads/sbatch.h"
+
+#include <inttypes.h>
+
+static void store_time(Plan *plan, const char *name, Time time)
+{
+    if (!plan_value(plan, name))
+        return;
+    g_autofree char *seconds = g_strdup_printf("%" PRId64, time);
+    plan_remove(plan, name);
+    plan_add(plan, name, seconds);
+}
+
+/* With what the plan left to defaults spelt out, since those may change in a later version. */
+static void store_plan(Store *store, const Setup *setup)
+{
+    g_autoptr(Plan) plan = plan_new(setup->plan);
+    if (!plan_value(plan, "policy"))
+        plan_add(plan, "policy", "slurm");
+    if (!plan_value(plan, "what-if") && setup->engine.what_if)
+        plan_add(plan, "what-if", "yes");
+    store_time(plan, "from", setup->engine.from);
+    store_time(plan, "to", setup->engine.to);
+    const Choice *choice;
+    for (int i = 0; (choice = plan_choice(plan, i)); i++)
+        store_add_option(store, choice->name, choice->value);
+}
+
+static Store *open_store(const Setup *setup, StoreOptions options, GError **error)
+{
+    options.from = setup->engine.from;
+    options.to = setup->engine.to;
+    options.format_request = sbatch_format_request;
+    Store *store = store_open(&options, setup->site, &setup->trace, error);
+    if (!store)
+        return NULL;
+    store_plan(store, setup);
+    int count = 0;
+    const ConfigFile *files = site_files(setup->site, &count);
+    for (int i = 0; i < count; i++)
+        store_add_file(store, files[i].name, files[i].text);
+    return store;
+}
+
+static void observe(Engine *engine, Observer observer)
+{
+    engine_observe(engine, &observer);
+}
+
+bool replay_run(Replay *replay, const Setup *setup, const ReplayOptions *options, GError **error)
+{
+    g_autoptr(Store) store = NULL;
+    if (options->store.path && !(store = open_store(setup, options->store, error)))
+        return false;
+    Engine *engine = engine_new(setup->site, &setup->engine);
+    *replay = (Replay){
+        .engine = engine,
+        .summary = summary_new(setup->site, setup->engine.from, setup->engine.to, options->finest),
+        .notes = {setup->notes, setup->site->notes, setup->trace.notes, engine_notes(engine)}};
+
+    g_autoptr(Checker) checker = NULL;
+    if (!plan_value(setup->plan, "no-check")) {
+        checker = checker_new(setup->site, store ? store_add_anomaly : NULL, store);
+        observe(engine, checker_observer(checker));
+    }
+    observe(engine, summary_observer(replay->summary));
+    if (store)
+        observe(engine, store_observer(store));
+    if (options->watcher)
+        observe(engine, *options->watcher);
+
+    engine_replay(engine, &setup->trace);
+
+    summary_finish(replay->summary);
+    if (checker)
+        replay->anomalies = *checker_counts(checker);
+    if (!store)
+        return true;
+    for (const Notes *const *notes = replay->notes; *notes; notes++)
+        store_add_notes(store, *notes);
+    return store_commit(store, &replay->anomalies, error);
+}
+
+void replay_clear(Replay *replay)
+{
+    g_clear_pointer(&replay->summary, summary_free);
+    g_clear_pointer(&replay->engine, engine_free);
+}

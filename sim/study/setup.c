@@ -1,0 +1,184 @@
+#include "sim/study/setup.h"
+
+#include "model/defects/defects.h"
+#include "sim/study/jitter.h"
+#include "sim/study/load.h"
+#include "sim/study/move_gpus.h"
+#include "text/units.h"
+
+#include <string.h>
+
+enum { MAX_PROCESSORS = 1 << 30 };
+
+/* Requests are rebuilt against the site on which they ran, so the overrides count only where the
+ * files cannot be read without them. */
+static Site *read_past_site(const ConfigSource *config, GError **error)
+{
+    ConfigSource unchanged = *config;
+    unchanged.overrides = NULL;
+    Site *site = config->overrides ? site_read(&unchanged, NULL) : NULL;
+    return site ? site : site_read(config, error);
+}
+
+bool inputs_read(Inputs *inputs, const ConfigSource *config, TraceSource trace, GError **error)
+{
+    inputs->zone = config->zone;
+    if (config->path && !(inputs->site = read_past_site(config, error)))
+        return false;
+    trace.site = inputs->site;
+    if (!(inputs->trace = trace_read(&trace, error)))
+        return false;
+    return inputs->site || inputs->trace->is_swf ||
+           fail(error,
+                "%s needs a cluster to run on; name it with --config PATH, such as --config "
+                "/etc/slurm",
+                trace.paths[0]);
+}
+
+void inputs_clear(Inputs *inputs)
+{
+    g_clear_pointer(&inputs->trace, trace_free);
+    g_clear_pointer(&inputs->site, site_free);
+}
+
+static Site *new_pool(const Trace *trace, const char *size, const char *const *overrides,
+                      GError **error)
+{
+    int64_t processors = trace->processors;
+    if (size && !parse_integer(size, 1, MAX_PROCESSORS, &processors))
+        fail(error, "--processors %s: expected a number from 1 to %d", size, MAX_PROCESSORS);
+    else if (processors == 0)
+        fail(error, "the trace does not say how large the machine is; add --processors N");
+    else
+        return site_new_pool((int)processors, overrides, error);
+    return NULL;
+}
+
+static bool choose_site(Setup *setup, const Inputs *inputs, GError **error)
+{
+    g_autofree const char **overrides = plan_values(setup->plan, "set");
+    const char *processors = plan_value(setup->plan, "processors");
+    if (!inputs->site) {
+        setup->site = setup->changed_site = new_pool(inputs->trace, processors, overrides, error);
+    } else if (processors) {
+        fail(error, "--processors sizes a pool, but --config names a cluster; leave one out");
+    } else if (overrides[0]) {
+        ConfigSource source = {.overrides = overrides, .zone = inputs->zone};
+        source.files = site_files(inputs->site, &source.file_count);
+        setup->site = setup->changed_site = site_read(&source, error);
+    } else {
+        setup->site = inputs->site;
+    }
+    return setup->site != NULL;
+}
+
+static bool read_time(const Plan *plan, const char *name, GTimeZone *zone, Time *time,
+                      GError **error)
+{
+    const char *text = plan_value(plan, name);
+    return !text || parse_time(text, zone, time) ||
+           fail(error, "--%s %s: expected a time such as 2026-01-05 or 2026-01-05T08:00:00", name,
+                text);
+}
+
+static bool choose_window(Setup *setup, GTimeZone *zone, GError **error)
+{
+    EngineOptions *engine = &setup->engine;
+    if (!read_time(setup->plan, "from", zone, &engine->from, error) ||
+        !read_time(setup->plan, "to", zone, &engine->to, error))
+        return false;
+    if (!engine->from && !engine->to)
+        return true;
+    if (!engine->to)
+        engine->to = TIME_NEVER;
+
+    const Trace *trace = &setup->trace;
+    for (int i = 0; i < trace->job_count; i++)
+        if (trace->jobs[i].submit >= engine->from && trace->jobs[i].submit < engine->to)
+            return true;
+    if (trace->job_count == 0)
+        return true;
+    g_autofree char *first = format_time(trace->jobs[0].submit);
+    g_autofree char *last = format_time(trace->jobs[trace->job_count - 1].submit);
+    return fail(error, "no job was submitted between --from and --to; the trace runs from %s to %s",
+                first, last);
+}
+
+static bool choose_defects(Setup *setup, GError **error)
+{
+    g_autofree const char **names = plan_values(setup->plan, "defect");
+    if (names[0] && !(setup->stages = defects_stages(names, error)))
+        return false;
+    setup->engine.stages = setup->stages;
+    return true;
+}
+
+static bool changes_jobs(const Plan *plan)
+{
+    return plan_value(plan, "load") || plan_value(plan, "grow") || plan_value(plan, "move-gpus");
+}
+
+bool plan_is_what_if(const Plan *plan)
+{
+    const char *stated = plan_value(plan, "what-if"), *policy = plan_value(plan, "policy");
+    if (stated)
+        return strcmp(stated, "yes") == 0;
+    return changes_jobs(plan) || plan_value(plan, "set") ||
+           (policy && !g_strv_contains((const char *[]){"slurm", "recorded", NULL}, policy));
+}
+
+static bool choose_policy(Setup *setup, GError **error)
+{
+    const char *name = plan_value(setup->plan, "policy");
+    if (g_strcmp0(name, "recorded") == 0 && changes_jobs(setup->plan))
+        return fail(error, "--policy recorded loads what happened, so it cannot change the jobs");
+    setup->engine.policy = policy_find(name ? name : "slurm", error);
+    setup->engine.no_shortcuts = plan_value(setup->plan, "no-shortcuts") != NULL;
+    setup->engine.what_if = plan_is_what_if(setup->plan);
+    return setup->engine.policy != NULL;
+}
+
+static bool change_jobs(Setup *setup, const Inputs *inputs, int seed, GError **error)
+{
+    if (!seed && !changes_jobs(setup->plan))
+        return true;
+    g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Job));
+    g_array_append_vals(jobs, inputs->trace->jobs, inputs->trace->job_count);
+    JobEdit edit = {.jobs = jobs,
+                    .past = inputs->site ? &inputs->site->cluster : &setup->site->cluster,
+                    .cluster = &setup->site->cluster,
+                    .additions = setup->additions,
+                    .notes = setup->notes};
+    g_autofree const char **loads = plan_values(setup->plan, "load");
+    g_autofree const char **moves = plan_values(setup->plan, "move-gpus");
+    if (!move_gpus(&edit, moves, error) ||
+        !load_change(&edit, loads, plan_value(setup->plan, "grow"), error))
+        return false;
+    setup->trace.job_count = (int)jobs->len;
+    setup->trace.jobs = setup->changed_jobs = (Job *)g_array_free(g_steal_pointer(&jobs), FALSE);
+    if (seed)
+        jitter_run_times(setup->trace.jobs, setup->trace.job_count, seed);
+    return true;
+}
+
+Setup *setup_new(const Inputs *inputs, const Plan *plan, int seed, GError **error)
+{
+    g_autoptr(Setup) setup = g_new(Setup, 1);
+    *setup = (Setup){
+        .plan = plan, .trace = *inputs->trace, .notes = notes_new(), .additions = trace_new()};
+    if (choose_policy(setup, error) && choose_defects(setup, error) &&
+        choose_site(setup, inputs, error) && change_jobs(setup, inputs, seed, error) &&
+        choose_window(setup, inputs->zone, error))
+        return g_steal_pointer(&setup);
+    return NULL;
+}
+
+void setup_free(Setup *setup)
+{
+    g_clear_pointer(&setup->changed_site, site_free);
+    g_free(setup->changed_jobs);
+    g_free(setup->stages);
+    trace_free(setup->additions);
+    notes_free(setup->notes);
+    g_free(setup);
+}

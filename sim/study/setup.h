@@ -1,0 +1,41 @@
+/* From the files of a site and a plan to all that the engine needs. */
+#pragma once
+
+#include "configs/config.h"
+#include "sim/engine/engine.h"
+#include "sim/study/plan.h"
+#include "workloads/trace.h"
+
+/* What really happened. It is read once, and runs on any thread share it. */
+typedef struct {
+    Site *site; /* NULL for a pool of processors */
+    Trace *trace;
+    GTimeZone *zone; /* or NULL */
+} Inputs;
+
+/* Without a `config->path`, the trace must be in SWF. */
+bool inputs_read(Inputs *inputs, const ConfigSource *config, TraceSource trace, GError **error);
+void inputs_clear(Inputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
+
+/* The inputs as a plan changes them. Both must outlive it. */
+typedef struct {
+    const Plan *plan;
+    const Site *site;
+    Trace trace;
+    EngineOptions engine;
+    Notes *notes; /* what the changes assumed */
+
+    Site *changed_site; /* or NULL */
+    Job *changed_jobs;  /* or NULL */
+    Trace *additions;   /* owns what only the changed jobs point to */
+    AllocStages *stages;
+} Setup;
+
+/* Seed 0 replays the jobs as they are, and any other a replicate: see jitter.h. */
+Setup *setup_new(const Inputs *inputs, const Plan *plan, int seed, GError **error);
+void setup_free(Setup *setup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
+
+/* Whether the plan asks about something other than the past. */
+bool plan_is_what_if(const Plan *plan);
