@@ -9,6 +9,7 @@ typedef struct {
     Time submit;
     int runtime_s;
     const char *user; /* unless --uid names another */
+    GTimeZone *zone;  /* of --begin and --deadline; or NULL */
 } Submission;
 
 /* Appends the submission's jobs to `trace`: one, or one for each array task or component.
@@ -19,3 +20,6 @@ bool sbatch_submit(Trace *trace, const Submission *submission, const char *const
 
 /* Options that give this request again, quoted for a shell. */
 char *sbatch_format_request(const Request *request);
+
+/* Appends " --option=value", quoted likewise, unless the value is NULL or empty. */
+void sbatch_add_option(GString *out, const char *option, const char *value);

@@ -1,0 +1,196 @@
+#include "workloads/storage.h"
+
+#include "text/units.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 64 << 10 };
+
+struct TraceStorage {
+    int capacity;      /* of the trace's `jobs` */
+    GPtrArray *blocks; /* trace_keep() fills the last one from `next` on */
+    char *next;
+    size_t room;
+    GHashTable *strings, *requests, *terms;
+    GHashTable *id_numbers; /* an id that is not a number -> the one it was given */
+};
+
+guint hash_bytes(const void *data, size_t size)
+{
+    const char *bytes = data;
+    uint64_t hash = size, word;
+    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+        hash ^= hash >> 32;
+    }
+    while (size--)
+        hash = hash * 131 + (unsigned char)*bytes++;
+    return (guint)hash;
+}
+
+guint hash_text(const void *text)
+{
+    return hash_bytes(text, strlen(text));
+}
+
+/* Both structures are compared as bytes. Padding can at worst keep two equal ones apart. */
+
+static guint hash_request(const void *data)
+{
+    const Request *request = data;
+    return hash_bytes(request, offsetof(Request, gres) + request->gres_count * sizeof(GresRequest));
+}
+
+static gboolean same_request(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(Request)) == 0;
+}
+
+static guint hash_terms(const void *terms)
+{
+    return hash_bytes(terms, sizeof(Terms));
+}
+
+static gboolean same_terms(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(Terms)) == 0;
+}
+
+Trace *trace_new(void)
+{
+    Trace *trace = g_new0(Trace, 1);
+    trace->notes = notes_new();
+    trace->storage = g_new(TraceStorage, 1);
+    *trace->storage = (TraceStorage){
+        .blocks = g_ptr_array_new_with_free_func(g_free),
+        .strings = g_hash_table_new(hash_text, g_str_equal),
+        .requests = g_hash_table_new(hash_request, same_request),
+        .terms = g_hash_table_new(hash_terms, same_terms),
+        .id_numbers = g_hash_table_new(NULL, NULL),
+    };
+    return trace;
+}
+
+void trace_free(Trace *trace)
+{
+    TraceStorage *storage = trace->storage;
+    g_ptr_array_unref(storage->blocks);
+    g_hash_table_unref(storage->strings);
+    g_hash_table_unref(storage->requests);
+    g_hash_table_unref(storage->terms);
+    g_hash_table_unref(storage->id_numbers);
+    g_free(storage);
+    notes_free(trace->notes);
+    g_free(trace->jobs);
+    g_free(trace);
+}
+
+void *trace_keep(Trace *trace, const void *data, size_t size)
+{
+    TraceStorage *storage = trace->storage;
+    size_t padded = (size + alignof(int64_t) - 1) & -alignof(int64_t);
+    if (padded > storage->room) {
+        storage->room = MAX(padded, BLOCK_BYTES);
+        storage->next = g_malloc(storage->room);
+        g_ptr_array_add(storage->blocks, storage->next);
+    }
+    void *copy = memcpy(storage->next, data, size);
+    storage->next += padded;
+    storage->room -= padded;
+    return copy;
+}
+
+static const void *share(Trace *trace, GHashTable *known, const void *data, size_t size)
+{
+    void *kept = g_hash_table_lookup(known, data);
+    if (!kept)
+        g_hash_table_add(known, kept = trace_keep(trace, data, size));
+    return kept;
+}
+
+const char *trace_string(Trace *trace, const char *text)
+{
+    return text ? share(trace, trace->storage->strings, text, strlen(text) + 1) : NULL;
+}
+
+const Request *trace_request(Trace *trace, const Request *request)
+{
+    Request copy = *request;
+    const char **texts[] = {&copy.constraint, &copy.prefer, &copy.nodelist, &copy.exclude};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = trace_string(trace, *texts[i]);
+    return share(trace, trace->storage->requests, &copy, sizeof copy);
+}
+
+const Terms *trace_terms(Trace *trace, const Terms *terms)
+{
+    Terms copy = *terms;
+    const char **texts[] = {&copy.user,      &copy.account,  &copy.qos,       &copy.reservation,
+                            &copy.partition, &copy.licenses, &copy.dependency};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = trace_string(trace, *texts[i]);
+    return share(trace, trace->storage->terms, &copy, sizeof copy);
+}
+
+JobId trace_job_id(Trace *trace, const char *text)
+{
+    /* Made-up numbers lie above every real one, so that the two kinds can share a trace. */
+    const int64_t first_made_up = INT64_C(1) << 60;
+    JobId id = {.task = NOT_A_PART, .component = NOT_A_PART};
+    bool reads_back = g_ascii_isdigit(*text) && (*text != '0' || !text[1]);
+    if (reads_back && parse_integer(text, 0, first_made_up - 1, &id.number))
+        return id;
+    GHashTable *numbers = trace->storage->id_numbers;
+    id.text = trace_string(trace, text);
+    guint ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, id.text));
+    if (!ordinal) {
+        ordinal = g_hash_table_size(numbers) + 1;
+        g_hash_table_insert(numbers, (void *)id.text, GUINT_TO_POINTER(ordinal));
+    }
+    id.number = first_made_up + ordinal;
+    return id;
+}
+
+Job *trace_extend(Trace *trace, int count, GError **error)
+{
+    TraceStorage *storage = trace->storage;
+    if (count > MAX_JOBS - trace->job_count) {
+        fail(error, "the trace has more than %d jobs, the limit", MAX_JOBS);
+        return NULL;
+    }
+    int needed = trace->job_count + count;
+    if (needed > storage->capacity) {
+        int capacity = needed + needed / 2;
+        Job *jobs = g_try_renew(Job, trace->jobs, capacity);
+        if (!jobs) {
+            fail(error, "there is not enough memory for %d jobs", needed);
+            return NULL;
+        }
+        trace->jobs = jobs;
+        storage->capacity = capacity;
+    }
+    trace->job_count = needed;
+    return trace->jobs + needed - count;
+}
+
+/* Slurm numbers jobs as they arrive, so the id settles the order within a second. */
+static int by_submission(const void *first, const void *second, G_GNUC_UNUSED void *unused)
+{
+    const Job *a = first, *b = second;
+    if (a->submit != b->submit)
+        return a->submit < b->submit ? -1 : 1;
+    if (a->id.number != b->id.number)
+        return a->id.number < b->id.number ? -1 : 1;
+    return a->id.task != b->id.task ? a->id.task - b->id.task : a->id.component - b->id.component;
+}
+
+void trace_sort(Trace *trace)
+{
+    for (int i = 1; i < trace->job_count; i++)
+        if (by_submission(&trace->jobs[i - 1], &trace->jobs[i], NULL) > 0) {
+            g_qsort_with_data(trace->jobs, trace->job_count, sizeof(Job), by_submission, NULL);
+            return;
+        }
+}

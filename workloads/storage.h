@@ -1,0 +1,22 @@
+/* How readers build a Trace. */
+#pragma once
+
+#include "workloads/trace.h"
+
+enum { MAX_JOBS = 20 * 1000 * 1000 };
+
+/* Room for `count` more jobs at the end, for the caller to fill. Earlier jobs may move.
+ * NULL past MAX_JOBS or out of memory. */
+Job *trace_extend(Trace *trace, int count, GError **error);
+
+/* A copy that lasts as long as the trace. */
+void *trace_keep(Trace *trace, const void *data, size_t size);
+
+/* Puts the jobs in order of submission. */
+void trace_sort(Trace *trace);
+
+/* 17 for "17", and the text itself for anything but a plain number. */
+JobId trace_job_id(Trace *trace, const char *text);
+
+guint hash_bytes(const void *data, size_t size);
+guint hash_text(const void *text); /* several times faster than g_str_hash on long texts */
