@@ -10,7 +10,11 @@ typedef struct {
     const char *delimiter;    /* --delimiter, or NULL */
     GTimeZone *zone;          /* of times written without one; or NULL */
     const Site *site;         /* helps to rebuild requests; or NULL */
+    const char *rewrites;     /* a file of rules that rewrite requests; or NULL */
 } TraceSource;
+
+/* The name under which such rules are looked for beside slurm.conf. */
+#define REWRITES_FILE_NAME "rewrite.rules"
 
 /* NULL if a file is malformed or lacks what a replay needs. */
 Trace *trace_read(const TraceSource *source, GError **error);

@@ -40,15 +40,19 @@ TEST(sbatch, requests_read_back)
 {
     check_request("-N2-4 -n8 -c2 --mem=4G --gres=gpu:a100:2,shard:3 --exclusive=user", NULL);
     check_request("--cpus-per-gpu=4 --hint=nomultithread --mem-per-gpu=500 --gpus=v100:3", NULL);
-    check_request("--distribution=block:fcyclic,Pack --constraint='a&[b|c]' --switches=1@00:05:00", NULL);
-    check_request("--tres-per-task=gres/shard:2 --gres-flags=enforce-binding,one-task-per-sharing", NULL);
+    check_request("--distribution=block:fcyclic,Pack --constraint='a&[b|c]' --switches=1@00:05:00",
+                  NULL);
+    check_request("--tres-per-task=gres/shard:2 --gres-flags=enforce-binding,one-task-per-sharing",
+                  NULL);
 }
 
 TEST(sbatch, follows_getopt_long)
 {
-    check_request("-OsN 2 --cpus-per-t 4 --mem 1g --exclud=n1", "-N2 -c4 --overcommit --mem=1G --oversubscribe --exclude=n1");
+    check_request("-OsN 2 --cpus-per-t 4 --mem 1g --exclud=n1",
+                  "-N2 -c4 --overcommit --mem=1G --oversubscribe --exclude=n1");
     check_request("-c1 --gres=gpu:2 -c3 --gres=gpu job.sh -c9", "-c3 --gres=gpu:1");
-    check_request("--gpus-per-task=0 --tres-per-task=cpu=4,gres/gpu:t4=1", "-c4 --gpus-per-task=t4:1");
+    check_request("--gpus-per-task=0 --tres-per-task=cpu=4,gres/gpu:t4=1",
+                  "-c4 --gpus-per-task=t4:1");
     check_request("--hint=nomultithread -B 2:*:1", "--sockets-per-node=2 --threads-per-core=1");
     check_refusal("--ex", "ambiguous");
     check_refusal("--colour", "unrecognized option --colour");

@@ -43,7 +43,8 @@ static void add_gres(GString *out, const Request *request, const char *option, c
                      size_t basis)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count; gres++) {
+    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count;
+         gres++) {
         int64_t count = G_STRUCT_MEMBER(int64_t, gres, basis);
         if (!count)
             continue;
@@ -88,7 +89,8 @@ static void add_distribution(GString *out, const Request *request)
     if (request->over_cores)
         g_string_append_printf(value, ":%s", distribution_words[request->over_cores]);
     if (request->packing)
-        g_string_append_printf(value, "%s%s", value->len ? "," : "", packing_words[request->packing]);
+        g_string_append_printf(value, "%s%s", value->len ? "," : "",
+                               packing_words[request->packing]);
     sbatch_add_option(out, "distribution", value->str);
 }
 
@@ -133,7 +135,8 @@ static void add_node_choice(GString *out, const Request *request)
     add_count(out, "--switches=", request->switches);
     if (request->switch_wait_s) {
         g_autofree char *wait = format_duration(request->switch_wait_s);
-        g_string_append_printf(out, "@%s", request->switch_wait_s == UNLIMITED ? "UNLIMITED" : wait);
+        g_string_append_printf(out, "@%s",
+                               request->switch_wait_s == UNLIMITED ? "UNLIMITED" : wait);
     }
 }
 

@@ -93,7 +93,8 @@ static bool read_options(Scan *scan, GError **error)
         const char *word = *scan->next++;
         if (g_str_equal(word, "--"))
             break;
-        if (!(word[1] == '-' ? read_long(scan, word + 2, error) : read_letters(scan, word + 1, error)))
+        if (!(word[1] == '-' ? read_long(scan, word + 2, error)
+                             : read_letters(scan, word + 1, error)))
             return false;
     }
     return true;
@@ -114,7 +115,8 @@ static bool add_tres_per_task(Scan *scan, GError **error)
     g_auto(GStrv) items = g_strsplit(scan->draft.tres_per_task, ",", -1);
     for (char **item = items; *item; item++) {
         int64_t cpus;
-        if (g_str_has_prefix(*item, "cpu") && (*item)[3] && parse_integer(*item + 4, 1, UINT16_MAX, &cpus)) {
+        if (g_str_has_prefix(*item, "cpu") && (*item)[3] &&
+            parse_integer(*item + 4, 1, UINT16_MAX, &cpus)) {
             if (was_given(scan, "cpus-per-task") && request->cpus_per_task != cpus)
                 return fail(error, "--cpus-per-task and --tres-per-task=%s differ", *item);
             request->cpus_per_task = (int)cpus;
@@ -123,7 +125,9 @@ static bool add_tres_per_task(Scan *scan, GError **error)
                 notes_add(scan->notes, NOTE_NOT_MODELLED, "licenses in --tres-per-task");
         } else if (!g_str_has_prefix(*item, "gres") ||
                    !gres_parse(request, *item, NULL, offsetof(GresRequest, per_task))) {
-            return fail(error, "invalid TRES for --tres-per-task: \"%.60s\"; expected cpu=N or gres/NAME=N", *item);
+            return fail(
+                error, "invalid TRES for --tres-per-task: \"%.60s\"; expected cpu=N or gres/NAME=N",
+                *item);
         }
     }
     return true;
@@ -143,9 +147,11 @@ static bool add_gres(Scan *scan, GError **error)
         {"gpus-per-task", draft->gpus_per_task, "gpu", offsetof(GresRequest, per_task)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        if (lists[i].list && !gres_parse(&draft->job.request, lists[i].list, lists[i].name, lists[i].basis))
-            return fail(error, "invalid --%s specification \"%.60s\": expected up to %d of %s[type:]count",
-                        lists[i].option, lists[i].list, MAX_GRES_REQUESTS, lists[i].name ? "" : "name:");
+        if (lists[i].list &&
+            !gres_parse(&draft->job.request, lists[i].list, lists[i].name, lists[i].basis))
+            return fail(
+                error, "invalid --%s specification \"%.60s\": expected up to %d of %s[type:]count",
+                lists[i].option, lists[i].list, MAX_GRES_REQUESTS, lists[i].name ? "" : "name:");
     return !draft->tres_per_task || add_tres_per_task(scan, error);
 }
 
@@ -178,7 +184,8 @@ static bool check_rivals(const Scan *scan, GError **error)
 
 static bool has_shared_gres_per_task(const Request *request)
 {
-    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count; gres++)
+    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count;
+         gres++)
         if (gres->per_task && (g_str_equal(gres->name, "shard") || g_str_equal(gres->name, "mps")))
             return true;
     return false;
@@ -190,13 +197,17 @@ static bool check_shape(const Request *request, GError **error)
     if (request->threads_per_core && request->tasks_per_core > request->threads_per_core)
         return fail(error, "--ntasks-per-core cannot be more than --threads-per-core");
     if (request->segment && nodes > request->segment && nodes % request->segment)
-        return fail(error, "%d nodes cannot be divided into segments of %d", nodes, request->segment);
+        return fail(error, "%d nodes cannot be divided into segments of %d", nodes,
+                    request->segment);
     if (request->over_nodes == DIST_ARBITRARY && (nodes || !request->nodelist))
         return fail(error, "--distribution=arbitrary needs --nodelist, and no --nodes");
-    if (request->plane_size && nodes > 1 && (int64_t)(nodes - 1) * request->plane_size >= MAX(request->tasks, 1))
-        return fail(error, "too few tasks for planes of %d on %d nodes", request->plane_size, nodes);
+    if (request->plane_size && nodes > 1 &&
+        (int64_t)(nodes - 1) * request->plane_size >= MAX(request->tasks, 1))
+        return fail(error, "too few tasks for planes of %d on %d nodes", request->plane_size,
+                    nodes);
     if (request->one_task_per_sharing && !has_shared_gres_per_task(request))
-        return fail(error, "--gres-flags=one-task-per-sharing needs a shared GRES in --tres-per-task");
+        return fail(error,
+                    "--gres-flags=one-task-per-sharing needs a shared GRES in --tres-per-task");
     return true;
 }
 

@@ -14,8 +14,9 @@ typedef struct {
 } JobOptions;
 
 /* An array of JobOptions, one for each component; their texts point into `words`. The options end
- * at the first word that is not one, the script, and `rest` (unless NULL) is set to it. Options that
- * gresim does not model go into `notes` (unless NULL). NULL if sbatch would refuse the line. */
+ * at the first word that is not one, the script, and `rest` (unless NULL) is set to it. Options
+ * that gresim does not model go into `notes` (unless NULL). NULL if sbatch would refuse the line.
+ */
 GArray *sbatch_parse(const char *const *words, const char *const **rest, Notes *notes,
                      GError **error);
 

@@ -8,8 +8,10 @@ static bool resolve_moment(const char *option, const char *text, const Submissio
                            Time *time, GError **error)
 {
     return !text || moment_parse(text, submission->submit, submission->zone, time) ||
-           fail(error, "invalid --%s specification \"%.60s\": expected a time such as now+2hours, "
-                "16:00 or 2026-01-05T08:00", option, text);
+           fail(error,
+                "invalid --%s specification \"%.60s\": expected a time such as now+2hours, "
+                "16:00 or 2026-01-05T08:00",
+                option, text);
 }
 
 static bool make_job(Trace *trace, const Submission *submission, const JobOptions *options,

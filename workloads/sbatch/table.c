@@ -196,13 +196,17 @@ static const Syntax mem = {store_mem, NEEDS_VALUE, A_SIZE};
 static const Syntax mem_per_cpu = {store_mem_per_cpu, NEEDS_VALUE, A_SIZE};
 static const Syntax mem_per_gpu = {store_mem_per_gpu, NEEDS_VALUE, A_SIZE};
 static const Syntax nodes = {store_nodes, NEEDS_VALUE, "a node count such as 2 or 2-4"};
-static const Syntax distribution = {store_distribution, NEEDS_VALUE, "methods such as block:cyclic or plane=4"};
-static const Syntax hint = {store_hint, NEEDS_VALUE, "[no]multithread, compute_bound or memory_bound"};
+static const Syntax distribution = {store_distribution, NEEDS_VALUE,
+                                    "methods such as block:cyclic or plane=4"};
+static const Syntax hint = {store_hint, NEEDS_VALUE,
+                            "[no]multithread, compute_bound or memory_bound"};
 static const Syntax exclusive = {store_exclusive, MAY_HAVE_VALUE, "user, mcs, topo or nothing"};
 static const Syntax oversubscribe = {store_oversubscribe, NO_VALUE};
 static const Syntax requeue = {store_requeue, MAY_HAVE_VALUE, "expedite or nothing"};
 static const Syntax no_requeue = {store_no_requeue, NO_VALUE};
-static const Syntax gres_flags = {store_gres_flags, NEEDS_VALUE, "one of enforce-binding and disable-binding, or of one-task-per-sharing and multiple-tasks-per-sharing"};
+static const Syntax gres_flags = {store_gres_flags, NEEDS_VALUE,
+                                  "one of enforce-binding and disable-binding, or of "
+                                  "one-task-per-sharing and multiple-tasks-per-sharing"};
 static const Syntax switches = {store_switches, NEEDS_VALUE, "a count such as 1 or 1@30:00"};
 static const Syntax node_shape = {store_node_shape, NEEDS_VALUE, "sockets[:cores[:threads]]"};
 

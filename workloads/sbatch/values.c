@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const hint_words[] = {"", "multithread", "nomultithread", "compute_bound",
-                                  "memory_bound", NULL};
-const char *const distribution_words[] = {"", "block", "cyclic", "fcyclic", "plane", "arbitrary", NULL};
+const char *const hint_words[] = {
+    "", "multithread", "nomultithread", "compute_bound", "memory_bound", NULL};
+const char *const distribution_words[] = {"",      "block",     "cyclic", "fcyclic",
+                                          "plane", "arbitrary", NULL};
 const char *const packing_words[] = {"", "Pack", "NoPack", NULL};
 const char *const sharing_words[] = {"", "oversubscribe", "exclusive", "user", "mcs", "topo", NULL};
 const char *const binding_words[] = {"", "enforce-binding", "disable-binding", NULL};
@@ -165,7 +166,8 @@ static bool parse_levels(Request *request, char *text)
         const int defaults[] = {DIST_BLOCK, DIST_CYCLIC, request->over_sockets};
         if (level == G_N_ELEMENTS(levels))
             return false;
-        int method = g_str_equal(word, "*") ? defaults[level] : word_index(distribution_words, word);
+        int method =
+            g_str_equal(word, "*") ? defaults[level] : word_index(distribution_words, word);
         bool allowed = method == DIST_BLOCK || method == DIST_CYCLIC ||
                        (level ? method == DIST_FCYCLIC : method == DIST_ARBITRARY && !text);
         if (!allowed)
@@ -238,7 +240,8 @@ static bool parse_time_of_day(const char *text, int64_t *seconds)
 /* "MM/DD/YY", "MM.DD.YY" or "MMDDYY", with or without "-HH:MM". */
 static bool parse_american_date(const char *text, GTimeZone *zone, Time *time)
 {
-    g_autoptr(GRegex) form = g_regex_new("^(\\d\\d)[/.]?(\\d\\d)[/.]?(\\d\\d)(?:-(.*))?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) form =
+        g_regex_new("^(\\d\\d)[/.]?(\\d\\d)[/.]?(\\d\\d)(?:-(.*))?$", G_REGEX_RAW, 0, NULL);
     g_autofree char *iso = g_regex_replace(form, text, -1, 0, "20\\3-\\1-\\2 \\4", 0, NULL);
     return iso && strchr(iso, '-') && parse_time(g_strchomp(iso), zone, time);
 }
@@ -246,8 +249,9 @@ static bool parse_american_date(const char *text, GTimeZone *zone, Time *time)
 bool moment_parse(const char *text, Time now, GTimeZone *zone, Time *time)
 {
     static const char *const days[] = {"today", "tomorrow", NULL};
-    int offset_s =
-        zone ? g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now)) : 0;
+    int offset_s = zone ? g_time_zone_get_offset(
+                              zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, now))
+                        : 0;
     Time midnight = now - (now + offset_s) % DAY_S;
     int64_t seconds = 0, day = word_index(days, text);
     if (!g_ascii_strncasecmp(text, "now", strlen("now"))) {
