@@ -2,30 +2,20 @@
  * and rendered as text, JSON, CSV or HTML. Any text may be a user's; the renderers keep it text. */
 #pragma once
 
-#include "model/base.h"
-
-#include <math.h>
-
-typedef enum {
-    CELL_TEXT,
-    CELL_COMMAND, /* text to be typed */
-    CELL_COUNT,
-    CELL_NUMBER,
-    CELL_SECONDS, /* a duration */
-    CELL_SHARE,   /* of 1; people see a percentage */
-    CELL_TIME,
-} CellKind;
+#include "reports/document/amount.h"
 
 typedef struct {
     const char *key;     /* in JSON and CSV: "mean_wait_s" */
     const char *heading; /* for people: "Mean wait". NULL hides the column from them */
     CellKind kind;
+    bool is_change; /* people see a sign even if it is + */
 } Column;
 
 /* A NULL text or a NAN number is unknown. People are not shown a column that is all unknown. */
 typedef struct {
     const char *text;
     double number;
+    CellKind kind; /* its column's, unless table_amount gave another */
 } Cell;
 
 typedef enum {
@@ -81,6 +71,11 @@ typedef struct {
     GStringChunk *strings;
 } Document;
 
+#define DOCUMENT_EACH(part, document)                                                              \
+    for (guint part##_at = 0; part##_at < (document)->parts->len; part##_at++)                     \
+        for (const Part *(part) = &g_array_index((document)->parts, Part, part##_at); (part);      \
+             (part) = NULL)
+
 Document *document_new(const char *title_format, ...) G_GNUC_PRINTF(1, 2);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
@@ -91,20 +86,22 @@ void document_prose(Document *document, const char *format, ...) G_GNUC_PRINTF(2
 void document_drawing(Document *document, const char *lines); /* in a font of fixed width */
 void document_chart(Document *document, const Chart *chart);
 
-/* `columns` ends with an empty one, or is NULL. Their strings must outlive the document. */
+/* `columns` ends with an empty one, or is NULL. */
 Table *document_table(Document *document, const char *key, TableLayout layout,
                       const Column *columns);
 const Table *document_find_table(const Document *document, const char *key); /* or NULL */
 
-/* For sentences; these strings last as long as the document. "2 h 05 min", "37.5%", "1,204". */
+/* For sentences; these strings last as long as the document. "2.08 h", "37.5%", "1,204". */
 const char *spell(Document *document, CellKind kind, double number);
 const char *spell_count(Document *document, double count, const char *noun); /* "1 job", "2 jobs" */
+const char *spell_word(Document *document, const char *word); /* quoted if a shell needs that */
 
 void table_add_column(Table *table, Column column); /* before the second row */
 
 /* Each adds the next cell, from left to right and row after row. */
 void table_text(Table *table, const char *text);
 void table_number(Table *table, double number);
+void table_amount(Table *table, CellKind kind, double number);
 void table_printf(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 int table_row_count(const Table *table);
@@ -114,7 +111,5 @@ const Cell *table_cell(const Table *table, int row, int column);
 bool table_shows_column(const Table *table, int column);
 int table_shown_row_count(const Table *table);
 
-static inline bool is_text(CellKind kind)
-{
-    return kind == CELL_TEXT || kind == CELL_COMMAND;
-}
+/* As people see it; for g_free. */
+char *table_spell(const Table *table, int row, int column);

@@ -14,7 +14,10 @@ char *render_csv_table(const Table *table);
 
 /* One page that needs no other file. A chart that gnuplot cannot draw gives way to the reason. */
 char *render_html(const Document *document);
-bool is_rendered_html(const char *start_of_file);
 
-/* Runs gnuplot. */
+/* Runs gnuplot, for a chart that has data. The error is a G_SPAWN_ERROR if there is no gnuplot. */
 char *render_svg(const Chart *chart, GError **error);
+bool chart_has_data(const Chart *chart);
+
+/* Whether a file that begins so is a page or a chart from these functions. */
+bool is_rendered(const char *start_of_file);

@@ -1,8 +1,8 @@
 /* Adds a run's jobs up into figures: while it runs, or later from its database. */
 #pragma once
 
-#include "model/run.h"
 #include "reports/figures/figures.h"
+#include "reports/figures/record.h"
 
 typedef struct Summary Summary;
 
@@ -14,6 +14,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
 Observer summary_observer(Summary *summary);
 
+/* Instead of a site and an observer: the cluster's CapacitySteps, or NULL; then each job, and each
+ * stretch of time for which it held its resources. Strings must last until summary_finish. */
+Summary *summary_new_for_records(GArray *capacity, Time from, Time to, Grouping finest);
+void summary_add_job(Summary *summary, const JobRecord *job);
+void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end);
+
 /* Call this when the run is over, before asking for figures. The summary then needs neither site,
  * trace nor engine. */
 void summary_finish(Summary *summary);
@@ -23,3 +29,13 @@ const Group *summary_groups(const Summary *summary, Grouping grouping, int *coun
 const Group *summary_find(const Summary *summary, Grouping grouping,
                           const char *name);           /* or NULL */
 const double *summary_figures(const Summary *summary); /* of all jobs */
+
+/* What utilisation is measured over: the window, cut down to the first submission and last end. */
+typedef struct {
+    Time from, to;
+} Period;
+
+Period summary_period(const Summary *summary);
+
+/* Why jobs were rejected, as notes that count them. */
+const Notes *summary_refusals(const Summary *summary);

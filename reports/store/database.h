@@ -12,6 +12,7 @@ typedef struct {
     sqlite3 *connection;
     char *path;
     GError *error; /* of the first query that failed */
+    GStringChunk *strings;
 } Database;
 
 /* Refuses a file that is not a run's database, or is of a newer format. */
@@ -19,8 +20,14 @@ Database *database_open(const char *path, GError **error);
 void database_close(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 
+/* For the writer too. Returns SQLite's result, and sets a connection that must be closed. */
+int database_connect(const char *path, int flags, sqlite3 **connection);
+
 /* A query that fails gives no more rows. Ask here before believing what was read. */
 bool database_check(const Database *database, GError **error);
+
+/* For a reader that meets a row which cannot be. */
+void database_damaged(Database *database, const char *cause);
 
 /* The values that store_add_option was given under this name; never NULL. */
 GStrv database_option(Database *database, const char *name);
@@ -42,3 +49,10 @@ bool rows_next(Rows *rows);
 int64_t rows_integer(const Rows *rows, int column);
 Time rows_time(const Rows *rows, int column);
 const char *rows_text(const Rows *rows, int column);
+double rows_amount(const Rows *rows, int column); /* NAN for a NULL */
+
+/* Like rows_text, but the copy lasts as long as the database is open, and equal texts share it. */
+const char *rows_kept_text(const Rows *rows, int column);
+
+/* The index of a column's text among `words`, where a NULL stands for SQL's; else 0. */
+int rows_choice(const Rows *rows, int column, const char *const *words, int count);

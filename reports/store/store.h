@@ -32,5 +32,6 @@ void store_add_option(Store *store, const char *name, const char *value);
 void store_add_file(Store *store, const char *name, const char *text);
 void store_add_notes(Store *store, const Notes *notes);
 
-/* Finishes the file and gives it its name. A write that failed earlier is reported here. */
+/* Finishes the file and gives it its name. A write that failed earlier is reported here.
+ * `counts` is NULL if the run was not checked. */
 bool store_commit(Store *store, const AnomalyCounts *counts, GError **error);

@@ -1,0 +1,56 @@
+#include "reports/document/amount.h"
+
+#include "text/units.h"
+
+TimeUnit time_unit_for(double seconds)
+{
+    static const struct {
+        double below_s;
+        TimeUnit unit;
+    } units[] = {{10 * MINUTE_S, {"s", 1}},
+                 {100 * MINUTE_S, {"min", MINUTE_S}},
+                 {100 * HOUR_S, {"h", HOUR_S}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (fabs(seconds) < units[i].below_s)
+            return units[i].unit;
+    return (TimeUnit){"d", DAY_S};
+}
+
+static void append_count(GString *out, double count)
+{
+    gssize first_digit = (gssize)out->len + (count < 0);
+    g_string_append_printf(out, "%.0f", count);
+    for (gssize at = (gssize)out->len - 3; at > first_digit; at -= 3)
+        g_string_insert_c(out, at, ',');
+}
+
+/* Three digits are as many as a simulation deserves. */
+static void append_number(GString *out, double number)
+{
+    if (fabs(number) >= 99.95 || number == floor(number))
+        append_count(out, number);
+    else
+        g_string_append_printf(out, "%.*f", fabs(number) >= 9.995 ? 1 : 2, number);
+}
+
+char *amount_format(CellKind kind, double number)
+{
+    if (isnan(number))
+        return g_strdup("-");
+    if (kind == CELL_TIME && is_calendar_time(number))
+        return format_time((Time)number);
+
+    GString *out = g_string_new(NULL);
+    if (kind == CELL_TIME) {
+        g_string_append_printf(out, "%.0f", number);
+    } else if (kind == CELL_SHARE) {
+        g_string_append_printf(out, "%.1f%%", 100 * number);
+    } else if (kind == CELL_SECONDS) {
+        TimeUnit unit = time_unit_for(number);
+        append_number(out, number / unit.seconds);
+        g_string_append_printf(out, " %s", unit.symbol);
+    } else {
+        append_number(out, number);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,227 @@
+#include "reports/document/document.h"
+
+#include <string.h>
+
+/* Control characters could drive a terminal or start a new line of CSV, and bad UTF-8 breaks JSON.
+ */
+static const char *keep_line(GStringChunk *strings, const char *text)
+{
+    if (!text)
+        return NULL;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    for (char *at = valid, *next; *at; at = next) {
+        next = g_utf8_next_char(at);
+        if (g_unichar_iscntrl(g_utf8_get_char(at)))
+            memset(at, ' ', (size_t)(next - at));
+    }
+    return g_string_chunk_insert_const(strings, valid);
+}
+
+G_GNUC_PRINTF(2, 0)
+static const char *keep_formatted(GStringChunk *strings, const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    return keep_line(strings, text);
+}
+
+/* Sets `text` from the arguments that follow `format`. */
+#define KEEP_ARGUMENTS(text, strings, format)                                                      \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        (text) = keep_formatted(strings, format, arguments);                                       \
+        va_end(arguments);                                                                         \
+    } while (0)
+
+static void part_clear(void *data)
+{
+    Table *table = ((Part *)data)->table;
+    if (!table)
+        return;
+    g_array_unref(table->columns);
+    g_array_unref(table->cells);
+    g_free(table);
+}
+
+Document *document_new(const char *title_format, ...)
+{
+    Document *document = g_new(Document, 1);
+    document->strings = g_string_chunk_new(4096);
+    document->parts = g_array_new(FALSE, FALSE, sizeof(Part));
+    g_array_set_clear_func(document->parts, part_clear);
+    KEEP_ARGUMENTS(document->title, document->strings, title_format);
+    return document;
+}
+
+void document_free(Document *document)
+{
+    g_array_unref(document->parts);
+    g_string_chunk_free(document->strings);
+    g_free(document);
+}
+
+static Part *add_part(Document *document, Part part)
+{
+    g_array_append_val(document->parts, part);
+    return &g_array_index(document->parts, Part, document->parts->len - 1);
+}
+
+void document_finding(Document *document, Tone tone, const char *format, ...)
+{
+    Part *part = add_part(document, (Part){.kind = PART_FINDING, .tone = tone});
+    KEEP_ARGUMENTS(part->text, document->strings, format);
+}
+
+void document_heading(Document *document, const char *format, ...)
+{
+    Part *part = add_part(document, (Part){.kind = PART_HEADING});
+    KEEP_ARGUMENTS(part->text, document->strings, format);
+}
+
+void document_prose(Document *document, const char *format, ...)
+{
+    Part *part = add_part(document, (Part){.kind = PART_PROSE});
+    KEEP_ARGUMENTS(part->text, document->strings, format);
+}
+
+void document_drawing(Document *document, const char *lines)
+{
+    g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+    g_autoptr(GString) kept = g_string_new(NULL);
+    for (char **line = split; *line && (**line || line[1]); line++)
+        g_string_append_printf(kept, "%s\n", keep_line(document->strings, *line));
+    add_part(document, (Part){PART_DRAWING, g_string_chunk_insert(document->strings, kept->str)});
+}
+
+void document_chart(Document *document, const Chart *chart)
+{
+    Part *part = add_part(document, (Part){.kind = PART_CHART, .chart = *chart});
+    part->chart.title = keep_line(document->strings, chart->title);
+}
+
+Table *document_table(Document *document, const char *key, TableLayout layout,
+                      const Column *columns)
+{
+    Table *table = g_new(Table, 1);
+    *table = (Table){.key = keep_line(document->strings, key),
+                     .layout = layout,
+                     .columns = g_array_new(FALSE, FALSE, sizeof(Column)),
+                     .cells = g_array_new(FALSE, FALSE, sizeof(Cell)),
+                     .strings = document->strings};
+    for (; columns && columns->key; columns++)
+        table_add_column(table, *columns);
+    return add_part(document, (Part){.kind = PART_TABLE, .table = table})->table;
+}
+
+const Table *document_find_table(const Document *document, const char *key)
+{
+    DOCUMENT_EACH (part, document)
+        if (part->table && strcmp(part->table->key, key) == 0)
+            return part->table;
+    return NULL;
+}
+
+const char *spell(Document *document, CellKind kind, double number)
+{
+    g_autofree char *text = amount_format(kind, number);
+    return keep_line(document->strings, text);
+}
+
+const char *spell_count(Document *document, double count, const char *noun)
+{
+    g_autofree char *text =
+        g_strdup_printf("%s %s%s", spell(document, CELL_COUNT, count), noun, count == 1 ? "" : "s");
+    return keep_line(document->strings, text);
+}
+
+const char *spell_word(Document *document, const char *word)
+{
+    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-./_")];
+    g_autofree char *quoted = g_shell_quote(word);
+    return keep_line(document->strings, is_plain ? word : quoted);
+}
+
+void table_add_column(Table *table, Column column)
+{
+    column.key = keep_line(table->strings, column.key);
+    column.heading = keep_line(table->strings, column.heading);
+    g_array_append_val(table->columns, column);
+}
+
+static Cell *add_cell(Table *table)
+{
+    int column = (int)(table->cells->len % table->columns->len);
+    Cell cell = {.number = NAN, .kind = table_column(table, column)->kind};
+    g_array_append_val(table->cells, cell);
+    return &g_array_index(table->cells, Cell, table->cells->len - 1);
+}
+
+void table_text(Table *table, const char *text)
+{
+    add_cell(table)->text = keep_line(table->strings, text);
+}
+
+void table_number(Table *table, double number)
+{
+    add_cell(table)->number = number;
+}
+
+void table_amount(Table *table, CellKind kind, double number)
+{
+    *add_cell(table) = (Cell){.number = number, .kind = kind};
+}
+
+void table_printf(Table *table, const char *format, ...)
+{
+    Cell *cell = add_cell(table);
+    KEEP_ARGUMENTS(cell->text, table->strings, format);
+}
+
+int table_row_count(const Table *table)
+{
+    return table->columns->len ? (int)(table->cells->len / table->columns->len) : 0;
+}
+
+int table_find_column(const Table *table, const char *key)
+{
+    for (int i = 0; i < (int)table->columns->len; i++)
+        if (strcmp(table_column(table, i)->key, key) == 0)
+            return i;
+    return -1;
+}
+
+const Column *table_column(const Table *table, int column)
+{
+    return &g_array_index(table->columns, Column, column);
+}
+
+const Cell *table_cell(const Table *table, int row, int column)
+{
+    return &g_array_index(table->cells, Cell, (size_t)row * table->columns->len + (size_t)column);
+}
+
+bool table_shows_column(const Table *table, int column)
+{
+    for (int row = 0; row < table_shown_row_count(table); row++) {
+        const Cell *cell = table_cell(table, row, column);
+        if (cell->text || !isnan(cell->number))
+            return table_column(table, column)->heading != NULL;
+    }
+    return false;
+}
+
+int table_shown_row_count(const Table *table)
+{
+    int count = table->layout == LAYOUT_DATA ? 0 : table_row_count(table);
+    return table->shown_rows ? MIN(count, table->shown_rows) : count;
+}
+
+char *table_spell(const Table *table, int row, int column)
+{
+    const Cell *cell = table_cell(table, row, column);
+    if (is_text(cell->kind))
+        return g_strdup(cell->text ? cell->text : "");
+    g_autofree char *amount = amount_format(cell->kind, cell->number);
+    bool has_plus = table_column(table, column)->is_change && cell->number > 0;
+    return g_strconcat(has_plus ? "+" : "", amount, NULL);
+}

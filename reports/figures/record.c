@@ -1,0 +1,119 @@
+#include "reports/figures/record.h"
+
+static const struct {
+    const char *name;
+    double most_cpus, most_gpus;
+} sizes[] = {
+    {"1 CPU", 1, 0},
+    {"2-8 CPUs", 8, 0},
+    {"9-64 CPUs", 64, 0},
+    {"65-512 CPUs", 512, 0},
+    {"513+ CPUs", UNLIMITED, 0},
+    {"part of a GPU", UNLIMITED, 0.999},
+    {"1 GPU", UNLIMITED, 1},
+    {"2-4 GPUs", UNLIMITED, 4},
+    {"5-16 GPUs", UNLIMITED, 16},
+    {"17+ GPUs", UNLIMITED, UNLIMITED},
+};
+
+int size_class(const Resources *held)
+{
+    int at = 0;
+    while (at + 1 < (int)G_N_ELEMENTS(sizes) &&
+           (held->cpus > sizes[at].most_cpus || held->gpus > sizes[at].most_gpus))
+        at++;
+    return at;
+}
+
+const char *size_class_name(int size_class)
+{
+    return sizes[size_class].name;
+}
+
+const GresUnit *gpu_of_unit(const NodeKind *kind, int unit)
+{
+    const GresUnit *found = &kind->units[unit];
+    if (found->backing >= 0)
+        return &kind->units[found->backing];
+    return strcmp(found->name, "gpu") == 0 ? found : NULL;
+}
+
+/* Sets `type` from the last GPU met. */
+static double count_gpus(const NodeKind *kind, const GresGrant *grants, int count,
+                         const char **type)
+{
+    double whole = 0, parts = 0;
+    for (const GresGrant *grant = grants; grant < grants + count; grant++) {
+        const GresUnit *unit = &kind->units[grant->unit], *gpu = gpu_of_unit(kind, grant->unit);
+        if (gpu == unit)
+            whole += (double)grant->count;
+        else if (gpu)
+            parts += (double)grant->count / (double)MAX(unit->count, 1);
+        *type = gpu ? gpu->type : *type;
+    }
+    /* An exclusive job may be given a GPU and its shards too. */
+    return MAX(whole, parts);
+}
+
+double share_gpus(const Cluster *cluster, const Placement *placement, const NodeShare *share)
+{
+    const char *type = NULL;
+    if (!share->grant_count)
+        return 0;
+    return count_gpus(cluster->nodes[share->node].kind, placement->grants + share->first_grant,
+                      share->grant_count, &type);
+}
+
+const char *request_gpu_type(const Request *request)
+{
+    for (int i = 0; i < request->gres_count; i++)
+        if (strcmp(request->gres[i].name, "gpu") == 0)
+            return request->gres[i].type;
+    return NULL;
+}
+
+static void take_gpus(JobRecord *record, const Cluster *cluster, const Placement *placement)
+{
+    double gpus = 0;
+    for (int i = 0; i < placement->share_count; i++) {
+        const NodeShare *share = &placement->shares[i];
+        gpus += count_gpus(cluster->nodes[share->node].kind, placement->grants + share->first_grant,
+                           share->grant_count, &record->gpu_type);
+    }
+    record->held.gpus = gpus;
+}
+
+static Loss loss_of(const JobRun *run)
+{
+    if (run->state == JOB_REJECTED)
+        return LOSS_REJECTED;
+    if (run->attempt > 0)
+        return run->cut_short || run->start == TIME_NEVER ? LOSS_CUT_SHORT : LOSS_NONE;
+    return run->job->outcome == JOB_PENDING ? LOSS_NONE : LOSS_NEVER_STARTED;
+}
+
+JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement *placement)
+{
+    const Job *job = run->job;
+    JobRecord record = {
+        .partition = run->partition ? run->partition->name : job->terms->partition,
+        .account = run->account,
+        .user = job->terms->user,
+        .gpu_type = run->totals.gpus ? request_gpu_type(job->request) : NULL,
+        .refusal = run->refusal,
+        .loss = loss_of(run),
+        .in_window = run->in_window,
+        .submit = job->submit,
+        .eligible = run->eligible,
+        .start = run->start,
+        .end = run->end,
+        .runtime_s = job->runtime_s,
+        .held = {run->totals.cpus, (double)run->totals.mem_mb, run->totals.gpus},
+    };
+    if (placement && placement->grant_count)
+        take_gpus(&record, cluster, placement);
+    for (int i = 0; i < run->reason_time_count; i++)
+        if (run->reason_times[i].reason->cause == CAUSE_LIMIT)
+            record.limit_wait_s += run->reason_times[i].seconds;
+    return record;
+}

@@ -1,0 +1,67 @@
+#include "reports/pages/groups.h"
+
+static int most_jobs_first(const void *a, const void *b)
+{
+    const Group *first = *(const Group *const *)a, *second = *(const Group *const *)b;
+    return (int)(second->figures[FIGURE_JOBS] - first->figures[FIGURE_JOBS]);
+}
+
+/* Columns that would only say "none of that here" are left out for people. */
+static bool is_worth_showing(const Summary *summary, Figure figure)
+{
+    const FigureSet dull_if_zero = FIGURE_BIT(LOST_JOBS) | FIGURE_BIT(LIMIT_WAIT) |
+                                   FIGURE_BIT(GPU_HOURS) | FIGURE_BIT(MEMORY_UTILISATION);
+    return !(dull_if_zero >> figure & 1) || summary_figures(summary)[figure] > 0;
+}
+
+Table *groups_add_table(Document *document, const Summary *summary, Grouping grouping,
+                        FigureSet shown)
+{
+    g_autofree char *key = g_strconcat("by_", grouping_columns[grouping].key, NULL);
+    Table *table = grouping == BY_ALL ? document_table(document, "summary", LAYOUT_FACTS, NULL)
+                                      : document_table(document, key, LAYOUT_ROWS, NULL);
+    if (grouping != BY_ALL)
+        table_add_column(table, grouping_columns[grouping]);
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        Column column = figure_columns[figure];
+        if (!(shown >> figure & 1) || !is_worth_showing(summary, figure))
+            column.heading = NULL;
+        table_add_column(table, column);
+    }
+
+    int count = 0;
+    const Group *groups = summary_groups(summary, grouping, &count);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (int i = 0; i < count; i++)
+        g_ptr_array_add(rows, (Group *)&groups[i]);
+    if (grouping >= BY_ACCOUNT) {
+        g_ptr_array_sort(rows, most_jobs_first);
+        table->shown_rows = MAX_SHOWN_GROUPS;
+    }
+    for (int i = 0; i < count; i++) {
+        const Group *group = rows->pdata[i];
+        if (grouping != BY_ALL)
+            table_text(table, group->name);
+        for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
+            table_number(table, group->figures[figure]);
+    }
+    return table;
+}
+
+char *groups_describe_loss(Document *document, const double *figures)
+{
+    static const char *const fates[] = {"rejected", "never started", "cut short"};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fates); i++)
+        if (figures[FIGURE_REJECTED + i] > 0)
+            g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
+                                   spell(document, CELL_COUNT, figures[FIGURE_REJECTED + i]),
+                                   fates[i]);
+    g_string_append_printf(text, "; %s CPU-hours",
+                           spell(document, CELL_NUMBER, figures[FIGURE_LOST_CPU_HOURS]));
+    if (figures[FIGURE_LOST_GPU_HOURS] > 0)
+        g_string_append_printf(text, " and %s GPU-hours",
+                               spell(document, CELL_NUMBER, figures[FIGURE_LOST_GPU_HOURS]));
+    g_string_append(text, " not done");
+    return g_string_free(text, FALSE);
+}

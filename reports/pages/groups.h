@@ -1,0 +1,18 @@
+/* Tables of figures, a row for each group of jobs. */
+#pragma once
+
+#include "reports/figures/summary.h"
+
+/* The figures that people see, as bits. JSON and CSV get all. */
+typedef uint32_t FigureSet;
+#define FIGURE_BIT(name) ((FigureSet)1 << FIGURE_##name)
+
+enum { MAX_SHOWN_GROUPS = 15 };
+
+/* The table "summary" for BY_ALL, else "by_partition" and so on. Accounts and users come with the
+ * most jobs first, and people see only the first. */
+Table *groups_add_table(Document *document, const Summary *summary, Grouping grouping,
+                        FigureSet shown);
+
+/* "3 rejected, 1 cut short; 12 CPU-hours not done". For g_free. */
+char *groups_describe_loss(Document *document, const double *figures);

@@ -1,0 +1,169 @@
+#include "reports/pages/overview.h"
+
+#include "reports/pages/groups.h"
+
+enum { MAX_SHOWN_REFUSALS = 10, MAX_SHOWN_NOTES = 40 };
+
+static void find_loss(Document *document, const double *figures)
+{
+    double jobs = figures[FIGURE_JOBS], lost = figures[FIGURE_LOST_JOBS];
+    double withdrawn =
+        jobs - figures[FIGURE_STARTED] - figures[FIGURE_REJECTED] - figures[FIGURE_NEVER_STARTED];
+    if (lost > 0) {
+        g_autofree char *loss = groups_describe_loss(document, figures);
+        double lost_hours = figures[FIGURE_LOST_CPU_HOURS];
+        double share = ratio(lost_hours, lost_hours + figures[FIGURE_CPU_HOURS]);
+        document_finding(document, TONE_WARNING,
+                         "Work was lost in %s of %s: %s, which is %s of all CPU time. Jobs that "
+                         "did not start are not in the waits.",
+                         spell(document, CELL_COUNT, lost), spell_count(document, jobs, "job"),
+                         loss, spell(document, CELL_SHARE, isnan(share) ? 0 : share));
+    } else if (withdrawn > 0) {
+        document_finding(document, TONE_GOOD,
+                         "No work was lost: %s ran, and %s did not start in the trace either.",
+                         spell_count(document, jobs - withdrawn, "job"),
+                         spell(document, CELL_COUNT, withdrawn));
+    } else if (jobs > 0) {
+        document_finding(document, TONE_GOOD, "No work was lost: %s of %s ran.",
+                         spell(document, CELL_COUNT, jobs), spell_count(document, jobs, "job"));
+    } else {
+        document_finding(document, TONE_WARNING, "No job was submitted in the period.");
+    }
+}
+
+static void find_waits(Document *document, const double *figures)
+{
+    if (figures[FIGURE_MAX_WAIT] == 0)
+        document_finding(document, TONE_PLAIN, "No job had to wait.");
+    else if (figures[FIGURE_STARTED] > 0)
+        document_finding(document, TONE_PLAIN,
+                         "Jobs waited %s on average. Half started within %s, and 95%% within %s.",
+                         spell(document, CELL_SECONDS, figures[FIGURE_MEAN_WAIT]),
+                         spell(document, CELL_SECONDS, figures[FIGURE_MEDIAN_WAIT]),
+                         spell(document, CELL_SECONDS, figures[FIGURE_P95_WAIT]));
+}
+
+static void find_utilisation(Document *document, const double *figures, Period period)
+{
+    static const struct {
+        Figure figure;
+        const char *noun;
+    } resources[] = {{FIGURE_CPU_UTILISATION, "CPUs"},
+                     {FIGURE_MEMORY_UTILISATION, "memory"},
+                     {FIGURE_GPU_UTILISATION, "GPUs"}};
+    g_autoptr(GString) held = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(resources); i++)
+        if (figures[resources[i].figure] > 0)
+            g_string_append_printf(held, "%s%s of the %s", held->len ? ", " : "",
+                                   spell(document, CELL_SHARE, figures[resources[i].figure]),
+                                   resources[i].noun);
+    if (held->len)
+        document_finding(document, TONE_PLAIN, "Over %s, jobs held %s.",
+                         spell(document, CELL_SECONDS, (double)(period.to - period.from)),
+                         held->str);
+}
+
+static int most_often_first(const void *a, const void *b)
+{
+    int64_t first = (*(const Note *const *)a)->count, second = (*(const Note *const *)b)->count;
+    return (first < second) - (first > second);
+}
+
+static void add_refusals(Document *document, const Notes *refusals)
+{
+    static const Column columns[] = {{"jobs", "Jobs", CELL_COUNT}, {"reason", "Reason"}, {0}};
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (guint i = 0; i < refusals->list->len; i++)
+        g_ptr_array_add(sorted, refusals->list->pdata[i]);
+    g_ptr_array_sort(sorted, most_often_first);
+    if (sorted->len)
+        document_heading(document, "Rejected jobs");
+    Table *table = document_table(document, "rejections", LAYOUT_ROWS, columns);
+    table->shown_rows = MAX_SHOWN_REFUSALS;
+    for (guint i = 0; i < sorted->len; i++) {
+        const Note *note = sorted->pdata[i];
+        table_number(table, (double)note->count);
+        table_text(table, note->text);
+    }
+}
+
+void overview_add_summary(Document *document, const Summary *summary)
+{
+    const FigureSet shown = FIGURE_BIT(JOBS) | FIGURE_BIT(LOST_JOBS) | FIGURE_BIT(MEAN_WAIT) |
+                            FIGURE_BIT(MEDIAN_WAIT) | FIGURE_BIT(P95_WAIT) | FIGURE_BIT(SLOWDOWN) |
+                            FIGURE_BIT(CPU_UTILISATION) | FIGURE_BIT(MEMORY_UTILISATION) |
+                            FIGURE_BIT(GPU_UTILISATION);
+    const double *figures = summary_figures(summary);
+    find_loss(document, figures);
+    find_waits(document, figures);
+    find_utilisation(document, figures, summary_period(summary));
+    groups_add_table(document, summary, BY_ALL, shown);
+    add_refusals(document, summary_refusals(summary));
+    document_heading(document, "Partitions");
+    groups_add_table(document, summary, BY_PARTITION, shown);
+}
+
+static void find_anomalies(Document *document, const AnomalyCounts *counts)
+{
+    double errors = (double)anomaly_total(counts, SEVERITY_ERROR);
+    if (errors > 0)
+        document_finding(document, TONE_WARNING, "The checker found %s in the allocations.",
+                         spell_count(document, errors, "error"));
+    else
+        document_finding(document, TONE_GOOD, "The checker found no error in the allocations.");
+}
+
+void overview_add_anomalies(Document *document, const AnomalyCounts *counts, const char *database)
+{
+    static const Column columns[] = {{"kind", "Kind"},
+                                     {"severity", "Severity"},
+                                     {"count", "Count", CELL_COUNT},
+                                     {"meaning", "Meaning"},
+                                     {0}};
+    find_anomalies(document, counts);
+    int64_t total = 0;
+    for (int kind = 0; kind < ANOMALY_KIND_COUNT; kind++)
+        total += counts->found[kind];
+    if (total)
+        document_heading(document, "Anomalies");
+    Table *table = document_table(document, "anomalies", LAYOUT_ROWS, columns);
+    for (Severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++) {
+        for (int kind = 0; kind < ANOMALY_KIND_COUNT; kind++) {
+            if (!counts->found[kind] || anomaly_types[kind].severity != severity)
+                continue;
+            table_text(table, anomaly_types[kind].name);
+            table_text(table, severity_name(severity));
+            table_number(table, (double)counts->found[kind]);
+            table_text(table, anomaly_types[kind].rule);
+        }
+    }
+    if (total && database)
+        document_prose(document, "For an example of each, run: gresim report %s",
+                       spell_word(document, database));
+}
+
+void overview_add_notes(Document *document, const Notes *const *notes)
+{
+    static const Column columns[] = {
+        {"kind", "Kind"}, {"count", "Times", CELL_COUNT}, {"text", "Note"}, {0}};
+    guint total = 0;
+    for (const Notes *const *source = notes; *source; source++)
+        total += (*source)->list->len;
+    if (total)
+        document_heading(document, "Assumptions");
+    Table *table = document_table(document, "assumptions", LAYOUT_ROWS, columns);
+    table->shown_rows = MAX_SHOWN_NOTES;
+    /* What was left out matters more than what was filled in. */
+    for (int kind = NOTE_NOT_MODELLED; kind >= NOTE_ASSUMED; kind--) {
+        for (const Notes *const *source = notes; *source; source++) {
+            for (guint i = 0; i < (*source)->list->len; i++) {
+                const Note *note = (*source)->list->pdata[i];
+                if ((int)note->kind != kind)
+                    continue;
+                table_text(table, note_kind_name(note->kind));
+                table_number(table, (double)note->count);
+                table_text(table, note->text);
+            }
+        }
+    }
+}

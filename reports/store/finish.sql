@@ -1,0 +1,2 @@
+CREATE INDEX job_by_id ON job (job_id);
+COMMIT;
