@@ -186,10 +186,15 @@ Observer summary_observer(Summary *summary)
                       .finished = on_finished};
 }
 
+Period period_within(Period window, Period seen)
+{
+    Time from = MAX(window.from, seen.from), to = window.to ? MIN(window.to, seen.to) : seen.to;
+    return (Period){MIN(from, to), to};
+}
+
 Period summary_period(const Summary *summary)
 {
-    Time to = MIN(summary->window.to, summary->seen.to);
-    return (Period){MIN(MAX(summary->window.from, summary->seen.from), to), to};
+    return period_within(summary->window, summary->seen);
 }
 
 static int compare_members(const void *a, const void *b)

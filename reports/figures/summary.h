@@ -36,6 +36,7 @@ typedef struct {
 } Period;
 
 Period summary_period(const Summary *summary);
+Period period_within(Period window, Period seen);
 
 /* Why jobs were rejected, as notes that count them. */
 const Notes *summary_refusals(const Summary *summary);

@@ -48,6 +48,15 @@ Table *groups_add_table(Document *document, const Summary *summary, Grouping gro
     return table;
 }
 
+void groups_add_chart(Document *document, const Table *table, const char *key, const char *title)
+{
+    const char *label = table_column(table, 0)->key;
+    if (table_row_count(table) > 1)
+        document_chart(
+            document,
+            &(Chart){key, title, CHART_BARS, table, {label, "mean_wait_s", "p95_wait_s"}});
+}
+
 char *groups_describe_loss(Document *document, const double *figures)
 {
     static const char *const fates[] = {"rejected", "never started", "cut short"};

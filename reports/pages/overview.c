@@ -100,7 +100,8 @@ void overview_add_summary(Document *document, const Summary *summary)
     groups_add_table(document, summary, BY_ALL, shown);
     add_refusals(document, summary_refusals(summary));
     document_heading(document, "Partitions");
-    groups_add_table(document, summary, BY_PARTITION, shown);
+    groups_add_chart(document, groups_add_table(document, summary, BY_PARTITION, shown),
+                     "waits-by-partition", "Waits by partition");
 }
 
 static void find_anomalies(Document *document, const AnomalyCounts *counts)

@@ -196,7 +196,10 @@ static double write_share(JobRows *rows, int64_t job, const Stint *stint, const 
 {
     RowBuffer *table = rows->shares;
     const Cluster *cluster = rows->cluster;
-    double gpus = share_gpus(cluster, stint->placement, share);
+    /* History tells how many GPUs a job had, but not which. */
+    double gpus = stint->placement->grant_count
+                      ? share_gpus(cluster, stint->placement, share)
+                      : (double)stint->totals.gpus / stint->placement->share_count;
     row_begin(table);
     put_integer(table, job);
     put_integer(table, stint->attempt);

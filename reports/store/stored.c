@@ -1,0 +1,339 @@
+#include "reports/store/stored.h"
+
+#include "reports/figures/capacity.h"
+#include "reports/store/words.h"
+
+#define NEW_ARRAY(Type) g_array_new(FALSE, FALSE, sizeof(Type))
+
+/* The index in `array` of the row that a column refers to; or -1. */
+static int reference(const Rows *rows, int column, const GArray *array)
+{
+    int64_t id = rows_integer(rows, column);
+    if (id >= 1 && id <= array->len)
+        return (int)id - 1;
+    database_damaged(rows->database, "a row refers to one that is missing");
+    return -1;
+}
+
+static Resources resources_at(const Rows *rows, int first)
+{
+    return (Resources){(double)rows_integer(rows, first), (double)rows_integer(rows, first + 1),
+                       rows_amount(rows, first + 2)};
+}
+
+static int count_at(const Rows *rows, int column, int most)
+{
+    int64_t count = rows_integer(rows, column);
+    return (int)CLAMP(count, 1, most);
+}
+
+static void read_facts(StoredRun *run, const Rows *row)
+{
+    run->version = rows_kept_text(row, 0);
+    run->cluster = rows_kept_text(row, 1);
+    run->is_pool = rows_integer(row, 2);
+    run->anonymized = rows_integer(row, 3);
+    run->window = (Period){rows_integer(row, 4), rows_integer(row, 5)};
+    run->period = period_within(run->window, (Period){rows_integer(row, 6), rows_integer(row, 7)});
+    run->job_count = rows_integer(row, 8);
+}
+
+static void read_kind(StoredRun *run, const Rows *row)
+{
+    int sockets = count_at(row, 0, MAX_SOCKETS);
+    StoredKind kind = {sockets, count_at(row, 1, MAX_CORES / sockets), count_at(row, 2, MAX_CORES),
+                       resources_at(row, 3), NEW_ARRAY(StoredGpu)};
+    g_array_append_val(run->kinds, kind);
+}
+
+static void read_gpu(StoredRun *run, const Rows *row)
+{
+    int kind = reference(row, 0, run->kinds);
+    StoredGpu gpu = {rows_kept_text(row, 1), rows_text(row, 2) ? (int)rows_integer(row, 2) : -1,
+                     (uint64_t)rows_integer(row, 3), rows_integer(row, 4)};
+    if (kind >= 0)
+        g_array_append_val(g_array_index(run->kinds, StoredKind, kind).gpus, gpu);
+}
+
+static void read_node(StoredRun *run, const Rows *row)
+{
+    int kind = reference(row, 0, run->kinds);
+    if (kind < 0)
+        return;
+    StoredNode node = {rows_kept_text(row, 1), &g_array_index(run->kinds, StoredKind, kind),
+                       rows_integer(row, 2), (int)rows_integer(row, 3)};
+    g_array_append_val(run->nodes, node);
+}
+
+static void read_member(StoredRun *run, const Rows *row)
+{
+    int node = reference(row, 0, run->nodes);
+    NodeSet *members = g_hash_table_lookup(run->partitions, rows_text(row, 1));
+    if (!members) {
+        members = nodeset_new((int)run->nodes->len);
+        g_hash_table_insert(run->partitions, (char *)rows_kept_text(row, 1), members);
+    }
+    if (node >= 0)
+        nodeset_add(members, node);
+}
+
+static void read_capacity(StoredRun *run, const Rows *row)
+{
+    CapacityStep step = {rows_kept_text(row, 0), rows_integer(row, 1), (int)rows_integer(row, 2),
+                         resources_at(row, 3)};
+    g_array_append_val(run->capacity, step);
+}
+
+static void read_closure(StoredRun *run, const Rows *row)
+{
+    static const Closed by_state[] = {[NODE_UP] = CLOSED_RESERVED,
+                                      [NODE_DRAINED] = CLOSED_DOWN,
+                                      [NODE_DOWN] = CLOSED_DOWN,
+                                      [NODE_ABSENT] = CLOSED_ABSENT};
+    Closure closure = {reference(row, 0, run->nodes),
+                       by_state[ROWS_CHOICE(row, 1, node_state_words)], rows_integer(row, 2),
+                       rows_time(row, 3)};
+    g_array_append_val(run->closures, closure);
+}
+
+typedef struct {
+    const char *partition, *account, *user;
+} Owner;
+
+typedef struct {
+    Loss loss;
+    bool in_window;
+    const char *gpu_type, *refusal;
+} Ending;
+
+static void read_owner(StoredRun *run, const Rows *row)
+{
+    Owner owner = {rows_kept_text(row, 0), rows_kept_text(row, 1), rows_kept_text(row, 2)};
+    g_array_append_val(run->owners, owner);
+}
+
+static void read_ending(StoredRun *run, const Rows *row)
+{
+    Ending ending = {ROWS_CHOICE(row, 0, loss_words), rows_integer(row, 1), rows_kept_text(row, 2),
+                     rows_kept_text(row, 3)};
+    g_array_append_val(run->endings, ending);
+}
+
+static void read_request(StoredRun *run, const Rows *row)
+{
+    const char *gpu_type = rows_kept_text(row, 0);
+    g_array_append_val(run->requests, gpu_type);
+}
+
+static void read_reason(StoredRun *run, const Rows *row)
+{
+    Reason reason = {rows_kept_text(row, 0), ROWS_CHOICE(row, 1, cause_words),
+                     rows_kept_text(row, 2)};
+    g_array_append_val(run->reasons, reason);
+}
+
+static const struct {
+    const char *query;
+    void (*read)(StoredRun *run, const Rows *row);
+} small_tables[] = {
+    {"run", read_facts},
+    {"node_kinds", read_kind},
+    {"gpus", read_gpu},
+    {"nodes", read_node},
+    {"partition_nodes", read_member},
+    {"capacity", read_capacity},
+    {"closures", read_closure},
+    {"owners", read_owner},
+    {"endings", read_ending},
+    {"request_gpu_types", read_request},
+    {"reasons", read_reason},
+};
+
+StoredRun *stored_open(const char *path, GError **error)
+{
+    Database *database = database_open(path, error);
+    if (!database)
+        return NULL;
+    g_autoptr(StoredRun) run = g_new(StoredRun, 1);
+    *run = (StoredRun){.database = database,
+                       .kinds = NEW_ARRAY(StoredKind),
+                       .nodes = NEW_ARRAY(StoredNode),
+                       .closures = NEW_ARRAY(Closure),
+                       .capacity = NEW_ARRAY(CapacityStep),
+                       .reasons = NEW_ARRAY(Reason),
+                       .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                       .owners = NEW_ARRAY(Owner),
+                       .endings = NEW_ARRAY(Ending),
+                       .requests = NEW_ARRAY(const char *)};
+    for (size_t i = 0; i < G_N_ELEMENTS(small_tables); i++) {
+        g_auto(Rows) rows = database_query(database, small_tables[i].query, "");
+        while (rows_next(&rows))
+            small_tables[i].read(run, &rows);
+    }
+    return database_check(database, error) ? g_steal_pointer(&run) : NULL;
+}
+
+void stored_close(StoredRun *run)
+{
+    for (guint i = 0; i < run->kinds->len; i++)
+        g_array_unref(g_array_index(run->kinds, StoredKind, i).gpus);
+    GArray *const arrays[] = {run->kinds,   run->nodes,  run->closures, run->capacity,
+                              run->reasons, run->owners, run->endings,  run->requests};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_hash_table_unref(run->partitions);
+    database_close(run->database);
+    g_free(run);
+}
+
+bool stored_node_suits(const StoredRun *run, int node, const char *partition, const char *gpu_type)
+{
+    const NodeSet *members = partition ? g_hash_table_lookup(run->partitions, partition) : NULL;
+    const GArray *gpus = stored_node(run, node)->kind->gpus;
+    bool has_type = !gpu_type;
+    for (guint i = 0; i < gpus->len && !has_type; i++)
+        has_type = g_strcmp0(g_array_index(gpus, StoredGpu, i).type, gpu_type) == 0;
+    return has_type && members && nodeset_has(members, node);
+}
+
+int64_t stored_find_job(const StoredRun *run, const char *job_id, GError **error)
+{
+    Database *database = run->database;
+    g_auto(Rows) found = database_query(database, "find_job", "s", job_id);
+    if (rows_next(&found))
+        return rows_integer(&found, 0);
+    g_auto(Rows) parts = database_query(database, "find_parts", "s", job_id);
+    if (rows_next(&parts))
+        fail(error, "job %s has several parts; name one, such as %s", job_id, rows_text(&parts, 0));
+    else if (database_check(database, error))
+        fail(error, "%s has no job %s; ids are as in the trace, such as 17 or 17_3", database->path,
+             job_id);
+    return 0;
+}
+
+JobScan stored_jobs(const StoredRun *run, int64_t row)
+{
+    JobScan scan = {run, database_query(run->database, "jobs", "ii", row, row ? row : INT64_MAX),
+                    database_query(run->database, "stints", "i", row), .uses = NEW_ARRAY(Use)};
+    scan.has_stint = rows_next(&scan.stints);
+    return scan;
+}
+
+void job_scan_clear(JobScan *scan)
+{
+    rows_clear(&scan->jobs);
+    rows_clear(&scan->stints);
+    g_array_unref(scan->uses);
+}
+
+/* Stints are in the order of their jobs. */
+static void read_uses(JobScan *scan, bool has_stints)
+{
+    const JobRecord *record = &scan->job.record;
+    Rows *stints = &scan->stints;
+    g_array_set_size(scan->uses, !has_stints && record->start != TIME_NEVER);
+    if (scan->uses->len)
+        g_array_index(scan->uses, Use, 0) =
+            (Use){record->partition, record->start, record->end, record->held};
+    while (has_stints && scan->has_stint && rows_integer(stints, 0) <= scan->job.row) {
+        Use use = {rows_kept_text(stints, 1), rows_integer(stints, 2), rows_integer(stints, 3),
+                   resources_at(stints, 4)};
+        g_array_append_val(scan->uses, use);
+        scan->has_stint = rows_next(stints);
+    }
+    scan->job.uses = (const Use *)(void *)scan->uses->data;
+    scan->job.use_count = (int)scan->uses->len;
+}
+
+const StoredJob *job_scan_next(JobScan *scan)
+{
+    const StoredRun *run = scan->run;
+    Rows *row = &scan->jobs;
+    if (!rows_next(row))
+        return NULL;
+    int request = reference(row, 2, run->requests), owner = reference(row, 3, run->owners),
+        ending = reference(row, 4, run->endings);
+    if (request < 0 || owner < 0 || ending < 0)
+        return NULL;
+    const Owner *by = &g_array_index(run->owners, Owner, owner);
+    const Ending *end = &g_array_index(run->endings, Ending, ending);
+    const char *id = rows_text(row, 1);
+    scan->job =
+        (StoredJob){.row = rows_integer(row, 0),
+                    .id = id ? id : "",
+                    .record = {by->partition, by->account, by->user, end->gpu_type, end->refusal,
+                               end->loss, end->in_window, .submit = rows_integer(row, 5),
+                               .eligible = rows_time(row, 6), .start = rows_time(row, 7),
+                               .end = rows_time(row, 8), .runtime_s = rows_integer(row, 16),
+                               .limit_wait_s = rows_integer(row, 9), .held = resources_at(row, 11)},
+                    .asked_gpu_type = g_array_index(run->requests, const char *, request),
+                    .nodes = (int)rows_integer(row, 10),
+                    .has_reasons = rows_integer(row, 15),
+                    .history = {rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
+                                .cpus = (int)rows_integer(row, 20)}};
+    read_uses(scan, rows_integer(row, 14));
+    return &scan->job;
+}
+
+Summary *stored_new_summary(const StoredRun *run, Grouping finest)
+{
+    return summary_new_for_records(run->capacity, run->window.from, run->window.to, finest);
+}
+
+void stored_add_to_summary(Summary *summary, const StoredJob *job)
+{
+    JobRecord record = job->record;
+    summary_add_job(summary, &record);
+    for (const Use *use = job->uses; use < job->uses + job->use_count; use++) {
+        record.partition = use->partition;
+        record.held = use->held;
+        summary_add_use(summary, &record, use->start, use->end);
+    }
+}
+
+bool stored_next_share(const StoredRun *run, Rows *shares, Holding *holding)
+{
+    if (!rows_next(shares))
+        return false;
+    *holding = (Holding){rows_integer(shares, 0), reference(shares, 1, run->nodes),
+                         rows_integer(shares, 2), rows_integer(shares, 3),
+                         resources_at(shares, 4), rows_amount(shares, 7)};
+    return holding->node >= 0;
+}
+
+GArray *stored_holdings(const StoredRun *run, Rows rows)
+{
+    GArray *holdings = NEW_ARRAY(Holding);
+    for (Holding holding; stored_next_share(run, &rows, &holding);) {
+        holding.job_id = rows_kept_text(&rows, 8);
+        holding.user = rows_kept_text(&rows, 9);
+        holding.cpu_ids = rows_kept_text(&rows, 10);
+        holding.gres = rows_kept_text(&rows, 11);
+        g_array_append_val(holdings, holding);
+    }
+    rows_clear(&rows);
+    return holdings;
+}
+
+int64_t stored_next_wait(const StoredRun *run, Rows *waits, ReasonTime *spent)
+{
+    int reason = rows_next(waits) ? reference(waits, 1, run->reasons) : -1;
+    if (reason < 0)
+        return 0;
+    *spent = (ReasonTime){&g_array_index(run->reasons, Reason, reason), rows_integer(waits, 2),
+                          rows_integer(waits, 3), rows_integer(waits, 4)};
+    return rows_integer(waits, 0);
+}
+
+void table_add_rows(Table *table, Rows rows)
+{
+    while (rows_next(&rows)) {
+        for (int i = 0; i < (int)table->columns->len; i++) {
+            if (is_text(table_column(table, i)->kind))
+                table_text(table, rows_text(&rows, i));
+            else
+                table_number(table, rows_amount(&rows, i));
+        }
+    }
+    rows_clear(&rows);
+}

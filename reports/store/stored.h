@@ -1,0 +1,122 @@
+/* A stored run: its small tables in memory, and scans of the large ones. Where a row cannot be, a
+ * scan ends and database_check tells why. */
+#pragma once
+
+#include "reports/figures/summary.h"
+#include "reports/store/database.h"
+
+typedef struct {
+    const char *type; /* or NULL */
+    int index;
+    uint64_t sockets; /* as in GresUnit */
+    bool is_shared;   /* it has shards or MPS shares */
+} StoredGpu;
+
+typedef struct {
+    int sockets, cores_per_socket, threads_per_core;
+    Resources size;
+    GArray *gpus; /* of StoredGpu */
+} StoredKind;
+
+typedef struct {
+    const char *name;
+    const StoredKind *kind;
+    int64_t weight;
+    int leaf_switch; /* 0 for none */
+} StoredNode;
+
+/* A time for which a node was not open to all jobs. The gravest comes first. */
+typedef enum { CLOSED_ABSENT, CLOSED_DOWN, CLOSED_RESERVED, CLOSED_COUNT } Closed;
+
+typedef struct {
+    int node;
+    Closed closed;
+    Time start, end;
+} Closure;
+
+typedef struct {
+    Database *database;
+    const char *version, *cluster;
+    bool is_pool, anonymized;
+    Period window, period; /* as for a Summary */
+    int64_t job_count;
+    GArray *kinds, *nodes, *closures;
+    GArray *capacity;                    /* of CapacityStep */
+    GArray *reasons;                     /* of Reason */
+    GHashTable *partitions;              /* name -> NodeSet */
+    GArray *owners, *endings, *requests; /* the parts of a JobRecord that many jobs share */
+} StoredRun;
+
+StoredRun *stored_open(const char *path, GError **error);
+void stored_close(StoredRun *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoredRun, stored_close)
+
+static inline const StoredNode *stored_node(const StoredRun *run, int node)
+{
+    return &g_array_index(run->nodes, StoredNode, node);
+}
+
+/* Whether the node is in the partition and, unless `gpu_type` is NULL, has such a GPU. */
+bool stored_node_suits(const StoredRun *run, int node, const char *partition, const char *gpu_type);
+
+/* The row of the job that the trace knows by this id; 0 with `error` if there is none. */
+int64_t stored_find_job(const StoredRun *run, const char *job_id, GError **error);
+
+/* A stretch of time for which a job ran. */
+typedef struct {
+    const char *partition;
+    Time start, end;
+    Resources held;
+} Use;
+
+typedef struct {
+    int64_t row;
+    const char *id; /* until the next job is read */
+    JobRecord record;
+    const char *asked_gpu_type;
+    int nodes;
+    bool has_reasons;
+    History history; /* its times and CPUs */
+    const Use *uses;
+    int use_count;
+} StoredJob;
+
+typedef struct {
+    const StoredRun *run;
+    Rows jobs, stints;
+    bool has_stint;
+    GArray *uses;
+    StoredJob job;
+} JobScan;
+
+enum { ALL_ROWS = 0 };
+
+JobScan stored_jobs(const StoredRun *run, int64_t row);
+const StoredJob *job_scan_next(JobScan *scan); /* NULL at the end */
+void job_scan_clear(JobScan *scan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobScan, job_scan_clear)
+
+/* An empty summary of the run, and how a job gets into it. */
+Summary *stored_new_summary(const StoredRun *run, Grouping finest);
+void stored_add_to_summary(Summary *summary, const StoredJob *job);
+
+/* What a job held of one node. */
+typedef struct {
+    int64_t job; /* its row */
+    int node;
+    Time start, end;
+    Resources held;
+    double is_local;                            /* 1, 0, or NAN if unknown */
+    const char *job_id, *user, *cpu_ids, *gres; /* not from the query "shares" */
+} Holding;
+
+bool stored_next_share(const StoredRun *run, Rows *shares, Holding *holding);
+
+/* All the Holdings of a query that has the texts too. Clears `rows`. */
+GArray *stored_holdings(const StoredRun *run, Rows rows);
+
+/* From the query "waits". Returns the job's row, or 0 at the end. */
+int64_t stored_next_wait(const StoredRun *run, Rows *waits, ReasonTime *spent);
+
+/* Adds a query's rows to a table that has the same columns. Clears `rows`. */
+void table_add_rows(Table *table, Rows rows);
