@@ -138,6 +138,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     output_clean_up_on_signals();
 
+    shared_options.typed = argv + 1;
     g_autoptr(GError) error = NULL;
     Status status = dispatch(argv + 1, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))

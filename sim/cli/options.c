@@ -2,6 +2,7 @@
 
 #include "sim/cli/plan_options.h"
 #include "sim/cli/print.h"
+#include "sim/cli/study_options.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -57,6 +58,7 @@ GOptionEntry *options_of(const Command *command)
 {
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     append_entries(entries, command->options);
+    append_entries(entries, command->groups & TAKES_STUDY ? study_entries : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
         if (command->groups & table[i].group)
             g_array_append_vals(entries, &table[i].entry, 1);

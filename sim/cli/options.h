@@ -12,6 +12,7 @@ typedef struct {
     char *zone_name;
     char *columns, *delimiter;
     gboolean json, force;
+    char **typed; /* the whole command line after the program */
 } SharedOptions;
 
 extern SharedOptions shared_options;

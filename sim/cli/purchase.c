@@ -1,0 +1,76 @@
+/* gresim purchase */
+#include "sim/cli/options.h"
+#include "sim/cli/plan_options.h"
+#include "sim/cli/print.h"
+#include "sim/cli/progress.h"
+#include "sim/cli/study_options.h"
+#include "sim/study/purchase_page.h"
+
+static char **offers, *target;
+static gboolean exhaustive;
+
+static void show_progress(void *progress, int done, int expected)
+{
+    progress_show(progress, done, expected);
+}
+
+static bool read_question(Purchase *purchase, GError **error)
+{
+    if (!offers || !target || !shared_options.config)
+        return fail(error, "a search needs --config, --offer and --target; `gresim purchase --help` "
+                           "has an example");
+    for (char **offer = offers; *offer; offer++)
+        if (!purchase_add_offer(purchase, *offer, error))
+            return false;
+    return measure_parse_target(&purchase->measure, &purchase->limit, target, error);
+}
+
+static Status run(const char *const *traces, GError **error)
+{
+    Progress progress = progress_begin("mixes");
+    g_auto(Purchase) purchase = {.replicates = study_options.replicates,
+                                 .threads = study_options.threads,
+                                 .exhaustive = exhaustive,
+                                 .tried = show_progress,
+                                 .self = &progress};
+    g_auto(Inputs) inputs = {0};
+    if (!study_options_check(error) || !print_check(traces, error) ||
+        !read_question(&purchase, error) || !options_read_inputs(&inputs, traces, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Plan) plan = options_plan(traces);
+    bool searched = purchase_search(&purchase, &inputs, plan, error);
+    progress_end(&progress);
+    if (!searched)
+        return STATUS_BAD_INPUT;
+    g_autoptr(Document) document = document_new("What to buy for %s", traces[0]);
+    purchase_describe(document, &purchase);
+    return status_of(print_document(document, error));
+}
+
+static const GOptionEntry options[] = {
+    {"offer", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &offers,
+     "A node type: \"gpu05 price=30000 max=8\" (repeatable)", "OFFER"},
+    {"target", 0, 0, G_OPTION_ARG_STRING, &target, "Such as \"p95 wait in gpu under 2 hours\"",
+     "TARGET"},
+    {"exhaustive", 0, 0, G_OPTION_ARG_NONE, &exhaustive, "Try every mix"},
+    {0},
+};
+
+const Command command_purchase = {
+    .name = "purchase",
+    .arguments = "TRACE...",
+    .summary = "Find the cheapest new nodes that meet a wait target",
+    .details = "An offer names an existing node, whose partitions and place in the network the\n"
+               "new ones share, and price= for one. It may add max= (default 8), name=, and the\n"
+               "attributes of a NodeName line in which they differ. A mix that loses work never\n"
+               "meets the target.\n\n"
+               "Example:\n"
+               "  gresim purchase sacct.txt --config /etc/slurm --load 1.3 \\\n"
+               "      --offer 'gpu01 price=60000' --offer 'gpu01 price=95000 Gres=gpu:a100:8' \\\n"
+               "      --target 'p95 wait in gpu under 2 hours'\n",
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .options = options,
+    .groups = TAKES_STUDY_GROUPS,
+    .run = run,
+};

@@ -1,0 +1,217 @@
+/* The search halves the open mixes by cost. A mix that meets the target closes all dearer ones, and
+ * one that misses closes those with no more nodes of any type. Schedulers do not always reward more
+ * nodes, so the cheaper mixes that were closed untried are then run too, if they are few. */
+#include "sim/study/purchase.h"
+
+#include "sim/study/trials.h"
+
+enum { FEW_MIXES = 64 };
+
+typedef struct {
+    Purchase *purchase;
+    const Inputs *inputs;
+    const Plan *base;
+    int tried;
+} Search;
+
+static Mix *mix_at(const Purchase *purchase, guint index)
+{
+    return &g_array_index(purchase->mixes, Mix, index);
+}
+
+static int by_cost(const void *a, const void *b)
+{
+    double first = ((const Mix *)a)->cost, second = ((const Mix *)b)->cost;
+    return (first > second) - (first < second);
+}
+
+static bool list_mixes(Purchase *purchase, GError **error)
+{
+    int64_t count = 1;
+    for (int i = 0; i < purchase->offer_count; i++)
+        if ((count *= purchase->offers[i].most + 1) > MAX_MIXES)
+            return fail(error, "the offers make more than %d mixes; lower their max=", MAX_MIXES);
+    purchase->mixes = g_array_sized_new(FALSE, FALSE, sizeof(Mix), count);
+    for (int number = 0; number < count; number++) {
+        Mix mix = {.value = {NAN, NAN, NAN}, .lost_jobs = NAN};
+        for (int i = 0, rest = number; i < purchase->offer_count; i++) {
+            const Offer *offer = &purchase->offers[i];
+            mix.counts[i] = rest % (offer->most + 1);
+            mix.cost += mix.counts[i] * offer->price;
+            rest /= offer->most + 1;
+        }
+        g_array_append_val(purchase->mixes, mix);
+    }
+    g_array_sort(purchase->mixes, by_cost);
+    return true;
+}
+
+static Plan *plan_for(const Search *search, const Mix *mix)
+{
+    Plan *plan = plan_new(search->base);
+    if (!plan_value(plan, "what-if"))
+        plan_add(plan, "what-if", "yes");
+    for (int i = 0; i < search->purchase->offer_count; i++) {
+        g_autofree char *override = offer_override(&search->purchase->offers[i], mix->counts[i]);
+        if (mix->counts[i])
+            plan_add(plan, "set", override);
+    }
+    return plan;
+}
+
+static bool keep_result(G_GNUC_UNUSED void *self, const Trial *trial, Replay *replay,
+                        G_GNUC_UNUSED GError **error)
+{
+    *(void **)trial->owner = result_of(replay, BY_PARTITION);
+    return true;
+}
+
+static bool measure_plan(const Search *search, const Plan *plan, Mix *mix, GError **error)
+{
+    const Purchase *purchase = search->purchase;
+    int count = purchase->replicates;
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(result_free);
+    g_ptr_array_set_size(results, count);
+    g_autofree Trial *trials = g_new(Trial, count);
+    for (int seed = 0; seed < count; seed++)
+        trials[seed] = (Trial){plan, seed, &results->pdata[seed]};
+    Batch batch = {search->inputs, BY_PARTITION, purchase->threads, keep_result};
+    if (!trials_run(&batch, trials, count, error))
+        return false;
+    mix->value = results_interval(NULL, (Result **)results->pdata, count, &purchase->measure);
+    for (int seed = 0; seed < count; seed++)
+        mix->lost_jobs =
+            fmax(mix->lost_jobs, result_value(results->pdata[seed], &(Measure){FIGURE_LOST_JOBS}));
+    return true;
+}
+
+/* The whole interval must lie below the limit, so that luck with a seed does not decide. */
+static void judge(Search *search, Mix *mix, int expected)
+{
+    Purchase *purchase = search->purchase;
+    if (!(mix->lost_jobs <= purchase->lost_anyway))
+        mix->state = MIX_LOSES_WORK;
+    else
+        mix->state =
+            fmax(mix->value.mean, mix->value.high) <= purchase->limit ? MIX_MEETS : MIX_MISSES;
+    if (mix->state == MIX_MEETS && (!purchase->best || mix < purchase->best))
+        purchase->best = mix;
+    search->tried++;
+    if (purchase->tried)
+        purchase->tried(purchase->self, search->tried, search->tried + expected);
+}
+
+/* The largest mix has shown the plan to be sound, so a smaller one that cannot run lacks nodes that
+ * the plan needs, as when it moves jobs to GPUs on offer. */
+static void try_mix(Search *search, Mix *mix, int expected)
+{
+    g_autoptr(Plan) plan = plan_for(search, mix);
+    measure_plan(search, plan, mix, NULL);
+    judge(search, mix, expected);
+}
+
+/* Jobs that no purchase saves, such as those of a partition that is gone, count against no mix. */
+static bool try_largest(Search *search, GError **error)
+{
+    Purchase *purchase = search->purchase;
+    Mix *largest = mix_at(purchase, purchase->mixes->len - 1);
+    g_autoptr(Plan) plan = plan_for(search, largest);
+    if (!measure_plan(search, plan, largest, error))
+        return false;
+    if (isnan(largest->value.mean))
+        return fail(error, "no job gives a %s; `gresim run` lists the partitions that have jobs",
+                    purchase->measure.text);
+    if (largest->lost_jobs > 0) {
+        Mix today = *mix_at(purchase, 0);
+        g_autoptr(Plan) unchanged = plan_for(search, &today);
+        plan_remove(unchanged, "set");
+        plan_remove(unchanged, "move-gpus");
+        measure_plan(search, unchanged, &today, NULL);
+        purchase->lost_anyway = today.lost_jobs > 0 ? MIN(today.lost_jobs, largest->lost_jobs) : 0;
+    }
+    judge(search, largest, (int)g_bit_storage(purchase->mixes->len));
+    return true;
+}
+
+static bool is_within(const Mix *mix, const Mix *other)
+{
+    for (int i = 0; i < MAX_OFFERS; i++)
+        if (mix->counts[i] > other->counts[i])
+            return false;
+    return true;
+}
+
+static void close_by(GPtrArray *open, const Mix *tried)
+{
+    guint kept = 0;
+    for (guint i = 0; i < open->len; i++) {
+        Mix *mix = open->pdata[i];
+        if (tried->state == MIX_MEETS ? mix < tried : !is_within(mix, tried))
+            open->pdata[kept++] = mix;
+    }
+    g_ptr_array_set_size(open, (int)kept);
+}
+
+/* Of the cheaper half, the mix that closes the most if it misses. */
+static Mix *next_mix(const GPtrArray *open)
+{
+    Mix *next = NULL;
+    int64_t widest = 0;
+    for (guint i = 0; i <= open->len / 2; i++) {
+        Mix *mix = open->pdata[i];
+        int64_t within = 1;
+        for (int offer = 0; offer < MAX_OFFERS; offer++)
+            within *= mix->counts[offer] + 1;
+        if (!next || within > widest) {
+            widest = within;
+            next = mix;
+        }
+    }
+    return next;
+}
+
+static GPtrArray *untried_below(const Purchase *purchase, const Mix *bound)
+{
+    GPtrArray *mixes = g_ptr_array_new();
+    for (guint i = 0; i < purchase->mixes->len && mix_at(purchase, i) != bound; i++)
+        if (mix_at(purchase, i)->state == MIX_UNTRIED)
+            g_ptr_array_add(mixes, mix_at(purchase, i));
+    return mixes;
+}
+
+static void narrow_down(Search *search)
+{
+    g_autoptr(GPtrArray) open = untried_below(search->purchase, NULL);
+    close_by(open, mix_at(search->purchase, search->purchase->mixes->len - 1));
+    /* Buying nothing comes first: it may do, and the report sets the answer against it. */
+    for (Mix *mix = mix_at(search->purchase, 0); mix; mix = open->len ? next_mix(open) : NULL) {
+        try_mix(search, mix, (int)g_bit_storage(open->len));
+        close_by(open, mix);
+    }
+}
+
+bool purchase_search(Purchase *purchase, const Inputs *inputs, const Plan *base, GError **error)
+{
+    Search search = {purchase, inputs, base};
+    if (!list_mixes(purchase, error) || !try_largest(&search, error))
+        return false;
+    if (!purchase->exhaustive)
+        narrow_down(&search);
+    g_autoptr(GPtrArray) rest =
+        untried_below(purchase, purchase->exhaustive ? NULL : purchase->best);
+    if (purchase->exhaustive || rest->len <= FEW_MIXES)
+        for (guint i = 0; i < rest->len; i++)
+            try_mix(&search, rest->pdata[i], (int)(rest->len - i - 1));
+    return true;
+}
+
+void purchase_clear(Purchase *purchase)
+{
+    for (int i = 0; i < purchase->offer_count; i++) {
+        g_free(purchase->offers[i].name);
+        g_free(purchase->offers[i].like);
+        g_free(purchase->offers[i].attributes);
+    }
+    measure_clear(&purchase->measure);
+    g_clear_pointer(&purchase->mixes, g_array_unref);
+}

@@ -1,0 +1,45 @@
+/* A grid of variants, each run under the same seeds. */
+#pragma once
+
+#include "sim/study/result.h"
+
+enum { MAX_SWEEP_RUNS = 100000 };
+
+typedef struct {
+    char *label; /* "load=1.2, bf_window=1440" */
+    Plan *plan;
+} Variant;
+
+/* Run r is variant r / replicates under seed r % replicates. */
+typedef struct {
+    GPtrArray *variants; /* the first is the reference for the others */
+    int replicates, run_count;
+    Result **results; /* by run; NULL until it is done */
+    char **keys;      /* by run: a digest of all that decides its result */
+} Sweep;
+
+/* Each of the NULL-terminated `axes` is KEY=A,B,C, or KEY=A|B|C where a value has commas. KEY is an
+ * option of the plan or else a setting. Every variant is tried on the inputs before any is run. */
+Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes, int replicates,
+                 GError **error);
+void sweep_free(Sweep *sweep);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
+
+const Variant *sweep_variant(const Sweep *sweep, int index);
+Result *const *sweep_results(const Sweep *sweep, int variant); /* by seed */
+int sweep_missing(const Sweep *sweep);
+
+/* A job array has a task for each run, up to Slurm's usual MaxArraySize. */
+int sweep_task_count(const Sweep *sweep);
+int sweep_task_of(const Sweep *sweep, int run);
+
+enum { ALL_TASKS = -1 };
+
+typedef struct {
+    int task, threads;
+    bool (*finished)(void *self, int run, GError **error); /* for one run at a time */
+    void *self;
+} SweepWork;
+
+/* Does the task's runs that have no result yet. */
+bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepWork *work, GError **error);

@@ -1,0 +1,184 @@
+#include "sim/study/sweep_page.h"
+
+typedef enum { REFERENCE, LOSES_WORK, LOWER, HIGHER, NOISE, UNKNOWN } Verdict;
+
+static const char *const verdict_names[] = {"reference", "loses work", "lower",
+                                            "higher",    "noise",      "unknown"};
+
+typedef struct {
+    const char *label;
+    Interval value, change;
+    double lost_jobs;
+    Verdict verdict;
+} Standing;
+
+/* Of all jobs, since variants may differ in load. */
+static double lost_share(const Sweep *sweep, int variant, Figure lost, Figure done)
+{
+    Result *const *results = sweep_results(sweep, variant);
+    double amount = results_mean(results, sweep->replicates, lost);
+    return amount > 0 ? amount / results_mean(results, sweep->replicates, done) : 0;
+}
+
+static Standing standing_of(const Sweep *sweep, int variant, const Measure *measure)
+{
+    Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
+    Standing standing = {
+        .label = sweep_variant(sweep, variant)->label,
+        .value = results_interval(NULL, results, sweep->replicates, measure),
+        .change = results_interval(first, results, sweep->replicates, measure),
+        .lost_jobs = results_mean(results, sweep->replicates, FIGURE_LOST_JOBS),
+    };
+    if (variant == 0)
+        standing.change = (Interval){NAN, NAN, NAN};
+    else if (lost_share(sweep, variant, FIGURE_LOST_JOBS, FIGURE_JOBS) >
+             lost_share(sweep, 0, FIGURE_LOST_JOBS, FIGURE_JOBS))
+        standing.verdict = LOSES_WORK;
+    else if (isnan(standing.change.low))
+        standing.verdict = UNKNOWN;
+    else if (interval_is_noise(standing.change))
+        standing.verdict = NOISE;
+    else
+        standing.verdict = standing.change.mean < 0 ? LOWER : HIGHER;
+    return standing;
+}
+
+static int count_verdict(const Standing *standings, int count, Verdict verdict)
+{
+    int found = 0;
+    for (int i = 0; i < count; i++)
+        found += standings[i].verdict == verdict;
+    return found;
+}
+
+static void find_lost_work(Document *document, const Standing *standings, int count)
+{
+    const Standing *worst = NULL;
+    for (const Standing *other = standings; other < standings + count; other++)
+        if (other->verdict == LOSES_WORK && (!worst || other->lost_jobs > worst->lost_jobs))
+            worst = other;
+    if (worst)
+        document_finding(document, TONE_WARNING,
+                         "Work is lost in %s, whose waits are therefore no improvement: with %s, "
+                         "%s rejected, never started or cut short.",
+                         spell_count(document, count_verdict(standings, count, LOSES_WORK), "variant"),
+                         worst->label, spell_count(document, ceil(worst->lost_jobs), "job"));
+    if (standings->lost_jobs > 0)
+        document_finding(document, TONE_WARNING, "The reference loses %s.",
+                         spell_count(document, ceil(standings->lost_jobs), "job"));
+}
+
+static void find_extreme(Document *document, const Standing *standings, int count, Verdict verdict,
+                         const Measure *measure)
+{
+    const Standing *extreme = NULL;
+    for (const Standing *other = standings; other < standings + count; other++)
+        if (other->verdict == verdict &&
+            (!extreme || fabs(other->change.mean) > fabs(extreme->change.mean)))
+            extreme = other;
+    if (extreme)
+        document_finding(document, TONE_PLAIN, "It is %s in %s, and %s with %s: %s.",
+                         verdict_names[verdict],
+                         spell_count(document, count_verdict(standings, count, verdict), "variant"),
+                         verdict == LOWER ? "lowest" : "highest", extreme->label,
+                         spell(document, measure_kind(measure), extreme->value.mean));
+}
+
+static void add_findings(Document *document, const Sweep *sweep, const Standing *standings,
+                         const Measure *measure)
+{
+    int count = (int)sweep->variants->len, faulty = 0;
+    find_lost_work(document, standings, count);
+    document_finding(document, TONE_PLAIN, "The %s is %s in the reference, %s.", measure->text,
+                     spell(document, measure_kind(measure), standings->value.mean),
+                     standings->label);
+    find_extreme(document, standings, count, LOWER, measure);
+    find_extreme(document, standings, count, HIGHER, measure);
+    int noise = count_verdict(standings, count, NOISE);
+    if (noise)
+        document_finding(document, TONE_PLAIN, "In %s the difference is noise.",
+                         spell_count(document, noise, "variant"));
+    if (sweep->replicates < 2)
+        document_finding(document, TONE_WARNING,
+                         "One replicate cannot tell a difference from noise; add --replicates 5.");
+    for (int run = 0; run < sweep->run_count; run++)
+        faulty += sweep->results[run]->errors > 0;
+    if (faulty)
+        document_finding(document, TONE_WARNING,
+                         "The checker found errors in %s; the view `runs` names them.",
+                         spell_count(document, faulty, "run"));
+}
+
+static void add_interval(Table *table, Interval interval)
+{
+    table_number(table, interval.mean);
+    table_number(table, interval.low);
+    table_number(table, interval.high);
+}
+
+static void add_standings(Document *document, const Standing *standings, int count,
+                          const Measure *measure)
+{
+    CellKind kind = measure_kind(measure);
+    const Column columns[] = {{"variant", "Variant", CELL_TEXT},
+                              {"lost_jobs", "Lost jobs", CELL_COUNT},
+                              {"value", figure_columns[measure->figure].heading, kind},
+                              {"low", NULL, kind},
+                              {"high", NULL, kind},
+                              {"change", "Change", kind},
+                              {"change_low", "From", kind},
+                              {"change_high", "To", kind},
+                              {"verdict", "Verdict", CELL_TEXT},
+                              {0}};
+    document_heading(document, "The %s by variant", measure->text);
+    Table *table = document_table(document, "variants", LAYOUT_ROWS, columns);
+    for (const Standing *standing = standings; standing < standings + count; standing++) {
+        table_text(table, standing->label);
+        table_number(table, standing->lost_jobs);
+        add_interval(table, standing->value);
+        add_interval(table, standing->change);
+        table_text(table, verdict_names[standing->verdict]);
+    }
+    document_chart(document, &(Chart){"variants", "Each variant, with its 95% interval",
+                                      CHART_INTERVALS, table, {"variant", "value", "low", "high"}});
+    if (count > 1)
+        document_chart(document,
+                       &(Chart){"changes", "Change from the reference, with its 95% interval",
+                                CHART_INTERVALS, table,
+                                {"variant", "change", "change_low", "change_high"}});
+}
+
+static void add_figures(Document *document, const Sweep *sweep)
+{
+    static const bool shown[FIGURE_COUNT] = {
+        [FIGURE_JOBS] = true,     [FIGURE_MEAN_WAIT] = true,       [FIGURE_GPU_WEIGHTED_WAIT] = true,
+        [FIGURE_P95_WAIT] = true, [FIGURE_CPU_UTILISATION] = true, [FIGURE_GPU_UTILISATION] = true};
+    document_heading(document, "All jobs");
+    Table *table = document_table(document, "figures", LAYOUT_ROWS, NULL);
+    table_add_column(table, (Column){"variant", "Variant", CELL_TEXT});
+    for (int i = 0; i < FIGURE_COUNT; i++) {
+        Column column = figure_columns[i];
+        column.heading = shown[i] ? column.heading : NULL;
+        table_add_column(table, column);
+    }
+    for (int variant = 0; variant < (int)sweep->variants->len; variant++) {
+        table_text(table, sweep_variant(sweep, variant)->label);
+        for (int i = 0; i < FIGURE_COUNT; i++)
+            table_number(table, results_mean(sweep_results(sweep, variant), sweep->replicates, i));
+    }
+    document_prose(document,
+                   "Figures are means over %s, whose run times differ by up to a second. A change "
+                   "is paired by seed, and is noise if its 95%% interval includes zero.",
+                   spell_count(document, sweep->replicates, "replicate"));
+}
+
+void sweep_describe(Document *document, const Sweep *sweep, const Measure *measure)
+{
+    int count = (int)sweep->variants->len;
+    g_autofree Standing *standings = g_new0(Standing, count);
+    for (int i = 0; i < count; i++)
+        standings[i] = standing_of(sweep, i, measure);
+    add_findings(document, sweep, standings, measure);
+    add_standings(document, standings, count, measure);
+    add_figures(document, sweep);
+}
