@@ -37,10 +37,9 @@ find = $(sort $(foreach pattern,$2,$(shell find $1 -name '$(pattern)' 2>/dev/nul
 objects = $(1:%=$(BUILD)/%.o)
 SOURCES := $(call find,$(FOLDERS),*.c)
 EMBEDDED := $(call find,$(FOLDERS),*.sql *.html *.css *.gp *.in)
-BENCH_SOURCES := $(call find,tests/bench,*.c)
 FUZZ_SOURCES := $(call find,tests/fuzz,*.c)
-TEST_SOURCES := $(filter-out $(BENCH_SOURCES) $(FUZZ_SOURCES),$(call find,tests,*.c))
-ALL_SOURCES := $(SOURCES) $(TEST_SOURCES) $(BENCH_SOURCES) $(FUZZ_SOURCES)
+TEST_SOURCES := $(filter-out $(FUZZ_SOURCES),$(call find,tests,*.c))
+ALL_SOURCES := $(SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES)
 LIBRARY := $(call objects,$(filter-out sim/cli/%,$(SOURCES) $(EMBEDDED)))
 
 .PHONY: all libraries demo test sanitize lint tidy bench fuzz fuzzers install uninstall deb docs clean
@@ -51,9 +50,6 @@ $(BUILD)/gresim: $(call objects,$(SOURCES) $(EMBEDDED))
 
 $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES)) $(LIBRARY)
 	$(LINK) -lcunit
-
-$(BUILD)/run-bench: $(call objects,$(BENCH_SOURCES))
-	$(LINK)
 
 $(BUILD)/%.c.o: %.c | libraries
 	@mkdir -p $(@D)
@@ -102,9 +98,9 @@ $(BUILD)/%.tidy: % $(BUILD)/%.o .clang-tidy
 	clang-tidy --quiet $< -- $(COMPILE) -fno-caret-diagnostics && touch $@
 
 bench:
-	@$(INSTALL_PACKAGES) charts test
-	@$(MAKE) $(IN_PARALLEL) all $(BUILD)/run-bench
-	@$(BUILD)/run-bench $(BUILD) $(ONLY)
+	@$(INSTALL_PACKAGES) charts test bench
+	@$(MAKE) $(IN_PARALLEL) all
+	@tests/bench/run $(BUILD) $(ONLY)
 
 FUZZERS := $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 FUZZ_SECONDS ?= 300
@@ -126,7 +122,7 @@ install: all
 	packaging/install $(BUILD)/gresim '$(DESTDIR)$(PREFIX)'
 
 uninstall:
-	cd '$(DESTDIR)$(PREFIX)' && rm -rf bin/gresim share/gresim share/doc/gresim \
+	cd '$(DESTDIR)$(PREFIX)' && rm -rf bin/gresim bin/gresim-collect share/gresim share/doc/gresim \
 	    share/man/man1/gresim.1 share/bash-completion/completions/gresim
 
 deb:

@@ -13,13 +13,14 @@ static inline Status status_of(bool done)
 /* The groups of options in options.h. */
 typedef enum {
     TAKES_CONFIG = 1 << 0, /* --config, --set, --timezone */
-    TAKES_TRACE = 1 << 1,  /* --columns, --delimiter */
+    TAKES_TRACE = 1 << 1,  /* --columns, --delimiter, --rewrite */
     TAKES_JSON = 1 << 2,
     TAKES_FORCE = 1 << 3,
     TAKES_PLAN = 1 << 4,     /* plan_options.h */
     TAKES_DOCUMENT = 1 << 5, /* print.h */
     TAKES_STUDY = 1 << 6,    /* study_options.h */
-    TAKES_STUDY_GROUPS = TAKES_CONFIG | TAKES_TRACE | TAKES_JSON | TAKES_FORCE | TAKES_PLAN | TAKES_DOCUMENT | TAKES_STUDY,
+    TAKES_STUDY_GROUPS = TAKES_CONFIG | TAKES_TRACE | TAKES_JSON | TAKES_FORCE | TAKES_PLAN |
+                         TAKES_DOCUMENT | TAKES_STUDY,
 } OptionGroups;
 
 /* GOptionEntry keeps a function in a pointer to data, which ISO C does not provide for. */

@@ -39,10 +39,14 @@ static const struct {
       "The zone of times written without one (default UTC)", "ZONE"}},
     {TAKES_TRACE,
      {"columns", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.columns,
-      "The columns of a trace that has no header", "A,B,..."}},
+      "The columns of a trace without a header, or Submit=NAME,... for your own", "A,B,..."}},
     {TAKES_TRACE,
      {"delimiter", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.delimiter,
       "What separates the trace's columns", "TEXT"}},
+    {TAKES_TRACE,
+     {"rewrite", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.rewrites,
+      "Rules that rewrite requests (default: " REWRITES_FILE_NAME " in the configuration)",
+      "FILE"}},
     {TAKES_JSON, {"json", 0, 0, G_OPTION_ARG_NONE, &shared_options.json, "Print JSON"}},
     {TAKES_FORCE,
      {"force", 0, 0, G_OPTION_ARG_NONE, &shared_options.force, "Replace an existing output file"}},
@@ -74,13 +78,27 @@ ConfigSource options_config_source(void)
                           .zone = shared_options.zone};
 }
 
+const char *options_rewrites(void)
+{
+    const char *config = shared_options.config;
+    if (config && !shared_options.rewrites) {
+        g_autofree char *folder =
+            g_file_test(config, G_FILE_TEST_IS_DIR) ? g_strdup(config) : g_path_get_dirname(config);
+        g_autofree char *path = g_build_filename(folder, REWRITES_FILE_NAME, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            shared_options.rewrites = g_steal_pointer(&path);
+    }
+    return shared_options.rewrites;
+}
+
 TraceSource options_trace_source(const char *const *paths, const Site *site)
 {
     return (TraceSource){.paths = paths,
                          .columns = shared_options.columns,
                          .delimiter = shared_options.delimiter,
                          .zone = shared_options.zone,
-                         .site = site};
+                         .site = site,
+                         .rewrites = options_rewrites()};
 }
 
 Site *options_read_site(GError **error)
@@ -116,7 +134,8 @@ bool options_may_write(const char *path, const char *const *inputs, GError **err
     struct stat file;
     if (!path || stat(path, &file) != 0)
         return true;
-    bool is_input = is_in_config(&file);
+    bool is_input =
+        is_in_config(&file) || (options_rewrites() && is_file(options_rewrites(), &file));
     for (; inputs && *inputs; inputs++)
         is_input = is_input || is_file(*inputs, &file);
     if (is_input)

@@ -10,7 +10,7 @@ typedef struct {
     char **overrides; /* --set; or NULL */
     GTimeZone *zone;  /* or NULL */
     char *zone_name;
-    char *columns, *delimiter;
+    char *columns, *delimiter, *rewrites;
     gboolean json, force;
     char **typed; /* the whole command line after the program */
 } SharedOptions;
@@ -22,6 +22,9 @@ GOptionEntry *options_of(const Command *command);
 
 ConfigSource options_config_source(void);
 TraceSource options_trace_source(const char *const *paths, const Site *site);
+
+/* What --rewrite names, or else the file of rules beside the configuration; or NULL. */
+const char *options_rewrites(void);
 
 /* Reads what --config names; an error if the option was not given. */
 Site *options_read_site(GError **error);

@@ -57,6 +57,7 @@ Plan *options_plan(const char *const *traces)
     for (; *traces; traces++)
         plan_add(plan, "trace", *traces);
     const Choice given[] = {{(char *)"config", shared_options.config},
+                            {(char *)"rewrite", (char *)options_rewrites()},
                             {(char *)"timezone", shared_options.zone_name},
                             {(char *)"columns", shared_options.columns},
                             {(char *)"delimiter", shared_options.delimiter}};

@@ -17,8 +17,9 @@ static void show_progress(void *progress, int done, int expected)
 static bool read_question(Purchase *purchase, GError **error)
 {
     if (!offers || !target || !shared_options.config)
-        return fail(error, "a search needs --config, --offer and --target; `gresim purchase --help` "
-                           "has an example");
+        return fail(error,
+                    "a search needs --config, --offer and --target; `gresim purchase --help` "
+                    "has an example");
     for (char **offer = offers; *offer; offer++)
         if (!purchase_add_offer(purchase, *offer, error))
             return false;

@@ -52,7 +52,8 @@ static Status run(const char *const *traces, GError **error)
     g_autoptr(Plan) plan = options_plan(traces);
     g_autoptr(Setup) setup = setup_new(&inputs, plan, 0, error);
     g_auto(Replay) replay = {0};
-    return status_of(setup && replay_in_view(&replay, setup, error) && print_replay(&replay, plan, error));
+    return status_of(setup && replay_in_view(&replay, setup, error) &&
+                     print_replay(&replay, plan, error));
 }
 
 static const GOptionEntry options[] = {

@@ -88,9 +88,10 @@ static bool check_tasks(const Sweep *sweep, GError **error)
 {
     g_autofree char *tasks = sweep_missing_tasks(sweep);
     return !*tasks ||
-           fail(error, "%d of %d runs are missing, from the tasks %s. If those have ended, their "
-                       "logs say why; run them again with\n  sbatch --array=%s SCRIPT\nA change to "
-                       "the trace or the configuration makes every task missing.",
+           fail(error,
+                "%d of %d runs are missing, from the tasks %s. If those have ended, their "
+                "logs say why; run them again with\n  sbatch --array=%s SCRIPT\nA change to "
+                "the trace or the configuration makes every task missing.",
                 sweep_missing(sweep), sweep->run_count, tasks, tasks);
 }
 
@@ -138,8 +139,9 @@ static Status run(const char *const *traces, GError **error)
         !options_read_inputs(&inputs, traces, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Plan) plan = options_plan(traces);
-    g_autoptr(Sweep) sweep = sweep_new(&inputs, plan, axes ? (const char **)axes : (const char *[]){0},
-                                       study_options.replicates, error);
+    g_autoptr(Sweep) sweep =
+        sweep_new(&inputs, plan, axes ? (const char **)axes : (const char *[]){0},
+                  study_options.replicates, error);
     if (!sweep)
         return STATUS_BAD_INPUT;
     if (script)

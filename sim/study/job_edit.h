@@ -3,8 +3,6 @@
 
 #include "workloads/trace.h"
 
-#include <math.h>
-
 typedef struct {
     GArray *jobs;           /* of Job, in order of submission */
     const Cluster *past;    /* where they ran */
@@ -12,14 +10,6 @@ typedef struct {
     Trace *additions;       /* keeps new requests, terms and strings */
     Notes *notes;
 } JobEdit;
-
-/* A factor such as "1.25", within bounds. */
-static inline bool parse_factor(const char *text, double min, double max, double *factor)
-{
-    char *end = NULL;
-    *factor = g_ascii_strtod(text, &end);
-    return end != text && !*end && *factor >= min && *factor <= max;
-}
 
 /* The partitions that a job names, or else the default one. */
 static inline GStrv partition_names(const Terms *terms, const Cluster *cluster)

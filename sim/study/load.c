@@ -5,7 +5,9 @@
 #include "sim/study/load.h"
 
 #include "sim/study/jitter.h"
+#include "text/units.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MAX_LOAD = 100, MAX_JOBS = 20000000, WEEK_S = 7 * DAY_S };
@@ -38,7 +40,7 @@ static bool read_load(Load *load, const char *text, GError **error)
             return fail(error, "--load %s: the cluster has no partition \"%s\"", text, name);
         factor = &load->by_partition[partition->index];
     }
-    return parse_factor(equals ? equals + 1 : text, 0.001, MAX_LOAD, factor) ||
+    return parse_real(equals ? equals + 1 : text, 0.001, MAX_LOAD, factor) ||
            fail(error, "--load %s: expected a factor from 0.001 to %d, such as 1.3 or gpu=1.5",
                 text, MAX_LOAD);
 }
@@ -54,7 +56,7 @@ static bool read_growth(Load *load, const char *text, GError **error)
             continue;
         g_autofree char *number = g_strndup(text, strlen(text) - strlen(periods[i].suffix));
         double percent;
-        if (!parse_factor(number, -99, 100 * MAX_LOAD, &percent))
+        if (!parse_real(number, -99, 100 * MAX_LOAD, &percent))
             break;
         load->growth_per_s = log1p(percent / 100) / periods[i].seconds;
         return true;

@@ -1,6 +1,5 @@
 #include "sim/study/measure.h"
 
-#include "sim/study/job_edit.h"
 #include "text/units.h"
 
 #include <string.h>
@@ -46,7 +45,7 @@ static bool parse_wait(const char *text, double *seconds)
     static const struct {
         const char *name;
         int seconds;
-    } units[] = {{"seconds", 1},      {"secs", 1},       {"minutes", MINUTE_S}, {"mins", MINUTE_S},
+    } units[] = {{"seconds", 1},    {"secs", 1},     {"minutes", MINUTE_S}, {"mins", MINUTE_S},
                  {"hours", HOUR_S}, {"hrs", HOUR_S}, {"days", DAY_S}};
     char *unit = NULL;
     double count = g_ascii_strtod(text, &unit);
@@ -69,14 +68,15 @@ bool measure_parse_target(Measure *measure, double *limit, const char *text, GEr
     g_auto(GStrv) sides =
         g_regex_split_simple("\\s(?:under|below|at most)\\s|<=?", text, G_REGEX_CASELESS, 0);
     if (g_strv_length(sides) != 2)
-        return fail(error, "--target %s: expected one like \"p95 wait in gpu under 2 hours\"", text);
+        return fail(error, "--target %s: expected one like \"p95 wait in gpu under 2 hours\"",
+                    text);
     if (!measure_parse(measure, sides[0], error))
         return false;
     const char *amount = g_strstrip(sides[1]);
     if (measure_kind(measure) == CELL_SECONDS)
         return parse_wait(amount, limit) ||
                fail(error, "--target %s: expected a wait such as 2 hours, 30 min or 1:30:00", text);
-    return parse_factor(amount, 0, UNLIMITED, limit) ||
+    return parse_real(amount, 0, UNLIMITED, limit) ||
            fail(error, "--target %s: expected a number in place of \"%s\"", text, amount);
 }
 

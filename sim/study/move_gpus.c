@@ -1,5 +1,8 @@
 #include "sim/study/move_gpus.h"
 
+#include "text/units.h"
+
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -50,8 +53,7 @@ static bool read_move(Move *move, const char *text, GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ":", 3);
     move->speed = 1;
-    if (g_strv_length(fields) < 2 ||
-        (fields[2] && !parse_factor(fields[2], 0.01, 100, &move->speed)))
+    if (g_strv_length(fields) < 2 || (fields[2] && !parse_real(fields[2], 0.01, 100, &move->speed)))
         return fail(error, "--move-gpus %s: expected FROM:TO:SPEED, such as v100:a100:1.8", text);
     const Cluster *cluster = move->edit->cluster;
     move->from = strcmp(fields[0], "any") == 0 ? NULL : g_intern_string(fields[0]);

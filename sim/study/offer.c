@@ -1,5 +1,4 @@
 /* A node type on offer, from --offer to the override that buys it. */
-#include "sim/study/job_edit.h"
 #include "sim/study/purchase.h"
 #include "text/units.h"
 
@@ -34,14 +33,16 @@ bool purchase_add_offer(Purchase *purchase, const char *text, GError **error)
     double amount = 0;
     int64_t count = USUAL_MOST;
     if (!price || strchr(words[0], '='))
-        return fail(error, "--offer %s: expected a node to copy and its price, such as "
-                           "\"gpu05 price=30000 max=8\"", text);
-    if (!parse_factor(price, 0.01, 1e12, &amount))
+        return fail(error,
+                    "--offer %s: expected a node to copy and its price, such as "
+                    "\"gpu05 price=30000 max=8\"",
+                    text);
+    if (!parse_real(price, 0.01, 1e12, &amount))
         return fail(error, "--offer %s: expected a plain number such as price=30000", text);
     if (most && !parse_integer(most, 1, MAX_MOST, &count))
         return fail(error, "--offer %s: expected max= from 1 to %d", text, MAX_MOST);
-    purchase->offers[purchase->offer_count++] = (Offer){
-        g_strdup(name), g_strdup(words[0]), g_strdup(attributes->str), amount, (int)count};
+    purchase->offers[purchase->offer_count++] =
+        (Offer){g_strdup(name), g_strdup(words[0]), g_strdup(attributes->str), amount, (int)count};
     return true;
 }
 

@@ -33,9 +33,9 @@ static void find_answer(Document *document, const Purchase *purchase)
     const char *limit = spell(document, kind, purchase->limit);
     if (best)
         document_finding(document, TONE_GOOD,
-                         "Buy %s, at a cost of %s: the %s is then %s, against a target of %s.", name,
-                         spell(document, cost_kind(purchase), best->cost), purchase->measure.text,
-                         value, limit);
+                         "Buy %s, at a cost of %s: the %s is then %s, against a target of %s.",
+                         name, spell(document, cost_kind(purchase), best->cost),
+                         purchase->measure.text, value, limit);
     else if (shown->state == MIX_LOSES_WORK)
         document_finding(document, TONE_WARNING, "No mix will do: even %s loses %s.", name,
                          spell_count(document, shown->lost_jobs, "job"));
@@ -131,8 +131,10 @@ static void add_mixes(Document *document, const Purchase *purchase)
             lowest = MIN(lowest, mix->value.mean);
         }
     }
-    document_chart(document, &(Chart){"cost", "What each sum buys", CHART_CURVE, frontier,
-                                      {"cost", "value", "low", "high"}});
+    document_chart(
+        document,
+        &(Chart){
+            "cost", "What each sum buys", CHART_CURVE, frontier, {"cost", "value", "low", "high"}});
     document_prose(document,
                    "These are the mixes tried that lose no work and beat every cheaper one. Each "
                    "figure is the mean of %s, and meets the target only if its whole 95%% interval "

@@ -48,9 +48,9 @@ double result_value(const Result *result, const Measure *measure)
 {
     for (guint i = 0; i < result->rows->len; i++) {
         const ResultRow *row = &g_array_index(result->rows, ResultRow, i);
-        if (measure->partition
-                ? row->grouping == BY_PARTITION && g_strcmp0(row->group.name, measure->partition) == 0
-                : row->grouping == BY_ALL)
+        if (measure->partition ? row->grouping == BY_PARTITION &&
+                                     g_strcmp0(row->group.name, measure->partition) == 0
+                               : row->grouping == BY_ALL)
             return row->group.figures[measure->figure];
     }
     return NAN;

@@ -49,8 +49,8 @@ static bool add_axis(Sweep *sweep, const char *axis, GError **error)
     sweep->variants = g_ptr_array_new_with_free_func(variant_free);
     for (guint i = 0; i < before->len; i++)
         for (char **value = values; *value; value++)
-            g_ptr_array_add(sweep->variants,
-                            variant_new(before->pdata[i], g_strstrip(sides[0]), g_strstrip(*value)));
+            g_ptr_array_add(sweep->variants, variant_new(before->pdata[i], g_strstrip(sides[0]),
+                                                         g_strstrip(*value)));
     return true;
 }
 
@@ -59,15 +59,21 @@ static void digest_text(GChecksum *digest, const char *text)
     g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-static bool digest_trace(GChecksum *digest, const char *path, GError **error)
+static bool digest_file(GChecksum *digest, const char *path, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "a sweep must be able to read its trace again, so %s must be a file", path);
+        return fail(error, "a sweep must be able to read its input again, so %s must be a file",
+                    path);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
     if (file)
         g_checksum_update(digest, (const guchar *)g_mapped_file_get_contents(file),
                           (gssize)g_mapped_file_get_length(file));
     return file != NULL;
+}
+
+static bool names_file(const Choice *choice)
+{
+    return strcmp(choice->name, "trace") == 0 || strcmp(choice->name, "rewrite") == 0;
 }
 
 /* Of what the files hold, wherever they lie. */
@@ -79,9 +85,9 @@ static GChecksum *digest_inputs(const Inputs *inputs, const Plan *base, GError *
     const ConfigFile *files = inputs->site ? site_files(inputs->site, &count) : NULL;
     for (int i = 0; i < count; i++)
         digest_text(digest, files[i].text);
-    g_autofree const char **traces = plan_values(base, "trace");
-    for (const char **path = traces; *path; path++)
-        if (!digest_trace(digest, *path, error))
+    const Choice *choice;
+    for (int i = 0; (choice = plan_choice(base, i)); i++)
+        if (names_file(choice) && !digest_file(digest, choice->value, error))
             return NULL;
     return g_steal_pointer(&digest);
 }
@@ -92,7 +98,7 @@ static char *key_of(const Sweep *sweep, const GChecksum *of_inputs, int run)
     const Plan *plan = sweep_variant(sweep, run / sweep->replicates)->plan;
     const Choice *choice;
     for (int i = 0; (choice = plan_choice(plan, i)); i++) {
-        if (strcmp(choice->name, "trace") != 0 && strcmp(choice->name, "config") != 0) {
+        if (!names_file(choice) && strcmp(choice->name, "config") != 0) {
             digest_text(digest, choice->name);
             digest_text(digest, choice->value);
         }

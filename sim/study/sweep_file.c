@@ -82,9 +82,9 @@ static bool write_runs(const File *file, const Sweep *sweep, int first, int coun
         const Result *result = sweep->results[run];
         if (run == first || seed == 0)
             written = write_variant(file, sweep_variant(sweep, variant), variant);
-        written = written && execute(file, ADD_RUN, "dddsds", (double)run, (double)variant,
-                                     (double)seed, sweep->keys[run], (double)result->errors,
-                                     GRESIM_VERSION);
+        written =
+            written && execute(file, ADD_RUN, "dddsds", (double)run, (double)variant, (double)seed,
+                               sweep->keys[run], (double)result->errors, GRESIM_VERSION);
         for (guint i = 0; written && i < result->rows->len; i++)
             written = write_row(file, run, &g_array_index(result->rows, ResultRow, i));
     }

@@ -58,11 +58,12 @@ static void find_lost_work(Document *document, const Standing *standings, int co
         if (other->verdict == LOSES_WORK && (!worst || other->lost_jobs > worst->lost_jobs))
             worst = other;
     if (worst)
-        document_finding(document, TONE_WARNING,
-                         "Work is lost in %s, whose waits are therefore no improvement: with %s, "
-                         "%s rejected, never started or cut short.",
-                         spell_count(document, count_verdict(standings, count, LOSES_WORK), "variant"),
-                         worst->label, spell_count(document, ceil(worst->lost_jobs), "job"));
+        document_finding(
+            document, TONE_WARNING,
+            "Work is lost in %s, whose waits are therefore no improvement: with %s, "
+            "%s rejected, never started or cut short.",
+            spell_count(document, count_verdict(standings, count, LOSES_WORK), "variant"),
+            worst->label, spell_count(document, ceil(worst->lost_jobs), "job"));
     if (standings->lost_jobs > 0)
         document_finding(document, TONE_WARNING, "The reference loses %s.",
                          spell_count(document, ceil(standings->lost_jobs), "job"));
@@ -139,20 +140,27 @@ static void add_standings(Document *document, const Standing *standings, int cou
         add_interval(table, standing->change);
         table_text(table, verdict_names[standing->verdict]);
     }
-    document_chart(document, &(Chart){"variants", "Each variant, with its 95% interval",
-                                      CHART_INTERVALS, table, {"variant", "value", "low", "high"}});
+    document_chart(document, &(Chart){"variants",
+                                      "Each variant, with its 95% interval",
+                                      CHART_INTERVALS,
+                                      table,
+                                      {"variant", "value", "low", "high"}});
     if (count > 1)
-        document_chart(document,
-                       &(Chart){"changes", "Change from the reference, with its 95% interval",
-                                CHART_INTERVALS, table,
-                                {"variant", "change", "change_low", "change_high"}});
+        document_chart(document, &(Chart){"changes",
+                                          "Change from the reference, with its 95% interval",
+                                          CHART_INTERVALS,
+                                          table,
+                                          {"variant", "change", "change_low", "change_high"}});
 }
 
 static void add_figures(Document *document, const Sweep *sweep)
 {
-    static const bool shown[FIGURE_COUNT] = {
-        [FIGURE_JOBS] = true,     [FIGURE_MEAN_WAIT] = true,       [FIGURE_GPU_WEIGHTED_WAIT] = true,
-        [FIGURE_P95_WAIT] = true, [FIGURE_CPU_UTILISATION] = true, [FIGURE_GPU_UTILISATION] = true};
+    static const bool shown[FIGURE_COUNT] = {[FIGURE_JOBS] = true,
+                                             [FIGURE_MEAN_WAIT] = true,
+                                             [FIGURE_GPU_WEIGHTED_WAIT] = true,
+                                             [FIGURE_P95_WAIT] = true,
+                                             [FIGURE_CPU_UTILISATION] = true,
+                                             [FIGURE_GPU_UTILISATION] = true};
     document_heading(document, "All jobs");
     Table *table = document_table(document, "figures", LAYOUT_ROWS, NULL);
     table_add_column(table, (Column){"variant", "Variant", CELL_TEXT});
