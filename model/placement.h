@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     int node;
-    int cpus; /* as AllocTRES counts them; under CR_CPU, fewer than `cores` may have */
+    int reader; /* the node that the job's name list puts here, and which so reads this share */
+    int cpus;   /* as AllocTRES counts them; under CR_CPU, fewer than `cores` may have */
     int tasks;
     int first_grant, grant_count; /* in the placement's `grants` */
     int64_t mem_mb;
@@ -34,7 +35,8 @@ typedef struct {
     bool owner_only;  /* only the same user may */
     bool whole_topo;  /* nobody else may use their leaf switches or blocks */
     Tenancy tenancy;
-    int row; /* which layer of an oversubscribed partition holds the cores */
+    int row;           /* which layer of an oversubscribed partition holds the cores */
+    const char *crash; /* set by a defect where the controller would have crashed; static */
 } Placement;
 
 /* A copy in one block, for g_free. */
@@ -44,6 +46,13 @@ Placement *placement_dup(const Placement *placement);
 void placement_append_cpu_ids(GString *out, const Cluster *cluster, const NodeShare *share);
 void placement_append_gres(GString *out, const Cluster *cluster, const Placement *placement,
                            const NodeShare *share);
+
+/* What a ledger believes to be in use on one node. */
+typedef struct {
+    int cpus; /* of jobs that are not suspended */
+    int64_t mem_mb;
+    int64_t gres[MAX_GRES_UNITS]; /* by unit */
+} NodeTally;
 
 typedef struct {
     int nodes, cpus, gpus;

@@ -28,12 +28,12 @@ const Demand *demand_new(Allocator *allocator, const Request *request, const Par
 typedef struct {
     Totals requested; /* as in ReqTRES: limits and priority use these before a start */
     int gres_count;
-    GresRequest gres[MAX_GRES_REQUESTS]; /* likewise, each total in `per_job` */
-    int max_nodes;                       /* as asked, else the task count if known, else 0 */
-    bool over_memory_limit;              /* MaxMemPerCPU or PerNode holds it: MaxMemPerLimit */
-    bool over_cpu_limit;                 /* more CPUs than the partition gives: PartitionConfig */
-    const NodeSet *usable;               /* no placement has a node outside these */
-    const NodeSet *required;             /* -w; or NULL */
+    const GresRequest *gres; /* likewise, each total in `per_job` */
+    int max_nodes;           /* as asked, else the task count if known, else 0 */
+    bool over_memory_limit;  /* MaxMemPerCPU or PerNode holds it: MaxMemPerLimit */
+    bool over_cpu_limit;     /* more CPUs than the partition gives: PartitionConfig */
+    const NodeSet *usable;   /* no placement has a node outside these */
+    const NodeSet *required; /* -w; or NULL */
     /* No placement's nodes have less room than this, so a scheduler can skip attempts that must
      * fail. */
     Totals least;
@@ -83,3 +83,7 @@ AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query);
 /* Backfill's question about one moment: which of the available nodes would the job take in this
  * state? One search over all of them, with no retries by weight and nobody preempted. */
 bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen);
+
+/* Books a running job again after a restart of the controller. */
+void alloc_restore(const Allocator *allocator, NodeUse *use, const Tenant *tenant,
+                   const NodeShare *share);

@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct {
     int64_t held;
-    int64_t free; /* 0 for a GPU whose shares are in use, and for the shares of a GPU in use */
+    int64_t counted; /* the same, in the counter that Slurm keeps by gres.conf line */
+    int64_t free;    /* 0 for a GPU whose shares are in use, and for the shares of a GPU in use */
     bool is_gpu;
 } UnitUse;
 
@@ -20,6 +21,7 @@ struct NodeUse {
     NodeRoom room;
     const NodeKind *kind;
     bool tracks_memory;
+    int cpus_held;
     int64_t mem_held_mb;
     int tenants;                                       /* suspended ones included */
     int running, whole_nodes, whole_topo, owners_only; /* how many of them are or want so */
@@ -47,6 +49,11 @@ static inline int kind_cpus_per_core(const NodeKind *kind)
 static inline int64_t kind_usable_mem_mb(const NodeKind *kind)
 {
     return kind->mem_mb - kind->spec_mem_mb;
+}
+
+static inline int64_t node_use_free_mem_mb(const NodeUse *use)
+{
+    return MAX(kind_usable_mem_mb(use->kind) - use->mem_held_mb, 0);
 }
 
 static inline int kind_usable_cpus(const NodeKind *kind)

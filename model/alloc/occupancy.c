@@ -15,8 +15,7 @@ static void recount_cores(NodeUse *use)
 
 static void recount_memory(NodeUse *use)
 {
-    int64_t free_mb = MAX(kind_usable_mem_mb(use->kind) - use->mem_held_mb, 0);
-    use->room.mem_mb = use->tracks_memory ? free_mb : INT64_MAX;
+    use->room.mem_mb = use->tracks_memory ? node_use_free_mem_mb(use) : INT64_MAX;
 }
 
 /* A GPU serves whole or in shares, never both at once. */
@@ -102,6 +101,7 @@ static void book_cores(NodeUse *use, const Tenant *tenant, const NodeShare *shar
 {
     const Placement *placement = tenant->placement;
     use->running += sign;
+    use->cpus_held += sign * share->cpus;
     use->whole_nodes += sign * placement->whole_nodes;
     use->whole_topo += sign * placement->whole_topo;
     use->by_tenancy[placement->tenancy] += sign;
@@ -125,8 +125,11 @@ static void book(NodeUse *use, const Tenant *tenant, const NodeShare *share, int
         book_cores(use, tenant, share, sign);
     for (int g = 0; g < share->grant_count; g++) {
         const GresGrant *grant = &tenant->placement->grants[share->first_grant + g];
-        if (!use->kind->units[grant->unit].no_consume)
-            use->units[grant->unit].held += sign * grant->count;
+        UnitUse *unit = &use->units[grant->unit];
+        if (use->kind->units[grant->unit].no_consume)
+            continue;
+        unit->held += sign * grant->count;
+        unit->counted = MAX(unit->counted + sign * grant->count, 0);
     }
     if (share->grant_count)
         recount_units(use);
@@ -140,4 +143,12 @@ void node_use_add(NodeUse *use, const Tenant *tenant, const NodeShare *share)
 void node_use_remove(NodeUse *use, const Tenant *tenant, const NodeShare *share)
 {
     book(use, tenant, share, -1);
+}
+
+void node_use_tally(const NodeUse *use, NodeTally *tally)
+{
+    tally->cpus = use->cpus_held;
+    tally->mem_mb = use->mem_held_mb;
+    for (int u = 0; u < use->kind->unit_count; u++)
+        tally->gres[u] = use->units[u].counted;
 }

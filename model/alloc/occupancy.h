@@ -27,6 +27,7 @@ void node_use_free(NodeUse *use);
 void node_use_copy(NodeUse *use, const NodeUse *other); /* of the same node */
 void node_use_add(NodeUse *use, const Tenant *tenant, const NodeShare *share);
 void node_use_remove(NodeUse *use, const Tenant *tenant, const NodeShare *share);
+void node_use_tally(const NodeUse *use, NodeTally *tally);
 
 static inline const NodeRoom *node_use_room(const NodeUse *use)
 {

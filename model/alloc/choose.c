@@ -1,0 +1,212 @@
+/* Choosing nodes: which strategy applies, and how it is tried again when it fails. */
+#include "model/alloc/choose.h"
+
+/* Weight comes first. Among equals, more GPUs with free cores beside them count as lighter. */
+static uint64_t weigh(const Search *search, int node)
+{
+    uint64_t weight = search->cluster->nodes[node].weight;
+    if (search->query->counted)
+        weight += nodeset_has(search->penalised, node);
+    return weight << 8 | (UINT8_MAX - MIN(search_offer(search, node)->near_gpus, UINT8_MAX));
+}
+
+static void keep_to_limits(Search *search, int node)
+{
+    Offer *offer = offers_edit(search, node);
+    for (int s = 0; s < search_kind(search, node)->sockets; s++)
+        offer->sockets[s].cores = MIN(offer->sockets[s].cores, offer->sockets[s].limit);
+}
+
+/* The GRES found on a node that then fails stays counted, as it does in Slurm. */
+static bool serves_alone(Search *search, int node)
+{
+    if (!offers_make(search, node))
+        return false;
+    Tally before = search->tally;
+    if (tally_take(search, node, offers_fit(search, node)) && tally_is_complete(search))
+        return true;
+    memcpy(before.gres_found, search->tally.gres_found, sizeof before.gres_found);
+    search->tally = before;
+    nodeset_remove(search->chosen, node);
+    return false;
+}
+
+static bool find_alone(Search *search, const NodeSet *tier, const NodeSet *nodes)
+{
+    for (int at = 0; at < nodes->word_count; at++)
+        for (uint64_t word = tier->words[at] & nodes->words[at]; word; word &= word - 1) {
+            int node = at * WORD_BITS + __builtin_ctzll(word);
+            if (!search_skips(search, node) && serves_alone(search, node))
+                return true;
+        }
+    return false;
+}
+
+static bool find_alone_by_weight(Search *search, const NodeSet *nodes)
+{
+    if (!search->query->counted) {
+        for (guint t = 0; t < search->tiers->len; t++)
+            if (find_alone(search, search->tiers->pdata[t], nodes))
+                return true;
+        return false;
+    }
+    nodeset_copy(search->unranked, nodes);
+    NODESET_EACH (node, nodes)
+        search->weights[node] =
+            (uint64_t)search->cluster->nodes[node].weight + nodeset_has(search->penalised, node);
+    while (next_tier(search))
+        if (find_alone(search, search->tier, nodes))
+            return true;
+    return false;
+}
+
+/* A job held to one node takes the first that serves, by weight and then by table order, whatever
+ * the topology or LLN say. */
+static bool choose_one(Search *search, const NodeSet *nodes)
+{
+    if (search->required) {
+        nodeset_copy(search->candidates, nodes);
+        nodeset_and(search->candidates, search->required);
+        nodes = search->candidates;
+    }
+    search->goal = (NodeCounts){1, 1, 1};
+    int passes = search->shape->gres_count ? 2 : 1;
+    for (search->pass = 1; search->pass <= passes; search->pass++) {
+        offers_clear(&search->offers);
+        tally_begin(search);
+        if (find_alone_by_weight(search, nodes)) {
+            keep_to_limits(search, nodeset_next(search->chosen, 0));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool touches_topology(const Topology *topology, const NodeSet *nodes)
+{
+    for (int i = 0; i < topology->switch_count; i++)
+        if (nodeset_overlaps(topology->switches[i].nodes, nodes))
+            return true;
+    return false;
+}
+
+static Strategy *strategy_for(const Search *search, const NodeSet *nodes)
+{
+    const Topology *topology = &search->cluster->topology;
+    const Options *options = &search->demand->options;
+    if (search->demand->listed_tasks)
+        return choose_consecutive;
+    if (topology->kind == TOPOLOGY_BLOCK && touches_topology(topology, nodes))
+        return choose_in_blocks;
+    if (options->spread)
+        return choose_spread;
+    if (search->query->busy && !options->contiguous)
+        return choose_busy_first;
+    if (search->demand->partition->selection.least_loaded)
+        return choose_least_loaded;
+    if (search->cluster->pack_serial_at_end && search->shape->min_cpus == 1 &&
+        search->goal.wanted == 1)
+        return choose_from_end;
+    if (topology->kind == TOPOLOGY_TREE && !options->contiguous &&
+        (!topology->optional || options->switches))
+        return topology->dragonfly ? choose_in_dragonfly : choose_in_tree;
+    return choose_consecutive;
+}
+
+static bool can_suffice(const Search *search)
+{
+    return nodeset_count(search->candidates) >= search->goal.min &&
+           (!search->required || nodeset_contains(search->candidates, search->required));
+}
+
+/* False if no node can be dropped. */
+static bool drop_smallest(Search *search, const NodeSet *among)
+{
+    int smallest = -1;
+    NODESET_EACH (node, among)
+        if (!(search->required && nodeset_has(search->required, node)) &&
+            (smallest < 0 ||
+             search_offer(search, node)->size < search_offer(search, smallest)->size))
+            smallest = node;
+    if (smallest >= 0)
+        nodeset_remove(search->candidates, smallest);
+    return smallest >= 0;
+}
+
+static bool narrow_candidates(Search *search, Choice choice)
+{
+    if (choice == CHOICE_HOPELESS || nodeset_count(search->candidates) <= search->goal.min)
+        return false;
+    if (choice == CHOICE_DROP_CHOSEN)
+        nodeset_subtract(search->candidates, search->chosen);
+    else if (!drop_smallest(search, choice == CHOICE_DROP_SMALLEST_CHOSEN &&
+                                            !nodeset_is_empty(search->chosen)
+                                        ? search->chosen
+                                        : search->candidates))
+        return false;
+    return can_suffice(search);
+}
+
+/* The strategies are greedy, so small offers can use up a job's nodes before it has its CPUs.
+ * After a strict pass and a relaxed one, the search goes on with fewer and fewer of them. */
+static bool choose_with_retries(Search *search)
+{
+    const Shape *shape = search->shape;
+    Strategy *choose = strategy_for(search, search->candidates);
+    NodeCounts goal = search->goal;
+    if (shape->tasks && !shape->tasks_per_node && goal.max > shape->tasks)
+        search->goal.max = MAX(shape->tasks, goal.min);
+    search->pass = 1;
+    Choice choice = choose(search, search->candidates);
+    if (choice == CHOICE_MADE || (search->forbidden_by_topology = choice == CHOICE_FORBIDDEN))
+        return choice == CHOICE_MADE;
+    do {
+        search->pass++;
+        search->goal = goal;
+        choice = choose(search, search->candidates);
+    } while (choice != CHOICE_MADE && narrow_candidates(search, choice));
+    return choice == CHOICE_MADE;
+}
+
+/* Binding may have left a node fewer cores than the CPUs that it was taken for. */
+static bool trim_to_cores(Search *search)
+{
+    NODESET_EACH (node, search->chosen) {
+        const NodeKind *kind = search_kind(search, node);
+        keep_to_limits(search, node);
+        Offer *offer = offers_edit(search, node);
+        int cores = 0;
+        for (int s = 0; s < kind->sockets; s++)
+            cores += offer->sockets[s].cores;
+        offer->cpus = MIN(offer->cpus, cores * kind_cpus_per_core(kind));
+        if (!offer->cpus)
+            nodeset_remove(search->chosen, node);
+    }
+    return !nodeset_is_empty(search->chosen) &&
+           (!search->required || nodeset_contains(search->chosen, search->required));
+}
+
+static bool choose_several(Search *search, const NodeSet *nodes)
+{
+    const Shape *shape = search->shape;
+    offers_clear(&search->offers);
+    nodeset_clear(search->candidates);
+    NODESET_EACH (node, nodes)
+        if (!search_skips(search, node) && offers_make(search, node)) {
+            nodeset_add(search->candidates, node);
+            search->weights[node] = weigh(search, node);
+        }
+    search->goal = search->counts;
+    if (shape->tasks_per_node)
+        search->goal.min =
+            MAX(search->goal.min, (int)divide_up(shape->tasks, shape->tasks_per_node));
+    return can_suffice(search) && choose_with_retries(search) &&
+           (!shape->gres_count || trim_to_cores(search));
+}
+
+bool search_choose(Search *search, const NodeSet *nodes)
+{
+    search->too_many_switches = search->forbidden_by_topology = false;
+    bool alone = search->counts.max == 1 && search->cluster->selection.unit != UNIT_NODE;
+    return alone ? choose_one(search, nodes) : choose_several(search, nodes);
+}

@@ -1,0 +1,184 @@
+/* Victims are removed in order until the job fits. Those that stood in its way then move to the
+ * front and the removal starts again, so that the others may be spared. */
+#include "model/alloc/preempt.h"
+#include "model/alloc/layout.h"
+
+typedef struct {
+    const Tenant *tenant;
+    int rank;   /* higher goes first */
+    int before; /* its place in the last order, which settles ties */
+} Candidate;
+
+struct Preemption {
+    int node_count;
+    const NodeUse **occupancy; /* the hypothetical cluster, */
+    NodeUse **copies;          /* and its nodes that differ, made when first needed */
+    GArray *candidates;
+    GPtrArray *victims;
+};
+
+Preemption *preemption_new(const Cluster *cluster)
+{
+    Preemption *preemption = g_new(Preemption, 1);
+    *preemption = (Preemption){
+        cluster->node_count,
+        g_new0(const NodeUse *, cluster->node_count),
+        g_new0(NodeUse *, cluster->node_count),
+        g_array_new(false, false, sizeof(Candidate)),
+        g_ptr_array_new(),
+    };
+    return preemption;
+}
+
+void preemption_free(Preemption *preemption)
+{
+    for (int node = 0; node < preemption->node_count; node++)
+        node_use_free(preemption->copies[node]);
+    g_free(preemption->copies);
+    g_free(preemption->occupancy);
+    g_array_unref(preemption->candidates);
+    g_ptr_array_unref(preemption->victims);
+    g_free(preemption);
+}
+
+static Candidate *candidate_at(const Preemption *preemption, int index)
+{
+    return &g_array_index(preemption->candidates, Candidate, index);
+}
+
+static int nodes_among(const Tenant *tenant, const NodeSet *nodes)
+{
+    int count = 0;
+    SHARES_EACH (share, tenant->placement)
+        count += nodeset_has(nodes, share->node);
+    return count;
+}
+
+static NodeUse *edit_node(Preemption *preemption, const Search *search, int node)
+{
+    NodeUse **copy = &preemption->copies[node];
+    if (!*copy)
+        *copy = node_use_new(search->cluster, node);
+    if (preemption->occupancy[node] != *copy)
+        node_use_copy(*copy, preemption->occupancy[node]);
+    preemption->occupancy[node] = *copy;
+    return *copy;
+}
+
+/* Returns whether any of its nodes could now be of use. */
+static bool evict(Preemption *preemption, const Search *search, const Tenant *tenant,
+                  const NodeSet *nodes)
+{
+    Tenant asleep = *tenant;
+    asleep.suspended = true;
+    bool helps = search->has_whole_topo;
+    SHARES_EACH (share, tenant->placement) {
+        NodeUse *use = edit_node(preemption, search, share->node);
+        node_use_remove(use, tenant, share);
+        if (tenant->suspends)
+            node_use_add(use, &asleep, share);
+        helps |= nodeset_has(nodes, share->node) && !search_skips(search, share->node);
+    }
+    return helps;
+}
+
+/* Returns the place of the candidate whose going makes the job fit, or -1. */
+static int evict_until_it_fits(Preemption *preemption, Search *search, const NodeSet *nodes)
+{
+    memcpy(preemption->occupancy, search->query->occupancy,
+           sizeof(NodeUse *) * preemption->node_count);
+    bool has_failed = false;
+    for (int i = 0; i < (int)preemption->candidates->len; i++) {
+        const Tenant *tenant = candidate_at(preemption, i)->tenant;
+        if (!nodes_among(tenant, nodes) ||
+            (!evict(preemption, search, tenant, nodes) && has_failed))
+            continue;
+        if (search_attempt(search, nodes))
+            return i;
+        has_failed = true;
+    }
+    return -1;
+}
+
+static int compare_candidates(const void *a, const void *b)
+{
+    const Candidate *first = a, *second = b;
+    return first->rank != second->rank ? second->rank - first->rank
+                                       : first->before - second->before;
+}
+
+/* The last one removed goes first; then, unless the order is strict, those before it that hold the
+ * most of the chosen nodes. */
+static void reorder(Preemption *preemption, const Search *search, int last)
+{
+    for (int i = 0; i < (int)preemption->candidates->len; i++) {
+        Candidate *candidate = candidate_at(preemption, i);
+        bool ranked = i < last && !search->site->preempt.strict_order;
+        candidate->rank = i == last ? UNLIMITED
+                          : ranked  ? nodes_among(candidate->tenant, search->chosen)
+                                    : 0;
+        candidate->before = i;
+    }
+    g_array_sort(preemption->candidates, compare_candidates);
+}
+
+static void report_victims(const Preemption *preemption, AllocAnswer *answer)
+{
+    answer->victims = (const Tenant *const *)preemption->victims->pdata;
+    answer->victim_count = (int)preemption->victims->len;
+}
+
+/* Returns the place of the last victim in the final order, or -1. */
+static int settle_order(Preemption *preemption, Search *search, const NodeSet *nodes)
+{
+    int last_round =
+        MIN(search->site->preempt.reorder_count + 1, (int)preemption->candidates->len - 1);
+    for (int round = 0;; round++) {
+        int last = evict_until_it_fits(preemption, search, nodes);
+        if (last < 0 || round >= last_round || candidate_at(preemption, 0)->tenant->suspends)
+            return last;
+        reorder(preemption, search, last);
+    }
+}
+
+bool preemption_make_room(Preemption *preemption, Search *search, const NodeSet *nodes,
+                          AllocAnswer *answer)
+{
+    const AllocQuery *query = search->query;
+    g_array_set_size(preemption->candidates, query->preemptable_count);
+    for (int i = 0; i < query->preemptable_count; i++)
+        candidate_at(preemption, i)->tenant = query->preemptable[i];
+    search->occupancy = preemption->occupancy;
+    search->mode = MODE_FORECAST;
+    int last = settle_order(preemption, search, nodes);
+    g_ptr_array_set_size(preemption->victims, 0);
+    for (int i = 0; i <= last; i++)
+        if (nodes_among(candidate_at(preemption, i)->tenant, search->chosen))
+            g_ptr_array_add(preemption->victims, (void *)candidate_at(preemption, i)->tenant);
+    report_victims(preemption, answer);
+    return answer->victim_count > 0;
+}
+
+static bool share_cores(const Placement *a, const Placement *b)
+{
+    const NodeShare *other = b->shares, *end = b->shares + b->share_count;
+    SHARES_EACH (share, a) {
+        while (other < end && other->node < share->node)
+            other++;
+        if (other < end && other->node == share->node &&
+            (a->whole_nodes || b->whole_nodes || coreset_overlaps(&share->cores, &other->cores)))
+            return true;
+    }
+    return false;
+}
+
+void preemption_find_overlapped(Preemption *preemption, const Search *search, AllocAnswer *answer)
+{
+    g_ptr_array_set_size(preemption->victims, 0);
+    for (int i = 0; i < search->query->preemptable_count; i++) {
+        const Tenant *tenant = search->query->preemptable[i];
+        if (!tenant->suspended && share_cores(tenant->placement, &search->layout->placement))
+            g_ptr_array_add(preemption->victims, (void *)tenant);
+    }
+    report_victims(preemption, answer);
+}

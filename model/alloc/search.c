@@ -1,0 +1,102 @@
+/* Setting up a search's tables and scratch space. */
+#include "model/alloc/choose.h"
+#include "model/alloc/layout.h"
+
+static const size_t SCRATCH_SETS[] = {
+    offsetof(Search, chosen),     offsetof(Search, penalised), offsetof(Search, unblocked),
+    offsetof(Search, candidates), offsetof(Search, unranked),  offsetof(Search, tier),
+    offsetof(Search, viable),     offsetof(Search, lighter),   offsetof(Search, within),
+    offsetof(Search, part),       offsetof(Search, segments),  offsetof(Search, outside_segments),
+};
+
+/* Each GPU in turn gets the lowest cores beside it that are still unclaimed. */
+static void restrict_cores(const NodeUse *idle, KindFacts *facts)
+{
+    const NodeKind *kind = idle->kind;
+    for (int u = 0; u < kind->unit_count; u++) {
+        int missing = idle->units[u].is_gpu ? kind->restricted_cores_per_gpu : 0;
+        for (int core = 0; core < kind->cores && missing; core++)
+            if (kind->units[u].sockets >> core / kind->cores_per_socket & 1 &&
+                coreset_has(&facts->cores, core) && !coreset_has(&facts->restricted, core)) {
+                coreset_add(&facts->restricted, core);
+                missing--;
+            }
+    }
+}
+
+static void describe_kinds(Search *search)
+{
+    const Cluster *cluster = search->cluster;
+    const NodeUse **empty = g_new0(const NodeUse *, cluster->node_count);
+    search->kinds = g_new0(KindFacts, cluster->kind_count);
+    for (int node = 0; node < cluster->node_count; node++) {
+        const NodeKind *kind = cluster->nodes[node].kind;
+        KindFacts *facts = &search->kinds[kind - cluster->kinds];
+        if (!facts->idle) {
+            facts->idle = node_use_new(cluster, node);
+            for (int core = 0; core < kind->cores; core++)
+                coreset_add(&facts->cores, core);
+            coreset_subtract(&facts->cores, &kind->spec_cores);
+            restrict_cores(facts->idle, facts);
+        }
+        empty[node] = facts->idle;
+    }
+    search->empty = empty;
+}
+
+static void sort_into_tiers(Search *search)
+{
+    search->tiers = g_ptr_array_new_with_free_func(g_free);
+    for (int node = 0; node < search->cluster->node_count; node++) {
+        search->weights[node] = search->cluster->nodes[node].weight;
+        nodeset_add(search->unranked, node);
+    }
+    while (next_tier(search))
+        g_ptr_array_add(search->tiers, nodeset_dup(search->tier));
+}
+
+Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
+{
+    const Cluster *cluster = &site->cluster;
+    Search *search = g_new(Search, 1);
+    *search = (Search){
+        .site = site,
+        .cluster = cluster,
+        .stages = stages,
+        .shortcuts = shortcuts,
+        .blocked = g_new0(int, cluster->partition_count),
+        .weights = g_new0(uint64_t, cluster->node_count),
+        .fitted_cpus = g_new0(int, cluster->node_count),
+        .planned_cpus = g_new0(int, cluster->node_count),
+        .runs = g_new0(Run, cluster->node_count + 1),
+        .branches = g_new0(Branch, cluster->topology.switch_count),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(SCRATCH_SETS); i++)
+        G_STRUCT_MEMBER(NodeSet *, search, SCRATCH_SETS[i]) = nodeset_new(cluster->node_count);
+    offers_init(&search->offers, cluster);
+    search->layout = layout_new(search);
+    describe_kinds(search);
+    sort_into_tiers(search);
+    return search;
+}
+
+void search_free(Search *search)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(SCRATCH_SETS); i++)
+        g_free(G_STRUCT_MEMBER(NodeSet *, search, SCRATCH_SETS[i]));
+    for (int k = 0; k < search->cluster->kind_count; k++)
+        node_use_free(search->kinds[k].idle);
+    g_free(search->kinds);
+    g_free((void *)search->empty);
+    g_ptr_array_unref(search->tiers);
+    g_free(search->blocked);
+    g_free(search->offers.slots);
+    g_free(search->offers.of_node);
+    g_free(search->weights);
+    g_free(search->fitted_cpus);
+    g_free(search->planned_cpus);
+    g_free(search->runs);
+    g_free(search->branches);
+    layout_free(search->layout);
+    g_free(search);
+}

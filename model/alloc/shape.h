@@ -1,0 +1,104 @@
+/* The first stage: a request's numbers after all inference, defaults and partition rules. */
+#pragma once
+
+#include "model/placement.h"
+#include "model/request.h"
+
+typedef struct {
+    const char *name, *type;
+    int64_t per_job, per_node, per_socket, per_task;
+    int64_t total; /* on the least number of nodes */
+    int request;   /* in the Request's `gres`, or -1 if --ntasks-per-gpu implies it */
+    bool is_gpu, is_shared;
+} GresShape;
+
+/* Zero means "not known" or "no constraint", except where a comment says otherwise. */
+typedef struct {
+    int min_nodes, max_nodes;
+    bool wants_max_nodes; /* a range of nodes is a wish for its upper end */
+    int tasks;
+    bool tasks_fixed; /* else the nodes that it gets decide the count */
+    bool cpus_per_task_given;
+    int cpus_per_task, min_cpus, min_cpus_per_node; /* at least 1 */
+    bool memory_raised_cpus;                        /* MaxMemPerCPU raised min_cpus_per_node */
+    int tasks_per_node, tasks_per_socket, tasks_per_core, tasks_per_gpu;
+    int sockets_per_node, cores_per_socket, threads_per_core;
+    int core_spec, thread_spec;
+
+    MemAmount mem; /* per node or per CPU */
+    bool mem_given;
+    int64_t mem_per_gpu_mb;
+
+    int gres_count;
+    GresShape *gres;
+    int cpus_per_gpu, default_cpus_per_gpu;
+    int gpu_cpus_per_node, gpu_cpus; /* the least that those two ask of a node and of the job */
+    bool has_gres_per_job, has_gres_per_task;
+    bool enforce_binding, one_task_per_sharing;
+
+    bool overcommit;
+    bool takes_all;   /* every core and device of its nodes */
+    bool keeps_nodes; /* and lets nobody else on them */
+    bool owner_only, whole_topo;
+    Tenancy tenancy;
+    int requested_cpus; /* as in ReqTRES, which MaxMemPerCPU does not change */
+    int64_t requested_mem_mb;
+    bool over_memory_limit, over_cpu_limit;
+} Shape;
+
+/* `listed_nodes` is how many nodes -w names, and `shape->gres` has room for MAX_GRES_REQUESTS.
+ * Returns NULL, or Slurm's words for why it refuses the request. */
+const char *shape_normalise(Shape *shape, const Request *request, int listed_nodes,
+                            const Cluster *cluster, const Partition *partition);
+
+/* Parts of shape_normalise. Both the client and the controller derive counts from the GRES. */
+bool shape_derive_from_gres(Shape *shape, const Request *request, const Cluster *cluster);
+void shape_apply_gpu_defaults(Shape *shape, const Cluster *cluster, const Partition *partition);
+void shape_apply_memory_rules(Shape *shape, const Request *request, const Cluster *cluster,
+                              const Partition *partition);
+
+/* How many GPUs the job has on this many nodes. */
+int64_t shape_gpus(const Shape *shape, int nodes);
+
+static inline int shape_cpus_per_gpu(const Shape *shape)
+{
+    return shape->cpus_per_gpu ? shape->cpus_per_gpu : shape->default_cpus_per_gpu;
+}
+
+static inline bool shape_charges_gpus(const Shape *shape)
+{
+    return shape->mem_per_gpu_mb && !shape->mem_given;
+}
+
+static inline int64_t divide_up(int64_t amount, int64_t by)
+{
+    return (amount + by - 1) / by;
+}
+
+/* Counts are multiplied as the user typed them, so they are held to a size that cannot overflow. */
+static inline int capped(int64_t count)
+{
+    return (int)MIN(count, UNLIMITED / 2);
+}
+
+/* The CPUs of the tasks that every node is known to hold. */
+static inline int shape_task_cpus_per_node(const Shape *shape)
+{
+    bool all_on_one = shape->max_nodes == 1 && !shape->overcommit;
+    int64_t tasks = shape->tasks_per_node ? shape->tasks_per_node : all_on_one ? shape->tasks : 1;
+    return capped(MAX(tasks, 1) * shape->cpus_per_task);
+}
+
+/* Unlike `tasks_per_core`, the fitting of tasks is deaf to --hint=multithread. */
+static inline int shape_tasks_per_core(const Shape *shape, const Cluster *cluster)
+{
+    return shape->tasks_per_core ? shape->tasks_per_core : cluster->selection.one_task_per_core;
+}
+
+/* The CPUs that go with each device: by --cpus-per-gpu, --ntasks-per-gpu or DefCpuPerGPU. */
+static inline int shape_cpus_per_device(const Shape *shape, const GresShape *gres)
+{
+    if (shape->tasks_per_gpu && !(gres->is_gpu && shape->cpus_per_gpu))
+        return capped((int64_t)shape->tasks_per_gpu * shape->cpus_per_task);
+    return gres->is_gpu ? shape_cpus_per_gpu(shape) : 0;
+}

@@ -1,0 +1,139 @@
+/* Which nodes and cores the rules of sharing leave to a job. */
+#include "model/alloc/search.h"
+
+/* Does another partition with several rows hold cores here? */
+static bool is_oversubscribed_elsewhere(const NodeUse *use, const Partition *partition)
+{
+    for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
+        if (layer->partition->index != partition->index && layer->partition->max_share > 1 &&
+            !coreset_is_empty(&layer->cores))
+            return true;
+    return false;
+}
+
+/* Jobs that share cores and jobs that do not stay on different nodes. */
+static bool tenancies_agree(const Search *search, const NodeUse *use)
+{
+    Tenancy tenancy = search->shape->tenancy;
+    if (use->by_tenancy[TENANCY_ALONE])
+        return false;
+    if (tenancy == TENANCY_ALONE)
+        return !use->running;
+    if (tenancy == TENANCY_SHARED_CORES)
+        return !use->by_tenancy[TENANCY_OWN_CORES];
+    return !use->by_tenancy[TENANCY_SHARED_CORES] ||
+           !is_oversubscribed_elsewhere(use, search->demand->partition);
+}
+
+static bool has_memory(const Search *search, const NodeUse *use)
+{
+    if (!search->demand->partition->selection.tracks_memory)
+        return true;
+    int64_t least_mb = shape_least_mem_mb(search->shape);
+    return least_mb ? node_use_free_mem_mb(use) >= least_mb : !use->mem_held_mb;
+}
+
+static bool holds_gres(const NodeUse *use)
+{
+    for (int u = 0; u < use->kind->unit_count; u++)
+        if (use->units[u].held)
+            return true;
+    return false;
+}
+
+static void subtract_blocked(const Search *search, const NodeUse *use, CoreSet *cores)
+{
+    if (!search->shares_cores) {
+        coreset_subtract(cores, &use->busy);
+        return;
+    }
+    for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++) {
+        int blocked = search->blocked[layer->partition->index];
+        if (blocked == BLOCK_ALL || blocked == layer->row)
+            coreset_subtract(cores, &layer->cores);
+    }
+}
+
+static bool can_take_all(const Search *search, int node)
+{
+    const NodeUse *use = search->occupancy[node];
+    CoreSet usable;
+    search_usable_cores(search, node, &usable);
+    CoreSet free = usable;
+    subtract_blocked(search, use, &free);
+    return coreset_equal(&free, &usable) && !holds_gres(use);
+}
+
+bool search_admits(const Search *search, int node)
+{
+    const Shape *shape = search->shape;
+    const NodeUse *use = search->occupancy[node];
+    if (search->mode == MODE_IF_EMPTY)
+        return true;
+    bool may_suspend = search->site->preempt.gang && search->query->preemptable_count;
+    if (!may_suspend && (use->whole_nodes || (shape->keeps_nodes && use->running)))
+        return false;
+    if ((shape->owner_only || use->owners_only) && !node_use_is_only(use, search->query->user))
+        return false;
+    return has_memory(search, use) && tenancies_agree(search, use) &&
+           (!shape->takes_all || can_take_all(search, node));
+}
+
+/* --core-spec sets aside the node's own specialised cores first, and then goes round the sockets
+ * from the last core of the last one. */
+static void specialise(const Cluster *cluster, const NodeKind *kind, int count, CoreSet *cores)
+{
+    coreset_or(cores, &kind->spec_cores);
+    CORESET_EACH (core, &kind->spec_cores)
+        if (count-- > 0)
+            coreset_remove(cores, core);
+    for (int i = 0; i < kind->cores && count > 0; i++) {
+        int turn = cluster->spec_cores_first ? i : kind->cores - 1 - i;
+        int core = turn % kind->sockets * kind->cores_per_socket + turn / kind->sockets;
+        count -= coreset_has(cores, core);
+        coreset_remove(cores, core);
+    }
+}
+
+static bool wants_gpus(const Shape *shape)
+{
+    for (int g = 0; g < shape->gres_count; g++)
+        if (shape->gres[g].is_gpu || shape->gres[g].is_shared)
+            return true;
+    return shape->takes_all;
+}
+
+void search_usable_cores(const Search *search, int node, CoreSet *cores)
+{
+    const Shape *shape = search->shape;
+    const NodeKind *kind = search_kind(search, node);
+    const KindFacts *facts = &search->kinds[kind - search->cluster->kinds];
+    *cores = facts->cores;
+    if (kind->restricted_cores_per_gpu && !wants_gpus(shape))
+        coreset_subtract(cores, &facts->restricted);
+    int spec =
+        shape->thread_spec && kind->cpus == kind->cores ? shape->thread_spec : shape->core_spec;
+    if (spec)
+        specialise(search->cluster, kind, spec, cores);
+}
+
+void search_view(const Search *search, int node, NodeView *view)
+{
+    const NodeUse *use = search->occupancy[node];
+    view->shape = search->shape;
+    view->cluster = search->cluster;
+    view->partition = search->demand->partition;
+    view->kind = use->kind;
+    view->use = use;
+    view->if_empty = search->mode == MODE_IF_EMPTY;
+    search_usable_cores(search, node, &view->free);
+    subtract_blocked(search, use, &view->free);
+    view->knows_own = search->partition_has_run;
+    if (!view->knows_own)
+        return;
+    coreset_clear(&view->own);
+    for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
+        if (layer->partition->index == view->partition->index)
+            coreset_or(&view->own, &layer->cores);
+    coreset_subtract(&view->own, &view->free);
+}
