@@ -51,6 +51,12 @@ typedef struct {
     int reason_time_count;
 } JobRun;
 
+/* The controller's own counters of what is in use. They stay readable for the rest of the run. */
+typedef struct {
+    const void *self;
+    void (*read)(const void *self, int node, NodeTally *tally);
+} Counters;
+
 /* Any callback may be NULL. What the arguments point to is valid during the call, and the Job and
  * the Site for the whole run. */
 typedef struct {
@@ -59,7 +65,8 @@ typedef struct {
     void (*submitted)(void *self, Time now, const JobRun *run);
     void (*started)(void *self, Time now, const JobRun *run);
     void (*suspended)(void *self, Time now, const JobRun *run, bool resumed);
-    /* An attempt has ended, and `state` says how. The job may then be requeued. */
+    /* An attempt has ended, and `state` says how. The counters still include the job, which may
+     * then be requeued. */
     void (*stopped)(void *self, Time now, const JobRun *run);
     /* Once for every job. One that can never start is still JOB_PENDING when the run ends. */
     void (*finished)(void *self, Time now, const JobRun *run);
@@ -73,4 +80,5 @@ typedef struct {
      * Told only of the holds that are in force when the cycle starts a job. */
     void (*planned)(void *self, Time now, const JobRun *run, Time start, const NodeSet *nodes);
     void (*changed)(void *self, Time now, const SiteChange *change);
+    void (*restarted)(void *self, Time now, const Counters *counters);
 } Observer;

@@ -16,7 +16,8 @@ typedef struct {
     /* A what-if must not inherit history's outcomes: a job with a known dependency follows its
      * parent instead of its recorded Eligible time, and a submit limit delays it. */
     bool what_if;
-    Time from, to; /* jobs submitted in [from, to) count; zeroed, all do */
+    Time from, to;          /* jobs submitted in [from, to) count; zeroed, all do */
+    int restart_interval_s; /* a replay restarts the controller this often; 0: never */
 } EngineOptions;
 
 Engine *engine_new(const Site *site, const EngineOptions *options);

@@ -1,0 +1,215 @@
+#include "sim/engine/catalogue.h"
+
+#include "sim/engine/contracts.h"
+#include "text/units.h"
+
+struct Catalogue {
+    Engine *engine;
+    Contracts *contracts;
+    GHashTable *standings; /* Terms -> Standing */
+    GPtrArray *all_standings;
+    GHashTable *shapes; /* a set of Shape */
+    Ledger *idle;       /* the empty cluster */
+};
+
+static guint shape_hash(const void *key)
+{
+    const Shape *shape = key;
+    return (guint)((uintptr_t)shape->request / sizeof(void *)) * 31 + shape->partition->index;
+}
+
+static gboolean shape_equal(const void *a, const void *b)
+{
+    const Shape *first = a, *second = b;
+    return first->request == second->request && first->partition == second->partition;
+}
+
+static void shape_free(void *data)
+{
+    Shape *shape = data;
+    if (!shape->demand)
+        g_free((Needs *)shape->needs);
+    g_free(shape->last_refusal.available);
+    g_free(shape);
+}
+
+static void standing_free(void *data)
+{
+    Standing *standing = data;
+    g_ptr_array_unref(standing->contracts);
+    g_free(standing->licenses);
+    g_free(standing);
+}
+
+Catalogue *catalogue_new(Engine *engine)
+{
+    Catalogue *catalogue = g_new(Catalogue, 1);
+    *catalogue = (Catalogue){
+        .engine = engine,
+        .contracts = contracts_new(engine),
+        .standings = g_hash_table_new(NULL, NULL),
+        .all_standings = g_ptr_array_new_with_free_func(standing_free),
+        .shapes = g_hash_table_new_full(shape_hash, shape_equal, shape_free, NULL),
+        .idle = engine->allocator ? ledger_new(engine->cluster) : NULL,
+    };
+    return catalogue;
+}
+
+void catalogue_free(Catalogue *catalogue)
+{
+    g_clear_pointer(&catalogue->idle, ledger_free);
+    g_hash_table_unref(catalogue->shapes);
+    g_ptr_array_unref(catalogue->all_standings);
+    g_hash_table_unref(catalogue->standings);
+    contracts_free(catalogue->contracts);
+    g_free(catalogue);
+}
+
+void catalogue_forget_standings(Catalogue *catalogue)
+{
+    g_hash_table_remove_all(catalogue->standings);
+}
+
+void contract_bound_nodes(const Contract *contract, AllocQuery *query)
+{
+    const Qos *qos = contract->qos;
+    query->max_nodes = contract->max_nodes;
+    if (!qos || !qos->overrides_max_nodes)
+        query->max_nodes = MIN(query->max_nodes, contract->partition->max_nodes);
+    query->min_nodes = qos && qos->overrides_min_nodes ? 0 : contract->partition->min_nodes;
+}
+
+/* A pool counts processors, and so does a job that never meets the allocator. */
+static const Needs *count_processors(const Request *request, const Partition *partition)
+{
+    int tasks = MAX(request->tasks, MAX(1, request->min_nodes) * MAX(1, request->tasks_per_node));
+    int64_t cpus = (int64_t)tasks * MAX(1, request->cpus_per_task);
+    Totals totals = {.nodes = 1, .cpus = (int)MIN(cpus, UNLIMITED)};
+    Needs *needs = g_new(Needs, 1);
+    *needs = (Needs){.requested = totals, .least = totals, .usable = partition->nodes};
+    return needs;
+}
+
+static const char *refusal_when_empty(const Catalogue *catalogue, const Shape *shape)
+{
+    const Engine *engine = catalogue->engine;
+    if (!engine->allocator)
+        return shape->needs->least.cpus > engine->cluster->nodes[0].kind->cpus
+                   ? "More processors requested than permitted"
+                   : NULL;
+    AllocQuery query = {
+        .demand = shape->demand,
+        .occupancy = catalogue->idle->occupancy,
+        .up = shape->partition->nodes,
+        .available = shape->partition->nodes,
+        .user = 1,
+        .max_nodes = MAX(shape->partition->max_nodes,
+                         MAX(shape->needs->requested.nodes, shape->needs->max_nodes)),
+    };
+    AllocAnswer answer = alloc_admit(engine->allocator, &query);
+    return answer.verdict == ALLOC_NEVER ? answer.why : NULL;
+}
+
+Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition)
+{
+    Shape key;
+    key.request = request;
+    key.partition = partition;
+    Shape *shape = g_hash_table_lookup(catalogue->shapes, &key);
+    if (shape)
+        return shape;
+    shape = g_new(Shape, 1);
+    *shape = (Shape){request, partition, .id = (int)g_hash_table_size(catalogue->shapes)};
+    if (catalogue->engine->allocator)
+        shape->demand =
+            demand_new(catalogue->engine->allocator, request, partition, &shape->refusal);
+    shape->needs =
+        shape->demand ? demand_needs(shape->demand) : count_processors(request, partition);
+    if (shape->demand || !catalogue->engine->allocator)
+        shape->refusal = refusal_when_empty(catalogue, shape);
+    g_hash_table_add(catalogue->shapes, shape);
+    return shape;
+}
+
+static int higher_tier_first(const void *a, const void *b)
+{
+    return (*(Contract *const *)b)->partition->priority_tier -
+           (*(Contract *const *)a)->partition->priority_tier;
+}
+
+static const char *add_contract(Catalogue *catalogue, const Terms *terms,
+                                const Partition *partition, Standing *standing)
+{
+    const Contract *contract =
+        contracts_get(catalogue->contracts, terms, catalogue->engine->partitions[partition->index]);
+    if (!g_ptr_array_find(standing->contracts, contract, NULL))
+        g_ptr_array_add(standing->contracts, (Contract *)contract);
+    return contract->refusal;
+}
+
+static const char *find_contracts(Catalogue *catalogue, const Terms *terms, Standing *standing)
+{
+    const Cluster *cluster = catalogue->engine->cluster;
+    if (!terms->partition || cluster->is_pool)
+        return cluster->default_partition
+                   ? add_contract(catalogue, terms, cluster->default_partition, standing)
+                   : "No partition specified or system default partition";
+    g_auto(GStrv) names = g_strsplit(terms->partition, ",", -1);
+    const char *refusal = *names ? NULL : "Invalid partition name specified";
+    for (char **name = names; *name && !refusal; name++) {
+        const Partition *partition = cluster_find_partition(cluster, *name);
+        refusal = partition ? add_contract(catalogue, terms, partition, standing)
+                            : "Invalid partition name specified";
+    }
+    g_ptr_array_sort(standing->contracts, higher_tier_first);
+    return refusal;
+}
+
+static int find_license(const Site *site, const char *name)
+{
+    for (int i = 0; i < site->license_count; i++)
+        if (!g_ascii_strcasecmp(site->licenses[i].name, name))
+            return i;
+    return -1;
+}
+
+/* Licences served by slurmdbd are in no file that we read, so a replay cannot refuse a job for
+ * naming one. */
+static const char *find_licenses(Engine *engine, const char *licenses, Standing *standing)
+{
+    g_auto(GStrv) items = g_strsplit_set(licenses, ",;", -1);
+    standing->licenses = g_new(LicenseUse, g_strv_length(items));
+    for (char **item = items; *item; item++) {
+        char *count = strpbrk(*item, ":=");
+        if (count)
+            *count++ = '\0';
+        LicenseUse use = {.index = find_license(engine->site, *item), .count = 1};
+        if (use.index < 0 && engine->replaying) {
+            notes_add(engine->notes, NOTE_ASSUMED,
+                      "licence '%s' is not in Licenses=, so it is taken to be plentiful", *item);
+            continue;
+        }
+        if (use.index < 0 ||
+            (count &&
+             !parse_integer(count, 0, engine->site->licenses[use.index].count, &use.count)))
+            return "Invalid license specification";
+        use.name = engine->site->licenses[use.index].name;
+        standing->licenses[standing->license_count++] = use;
+    }
+    return NULL;
+}
+
+const Standing *catalogue_standing(Catalogue *catalogue, const Terms *terms)
+{
+    Standing *standing = g_hash_table_lookup(catalogue->standings, terms);
+    if (standing)
+        return standing;
+    standing = g_new0(Standing, 1);
+    standing->contracts = g_ptr_array_new();
+    standing->refusal = find_contracts(catalogue, terms, standing);
+    if (!standing->refusal && terms->licenses)
+        standing->refusal = find_licenses(catalogue->engine, terms->licenses, standing);
+    g_ptr_array_add(catalogue->all_standings, standing);
+    g_hash_table_insert(catalogue->standings, (Terms *)terms, standing);
+    return standing;
+}

@@ -1,0 +1,16 @@
+/* Works out once what each distinct request and each distinct set of terms means on this site. */
+#pragma once
+
+#include "sim/engine/state.h"
+
+Catalogue *catalogue_new(Engine *engine);
+void catalogue_free(Catalogue *catalogue);
+
+const Standing *catalogue_standing(Catalogue *catalogue, const Terms *terms);
+Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition);
+
+/* After a partition is redefined. Running jobs keep what they were given. */
+void catalogue_forget_standings(Catalogue *catalogue);
+
+/* The ceiling and floor that the partition and limits put on a job's number of nodes. */
+void contract_bound_nodes(const Contract *contract, AllocQuery *query);

@@ -1,0 +1,116 @@
+#include "sim/engine/changes.h"
+
+#include "sim/engine/admission.h"
+#include "sim/engine/catalogue.h"
+#include "sim/engine/lifecycle.h"
+#include "sim/engine/waiting.h"
+#include "sim/policy/policy.h"
+
+static int by_sequence(const void *a, const void *b)
+{
+    return (*(Entry *const *)a)->run.sequence - (*(Entry *const *)b)->run.sequence;
+}
+
+GPtrArray *live_entries(const Engine *engine)
+{
+    GPtrArray *live = g_ptr_array_new();
+    for (guint i = 0; i < engine->entries.all->len; i++)
+        if (((const Entry *)engine->entries.all->pdata[i])->phase != PHASE_GONE)
+            g_ptr_array_add(live, engine->entries.all->pdata[i]);
+    g_ptr_array_sort(live, by_sequence);
+    return live;
+}
+
+/* A trace's run times already show what its outages did to its jobs. A job that merely runs
+ * elsewhere in the replay must not pay for the same outage again. */
+static bool outage_can_hit(const Entry *entry)
+{
+    return entry->phase != PHASE_COMPLETING && !entry->run.job->history;
+}
+
+static void fail_jobs(Engine *engine, int node)
+{
+    const GArray *lodgers = engine->ledger->books[node].lodgers;
+    for (guint i = 0; i < lodgers->len;) {
+        Entry *entry = g_array_index(lodgers, Lodger, i).entry;
+        if (outage_can_hit(entry)) {
+            entry->to_requeue = job_is_requeueable(engine, entry);
+            job_stop(engine, entry, JOB_NODE_FAIL);
+            i = 0;
+        } else {
+            i++;
+        }
+    }
+}
+
+static void set_node_state(Engine *engine, int node, NodeState state)
+{
+    (state == NODE_UP ? nodeset_add : nodeset_remove)(engine->up, node);
+    (state == NODE_ABSENT ? nodeset_remove : nodeset_add)(engine->present, node);
+    if (state == NODE_DOWN && engine->ledger)
+        fail_jobs(engine, node);
+}
+
+static bool names_partition(const Entry *entry, int index)
+{
+    const GPtrArray *contracts = entry->standing->contracts;
+    for (guint i = 0; i < contracts->len; i++)
+        if (((const Contract *)contracts->pdata[i])->partition->index == index)
+            return true;
+    return false;
+}
+
+/* A job keeps its age in the queue, but is judged anew. */
+static void reissue_tickets(Engine *engine, Entry *entry, Entry *previous)
+{
+    Time eligible = entry->run.eligible;
+    waiting_leave(engine, entry);
+    if (admission_issue_tickets(engine, entry) && !entry->tickets)
+        entry->barrier = &reason_partition_config;
+    entry->keeps_eligible_time = eligible != TIME_NEVER;
+    waiting_review(engine, entry, previous);
+}
+
+static void redefine(Engine *engine, const Partition *partition)
+{
+    engine->partitions[partition->index] = partition;
+    catalogue_forget_standings(engine->catalogue);
+    if (engine->options.policy->replays_history)
+        return;
+    g_autoptr(GPtrArray) live = live_entries(engine);
+    Entry *previous = NULL;
+    for (guint i = 0; i < live->len; i++) {
+        Entry *entry = live->pdata[i];
+        if (entry->phase < PHASE_RUNNING && entry->run.job->id.component == NOT_A_PART &&
+            names_partition(entry, partition->index)) {
+            reissue_tickets(engine, entry, previous);
+            previous = entry;
+        }
+    }
+}
+
+void changes_apply(Engine *engine, const SiteChange *change)
+{
+    TELL(engine, changed, change);
+    if (change->partition)
+        redefine(engine, change->partition);
+    else
+        NODESET_EACH (node, change->nodes)
+            set_node_state(engine, node, change->state);
+    engine->site_version++;
+    policy_react(engine, TRIGGER_CHANGE);
+}
+
+static void read_counters(const void *ledger, int node, NodeTally *tally)
+{
+    node_use_tally(((const Ledger *)ledger)->occupancy[node], tally);
+}
+
+void changes_restart(Engine *engine)
+{
+    if (!engine->ledger || engine->options.policy->replays_history)
+        return;
+    ledger_rebuild(engine->ledger, engine->allocator);
+    engine->counters = (Counters){engine->ledger, read_counters};
+    TELL(engine, restarted, &engine->counters);
+}

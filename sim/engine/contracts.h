@@ -1,0 +1,14 @@
+/* Finds the association and QOS under which a user's jobs run. */
+#pragma once
+
+#include "sim/engine/state.h"
+
+typedef struct Contracts Contracts;
+
+Contracts *contracts_new(Engine *engine);
+void contracts_free(Contracts *contracts);
+
+const Contract *contracts_get(Contracts *contracts, const Terms *terms, const Partition *partition);
+
+/* Whether a NULL-terminated list has the name. Slurm ignores the case of accounts and QOS. */
+bool names_include(const char *const *names, const char *name);

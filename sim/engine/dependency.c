@@ -1,0 +1,272 @@
+#include "sim/engine/dependency.h"
+
+#include "sim/engine/waiting.h"
+
+#include <stdlib.h>
+
+/* How far a job, a task or a whole array has come; or the jobs of one user that share a name. */
+typedef struct {
+    int submitted, started, finished, succeeded;
+    Time last_start;
+    GPtrArray *waiters; /* of Entry; some may have gone */
+    GQueue namesakes;   /* live, in order of submission */
+} Progress;
+
+typedef enum {
+    AFTER,
+    AFTER_ANY,
+    AFTER_OK,
+    AFTER_NOT_OK,
+    AFTER_CORRESPONDING,
+    SINGLETON
+} ConditionKind;
+
+typedef struct {
+    ConditionKind kind;
+    Progress *progress;
+    int delay_s;
+} Condition;
+
+struct Dependency {
+    bool any; /* joined by ? */
+    GArray *conditions;
+};
+
+struct Dependencies {
+    Engine *engine;
+    GHashTable *progress; /* "17", "17_3" or a singleton's key -> Progress */
+    GString *key;
+};
+
+static void progress_free(void *data)
+{
+    Progress *progress = data;
+    g_ptr_array_unref(progress->waiters);
+    g_queue_clear(&progress->namesakes);
+    g_free(progress);
+}
+
+Dependencies *dependencies_new(Engine *engine)
+{
+    Dependencies *dependencies = g_new(Dependencies, 1);
+    *dependencies = (Dependencies){
+        engine, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, progress_free),
+        g_string_new(NULL)};
+    return dependencies;
+}
+
+void dependencies_free(Dependencies *dependencies)
+{
+    g_hash_table_unref(dependencies->progress);
+    g_string_free(dependencies->key, TRUE);
+    g_free(dependencies);
+}
+
+/* Of `key`. NULL if nobody follows it, unless `create`. */
+static Progress *find_progress(Dependencies *dependencies, bool create)
+{
+    Progress *progress = g_hash_table_lookup(dependencies->progress, dependencies->key->str);
+    if (!progress && create) {
+        progress = g_new0(Progress, 1);
+        progress->waiters = g_ptr_array_new();
+        g_hash_table_insert(dependencies->progress, g_strdup(dependencies->key->str), progress);
+    }
+    return progress;
+}
+
+static Progress *find_namesakes(Dependencies *dependencies, const Job *job, bool create)
+{
+    g_string_printf(dependencies->key, "\n%s\n%s", job->terms->user ? job->terms->user : "",
+                    job->name ? job->name : "");
+    return find_progress(dependencies, create);
+}
+
+static ConditionKind parse_kind(const char *word)
+{
+    static const char *const words[] = {"after",      "afterany",  "afterok",
+                                        "afternotok", "aftercorr", "singleton"};
+    for (ConditionKind kind = AFTER; kind <= SINGLETON; kind++)
+        if (!g_ascii_strcasecmp(word, words[kind]))
+            return kind;
+    return AFTER_ANY;
+}
+
+/* "17", "17_3", "17_*" or "17+5", perhaps with squeue's "(unfulfilled)" behind it. */
+static Condition parse_parent(Dependencies *dependencies, const Job *job, ConditionKind kind,
+                              const char *text)
+{
+    size_t length = strcspn(text, "+(");
+    Condition condition = {
+        kind, .delay_s = text[length] == '+'
+                             ? MINUTE_S * (int)CLAMP(strtol(text + length + 1, NULL, 10), 0,
+                                                     YEAR_S / MINUTE_S)
+                             : 0};
+    g_string_append_len(g_string_truncate(dependencies->key, 0), text, (gssize)length);
+    if (g_str_has_suffix(dependencies->key->str, "_*"))
+        g_string_truncate(dependencies->key, length - 2);
+    condition.progress = find_progress(dependencies, true);
+    if (kind == AFTER_CORRESPONDING && job->id.task != NOT_A_PART) {
+        g_string_append_printf(dependencies->key, "_%d", job->id.task);
+        Progress *task = find_progress(dependencies, true);
+        condition.progress = task->submitted ? task : condition.progress;
+    }
+    return condition;
+}
+
+static GArray *parse_conditions(Dependencies *dependencies, const Job *job)
+{
+    GArray *conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
+    g_auto(GStrv) clauses = g_strsplit_set(job->terms->dependency, ",?", -1);
+    for (char **clause = clauses; *clause; clause++) {
+        g_auto(GStrv) words = g_strsplit(*clause, ":", -1);
+        if (!*words)
+            continue;
+        ConditionKind kind = g_str_has_prefix(*words, "singleton") ? SINGLETON : parse_kind(*words);
+        if (kind == SINGLETON)
+            g_array_append_val(conditions,
+                               ((Condition){kind, find_namesakes(dependencies, job, true)}));
+        for (char **id = words + !g_ascii_isdigit(**words); *id; id++) {
+            Condition condition = parse_parent(dependencies, job, kind, *id);
+            g_array_append_val(conditions, condition);
+        }
+    }
+    return conditions;
+}
+
+void dependencies_foresee(Dependencies *dependencies, const Job *job)
+{
+    g_array_unref(parse_conditions(dependencies, job));
+}
+
+/* Slurm refuses a job that depends on how an unknown job ended. A trace's window just misses some
+ * parents, so a replay lets the job go. */
+const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
+{
+    const Job *job = entry->run.job;
+    entry->dependency = g_new(Dependency, 1);
+    *entry->dependency =
+        (Dependency){strchr(job->terms->dependency, '?'), parse_conditions(dependencies, job)};
+    for (guint i = 0; i < entry->dependency->conditions->len; i++) {
+        const Condition *condition = &g_array_index(entry->dependency->conditions, Condition, i);
+        const Progress *parent = condition->progress;
+        if (condition->kind == SINGLETON)
+            continue;
+        if (parent->finished < parent->submitted)
+            g_ptr_array_add(parent->waiters, entry);
+        else if (!parent->submitted && dependencies->engine->replaying)
+            notes_add(
+                dependencies->engine->notes, NOTE_ASSUMED,
+                "a dependency on a job that is not in the trace, or was rejected, counts as met");
+        else if (!parent->submitted &&
+                 (condition->kind == AFTER_OK || condition->kind == AFTER_NOT_OK))
+            return "Job dependency problem";
+    }
+    return NULL;
+}
+
+static DependencyState condition_state(const Condition *condition, Entry *entry)
+{
+    const Progress *parent = condition->progress;
+    if (condition->kind == SINGLETON) {
+        const Entry *first = parent->namesakes.head->data;
+        return first == entry ? DEPENDENCY_MET : DEPENDENCY_OPEN;
+    }
+    if (!parent->submitted)
+        return DEPENDENCY_MET;
+    if ((condition->kind == AFTER ? parent->started : parent->finished) < parent->submitted)
+        return DEPENDENCY_OPEN;
+    if (condition->kind == AFTER)
+        entry->not_before = MAX(entry->not_before, parent->last_start + condition->delay_s);
+    if (condition->kind == AFTER || condition->kind == AFTER_ANY)
+        return DEPENDENCY_MET;
+    bool succeeded = parent->succeeded == parent->submitted;
+    return succeeded == (condition->kind != AFTER_NOT_OK) ? DEPENDENCY_MET : DEPENDENCY_FAILED;
+}
+
+DependencyState dependency_state(Entry *entry)
+{
+    const GArray *conditions = entry->dependency->conditions;
+    bool any = entry->dependency->any && conditions->len;
+    DependencyState state = any ? DEPENDENCY_FAILED : DEPENDENCY_MET;
+    for (guint i = 0; i < conditions->len; i++) {
+        DependencyState one = condition_state(&g_array_index(conditions, Condition, i), entry);
+        state = any ? MIN(state, one) : MAX(state, one);
+    }
+    return state;
+}
+
+enum { OWN_RECORDS = 2 };
+
+/* The records of the job's submission and, for a task, of the task. Returns how many there are. */
+static int find_own(Dependencies *dependencies, const Job *job, Progress *own[OWN_RECORDS])
+{
+    bool follow_all = !dependencies->engine->replaying;
+    int count = 0;
+    for (int part = 0; part <= (job->id.task != NOT_A_PART); part++) {
+        JobId id = {job->id.text, job->id.number, part ? job->id.task : NOT_A_PART, NOT_A_PART};
+        job_id_append(g_string_truncate(dependencies->key, 0), &id);
+        if ((own[count] = find_progress(dependencies, follow_all)))
+            count++;
+    }
+    return count;
+}
+
+static bool is_idle(const Dependencies *dependencies)
+{
+    return dependencies->engine->replaying && !g_hash_table_size(dependencies->progress);
+}
+
+static void wake_waiters(Dependencies *dependencies, const Progress *progress)
+{
+    for (guint i = 0; i < progress->waiters->len; i++)
+        waiting_reconsider_soon(dependencies->engine, progress->waiters->pdata[i]);
+}
+
+void dependencies_submitted(Dependencies *dependencies, Entry *entry)
+{
+    if (is_idle(dependencies))
+        return;
+    Progress *own[OWN_RECORDS];
+    for (int i = find_own(dependencies, entry->run.job, own); i--;)
+        own[i]->submitted++;
+    Progress *name = find_namesakes(dependencies, entry->run.job, !dependencies->engine->replaying);
+    if (name)
+        g_queue_push_tail(&name->namesakes, entry);
+}
+
+static void count_start(Dependencies *dependencies, Progress *progress)
+{
+    progress->last_start = dependencies->engine->now;
+    if (++progress->started == progress->submitted)
+        wake_waiters(dependencies, progress);
+}
+
+void dependencies_started(Dependencies *dependencies, const Entry *entry)
+{
+    if (is_idle(dependencies) || entry->run.attempt > 1)
+        return;
+    Progress *own[OWN_RECORDS];
+    for (int i = find_own(dependencies, entry->run.job, own); i--;)
+        count_start(dependencies, own[i]);
+}
+
+void dependencies_finished(Dependencies *dependencies, Entry *entry)
+{
+    if (entry->dependency) {
+        g_array_unref(entry->dependency->conditions);
+        g_clear_pointer(&entry->dependency, g_free);
+    }
+    if (is_idle(dependencies) || entry->run.state == JOB_REJECTED)
+        return;
+    Progress *own[OWN_RECORDS];
+    for (int i = find_own(dependencies, entry->run.job, own); i--;) {
+        if (!entry->run.attempt)
+            count_start(dependencies, own[i]);
+        own[i]->succeeded += entry->run.state == JOB_COMPLETED;
+        if (++own[i]->finished == own[i]->submitted)
+            wake_waiters(dependencies, own[i]);
+    }
+    Progress *name = find_namesakes(dependencies, entry->run.job, false);
+    if (name && g_queue_remove(&name->namesakes, entry) && name->namesakes.head)
+        waiting_reconsider_soon(dependencies->engine, name->namesakes.head->data);
+}

@@ -1,0 +1,23 @@
+/* --dependency: jobs that wait for others. */
+#pragma once
+
+#include "sim/engine/state.h"
+
+typedef enum { DEPENDENCY_MET, DEPENDENCY_OPEN, DEPENDENCY_FAILED } DependencyState;
+
+Dependencies *dependencies_new(Engine *engine);
+void dependencies_free(Dependencies *dependencies);
+
+/* A replay follows only the jobs that this was told some job waits for. */
+void dependencies_foresee(Dependencies *dependencies, const Job *job);
+
+/* Gives the job its `dependency`. Returns why the job is refused, or NULL. */
+const char *dependencies_attach(Dependencies *dependencies, Entry *entry);
+
+/* May set `not_before`, for after:ID+MINUTES. */
+DependencyState dependency_state(Entry *entry);
+
+/* Each has the jobs that wait for this one reconsidered. */
+void dependencies_submitted(Dependencies *dependencies, Entry *entry);
+void dependencies_started(Dependencies *dependencies, const Entry *entry);
+void dependencies_finished(Dependencies *dependencies, Entry *entry);

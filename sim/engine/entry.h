@@ -1,0 +1,137 @@
+/* The engine's records of a live job, and what many jobs share. */
+#pragma once
+
+#include "sim/engine/reasons.h"
+#include "sim/engine/tres.h"
+
+typedef struct Entry Entry;
+typedef struct Ticket Ticket;
+typedef struct Rule Rule;
+typedef struct ShareNode ShareNode;
+typedef struct Dependency Dependency;
+
+/* One request in one partition. */
+typedef struct {
+    const Request *request;
+    const Partition *partition;
+    const Demand *demand; /* NULL on a pool, or if `refusal` says why */
+    const Needs *needs;
+    const char *refusal; /* why not even the empty partition takes it; or NULL */
+    int id;              /* counts shapes from 0 */
+    struct {
+        uint64_t version; /* of the ledger */
+        NodeSet *available;
+        int user, max_nodes;
+        AllocVerdict verdict;
+    } last_refusal;
+} Shape;
+
+/* One user's jobs under one account and QOS in one partition. */
+typedef struct {
+    const Partition *partition;
+    const char *account, *qos_name;
+    const Association *association; /* or NULL */
+    const Qos *qos, *partition_qos; /* or NULL */
+    int user, association_id;       /* each counts from 1 */
+    const char *refusal;            /* why the controller takes no such job; or NULL */
+    bool admitted_to_partition;     /* by its Allow and Deny lists */
+    Billing billing;
+    ShareNode *share;
+    Rule *rules;
+    int rule_count;
+    int max_nodes, max_time_s; /* of one job, from limits; or UNLIMITED */
+} Contract;
+
+/* What the controller makes of a job's terms. */
+typedef struct {
+    const char *refusal;  /* or NULL */
+    GPtrArray *contracts; /* one for each partition, higher tiers first */
+    LicenseUse *licenses;
+    int license_count;
+} Standing;
+
+/* The tasks of an array. */
+typedef struct {
+    int live, running, throttle;
+    Time reopened; /* when a task last ended while the throttle held the others */
+} TaskArray;
+
+/* A job's place in the queue of one partition. Tasks of an array that wait side by side share
+ * their tickets, which pass from each task to the next. */
+struct Ticket {
+    Entry *entry; /* NULL once it has left the queue */
+    Shape *shape;
+    const Contract *contract;
+    int limit_s;
+    int option;   /* which of the job's partitions */
+    Ticket *next; /* the same job in another partition */
+    /* The policy's own. */
+    uint64_t rank;
+    int sequence;
+    uint32_t priority;
+    double fixed_priority;
+    Time accrues_from, promised_start;
+    int hold; /* in the plan; or -1 */
+};
+
+typedef enum {
+    PHASE_GONE,
+    PHASE_OUTSIDE, /* pending, but not eligible */
+    PHASE_QUEUED,
+    PHASE_FOLLOWING, /* queued behind another task's tickets, or its first component's */
+    PHASE_RUNNING,
+    PHASE_SUSPENDED,
+    PHASE_COMPLETING,
+} Phase;
+
+struct Entry {
+    JobRun run; /* first, so that a JobRun leads back here */
+    Phase phase;
+    int submission; /* counts them from 0; the same for all tasks of an array */
+    bool held_by_obstacle, keeps_eligible_time, accruing, to_requeue, being_preempted;
+    const Standing *standing;
+    const Contract *submitted_under; /* whose limits count it as submitted; or NULL */
+    Ticket *tickets;
+    const Reason *barrier; /* why it has no ticket */
+    TaskArray *array;
+    Entry *previous_task, *next_task; /* of those that share tickets */
+    Entry *next_component;            /* of a heterogeneous job; the first holds the queue place */
+    Dependency *dependency;
+    Time not_before;
+    Time promised_at;    /* when backfill last held nodes for it */
+    Time preempts_until; /* its victims have until then to leave */
+    uint64_t awaited_event, give_up_event, recorded_start_event;
+    uint64_t told_blocked_at; /* a version of the ledger */
+    /* From its start. */
+    const Contract *contract;
+    const Shape *shape;
+    Tenant tenant;
+    JobState outcome;
+    Time expected_end, real_end, suspended_at;
+    double billing;
+    Time billed_from;
+    ReasonLog reasons;
+    /* Not cleared when the record is reused. */
+    Placement pool_placement;
+    NodeShare pool_share;
+};
+
+/* What the ticket's job asks for or, given a placement, would hold. */
+Holding ticket_holding(const Cluster *cluster, const Ticket *ticket, const Placement *placement);
+
+/* What a job that has started holds. */
+Holding entry_holding(const Cluster *cluster, const Entry *entry);
+
+/* How long plans take the job to last. */
+static inline int ticket_span_s(const Ticket *ticket)
+{
+    int least_s = ticket->entry->run.job->terms->min_limit_s;
+    int span_s = least_s ? MIN(least_s, ticket->limit_s) : ticket->limit_s;
+    return span_s == UNLIMITED ? YEAR_S : span_s;
+}
+
+static inline void entry_set_reason(Entry *entry, Time now, const Reason *reason)
+{
+    entry->run.reason = reason;
+    reason_log_set(&entry->reasons, now, reason);
+}

@@ -1,0 +1,137 @@
+#include "sim/engine/ledger.h"
+
+static NodeUse *present(const NodeBook *book)
+{
+    return book->future->pdata[0];
+}
+
+Ledger *ledger_new(const Cluster *cluster)
+{
+    Ledger *ledger = g_new0(Ledger, 1);
+    ledger->cluster = cluster;
+    ledger->books = g_new0(NodeBook, cluster->node_count);
+    ledger->occupancy = g_new(const NodeUse *, cluster->node_count);
+    ledger->endings = g_array_new(FALSE, FALSE, sizeof(Ending));
+    ledger->completing = nodeset_new(cluster->node_count);
+    ledger->version = 1;
+    for (int node = 0; node < cluster->node_count; node++) {
+        NodeBook *book = &ledger->books[node];
+        book->lodgers = g_array_new(FALSE, FALSE, sizeof(Lodger));
+        book->future = g_ptr_array_new_with_free_func((GDestroyNotify)node_use_free);
+        g_ptr_array_add(book->future, node_use_new(cluster, node));
+        book->future_known = 1;
+        ledger->occupancy[node] = present(book);
+    }
+    return ledger;
+}
+
+void ledger_free(Ledger *ledger)
+{
+    for (int node = 0; node < ledger->cluster->node_count; node++) {
+        g_array_unref(ledger->books[node].lodgers);
+        g_ptr_array_unref(ledger->books[node].future);
+    }
+    g_array_unref(ledger->endings);
+    g_free(ledger->completing);
+    g_free(ledger->occupancy);
+    g_free(ledger->books);
+    g_free(ledger);
+}
+
+static void note_change(Ledger *ledger, int node)
+{
+    ledger->books[node].future_known = 1;
+    ledger->journal[ledger->version++ % JOURNAL_SIZE] = node;
+}
+
+int ledger_lodgers_gone(const Ledger *ledger, int node, Time time)
+{
+    const GArray *lodgers = ledger->books[node].lodgers;
+    int gone = 0;
+    while (gone < (int)lodgers->len && g_array_index(lodgers, Lodger, gone).end <= time)
+        gone++;
+    return gone;
+}
+
+int ledger_endings_by(const Ledger *ledger, Time time)
+{
+    const Ending *endings = (const Ending *)ledger->endings->data;
+    int low = 0, left = (int)ledger->endings->len;
+    for (; left > 1; left -= left / 2)
+        low += endings[low + left / 2 - 1].end <= time ? left / 2 : 0;
+    return low + (left && endings[low].end <= time);
+}
+
+void ledger_add(Ledger *ledger, Entry *entry)
+{
+    const Placement *placement = entry->tenant.placement;
+    for (int i = 0; i < placement->share_count; i++) {
+        Lodger lodger = {entry->expected_end, entry, &placement->shares[i]};
+        int node = lodger.share->node;
+        g_array_insert_val(ledger->books[node].lodgers,
+                           ledger_lodgers_gone(ledger, node, lodger.end), lodger);
+        node_use_add(present(&ledger->books[node]), &entry->tenant, lodger.share);
+        note_change(ledger, node);
+    }
+    Ending ending = {entry->expected_end, entry,
+                     placement->share_count == 1 ? placement->shares[0].node : -1};
+    g_array_insert_val(ledger->endings, ledger_endings_by(ledger, ending.end), ending);
+}
+
+void ledger_remove(Ledger *ledger, const Entry *entry)
+{
+    const Placement *placement = entry->tenant.placement;
+    for (int i = 0; i < placement->share_count; i++) {
+        NodeBook *book = &ledger->books[placement->shares[i].node];
+        guint at = 0;
+        while (g_array_index(book->lodgers, Lodger, at).entry != entry)
+            at++;
+        g_array_remove_index(book->lodgers, at);
+        node_use_remove(present(book), &entry->tenant, &placement->shares[i]);
+        note_change(ledger, placement->shares[i].node);
+    }
+    int at = ledger_endings_by(ledger, entry->expected_end - 1);
+    while (g_array_index(ledger->endings, Ending, at).entry != entry)
+        at++;
+    g_array_remove_index(ledger->endings, at);
+}
+
+void ledger_mark_completing(Ledger *ledger, const Placement *placement, bool completing)
+{
+    for (int i = 0; i < placement->share_count; i++) {
+        int node = placement->shares[i].node;
+        if ((ledger->books[node].completing += completing ? 1 : -1))
+            nodeset_add(ledger->completing, node);
+        else
+            nodeset_remove(ledger->completing, node);
+    }
+}
+
+void ledger_rebuild(Ledger *ledger, const Allocator *allocator)
+{
+    for (int node = 0; node < ledger->cluster->node_count; node++) {
+        NodeBook *book = &ledger->books[node];
+        NodeUse *idle = node_use_new(ledger->cluster, node);
+        node_use_copy(present(book), idle);
+        node_use_free(idle);
+        for (guint i = 0; i < book->lodgers->len; i++) {
+            const Lodger *lodger = &g_array_index(book->lodgers, Lodger, i);
+            alloc_restore(allocator, present(book), &lodger->entry->tenant, lodger->share);
+        }
+        note_change(ledger, node);
+    }
+}
+
+const NodeUse *ledger_future(Ledger *ledger, int node, int gone)
+{
+    NodeBook *book = &ledger->books[node];
+    for (; book->future_known <= gone; book->future_known++) {
+        if ((int)book->future->len == book->future_known)
+            g_ptr_array_add(book->future, node_use_new(ledger->cluster, node));
+        NodeUse *use = book->future->pdata[book->future_known];
+        const Lodger *leaving = &g_array_index(book->lodgers, Lodger, book->future_known - 1);
+        node_use_copy(use, book->future->pdata[book->future_known - 1]);
+        node_use_remove(use, &leaving->entry->tenant, leaving->share);
+    }
+    return book->future->pdata[gone];
+}

@@ -1,0 +1,59 @@
+/* Who holds what, now and as the time limits of running jobs run out. */
+#pragma once
+
+#include "sim/engine/entry.h"
+
+/* A job on one node. */
+typedef struct {
+    Time end; /* expected */
+    Entry *entry;
+    const NodeShare *share;
+} Lodger;
+
+typedef struct {
+    GArray *lodgers;   /* of Lodger, by `end` */
+    GPtrArray *future; /* of NodeUse: [k] is the node without its first k lodgers; [0] is now */
+    int future_known;  /* how many of those are up to date */
+    int completing;
+} NodeBook;
+
+/* A job's expected end. */
+typedef struct {
+    Time end;
+    Entry *entry;
+    int only_node; /* -1 if it has several */
+} Ending;
+
+enum { JOURNAL_SIZE = 1 << 12 };
+
+typedef struct {
+    const Cluster *cluster;
+    NodeBook *books;
+    const NodeUse **occupancy;
+    GArray *endings; /* of Ending, by `end` */
+    NodeSet *completing;
+    /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is the node of change v, so
+     * that what is derived from the ledger can catch up. */
+    uint64_t version;
+    int journal[JOURNAL_SIZE];
+} Ledger;
+
+Ledger *ledger_new(const Cluster *cluster);
+void ledger_free(Ledger *ledger);
+
+/* The job's `tenant` and `expected_end` may change only while it is off the ledger. */
+void ledger_add(Ledger *ledger, Entry *entry);
+void ledger_remove(Ledger *ledger, const Entry *entry);
+
+/* A node on which a job is completing takes no other. */
+void ledger_mark_completing(Ledger *ledger, const Placement *placement, bool completing);
+
+/* Throws the nodes' counters away and counts the jobs again, as a restart does. */
+void ledger_rebuild(Ledger *ledger, const Allocator *allocator);
+
+/* The node once its first `gone` lodgers have left. */
+const NodeUse *ledger_future(Ledger *ledger, int node, int gone);
+
+/* How many of the node's lodgers, or of all jobs, are expected to have ended by then. */
+int ledger_lodgers_gone(const Ledger *ledger, int node, Time time);
+int ledger_endings_by(const Ledger *ledger, Time time);

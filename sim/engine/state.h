@@ -1,0 +1,73 @@
+/* The whole state of a run, shared by the engine's files and the policies. */
+#pragma once
+
+#include "sim/engine/engine.h"
+#include "sim/engine/events.h"
+#include "sim/engine/ledger.h"
+#include "sim/engine/pool.h"
+#include "sim/engine/stock.h"
+
+typedef struct Catalogue Catalogue;
+typedef struct Limits Limits;
+typedef struct Shares Shares;
+typedef struct Dependencies Dependencies;
+typedef struct Preemption Preemption;
+
+enum { MAX_OBSERVERS = 8 };
+
+struct Engine {
+    const Site *site;
+    const Cluster *cluster;
+    EngineOptions options;
+    bool shortcuts;
+    bool replaying; /* a trace, where a scenario would be stricter */
+    Time now, origin;
+    Time last_priority_tick, next_priority_tick;
+    Events events;
+    void *scheduler; /* the policy's state */
+    Time wake;       /* when the policy wants to run next, after that second's events */
+
+    Stock entries, tickets;
+    int expected, submitted, live, running, completing; /* counts of jobs */
+    int submissions;
+    int abandoned_tickets; /* that the policy still has, though their jobs have left the queue */
+    Entry *last_reconsidered;
+    Time last_end;
+    GQueue over_submit_limit; /* of Entry */
+
+    Allocator *allocator; /* NULL on a pool, as is the ledger */
+    Ledger *ledger;
+    Pool pool;
+    int64_t *licenses_in_use;
+    const Partition **partitions; /* as defined now */
+    NodeSet *up, *present;        /* in service; part of the cluster */
+    int site_version;             /* rises with each change to those */
+    GPtrArray *reservations;      /* that are not over, by start */
+    NodeSet *scratch_up, *scratch_available;
+
+    Catalogue *catalogue;
+    Limits *limits;
+    Shares *shares;
+    Dependencies *dependencies;
+    Preemption *preemption;
+
+    Observer observers[MAX_OBSERVERS];
+    int observer_count;
+    Counters counters;
+    Notes *notes;
+};
+
+/* Calls one callback of every observer that has it. */
+#define TELL(engine, callback, ...)                                                                \
+    do {                                                                                           \
+        const Observer *told = (engine)->observers;                                                \
+        for (; told < (engine)->observers + (engine)->observer_count; told++)                      \
+            if (told->callback)                                                                    \
+                told->callback(told->self, (engine)->now, __VA_ARGS__);                            \
+    } while (0)
+
+/* Before --from, jobs start when they really did, so that the window opens on the true state. */
+static inline bool follows_history(const Engine *engine, const Job *job)
+{
+    return engine->options.from && job->history && job->history->start < engine->options.from;
+}

@@ -1,0 +1,141 @@
+#include "sim/engine/tres.h"
+
+Tres tres_parse(const char *text)
+{
+    static const char *const plain[] = {"cpu", "mem", "node", "billing"};
+    for (TresKind kind = TRES_CPU; kind <= TRES_BILLING; kind++)
+        if (!strcmp(text, plain[kind]))
+            return (Tres){kind};
+    if (g_str_has_prefix(text, "license/"))
+        return (Tres){TRES_LICENSE, g_intern_string(strchr(text, '/') + 1)};
+    if (!g_str_has_prefix(text, "gres/"))
+        return (Tres){TRES_OTHER};
+    g_auto(GStrv) parts = g_strsplit(strchr(text, '/') + 1, ":", 2);
+    return (Tres){TRES_GRES, g_intern_string(parts[0]),
+                  parts[0] ? g_intern_string(parts[1]) : NULL};
+}
+
+WeightedTres *tres_parse_weights(const TresWeight *weights, int count)
+{
+    WeightedTres *parsed = g_new(WeightedTres, count);
+    for (int i = 0; i < count; i++)
+        parsed[i] = (WeightedTres){tres_parse(weights[i].tres), weights[i].weight};
+    return parsed;
+}
+
+static bool same_word(const char *a, const char *b)
+{
+    return a == b || (a && b && !g_ascii_strcasecmp(a, b));
+}
+
+static bool counts(const Tres *tres, const char *name, const char *type)
+{
+    return same_word(tres->name, name) && (!tres->type || same_word(tres->type, type));
+}
+
+static int64_t gres_asked(const Tres *tres, const Needs *needs)
+{
+    int64_t amount = 0;
+    for (int i = 0; i < needs->gres_count; i++)
+        if (counts(tres, needs->gres[i].name, needs->gres[i].type))
+            amount += needs->gres[i].per_job;
+    return amount;
+}
+
+static int64_t gres_held(const Tres *tres, const Cluster *cluster, const Placement *placement)
+{
+    int64_t amount = 0;
+    for (int i = 0; placement->grant_count && i < placement->share_count; i++) {
+        const NodeShare *share = &placement->shares[i];
+        const GresUnit *units = cluster->nodes[share->node].kind->units;
+        for (int g = share->first_grant; g < share->first_grant + share->grant_count; g++) {
+            const GresUnit *unit = &units[placement->grants[g].unit];
+            if (!unit->no_consume && counts(tres, unit->name, unit->type))
+                amount += placement->grants[g].count;
+        }
+    }
+    return amount;
+}
+
+static int64_t licenses_held(const Tres *tres, const Holding *holding)
+{
+    int64_t amount = 0;
+    for (int i = 0; i < holding->license_count; i++)
+        if (same_word(tres->name, holding->licenses[i].name))
+            amount += holding->licenses[i].count;
+    return amount;
+}
+
+static int64_t plain_amount(const Tres *tres, const Holding *holding)
+{
+    switch (tres->kind) {
+    case TRES_CPU:
+        return holding->totals.cpus;
+    case TRES_MEM:
+        return holding->totals.mem_mb;
+    case TRES_NODE:
+        return holding->totals.nodes;
+    case TRES_GRES:
+        return holding->placement ? gres_held(tres, holding->cluster, holding->placement)
+                                  : gres_asked(tres, holding->needs);
+    case TRES_LICENSE:
+        return licenses_held(tres, holding);
+    default:
+        return 0;
+    }
+}
+
+int64_t tres_amount(const Tres *tres, const Holding *holding)
+{
+    return tres->kind == TRES_BILLING ? (int64_t)tres_billing(holding)
+                                      : plain_amount(tres, holding);
+}
+
+/* Under MAX_TRES only the dearest of a node's own resources is billed. */
+static bool competes_for_the_bill(const PrioritySettings *settings, TresKind kind)
+{
+    if (kind == TRES_GRES && settings->max_tres_gres)
+        return false;
+    return (settings->max_tres || settings->max_tres_gres) && kind != TRES_LICENSE;
+}
+
+double tres_billing(const Holding *holding)
+{
+    const Billing *billing = holding->billing;
+    if (!billing->count)
+        return holding->totals.cpus;
+    double sum = 0, dearest = 0;
+    for (int i = 0; i < billing->count; i++) {
+        const WeightedTres *item = &billing->weights[i];
+        double cost = item->weight * (double)plain_amount(&item->tres, holding);
+        if (competes_for_the_bill(billing->settings, item->tres.kind))
+            dearest = MAX(dearest, cost);
+        else
+            sum += cost;
+    }
+    return sum + dearest;
+}
+
+static int64_t node_capacity(const Tres *tres, const NodeKind *kind)
+{
+    if (tres->kind != TRES_GRES) {
+        Holding all = {.totals = {.nodes = 1, .cpus = kind->cpus, .mem_mb = kind->mem_mb}};
+        return plain_amount(tres, &all);
+    }
+    int64_t amount = 0;
+    for (int i = 0; i < kind->unit_count; i++)
+        if (counts(tres, kind->units[i].name, kind->units[i].type))
+            amount += kind->units[i].count;
+    return amount;
+}
+
+int64_t tres_capacity(const Tres *tres, const Site *site, const NodeSet *nodes)
+{
+    int64_t amount = 0;
+    NODESET_EACH (node, nodes)
+        amount += node_capacity(tres, site->cluster.nodes[node].kind);
+    for (int i = 0; tres->kind == TRES_LICENSE && i < site->license_count; i++)
+        if (same_word(tres->name, site->licenses[i].name))
+            amount += site->licenses[i].count;
+    return amount;
+}

@@ -1,0 +1,198 @@
+#include "sim/engine/waiting.h"
+
+#include "sim/engine/dependency.h"
+#include "sim/policy/limits.h"
+#include "sim/policy/policy.h"
+
+static const Contract *first_contract(const Entry *entry)
+{
+    return entry->standing->contracts->pdata[0];
+}
+
+static const Reason *wait_until(Engine *engine, Entry *entry, Time time, const Reason *reason)
+{
+    if (time <= engine->now)
+        return NULL;
+    if (time != TIME_NEVER)
+        entry->awaited_event = events_add(&engine->events, time, EVENT_RECONSIDER, entry);
+    return reason;
+}
+
+static const Reason *submit_limit(Engine *engine, Entry *entry)
+{
+    const Contract *contract = first_contract(entry);
+    if (entry->submitted_under || !contract->rule_count)
+        return NULL;
+    const Reason *reason = limits_on_submission(contract, 1);
+    if (reason)
+        g_queue_push_tail(&engine->over_submit_limit, entry);
+    else
+        limits_count_submission(entry->submitted_under = contract, 1);
+    return reason;
+}
+
+static const Reason *dependency(Engine *engine, Entry *entry)
+{
+    DependencyState state = entry->dependency ? dependency_state(entry) : DEPENDENCY_MET;
+    if (state == DEPENDENCY_FAILED && engine->site->scheduler.kill_invalid_depend)
+        entry->give_up_event = events_add(&engine->events, engine->now, EVENT_GIVE_UP, entry);
+    return state == DEPENDENCY_MET    ? NULL
+           : state == DEPENDENCY_OPEN ? &reason_dependency
+                                      : &reason_dependency_failed;
+}
+
+/* The recorded Eligible time stands for every hold that the trace does not spell out. A job that
+ * never ran and never became eligible stays out for good. */
+static const Reason *own_hold(Engine *engine, Entry *entry)
+{
+    const Job *job = entry->run.job;
+    if (job->history && job->history->eligible != TIME_NEVER)
+        return entry->dependency
+                   ? NULL
+                   : wait_until(engine, entry, job->history->eligible, &reason_as_recorded);
+    return job->terms->hold && !(job->history && job->history->start != TIME_NEVER) ? &reason_held
+                                                                                    : NULL;
+}
+
+static const Reason *barrier(const Entry *entry)
+{
+    for (; entry; entry = entry->next_component)
+        if (entry->barrier)
+            return entry->barrier;
+    return NULL;
+}
+
+static const Reason *what_keeps_it_out(Engine *engine, Entry *entry)
+{
+    const Reservation *reservation = entry->run.reservation;
+    const Reason *reason = submit_limit(engine, entry);
+    reason = reason ? reason : own_hold(engine, entry);
+    reason = reason ? reason : dependency(engine, entry);
+    reason = reason ? reason : wait_until(engine, entry, entry->not_before, &reason_begin_time);
+    if (!reason && reservation && !reservation->flexible)
+        reason = wait_until(engine, entry, reservation->start, &reason_reservation);
+    return reason ? reason : barrier(entry);
+}
+
+static void discard_tickets(Engine *engine, Entry *entry)
+{
+    for (Ticket *ticket = g_steal_pointer(&entry->tickets); ticket; ticket = ticket->next)
+        ticket_discard(engine, ticket);
+}
+
+static bool can_follow(const Engine *engine, const Entry *entry, const Entry *previous)
+{
+    if (!previous || !entry->array || !engine->options.policy->bundles_tasks ||
+        previous->run.eligible != entry->run.eligible)
+        return false;
+    const Job *job = entry->run.job, *before = previous->run.job;
+    return (previous->phase == PHASE_QUEUED || previous->phase == PHASE_FOLLOWING) &&
+           !previous->next_task && previous->array == entry->array &&
+           job->request == before->request && job->terms == before->terms &&
+           job->limit_s == before->limit_s && job->submit == before->submit &&
+           (job->outcome == JOB_PENDING) == (before->outcome == JOB_PENDING) &&
+           !entry->run.attempt && !previous->run.attempt;
+}
+
+static void enter_queue(Engine *engine, Entry *entry, Entry *previous)
+{
+    for (Entry *part = entry; part; part = part->next_component) {
+        if (!part->keeps_eligible_time)
+            part->run.eligible = engine->now;
+        part->keeps_eligible_time = false;
+        entry_set_reason(part, engine->now, &reason_priority);
+    }
+    if (entry->recorded_start_event)
+        return;
+    if (can_follow(engine, entry, previous)) {
+        discard_tickets(engine, entry);
+        entry->phase = PHASE_FOLLOWING;
+        entry->tickets = previous->tickets;
+        entry->previous_task = previous;
+        previous->next_task = entry;
+        return;
+    }
+    entry->phase = PHASE_QUEUED;
+    for (Ticket *ticket = entry->tickets; ticket; ticket = ticket->next)
+        engine->options.policy->enqueue(engine->scheduler, ticket);
+}
+
+void waiting_review(Engine *engine, Entry *entry, Entry *previous)
+{
+    entry->awaited_event = 0;
+    const Reason *reason = what_keeps_it_out(engine, entry);
+    if (!reason)
+        enter_queue(engine, entry, previous);
+    for (; reason && entry; entry = entry->next_component)
+        entry_set_reason(entry, engine->now, reason);
+}
+
+void waiting_reconsider_soon(Engine *engine, Entry *entry)
+{
+    if (entry->phase == PHASE_OUTSIDE && entry->run.reason == &reason_dependency)
+        entry->awaited_event = events_add(&engine->events, engine->now, EVENT_RECONSIDER, entry);
+}
+
+/* Tasks that share tickets share their history, which only the first keeps. */
+static void leave_fellow_tasks(Entry *entry)
+{
+    Entry *first = entry->tickets->entry, *next = entry->next_task;
+    if (next)
+        next->previous_task = entry->previous_task;
+    if (entry != first) {
+        entry->previous_task->next_task = next;
+        reason_log_copy(&entry->reasons, &first->reasons);
+    } else if (next) {
+        reason_log_copy(&next->reasons, &entry->reasons);
+        next->run.reason = entry->run.reason;
+        next->phase = PHASE_QUEUED;
+        next->held_by_obstacle = entry->held_by_obstacle;
+        next->accruing = entry->accruing;
+        entry->accruing = false;
+        for (Ticket *ticket = entry->tickets; ticket; ticket = ticket->next)
+            ticket->entry = next;
+    }
+    entry->previous_task = entry->next_task = NULL;
+    entry->tickets = NULL;
+}
+
+void waiting_leave(Engine *engine, Entry *entry)
+{
+    if (entry->previous_task || entry->next_task) {
+        leave_fellow_tasks(entry);
+    } else if (entry->phase == PHASE_QUEUED) {
+        for (Ticket *ticket = g_steal_pointer(&entry->tickets); ticket; ticket = ticket->next) {
+            ticket->entry = NULL;
+            engine->abandoned_tickets++;
+        }
+    } else {
+        if (!entry->submitted_under && engine->over_submit_limit.length)
+            g_queue_remove(&engine->over_submit_limit, entry);
+        discard_tickets(engine, entry);
+    }
+    if (entry->accruing)
+        limits_stop_accruing(entry);
+    entry->phase = PHASE_OUTSIDE;
+    entry->awaited_event = 0;
+}
+
+void waiting_retry_over_limit(Engine *engine)
+{
+    const Contract *full = NULL;
+    for (GList *link = engine->over_submit_limit.head, *next; link; link = next) {
+        Entry *entry = link->data;
+        next = link->next;
+        if (first_contract(entry) == full || limits_on_submission(first_contract(entry), 1)) {
+            full = first_contract(entry);
+            continue;
+        }
+        g_queue_delete_link(&engine->over_submit_limit, link);
+        waiting_review(engine, entry, NULL);
+    }
+}
+
+void waiting_spread_reason(Entry *first)
+{
+    for (Entry *task = first->next_task; task; task = task->next_task)
+        task->run.reason = first->run.reason;
+}

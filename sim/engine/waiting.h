@@ -1,0 +1,20 @@
+/* A pending job's way into the queue and out of it. */
+#pragma once
+
+#include "sim/engine/state.h"
+
+/* Queues a job that is outside, unless something still keeps it there. `previous` is the task
+ * submitted just before it, whose tickets it may share; or NULL. */
+void waiting_review(Engine *engine, Entry *entry, Entry *previous);
+
+/* Has the job reviewed within this second, if it is still outside. */
+void waiting_reconsider_soon(Engine *engine, Entry *entry);
+
+/* Takes a pending job out of the queue, and its tickets from it. */
+void waiting_leave(Engine *engine, Entry *entry);
+
+/* After a job has gone: those that a submit limit kept outside get another look. */
+void waiting_retry_over_limit(Engine *engine);
+
+/* Brings the reasons of tasks that share tickets up to date. */
+void waiting_spread_reason(Entry *first);

@@ -1,0 +1,209 @@
+#include "sim/policy/backfill.h"
+
+#include "sim/policy/limits.h"
+#include "sim/policy/main_pass.h"
+#include "sim/policy/plan.h"
+#include "sim/policy/quotas.h"
+
+struct Backfill {
+    Engine *engine;
+    const BackfillSettings *settings;
+    Queue *queue;
+    Plan *plan;
+    Quotas *quotas;
+    int max_tested;
+    /* Of this cycle. */
+    int tested, started;
+    bool over;
+    int hope; /* no ticket from the current one up to this could start */
+};
+
+typedef enum { TURN_OVER, TURN_STARTED, TURN_HELD } Turn;
+
+Backfill *backfill_new(Engine *engine, Queue *queue)
+{
+    const BackfillSettings *settings = &engine->site->backfill;
+    int speed = engine->site->scheduler.backfill_jobs_per_cycle;
+    Backfill *backfill = g_new(Backfill, 1);
+    *backfill = (Backfill){engine,
+                           settings,
+                           queue,
+                           plan_new_for_run(engine, settings->resolution_s, settings->window_s),
+                           quotas_new(engine),
+                           speed ? MIN(speed, settings->max_job_test) : settings->max_job_test};
+    return backfill;
+}
+
+void backfill_free(Backfill *backfill)
+{
+    backfill->plan->free(backfill->plan);
+    quotas_free(backfill->quotas);
+    g_free(backfill);
+}
+
+static void count_start(Backfill *backfill)
+{
+    int most = backfill->settings->max_job_start;
+    backfill->over |= ++backfill->started == most;
+}
+
+static bool may_hold(Backfill *backfill, const Ticket *ticket, const Slot *slot)
+{
+    Engine *engine = backfill->engine;
+    const Contract *contract = ticket->contract;
+    if (holds_nothing(engine, ticket) || (contract->qos && contract->qos->no_reserve))
+        return false;
+    if (backfill->settings->one_resv_per_job && ticket->entry->promised_at == engine->now)
+        return false;
+    if (contract->rule_count && !engine->site->scheduler.assoc_limit_stop &&
+        limits_on_estimate(engine->limits, ticket, slot->nodes))
+        return false;
+    return quotas_take_hold(backfill->quotas, contract);
+}
+
+/* The cycle ends when its table of stretches is full. */
+static Turn hold(Backfill *backfill, const Ticket *ticket, const Slot *slot)
+{
+    Plan *plan = backfill->plan;
+    if (!may_hold(backfill, ticket, slot))
+        return TURN_OVER;
+    if (plan->is_crowded(plan, backfill->settings->node_space_size)) {
+        backfill->over = true;
+        return TURN_OVER;
+    }
+    plan->hold(plan, ticket, slot);
+    ticket->entry->promised_at = backfill->engine->now;
+    return TURN_HELD;
+}
+
+static Turn start_or_hold(Backfill *backfill, Ticket *ticket)
+{
+    Engine *engine = backfill->engine;
+    Plan *plan = backfill->plan;
+    Slot slot = plan->find(plan, ticket, engine->now);
+    backfill->tested += slot.searched;
+    if (slot.start == TIME_NEVER)
+        return TURN_OVER;
+    if (slot.start == engine->now) {
+        plan->announce(plan, false);
+        AttemptResult result = plan->start(plan, ticket, STARTED_BY_BACKFILL).result;
+        if (result == ATTEMPT_STARTED) {
+            count_start(backfill);
+            return TURN_STARTED;
+        }
+        if (result == ATTEMPT_LIMITED && !engine->site->scheduler.assoc_limit_stop)
+            return TURN_OVER;
+    }
+    return hold(backfill, ticket, &slot);
+}
+
+/* The components of a heterogeneous job start together, or each holds nodes from the time at
+ * which the last could start. */
+static void place_components(Backfill *backfill, Ticket *first)
+{
+    Engine *engine = backfill->engine;
+    Plan *plan = backfill->plan;
+    g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func(g_free);
+    Time together = engine->now;
+    for (const Entry *part = first->entry; part && together != TIME_NEVER;
+         part = part->next_component) {
+        Slot slot = plan->find(plan, part->tickets, engine->now);
+        backfill->tested += slot.searched;
+        together = MAX(together, slot.start);
+        g_ptr_array_add(open, slot.open ? nodeset_dup(slot.open) : NULL);
+    }
+    if (together == engine->now &&
+        attempt_start_components(engine, first, (NodeSet **)open->pdata)) {
+        count_start(backfill);
+        return;
+    }
+    for (const Entry *part = first->entry; part && together != TIME_NEVER;
+         part = part->next_component) {
+        Slot slot = plan->find(plan, part->tickets, together);
+        if (slot.start != TIME_NEVER)
+            hold(backfill, part->tickets, &slot);
+    }
+}
+
+/* After promising a task a start, it goes on to the next, within bounds. */
+static bool plans_another_task(const Backfill *backfill, const Entry *entry, const Entry *next,
+                               int promised)
+{
+    const TaskArray *array = entry->array;
+    return next && promised < backfill->settings->max_job_array_resv &&
+           (!array->throttle || array->running + promised < array->throttle);
+}
+
+static bool is_out_of_tests(Backfill *backfill)
+{
+    return backfill->over |= backfill->tested >= backfill->max_tested;
+}
+
+/* Licences are checked only after the job has been counted against its user. */
+static bool takes_a_turn(Backfill *backfill, const Ticket *ticket)
+{
+    if (quotas_are_spent(backfill->quotas, ticket->contract))
+        return false;
+    const Reason *obstacle = attempt_early_obstacle(backfill->engine, ticket);
+    if (obstacle && obstacle != &reason_licenses &&
+        (obstacle == &reason_array_limit || !backfill->engine->site->scheduler.assoc_limit_stop))
+        return false;
+    quotas_take_test(backfill->quotas, ticket->contract);
+    return obstacle != &reason_licenses;
+}
+
+static void visit(Backfill *backfill, Ticket *ticket)
+{
+    const Entry *unplanned = ticket->entry;
+    for (int promised = 0; ticket->entry && takes_a_turn(backfill, ticket);) {
+        if (ticket->entry->next_component) {
+            if (ticket == ticket->entry->tickets)
+                place_components(backfill, ticket);
+            return;
+        }
+        unplanned = unplanned ? unplanned->next_task : NULL;
+        Turn turn = start_or_hold(backfill, ticket);
+        if (turn == TURN_OVER || backfill->over ||
+            (turn == TURN_STARTED && is_out_of_tests(backfill)))
+            return;
+        if (turn == TURN_HELD &&
+            !plans_another_task(backfill, ticket->entry, unplanned, ++promised))
+            return;
+    }
+}
+
+static bool could_start(const Backfill *backfill, const Ticket *ticket)
+{
+    return ticket->entry && !quotas_are_spent(backfill->quotas, ticket->contract) &&
+           backfill->plan->could_start(backfill->plan, ticket) &&
+           !attempt_obstacle(backfill->engine, ticket);
+}
+
+/* Promises start nothing by themselves, so a cycle can end after the last job that could start. */
+static bool any_could_start(Backfill *backfill, int from)
+{
+    const Queue *queue = backfill->queue;
+    backfill->hope = MAX(backfill->hope, from);
+    while (backfill->hope < queue->count && !could_start(backfill, queue->tickets[backfill->hope]))
+        backfill->hope++;
+    return backfill->hope < queue->count;
+}
+
+void backfill_run(Backfill *backfill)
+{
+    const Engine *engine = backfill->engine;
+    Queue *queue = backfill->queue;
+    Plan *plan = backfill->plan;
+    queue_refresh(queue);
+    plan->clear(plan);
+    quotas_reset(backfill->quotas);
+    backfill->tested = backfill->started = backfill->hope = 0;
+    backfill->over = false;
+    for (int i = 0; i < queue->count && !is_out_of_tests(backfill); i++) {
+        if (engine->shortcuts && !any_could_start(backfill, i))
+            break;
+        visit(backfill, queue->tickets[i]);
+    }
+    plan->announce(plan, true);
+    plan->clear(plan);
+}

@@ -1,0 +1,78 @@
+/* The policy `conservative`: every job is promised a start when it arrives, and promises move
+ * only forward in the queue, when a job ends early. */
+#include "sim/policy/line.h"
+
+static void withdraw(Lines *lines, Ticket *ticket)
+{
+    if (ticket->hold >= 0)
+        lines->plan->drop(lines->plan, ticket->hold);
+    ticket->hold = -1;
+}
+
+/* `rank` tells in which order promises for the same second were made. */
+static void promise(Lines *lines, Ticket *ticket)
+{
+    Engine *engine = lines->engine;
+    Time before = ticket->hold >= 0 ? ticket->promised_start : TIME_NEVER;
+    withdraw(lines, ticket);
+    const Reason *obstacle = attempt_obstacle(engine, ticket);
+    Slot slot = obstacle ? (Slot){TIME_NEVER} : lines->plan->find(lines->plan, ticket, engine->now);
+    ticket->promised_start = slot.start;
+    entry_set_reason(ticket->entry, engine->now, obstacle ? obstacle : &reason_resources);
+    if (slot.start == TIME_NEVER)
+        return;
+    ticket->hold = lines->plan->hold(lines->plan, ticket, &slot);
+    if (slot.start != before)
+        ticket->rank = ++lines->promises;
+}
+
+static int promised_first(const void *a, const void *b)
+{
+    uint64_t first = (*(Ticket *const *)a)->rank, second = (*(Ticket *const *)b)->rank;
+    return (first > second) - (first < second);
+}
+
+/* On a cluster a job can miss its start, as when another overruns. It then waits for the next
+ * end to be promised a new one. */
+static void start_due(Lines *lines)
+{
+    Engine *engine = lines->engine;
+    GPtrArray *due = lines->due;
+    due->len = 0;
+    engine->wake = TIME_NEVER;
+    for (const Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
+        for (int at = line->first; at < line->end; at++) {
+            Ticket *ticket = line->places[at].ticket;
+            if (ticket->promised_start <= engine->now)
+                g_ptr_array_add(due, ticket);
+            else
+                engine->wake = MIN(engine->wake, ticket->promised_start);
+        }
+    }
+    g_ptr_array_sort(due, promised_first);
+    for (guint i = 0; i < due->len; i++) {
+        Ticket *ticket = due->pdata[i];
+        withdraw(lines, ticket);
+        if (ticket->entry)
+            lines->plan->start(lines->plan, ticket, STARTED_BY_MAIN);
+        ticket->promised_start = TIME_NEVER;
+    }
+    lines_sweep(lines);
+}
+
+static void schedule(void *data, Trigger trigger)
+{
+    Lines *lines = data;
+    lines_sweep(lines);
+    for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
+        bool all = trigger != TRIGGER_SUBMISSION && trigger != TRIGGER_TIMER;
+        for (int at = all ? line->first : line->end - line->newest; at < line->end; at++)
+            promise(lines, line->places[at].ticket);
+        line->newest = 0;
+    }
+    start_due(lines);
+}
+
+const Policy policy_conservative = {"conservative",           .wakes_first = true,
+                                    .open = lines_open,       .close = lines_close,
+                                    .enqueue = lines_enqueue, .react = schedule};

@@ -1,0 +1,221 @@
+#include "sim/policy/forecast.h"
+
+#include "sim/policy/preemption.h"
+
+enum { FIRST_BATCH_S = 30 };
+
+struct Forecaster {
+    Engine *engine;
+    Ledger *ledger;
+    Rooms *rooms;
+    const NodeUse **occupancy; /* hypothetical */
+    NodeUse **cleared;         /* by node: the same without the jobs that may be preempted */
+    NodeSet *candidates, *busy;
+};
+
+/* One call of `forecast`. */
+typedef struct {
+    Forecaster *forecaster;
+    const Ticket *ticket;
+    const NodeSet *open;
+    NodeSet *chosen;
+    AllocQuery query;
+    bool preempts;
+    const Time *room_at; /* NULL without shortcuts */
+    Time first_room;     /* no open node has room before it */
+} Search;
+
+Forecaster *forecaster_new(Engine *engine, Rooms *rooms)
+{
+    int count = engine->cluster->node_count;
+    Forecaster *forecaster = g_new(Forecaster, 1);
+    *forecaster = (Forecaster){engine,
+                               engine->ledger,
+                               rooms,
+                               g_new(const NodeUse *, count),
+                               g_new0(NodeUse *, count),
+                               nodeset_new(count),
+                               nodeset_new(count)};
+    memcpy(forecaster->occupancy, engine->ledger->occupancy, count * sizeof(NodeUse *));
+    return forecaster;
+}
+
+void forecaster_free(Forecaster *forecaster)
+{
+    for (int node = 0; node < forecaster->engine->cluster->node_count; node++)
+        g_clear_pointer(&forecaster->cleared[node], node_use_free);
+    g_free(forecaster->cleared);
+    g_free(forecaster->occupancy);
+    g_free(forecaster->candidates);
+    g_free(forecaster->busy);
+    g_free(forecaster);
+}
+
+/* A victim that is only suspended keeps its memory and GRES. */
+static const NodeUse *without_victims(const Search *search, int node, int gone, const NodeUse *use)
+{
+    Forecaster *forecaster = search->forecaster;
+    const GArray *lodgers = forecaster->ledger->books[node].lodgers;
+    for (guint i = gone; i < lodgers->len; i++) {
+        const Lodger *lodger = &g_array_index(lodgers, Lodger, i);
+        if (!preemption_allows(forecaster->engine->preemption, search->ticket, lodger->entry))
+            continue;
+        NodeUse **cleared = &forecaster->cleared[node];
+        if (!*cleared)
+            *cleared = node_use_new(forecaster->engine->cluster, node);
+        if (use != *cleared)
+            node_use_copy(*cleared, use);
+        Tenant tenant = lodger->entry->tenant;
+        node_use_remove(*cleared, &tenant, lodger->share);
+        tenant.suspended = true;
+        if (tenant.suspends)
+            node_use_add(*cleared, &tenant, lodger->share);
+        use = *cleared;
+    }
+    return use;
+}
+
+/* Whether the job fits once all that is expected to end by `cutoff` has. ROOM_NOW is the present,
+ * where nobody is preempted either. */
+static bool fits_after(Search *search, Time cutoff)
+{
+    Forecaster *forecaster = search->forecaster;
+    const Totals *least = &search->ticket->shape->needs->least;
+    if (cutoff < search->first_room)
+        return false;
+    Totals sum = {0};
+    bool enough = !search->room_at;
+    nodeset_clear(forecaster->candidates);
+    NODESET_EACH (node, search->open) {
+        if (search->room_at && search->room_at[node] > cutoff)
+            continue;
+        int gone = ledger_lodgers_gone(forecaster->ledger, node, cutoff);
+        const NodeUse *use = ledger_future(forecaster->ledger, node, gone);
+        if (search->preempts && cutoff != ROOM_NOW)
+            use = without_victims(search, node, gone, use);
+        forecaster->occupancy[node] = use;
+        nodeset_add(forecaster->candidates, node);
+        enough = enough || room_completes(&sum, node_use_room(use), least);
+    }
+    return enough && alloc_forecast(forecaster->engine->allocator, &search->query, search->chosen);
+}
+
+static bool matters(const Search *search, const Ending *ending)
+{
+    const Forecaster *forecaster = search->forecaster;
+    if (search->preempts &&
+        preemption_allows(forecaster->engine->preemption, search->ticket, ending->entry))
+        return false;
+    if (ending->only_node >= 0)
+        return nodeset_has(search->open, ending->only_node);
+    const Placement *placement = ending->entry->tenant.placement;
+    for (int i = 0; i < placement->share_count; i++)
+        if (nodeset_has(search->open, placement->shares[i].node))
+            return true;
+    return false;
+}
+
+/* The first job from `at` on that runs on an open node, or `end`. */
+static int next_that_matters(const Search *search, int at, int end)
+{
+    const Ending *endings = (const Ending *)search->forecaster->ledger->endings->data;
+    while (at < end && !matters(search, &endings[at]))
+        at++;
+    return at;
+}
+
+/* The job need not wait for the whole batch, only for those on the nodes that it takes. */
+static Time last_end_on_chosen(const Search *search, Time cutoff)
+{
+    const Forecaster *forecaster = search->forecaster;
+    Time last = ROOM_NOW;
+    NODESET_EACH (node, search->chosen) {
+        const GArray *lodgers = forecaster->ledger->books[node].lodgers;
+        for (int i = ledger_lodgers_gone(forecaster->ledger, node, cutoff); i--;) {
+            const Lodger *lodger = &g_array_index(lodgers, Lodger, i);
+            if (!search->preempts ||
+                !preemption_allows(forecaster->engine->preemption, search->ticket, lodger->entry)) {
+                last = MAX(last, lodger->end);
+                break;
+            }
+        }
+    }
+    return last;
+}
+
+/* Slurm does not test after every end. It lets jobs end in batches, whose reach from the first end
+ * doubles, and closes a batch only on a job that matters and whose successor, on whichever node,
+ * is out of reach. The further ahead, the more nodes it therefore has to choose from. */
+static Time fit_after_batches(Search *search, Time from, Time until)
+{
+    const Ledger *ledger = search->forecaster->ledger;
+    const Ending *endings = (const Ending *)ledger->endings->data;
+    int growth_s = search->forecaster->engine->site->backfill.window_linear_s;
+    int end = ledger_endings_by(ledger, until);
+    int at = next_that_matters(search, ledger_endings_by(ledger, from), end);
+    if (at >= end)
+        return TIME_NEVER;
+    Time base = (endings[at].end / FIRST_BATCH_S + 1) * FIRST_BATCH_S, reach_s = FIRST_BATCH_S;
+    while (at < end) {
+        int last =
+            next_that_matters(search, MAX(at, ledger_endings_by(ledger, base + reach_s) - 1), end);
+        Time cutoff = endings[MIN(last, end - 1)].end;
+        if (fits_after(search, cutoff))
+            return last_end_on_chosen(search, cutoff);
+        at = last + 1;
+        do
+            reach_s += growth_s ? growth_s : reach_s;
+        while (at < end && endings[at].end > base + reach_s);
+    }
+    return TIME_NEVER;
+}
+
+static void find_first_room(Search *search)
+{
+    search->room_at =
+        rooms_when(search->forecaster->rooms, &search->ticket->shape->needs->least_per_node);
+    search->first_room = TIME_NEVER;
+    NODESET_EACH (node, search->open)
+        search->first_room = MIN(search->first_room, search->room_at[node]);
+}
+
+static const NodeSet *busy_nodes(Forecaster *forecaster, const NodeSet *open)
+{
+    nodeset_clear(forecaster->busy);
+    NODESET_EACH (node, open)
+        if (forecaster->ledger->books[node].lodgers->len)
+            nodeset_add(forecaster->busy, node);
+    return forecaster->busy;
+}
+
+Time forecast(Forecaster *forecaster, const Ticket *ticket, const NodeSet *open, Time from,
+              Time until, NodeSet *chosen)
+{
+    Engine *engine = forecaster->engine;
+    int victims = 0;
+    preemption_candidates(engine->preemption, ticket, &victims);
+    Search search = {forecaster,
+                     ticket,
+                     open,
+                     chosen,
+                     attempt_query(engine, ticket),
+                     victims > 0,
+                     .first_room = ROOM_NOW};
+    search.query.occupancy = forecaster->occupancy;
+    search.query.up = search.query.available = forecaster->candidates;
+    if (engine->shortcuts && !search.preempts)
+        find_first_room(&search);
+    if (search.first_room > until)
+        return TIME_NEVER;
+
+    bool is_now = from == engine->now;
+    if (is_now && fits_after(&search, ROOM_NOW))
+        return from;
+    if ((!is_now || search.preempts || ledger_endings_by(engine->ledger, from)) &&
+        fits_after(&search, from))
+        return from;
+    if (engine->site->backfill.busy_nodes)
+        search.query.busy = busy_nodes(forecaster, open);
+    Time start = fit_after_batches(&search, from, until);
+    return MAX(start, from);
+}

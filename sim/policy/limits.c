@@ -1,0 +1,247 @@
+/* Tests jobs against their rules, and keeps the tallies. */
+#include "sim/policy/rules.h"
+
+#include "sim/policy/shares.h"
+
+#define EACH_RULE(rule, contract)                                                                  \
+    for (const Rule *(rule) = (contract)->rules;                                                   \
+         (rule) < (contract)->rules + (contract)->rule_count; (rule)++)
+
+static bool is_per_job(const Rule *rule)
+{
+    return rule->limit->scope >= SCOPE_JOB;
+}
+
+static double spent_s(const Limits *limits, const Rule *rule)
+{
+    const Tally *tally = rule->tally;
+    const Engine *engine = limits->engine;
+    if (!tally->spent_at)
+        return 0;
+    Time since = MAX(tally->spent_at, shares_last_reset(engine->shares));
+    double left = rule->decays ? shares_decay(engine->shares, engine->now - since) : 1;
+    return (since == tally->spent_at ? tally->spent * left : 0) +
+           (double)tally->in_use * (double)(engine->now - since) * (1 + left) / 2;
+}
+
+static double due_s(const Limits *limits, const Tally *tally)
+{
+    return MAX(0, tally->due - (double)tally->in_use *
+                                   (double)(limits->engine->now - limits->engine->origin));
+}
+
+/* A budget stops jobs once it is spent. Under `safe`, it must also cover all that is running. */
+static bool over_budget(const Limits *limits, const Rule *rule, double wanted_s)
+{
+    double budget_s = (double)rule->limit->value * MINUTE_S, used_s = spent_s(limits, rule);
+    if (limits->engine->site->accounts.enforce_safe)
+        return used_s + due_s(limits, rule->tally) + wanted_s > budget_s;
+    return used_s >= budget_s;
+}
+
+const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket)
+{
+    EACH_RULE (rule, ticket->contract) {
+        const Limit *limit = rule->limit;
+        bool over = false;
+        if (limit->measure == MEASURE_JOBS)
+            over = rule->tally->in_use >= limit->value;
+        else if (limit->measure == MEASURE_WALL_MINUTES)
+            over = is_per_job(rule) ? ticket_span_s(ticket) > limit->value * MINUTE_S
+                                    : over_budget(limits, rule, ticket_span_s(ticket));
+        if (over && rule->binds)
+            return &rule->tally->reason;
+    }
+    return NULL;
+}
+
+typedef enum {
+    AS_IF_ALONE,  /* nothing else is running */
+    AS_AT_BEST,   /* on the nodes that suit its limits most */
+    AS_DESCRIBED, /* holding just this */
+} Viewpoint;
+
+static int64_t new_nodes(const Tally *tally, const Holding *holding)
+{
+    int64_t count = holding->totals.nodes;
+    for (int i = 0; holding->placement && i < holding->placement->share_count; i++)
+        count -= tally->jobs_on_node[holding->placement->shares[i].node] > 0;
+    return count;
+}
+
+static bool breaks_per_job(const Rule *rule, const Holding *holding, int64_t amount, int span_s,
+                           Viewpoint view)
+{
+    const Limit *limit = rule->limit;
+    if (limit->scope == SCOPE_JOB_MINIMUM)
+        return view != AS_AT_BEST && amount < limit->value;
+    if (limit->scope == SCOPE_NODE)
+        return view != AS_AT_BEST && amount / MAX(1, holding->totals.nodes) > limit->value;
+    return (limit->measure == MEASURE_TRES ? amount : amount * (span_s / MINUTE_S)) > limit->value;
+}
+
+static bool breaks(const Limits *limits, const Rule *rule, const Holding *holding, int span_s,
+                   Viewpoint view)
+{
+    const Limit *limit = rule->limit;
+    const Tally *tally = rule->tally;
+    int64_t amount = tres_amount(&rule->tres, holding);
+    if (is_per_job(rule))
+        return breaks_per_job(rule, holding, amount, span_s, view);
+    double wanted_s = (double)amount * span_s;
+    if (view == AS_IF_ALONE)
+        return limit->measure == MEASURE_TRES ? amount > limit->value
+                                              : wanted_s > (double)limit->value * MINUTE_S;
+    if (!amount)
+        return false;
+    if (limit->measure == MEASURE_TRES_MINUTES)
+        return over_budget(limits, rule, wanted_s);
+    if (limit->measure == MEASURE_TRES_RUN_MINUTES)
+        return due_s(limits, tally) + wanted_s > (double)limit->value * MINUTE_S;
+    if (tally->nodes && view == AS_AT_BEST)
+        return amount > limit->value;
+    return tally->in_use + (tally->nodes ? new_nodes(tally, holding) : amount) > limit->value;
+}
+
+static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
+                                  const Holding *holding, Viewpoint view)
+{
+    int span_s = ticket_span_s(ticket);
+    EACH_RULE (rule, ticket->contract)
+        if (rule->binds && rule->limit->tres && breaks(limits, rule, holding, span_s, view))
+            return &rule->tally->reason;
+    return NULL;
+}
+
+const Reason *limits_on_any_nodes(const Limits *limits, const Ticket *ticket)
+{
+    Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
+    return first_broken(limits, ticket, &holding, AS_AT_BEST);
+}
+
+/* A job that takes whole nodes is charged all their CPUs. */
+static int whole_cpus(const Cluster *cluster, const NodeSet *nodes, int count)
+{
+    int cpus = 0;
+    for (int node = nodeset_next(nodes, 0); node >= 0 && count--;
+         node = nodeset_next(nodes, node + 1))
+        cpus += cluster->nodes[node].kind->cpus;
+    return cpus;
+}
+
+const Reason *limits_on_estimate(const Limits *limits, const Ticket *ticket, const NodeSet *nodes)
+{
+    const Cluster *cluster = limits->engine->cluster;
+    const Needs *needs = ticket->shape->needs;
+    Holding holding = ticket_holding(cluster, ticket, NULL);
+    if (nodes)
+        holding.totals.nodes = nodeset_count(nodes);
+    if (needs->least_per_node.idle)
+        holding.totals.cpus =
+            whole_cpus(cluster, nodes ? nodes : needs->usable, holding.totals.nodes);
+    return first_broken(limits, ticket, &holding, AS_DESCRIBED);
+}
+
+const Reason *limits_on_placement(const Limits *limits, const Ticket *ticket,
+                                  const Placement *placement)
+{
+    if (!ticket->contract->rule_count)
+        return NULL;
+    Holding holding = ticket_holding(limits->engine->cluster, ticket, placement);
+    return first_broken(limits, ticket, &holding, AS_DESCRIBED);
+}
+
+bool limits_deny(const Limits *limits, const Ticket *ticket)
+{
+    const Contract *contract = ticket->contract;
+    if (!(contract->qos && contract->qos->deny_on_limit) &&
+        !(contract->partition_qos && contract->partition_qos->deny_on_limit))
+        return false;
+    Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
+    return ticket_span_s(ticket) > contract->max_time_s ||
+           first_broken(limits, ticket, &holding, AS_IF_ALONE);
+}
+
+const NodeSet *limits_counted_nodes(const Contract *contract)
+{
+    EACH_RULE (rule, contract)
+        if (rule->tally->nodes)
+            return rule->tally->nodes;
+    return NULL;
+}
+
+static const Reason *first_full(const Contract *contract, LimitMeasure measure, int jobs)
+{
+    EACH_RULE (rule, contract)
+        if (rule->binds && rule->limit->measure == measure &&
+            rule->tally->in_use + jobs > rule->limit->value)
+            return &rule->tally->reason;
+    return NULL;
+}
+
+static void count_jobs(const Contract *contract, LimitMeasure measure, int sign)
+{
+    EACH_RULE (rule, contract)
+        if (rule->limit->measure == measure)
+            rule->tally->in_use += sign;
+}
+
+const Reason *limits_on_submission(const Contract *contract, int jobs)
+{
+    return first_full(contract, MEASURE_SUBMITTED, jobs);
+}
+
+void limits_count_submission(const Contract *contract, int sign)
+{
+    count_jobs(contract, MEASURE_SUBMITTED, sign);
+}
+
+bool limits_start_accruing(Entry *entry)
+{
+    const Contract *contract = entry->submitted_under;
+    if (!contract || entry->accruing)
+        return true;
+    if (first_full(contract, MEASURE_ACCRUING, 1))
+        return false;
+    count_jobs(contract, MEASURE_ACCRUING, 1);
+    return entry->accruing = true;
+}
+
+void limits_stop_accruing(Entry *entry)
+{
+    count_jobs(entry->submitted_under, MEASURE_ACCRUING, -1);
+    entry->accruing = false;
+}
+
+static void count_nodes(Tally *tally, const Placement *placement, int sign)
+{
+    for (int i = 0; i < placement->share_count; i++) {
+        int node = placement->shares[i].node;
+        ((tally->jobs_on_node[node] += sign) ? nodeset_add : nodeset_remove)(tally->nodes, node);
+    }
+    tally->in_use = nodeset_count(tally->nodes);
+}
+
+void limits_count_use(Limits *limits, const Entry *entry, int sign)
+{
+    const Engine *engine = limits->engine;
+    Holding holding = entry_holding(engine->cluster, entry);
+    double end_s = (double)(entry->run.start - engine->origin + MIN(entry->run.limit_s, YEAR_S));
+    EACH_RULE (rule, entry->contract) {
+        LimitMeasure measure = rule->limit->measure;
+        Tally *tally = rule->tally;
+        if (is_per_job(rule) || measure == MEASURE_SUBMITTED || measure == MEASURE_ACCRUING)
+            continue;
+        if (tally->nodes) {
+            count_nodes(tally, holding.placement, sign);
+            continue;
+        }
+        if (measure == MEASURE_TRES_MINUTES || measure == MEASURE_WALL_MINUTES) {
+            tally->spent = spent_s(limits, rule);
+            tally->spent_at = engine->now;
+        }
+        int64_t amount = sign * (rule->limit->tres ? tres_amount(&rule->tres, &holding) : 1);
+        tally->in_use += amount;
+        tally->due += (double)amount * end_s;
+    }
+}

@@ -1,0 +1,40 @@
+/* The limits of associations and QOS, and the usage that counts against them. Each test returns
+ * the first limit that holds the job, or NULL. */
+#pragma once
+
+#include "sim/engine/state.h"
+
+Limits *limits_new(Engine *engine);
+void limits_free(Limits *limits);
+
+/* Gives the contract its rules, `max_nodes` and `max_time_s`. */
+void limits_draw_up(Limits *limits, Contract *contract, const char *user);
+
+/* Whether the controller refuses the job because it breaks a limit all by itself. */
+bool limits_deny(const Limits *limits, const Ticket *ticket);
+const Reason *limits_on_submission(const Contract *contract, int jobs);
+
+/* Counts of jobs and wall time. */
+const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket);
+
+/* Amounts: those that hold it wherever it goes, */
+const Reason *limits_on_any_nodes(const Limits *limits, const Ticket *ticket);
+/* as the controller guesses them for a job that is not placed (on these nodes, or NULL), */
+const Reason *limits_on_estimate(const Limits *limits, const Ticket *ticket, const NodeSet *nodes);
+/* and as they would be. */
+const Reason *limits_on_placement(const Limits *limits, const Ticket *ticket,
+                                  const Placement *placement);
+
+/* The nodes for which the job's first limit on nodes has been charged already; or NULL. */
+const NodeSet *limits_counted_nodes(const Contract *contract);
+
+/* `sign` is 1 at the beginning and -1 at the end. */
+void limits_count_submission(const Contract *contract, int sign);
+void limits_count_use(Limits *limits, const Entry *entry, int sign);
+
+/* Whether the job may begin to gather age priority; if so it counts as doing so. */
+bool limits_start_accruing(Entry *entry);
+void limits_stop_accruing(Entry *entry);
+
+/* Whether a limit can give way by the passing of time alone. */
+bool limits_fade(const Limits *limits);

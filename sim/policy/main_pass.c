@@ -1,0 +1,183 @@
+#include "sim/policy/main_pass.h"
+
+#include "sim/engine/attempt.h"
+
+typedef struct {
+    bool closed;
+    int tried, unseen;
+    const Entry *head; /* the job that closed it last */
+} PartitionPass;
+
+struct MainPass {
+    Engine *engine;
+    const SchedulerSettings *settings;
+    Queue *queue;
+    PartitionPass *partitions;
+    NodeSet *left; /* not kept for a job that waits */
+    GPtrArray *closed_reservations;
+    int depth, started;
+    int open_tickets; /* not seen yet, in partitions that are not closed */
+};
+
+MainPass *main_pass_new(Engine *engine, Queue *queue)
+{
+    MainPass *pass = g_new(MainPass, 1);
+    *pass = (MainPass){engine,
+                       &engine->site->scheduler,
+                       queue,
+                       g_new0(PartitionPass, engine->cluster->partition_count),
+                       nodeset_dup(engine->up),
+                       g_ptr_array_new()};
+    return pass;
+}
+
+void main_pass_free(MainPass *pass)
+{
+    g_ptr_array_unref(pass->closed_reservations);
+    g_free(pass->partitions);
+    g_free(pass->left);
+    g_free(pass);
+}
+
+bool holds_nothing(const Engine *engine, const Ticket *ticket)
+{
+    const BackfillSettings *settings = &engine->site->backfill;
+    return ticket->priority < settings->min_prio_reserve ||
+           engine->now - ticket->entry->run.eligible < settings->min_age_reserve_s;
+}
+
+static PartitionPass *partition_of(const MainPass *pass, const Ticket *ticket)
+{
+    return &pass->partitions[ticket->contract->partition->index];
+}
+
+static void set_reason(const MainPass *pass, Entry *entry, const Reason *reason)
+{
+    entry_set_reason(entry, pass->engine->now, reason);
+    entry->held_by_obstacle = reason->cause != CAUSE_QUEUE;
+}
+
+/* Only a partition's first waiting job waits for Resources; the one before it no longer does. */
+static void make_head(const MainPass *pass, PartitionPass *partition, Entry *entry)
+{
+    Entry *former = (Entry *)partition->head;
+    if (former && former != entry && former->phase == PHASE_QUEUED &&
+        former->run.reason == &reason_resources)
+        set_reason(pass, former, &reason_priority);
+    partition->head = entry;
+}
+
+static void close_partition(MainPass *pass, const Ticket *ticket)
+{
+    PartitionPass *partition = partition_of(pass, ticket);
+    if (!partition->closed)
+        pass->open_tickets -= partition->unseen;
+    partition->closed = true;
+    make_head(pass, partition, ticket->entry);
+    nodeset_subtract(pass->left, ticket->contract->partition->nodes);
+}
+
+static void tell_blocked(const MainPass *pass, const Ticket *ticket)
+{
+    Engine *engine = pass->engine;
+    Entry *entry = ticket->entry;
+    if (!engine->ledger || entry->told_blocked_at == engine->ledger->version ||
+        ticket != entry->tickets)
+        return;
+    entry->told_blocked_at = engine->ledger->version;
+    TELL(engine, blocked, &entry->run, engine->scratch_available);
+}
+
+/* A job that names all its nodes keeps only those; one in a reservation closes only that. */
+static void wait_in_line(MainPass *pass, const Ticket *ticket, AttemptResult result)
+{
+    const Needs *needs = ticket->shape->needs;
+    const Reservation *reservation = ticket->entry->run.reservation;
+    if (needs->required && nodeset_count(needs->required) >= needs->requested.nodes) {
+        nodeset_subtract(pass->left, needs->required);
+        return;
+    }
+    bool waits = result == ATTEMPT_BUSY || result == ATTEMPT_PREEMPTING ||
+                 (result == ATTEMPT_LIMITED && pass->settings->assoc_limit_stop);
+    if (waits && reservation)
+        g_ptr_array_add(pass->closed_reservations, (Reservation *)reservation);
+    else if (waits && !holds_nothing(pass->engine, ticket))
+        close_partition(pass, ticket);
+}
+
+static bool too_few_nodes_left(const MainPass *pass, const Ticket *ticket)
+{
+    const NodeSet *nodes = ticket->contract->partition->nodes;
+    int missing = ticket->shape->needs->requested.nodes;
+    for (int word = 0; word < nodes->word_count && missing > 0; word++)
+        missing -= __builtin_popcountll(nodes->words[word] & pass->left->words[word]);
+    return missing > 0;
+}
+
+/* Returns whether the job started. */
+static bool try_job(MainPass *pass, Ticket *ticket)
+{
+    Engine *engine = pass->engine;
+    Entry *entry = ticket->entry;
+    const Reason *obstacle = attempt_obstacle(engine, ticket);
+    if (!obstacle && (entry->next_component || too_few_nodes_left(pass, ticket))) {
+        set_reason(pass, entry, &reason_resources);
+        close_partition(pass, ticket);
+        return false;
+    }
+    Attempt attempt = attempt_start(engine, ticket, pass->left, STARTED_BY_MAIN, ticket->limit_s);
+    if (attempt.result == ATTEMPT_STARTED)
+        return true;
+    set_reason(pass, entry, attempt.reason);
+    if (attempt.result == ATTEMPT_BUSY)
+        tell_blocked(pass, ticket);
+    wait_in_line(pass, ticket, attempt.result);
+    return false;
+}
+
+static bool is_shut_out(const MainPass *pass, const Ticket *ticket)
+{
+    const Reservation *reservation = ticket->rank >> 63 ? ticket->entry->run.reservation : NULL;
+    return reservation ? g_ptr_array_find(pass->closed_reservations, reservation, NULL)
+                       : partition_of(pass, ticket)->closed;
+}
+
+/* An array goes on for as long as its tasks start. Returns whether the pass goes on. */
+static bool visit(MainPass *pass, Ticket *ticket, bool full)
+{
+    const SchedulerSettings *settings = pass->settings;
+    PartitionPass *partition = partition_of(pass, ticket);
+    partition->unseen--;
+    pass->open_tickets -= !partition->closed;
+    while (ticket->entry) {
+        if (settings->max_job_start && pass->started >= settings->max_job_start)
+            return false;
+        if (settings->partition_job_depth && ++partition->tried > settings->partition_job_depth)
+            break;
+        if (!full && pass->depth++ > settings->default_queue_depth)
+            return false;
+        if (is_shut_out(pass, ticket) || !try_job(pass, ticket))
+            break;
+        pass->started++;
+    }
+    return true;
+}
+
+void main_pass_run(MainPass *pass, bool full)
+{
+    const Engine *engine = pass->engine;
+    Queue *queue = pass->queue;
+    queue_refresh(queue);
+    if (!queue->count)
+        return;
+    for (int i = 0; i < engine->cluster->partition_count; i++)
+        pass->partitions[i] =
+            (PartitionPass){.unseen = queue->in_partition[i], .head = pass->partitions[i].head};
+    nodeset_copy(pass->left, engine->up);
+    pass->closed_reservations->len = 0;
+    pass->depth = pass->started = 0;
+    pass->open_tickets = queue->count;
+    for (int i = 0; i < queue->count && visit(pass, queue->tickets[i], full); i++)
+        if (!pass->open_tickets && engine->shortcuts)
+            break;
+}

@@ -1,0 +1,47 @@
+/* The future as a policy sees it: running jobs last until their time limits, and pending jobs may
+ * hold what they are promised. A pool holds processors, a cluster whole nodes. */
+#pragma once
+
+#include "sim/engine/attempt.h"
+
+typedef struct {
+    Time start; /* TIME_NEVER if it fits nowhere within the plan's window */
+    /* On a cluster, until the next search: the nodes that it would take, and all that were open
+     * to it. */
+    NodeSet *nodes, *open;
+    bool searched; /* at some time, enough nodes were open to try it on */
+} Slot;
+
+/* A job cannot start now if it asks for more than `cpus`, or for more than `lasting_cpus` for
+ * longer than `brief_s`. */
+typedef struct {
+    int cpus, lasting_cpus;
+    Time brief_s;
+} Gate;
+
+typedef struct Plan Plan;
+
+struct Plan {
+    void (*free)(Plan *plan);
+    /* The earliest slot from `from` on that disturbs no hold. */
+    Slot (*find)(Plan *plan, const Ticket *ticket, Time from);
+    /* False only if the job can start now on nothing that is open to it. More holds or starts do
+     * not make it true again. */
+    bool (*could_start)(Plan *plan, const Ticket *ticket);
+    Attempt (*start)(Plan *plan, Ticket *ticket, Starter starter);
+    /* Returns a number for `drop`. */
+    int (*hold)(Plan *plan, const Ticket *ticket, const Slot *slot);
+    void (*drop)(Plan *plan, int hold);
+    /* Drops all holds; the window then begins now. */
+    void (*clear)(Plan *plan);
+    /* Tells observers of the holds that came since it last did, or with `over` that none is left.
+     */
+    void (*announce)(Plan *plan, bool over);
+    Gate (*gate)(Plan *plan);
+    /* Whether the holds cut the window into that many stretches or more. */
+    bool (*is_crowded)(Plan *plan, int stretches);
+};
+
+/* Holds are rounded outwards to `resolution_s`, and none begins after `window_s`. */
+Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s);
+Plan *plan_new_for_pool(Engine *engine, int window_s);

@@ -1,0 +1,137 @@
+#include "sim/policy/priority.h"
+
+#include "sim/policy/shares.h"
+
+/* priority/basic counts down from here, a submission at a time. */
+static const double TOP_PRIORITY = 0xffff0000;
+
+struct Priorities {
+    Engine *engine;
+    const PrioritySettings *settings;
+    WeightedTres *tres_weights;
+    /* What factors are measured against, as of this version of the site. */
+    int site_version;
+    double nodes, cpus, top_association, top_qos, top_partition;
+    double *tres_in_partition; /* by partition, then by weight */
+};
+
+static void take_measure(Priorities *priorities)
+{
+    const Engine *engine = priorities->engine;
+    const Accounts *accounts = &engine->site->accounts;
+    int weights = priorities->settings->tres_weight_count;
+    priorities->site_version = engine->site_version;
+    priorities->nodes = nodeset_count(engine->present);
+    priorities->cpus = (double)tres_capacity(&(Tres){TRES_CPU}, engine->site, engine->present);
+    priorities->top_association = priorities->top_qos = priorities->top_partition = 1;
+    for (int i = 0; i < accounts->association_count; i++)
+        priorities->top_association =
+            MAX(priorities->top_association, accounts->associations[i].priority);
+    for (int i = 0; i < accounts->qos_count; i++)
+        priorities->top_qos = MAX(priorities->top_qos, accounts->qos[i].priority);
+    for (int i = 0; i < engine->cluster->partition_count; i++) {
+        const Partition *partition = engine->partitions[i];
+        priorities->top_partition = MAX(priorities->top_partition, partition->priority_job_factor);
+        for (int w = 0; w < weights; w++)
+            priorities->tres_in_partition[i * weights + w] = (double)tres_capacity(
+                &priorities->tres_weights[w].tres, engine->site, partition->nodes);
+    }
+}
+
+Priorities *priorities_new(Engine *engine)
+{
+    const PrioritySettings *settings = &engine->site->priority;
+    Priorities *priorities = g_new(Priorities, 1);
+    *priorities = (Priorities){
+        .engine = engine,
+        .settings = settings,
+        .tres_weights = tres_parse_weights(settings->tres_weights, settings->tres_weight_count),
+        .site_version = -1,
+        .tres_in_partition =
+            g_new0(double, (size_t)engine->cluster->partition_count * settings->tres_weight_count),
+    };
+    return priorities;
+}
+
+void priorities_free(Priorities *priorities)
+{
+    g_free(priorities->tres_weights);
+    g_free(priorities->tres_in_partition);
+    g_free(priorities);
+}
+
+/* The mean of the job's part of the nodes and its part of the CPUs. */
+static double size_factor(const Priorities *priorities, const Ticket *ticket)
+{
+    const Totals *asked = &ticket->shape->needs->requested;
+    if (!priorities->nodes)
+        return 0;
+    double nodes = asked->nodes / priorities->nodes, cpus = asked->cpus / priorities->cpus;
+    double factor = (nodes + cpus) / 2;
+    if (priorities->settings->small_relative_to_time)
+        factor = MAX(nodes, cpus) / MAX(1, ticket->limit_s / (double)MINUTE_S);
+    return CLAMP(priorities->settings->favor_small ? 1 - factor : factor, 0, 1);
+}
+
+static double tres_points(const Priorities *priorities, const Ticket *ticket)
+{
+    int weights = priorities->settings->tres_weight_count;
+    Holding holding = ticket_holding(priorities->engine->cluster, ticket, NULL);
+    double points = 0;
+    for (int w = 0; w < weights; w++) {
+        const WeightedTres *item = &priorities->tres_weights[w];
+        double whole =
+            priorities->settings->no_normal_tres
+                ? 1
+                : priorities->tres_in_partition[ticket->contract->partition->index * weights + w];
+        if (whole > 0)
+            points += item->weight * ((double)tres_amount(&item->tres, &holding) / whole);
+    }
+    return points;
+}
+
+static double points(uint32_t weight, int value, double top, bool as_is)
+{
+    return weight * (as_is ? value : value / top);
+}
+
+static double fixed_points(const Priorities *priorities, const Ticket *ticket)
+{
+    const PrioritySettings *settings = priorities->settings;
+    const Contract *contract = ticket->contract;
+    return points(settings->weight_assoc,
+                  contract->association ? contract->association->priority : 0,
+                  priorities->top_association, settings->no_normal_assoc) +
+           settings->weight_job_size * size_factor(priorities, ticket) +
+           points(settings->weight_partition, contract->partition->priority_job_factor,
+                  priorities->top_partition, settings->no_normal_part) +
+           points(settings->weight_qos, contract->qos ? contract->qos->priority : 0,
+                  priorities->top_qos, settings->no_normal_qos) +
+           tres_points(priorities, ticket);
+}
+
+void priority_prepare(Priorities *priorities, Ticket *ticket)
+{
+    if (priorities->site_version != priorities->engine->site_version)
+        take_measure(priorities);
+    const Entry *entry = ticket->entry;
+    double base = priorities->settings->multifactor ? fixed_points(priorities, ticket)
+                                                    : TOP_PRIORITY - entry->submission;
+    ticket->fixed_priority = base - entry->run.job->terms->nice;
+}
+
+uint32_t priority_of(const Priorities *priorities, const Ticket *ticket)
+{
+    const PrioritySettings *settings = priorities->settings;
+    double priority = ticket->fixed_priority;
+    Time tick = priorities->engine->last_priority_tick;
+    if (settings->multifactor && tick > ticket->accrues_from) {
+        Time age_s = tick - ticket->accrues_from;
+        priority += settings->weight_age *
+                    (age_s < settings->max_age_s ? (double)age_s / settings->max_age_s : 1);
+    }
+    if (ticket->contract->share)
+        priority += settings->weight_fairshare *
+                    shares_factor(priorities->engine->shares, ticket->contract->share);
+    return (uint32_t)CLAMP(priority, 1, UINT32_MAX);
+}

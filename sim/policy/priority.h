@@ -1,0 +1,15 @@
+/* A job's priority: priority/basic and priority/multifactor. */
+#pragma once
+
+#include "sim/engine/state.h"
+
+typedef struct Priorities Priorities;
+
+Priorities *priorities_new(Engine *engine);
+void priorities_free(Priorities *priorities);
+
+/* Sets what stays the same while the ticket waits. */
+void priority_prepare(Priorities *priorities, Ticket *ticket);
+
+/* As of the last tick of PriorityCalcPeriod. */
+uint32_t priority_of(const Priorities *priorities, const Ticket *ticket);

@@ -1,0 +1,151 @@
+#include "sim/policy/queue.h"
+
+#include "sim/engine/attempt.h"
+#include "sim/policy/limits.h"
+#include "sim/policy/policy.h"
+#include "sim/policy/preemption.h"
+
+void queue_init(Queue *queue, Engine *engine)
+{
+    *queue = (Queue){engine, priorities_new(engine),
+                     .in_partition = g_new0(int, engine->cluster->partition_count),
+                     .ranked_at = engine->now};
+}
+
+void queue_clear(Queue *queue)
+{
+    priorities_free(queue->priorities);
+    g_free(queue->tickets);
+    g_free(queue->spare);
+    g_free(queue->in_partition);
+}
+
+/* A job that may preempt another comes before it. Then: reservation, tier, priority, age. */
+static bool goes_before(const Queue *queue, const Ticket *a, const Ticket *b)
+{
+    if (queue->engine->site->preempt.type == PREEMPT_TYPE_QOS &&
+        a->contract->qos != b->contract->qos) {
+        if (qos_may_preempt(queue->engine->preemption, a->contract, a->priority, b->contract,
+                            b->priority))
+            return true;
+        if (qos_may_preempt(queue->engine->preemption, b->contract, b->priority, a->contract,
+                            a->priority))
+            return false;
+    }
+    if (a->rank != b->rank)
+        return a->rank > b->rank;
+    return a->sequence != b->sequence ? a->sequence < b->sequence : a->option < b->option;
+}
+
+static void set_priority(const Queue *queue, Ticket *ticket)
+{
+    ticket->priority = priority_of(queue->priorities, ticket);
+    ticket->rank = (ticket->rank & ~(uint64_t)UINT32_MAX) | ticket->priority;
+}
+
+/* A limit shows as the job's reason even when no scheduler gets as far as the job. */
+static void review_reason(Engine *engine, const Ticket *ticket)
+{
+    Entry *entry = ticket->entry;
+    if (ticket != entry->tickets)
+        return;
+    const Reason *obstacle = attempt_obstacle(engine, ticket);
+    if (obstacle || entry->held_by_obstacle)
+        entry_set_reason(entry, engine->now, obstacle ? obstacle : &reason_priority);
+    entry->held_by_obstacle = obstacle;
+}
+
+static void start_accruing(Engine *engine, Ticket *ticket, Time since)
+{
+    if (engine->site->priority.accrue_always)
+        ticket->accrues_from = ticket->entry->run.job->submit;
+    else
+        ticket->accrues_from = limits_start_accruing(ticket->entry) ? since : TIME_NEVER;
+}
+
+void queue_add(Queue *queue, Ticket *ticket)
+{
+    Engine *engine = queue->engine;
+    const JobRun *run = &ticket->entry->run;
+    queue_refresh(queue);
+    if (queue->count == queue->capacity) {
+        queue->capacity = MAX(64, 2 * queue->capacity);
+        queue->tickets = g_renew(Ticket *, queue->tickets, queue->capacity);
+        queue->spare = g_renew(Ticket *, queue->spare, queue->capacity);
+    }
+    ticket->sequence = run->sequence;
+    ticket->rank = (uint64_t)(run->reservation != NULL) << 63 |
+                   (uint64_t)ticket->contract->partition->priority_tier << 32;
+    start_accruing(engine, ticket, run->eligible);
+    priority_prepare(queue->priorities, ticket);
+    set_priority(queue, ticket);
+    review_reason(engine, ticket);
+
+    int low = 0, high = queue->count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (goes_before(queue, queue->tickets[middle], ticket))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    memmove(&queue->tickets[low + 1], &queue->tickets[low], (queue->count++ - low) * sizeof ticket);
+    queue->tickets[low] = ticket;
+    queue->in_partition[ticket->contract->partition->index]++;
+}
+
+/* Stops at the last ticket that has lost its job, which is mostly near the front. */
+static void sweep(Queue *queue)
+{
+    Engine *engine = queue->engine;
+    int kept = 0, at = 0;
+    for (; engine->abandoned_tickets; at++) {
+        Ticket *ticket = queue->tickets[at];
+        if (ticket->entry) {
+            queue->tickets[kept++] = ticket;
+        } else {
+            queue->in_partition[ticket->contract->partition->index]--;
+            ticket_drop(engine, ticket);
+        }
+    }
+    memmove(&queue->tickets[kept], &queue->tickets[at], (queue->count - at) * sizeof(Ticket *));
+    queue->count -= at - kept;
+}
+
+/* A merge sort that is linear where the order still holds, as it mostly does. The library's sorts
+ * would also need a total order, which preemption between QOS does not give. */
+static void sort(const Queue *queue, Ticket **tickets, int count)
+{
+    if (count < 2)
+        return;
+    int half = count / 2, first = 0;
+    sort(queue, tickets, half);
+    sort(queue, tickets + half, count - half);
+    if (!goes_before(queue, tickets[half], tickets[half - 1]))
+        return;
+    while (first < half - 1 && !goes_before(queue, tickets[half], tickets[first]))
+        first++;
+    Ticket **left = queue->spare + first, **left_end = queue->spare + half,
+           **right = tickets + half, **out = tickets + first;
+    memcpy(left, out, (half - first) * sizeof *left);
+    while (left < left_end)
+        *out++ = right < tickets + count && goes_before(queue, *right, *left) ? *right++ : *left++;
+}
+
+void queue_refresh(Queue *queue)
+{
+    Engine *engine = queue->engine;
+    if (engine->abandoned_tickets)
+        sweep(queue);
+    if (queue->ranked_at == engine->last_priority_tick)
+        return;
+    queue->ranked_at = engine->last_priority_tick;
+    for (int i = 0; i < queue->count; i++) {
+        Ticket *ticket = queue->tickets[i];
+        if (ticket->accrues_from == TIME_NEVER)
+            start_accruing(engine, ticket, engine->now);
+        set_priority(queue, ticket);
+        review_reason(engine, ticket);
+    }
+    sort(queue, queue->tickets, queue->count);
+}

@@ -1,0 +1,23 @@
+/* The pending jobs in the order in which Slurm's schedulers take them. */
+#pragma once
+
+#include "sim/policy/priority.h"
+
+typedef struct {
+    Engine *engine;
+    Priorities *priorities;
+    /* Some may have lost their job; `queue_refresh` drops those. */
+    Ticket **tickets;
+    int count, capacity;
+    Ticket **spare;    /* for sorting */
+    int *in_partition; /* how many tickets each has */
+    Time ranked_at;    /* the tick of PriorityCalcPeriod that the order is of */
+} Queue;
+
+void queue_init(Queue *queue, Engine *engine);
+void queue_clear(Queue *queue);
+
+void queue_add(Queue *queue, Ticket *ticket);
+
+/* Before a pass: brings priorities and order up to date. */
+void queue_refresh(Queue *queue);

@@ -1,0 +1,158 @@
+/* The policy `slurm`: when the main scheduler and backfill run. */
+#include "sim/policy/backfill.h"
+#include "sim/policy/limits.h"
+#include "sim/policy/main_pass.h"
+#include "sim/policy/policy.h"
+
+typedef struct {
+    Engine *engine;
+    const SchedulerSettings *settings;
+    Queue queue;
+    MainPass *main_pass;
+    Backfill *backfill;
+    /* When each is next due, or TIME_NEVER. A release asks for a pass at once; other news is
+     * gathered for batch_sched_delay. */
+    Time prompt_pass, batch_pass, full_pass, backfill_cycle;
+    Time last_batch_pass, last_full_pass, last_backfill_cycle, last_news;
+} Slurm;
+
+static void *open_slurm(Engine *engine)
+{
+    Slurm *self = g_new(Slurm, 1);
+    *self = (Slurm){engine,
+                    &engine->site->scheduler,
+                    .prompt_pass = TIME_NEVER,
+                    .batch_pass = TIME_NEVER,
+                    .full_pass = TIME_NEVER,
+                    .backfill_cycle = TIME_NEVER,
+                    .last_batch_pass = engine->now - 1};
+    queue_init(&self->queue, engine);
+    self->main_pass = main_pass_new(engine, &self->queue);
+    self->backfill = backfill_new(engine, &self->queue);
+    return self;
+}
+
+static void close_slurm(void *data)
+{
+    Slurm *self = data;
+    backfill_free(self->backfill);
+    main_pass_free(self->main_pass);
+    queue_clear(&self->queue);
+    g_free(self);
+}
+
+static void enqueue(void *self, Ticket *ticket)
+{
+    queue_add(&((Slurm *)self)->queue, ticket);
+}
+
+/* The first multiple of the interval since the controller started, from `time` on. */
+static Time next_beat(const Engine *engine, int interval_s, Time time)
+{
+    Time beats = (MAX(time - engine->origin, 1) + MAX(1, interval_s) - 1) / MAX(1, interval_s);
+    return engine->origin + beats * MAX(1, interval_s);
+}
+
+/* With nothing running, and no news since both schedulers last ran, only time can help. */
+static Time earliest_use(const Slurm *self)
+{
+    const Engine *engine = self->engine;
+    const BackfillSettings *backfill = &engine->site->backfill;
+    if (!self->queue.count)
+        return TIME_NEVER;
+    Time patience_s = MAX(self->settings->max_switch_wait_s, backfill->min_age_reserve_s) +
+                      2 * (Time)MAX(self->settings->interval_s, backfill->interval_s);
+    if (engine->running || engine->now <= self->last_news + patience_s)
+        return engine->now;
+    return limits_fade(engine->limits) && engine->now < self->last_news + YEAR_S
+               ? engine->now + HOUR_S
+               : TIME_NEVER;
+}
+
+static void set_timers(Slurm *self)
+{
+    Engine *engine = self->engine;
+    const BackfillSettings *backfill = &engine->site->backfill;
+    Time from = earliest_use(self);
+    bool has_main = self->settings->interval_s >= 0;
+    if (from == TIME_NEVER || !has_main)
+        self->prompt_pass = self->batch_pass = self->full_pass = TIME_NEVER;
+    else if (self->full_pass == TIME_NEVER || self->full_pass > from + self->settings->interval_s)
+        self->full_pass =
+            next_beat(engine, self->settings->interval_s, MAX(from, self->last_full_pass + 1));
+    if (from == TIME_NEVER || !backfill->enabled)
+        self->backfill_cycle = TIME_NEVER;
+    else if (self->backfill_cycle == TIME_NEVER ||
+             self->backfill_cycle > from + backfill->interval_s)
+        self->backfill_cycle =
+            next_beat(engine, backfill->interval_s, MAX(from, self->last_backfill_cycle + 1));
+    engine->wake =
+        MIN(MIN(self->prompt_pass, self->batch_pass), MIN(self->full_pass, self->backfill_cycle));
+}
+
+/* CompleteWait keeps both schedulers still while a job that has just ended is completing. */
+static bool waits_for_completion(const Engine *engine)
+{
+    return engine->completing &&
+           engine->now - engine->last_end < engine->site->scheduler.complete_wait_s;
+}
+
+static void run_what_is_due(Slurm *self)
+{
+    Time now = self->engine->now;
+    bool full = self->full_pass <= now, batch = full || self->batch_pass <= now,
+         still = waits_for_completion(self->engine);
+    if ((batch || self->prompt_pass <= now) && !still)
+        main_pass_run(self->main_pass, full);
+    self->prompt_pass = TIME_NEVER;
+    if (batch) {
+        self->batch_pass = TIME_NEVER;
+        self->last_batch_pass = now;
+    }
+    if (full) {
+        self->full_pass = TIME_NEVER;
+        self->last_full_pass = now;
+    }
+    if (self->backfill_cycle <= now) {
+        if (!still)
+            backfill_run(self->backfill);
+        self->backfill_cycle = TIME_NEVER;
+        self->last_backfill_cycle = now;
+    }
+    queue_refresh(&self->queue);
+}
+
+static void settle(Slurm *self)
+{
+    if (self->settings->interval_s >= 0)
+        main_pass_run(self->main_pass, true);
+    if (self->engine->site->backfill.enabled &&
+        events_next_time(&self->engine->events) > self->engine->now)
+        backfill_run(self->backfill);
+    self->prompt_pass = self->batch_pass = self->full_pass = self->backfill_cycle = TIME_NEVER;
+}
+
+static void react(void *data, Trigger trigger)
+{
+    Slurm *self = data;
+    Time now = self->engine->now;
+    if (trigger != TRIGGER_TIMER)
+        self->last_news = now;
+    if (trigger == TRIGGER_TIMER)
+        run_what_is_due(self);
+    else if (trigger == TRIGGER_SETTLE)
+        settle(self);
+    else if (trigger == TRIGGER_RELEASE && !self->settings->defer)
+        self->prompt_pass = now;
+    else
+        self->batch_pass = MAX(now, self->last_batch_pass + self->settings->batch_sched_delay_s);
+    set_timers(self);
+}
+
+const Policy policy_slurm = {"slurm",
+                             .bundles_tasks = true,
+                             .is_slurm = true,
+                             .open = open_slurm,
+                             .close = close_slurm,
+                             .enqueue = enqueue,
+                             .react = react};
