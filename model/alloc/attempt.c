@@ -136,7 +136,7 @@ static bool choose_over_others(Search *search, const NodeSet *nodes)
 
 static bool fits_row(const Search *search, int row)
 {
-    SHARES_EACH (share, &search->layout->placement) {
+    PLACEMENT_EACH (share, &search->layout->placement) {
         const NodeUse *use = search->occupancy[share->node];
         for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
             if (layer->partition->index == search->demand->partition->index && layer->row == row &&

@@ -196,7 +196,7 @@ static void take_all_cores(Layout *layout)
     const Search *search = layout->search;
     const Shape *shape = layout->shape;
     NodeShare *credited = layout->placement.shares;
-    SHARES_EACH (share, &layout->placement) {
+    PLACEMENT_EACH (share, &layout->placement) {
         NodeView view;
         search_view(search, share->node, &view);
         if (shape->core_spec || shape->thread_spec)
@@ -219,7 +219,7 @@ bool layout_pick_cores(Layout *layout)
     }
     /* When block distribution falls short, that node and all after it keep their whole offers. */
     bool block = is_block(search), fell_short = false;
-    SHARES_EACH (share, &layout->placement) {
+    PLACEMENT_EACH (share, &layout->placement) {
         const Offer *offer = search_offer(search, share->node);
         NodeView view;
         search_view(search, share->node, &view);

@@ -149,14 +149,14 @@ static bool take_request(Layout *layout, int g)
 {
     int64_t missing = layout->shape->gres[g].per_job;
     Picker picker;
-    SHARES_EACH (share, &layout->placement) {
+    PLACEMENT_EACH (share, &layout->placement) {
         picker_init(&picker, layout, share, g);
         if (!take_on_node(&picker, g, &missing))
             return false;
     }
     if (!is_only_per_job(&layout->shape->gres[g]))
         return true;
-    SHARES_EACH (share, &layout->placement)
+    PLACEMENT_EACH (share, &layout->placement)
         if (missing > 0) {
             picker_init(&picker, layout, share, g);
             missing -= picker.offer->gres[g].has_devices ? take_any_for_job(&picker, missing) : 0;
@@ -167,7 +167,7 @@ static bool take_request(Layout *layout, int g)
 static bool cores_hold_tasks(const Layout *layout)
 {
     int by_socket[MAX_SOCKETS], tasks = 0;
-    SHARES_EACH (share, &layout->placement)
+    PLACEMENT_EACH (share, &layout->placement)
         tasks += layout_tasks_by_socket(layout, share, by_socket);
     return tasks >= layout->shape->tasks || layout->shape->overcommit;
 }
@@ -223,7 +223,7 @@ bool layout_pick_devices(Layout *layout)
         return false;
     /* Until the grants are made, `first_grant` points into the claims. */
     int units = 0;
-    SHARES_EACH (share, &layout->placement) {
+    PLACEMENT_EACH (share, &layout->placement) {
         share->first_grant = units;
         units += search_kind(layout->search, share->node)->unit_count;
     }
@@ -232,7 +232,7 @@ bool layout_pick_devices(Layout *layout)
     for (int g = 0; g < shape->gres_count; g++)
         if (!take_request(layout, g))
             return false;
-    SHARES_EACH (share, &layout->placement)
+    PLACEMENT_EACH (share, &layout->placement)
         grant_claims(layout, share);
     return true;
 }

@@ -2,7 +2,7 @@
 
 static void name_rows_in_table_order(const Cluster *cluster G_GNUC_UNUSED, Placement *placement)
 {
-    SHARES_EACH (share, placement)
+    PLACEMENT_EACH (share, placement)
         share->reader = share->node;
 }
 
@@ -71,7 +71,7 @@ bool layout_charge_memory(Layout *layout)
     MemAmount mem = layout->shape->mem;
     if (!search->demand->partition->selection.tracks_memory)
         return true;
-    SHARES_EACH (share, &layout->placement) {
+    PLACEMENT_EACH (share, &layout->placement) {
         const NodeUse *use = search->occupancy[share->node];
         if (shape_charges_gpus(layout->shape)) {
             share->mem_mb = layout->shape->mem_per_gpu_mb * charged_gpus(layout, share);
@@ -106,7 +106,7 @@ bool layout_make(Layout *layout)
         !stages->pick_devices(layout) || !stages->charge_memory(layout))
         return false;
     /* Accounting sees every CPU of an exclusive node, whatever memory was charged for. */
-    SHARES_EACH (share, placement)
+    PLACEMENT_EACH (share, placement)
         if (shape->takes_all)
             share->cpus = kind_usable_cpus(search_kind(search, share->node));
     stages->name_rows(search->cluster, placement);

@@ -49,7 +49,7 @@ static Candidate *candidate_at(const Preemption *preemption, int index)
 static int nodes_among(const Tenant *tenant, const NodeSet *nodes)
 {
     int count = 0;
-    SHARES_EACH (share, tenant->placement)
+    PLACEMENT_EACH (share, tenant->placement)
         count += nodeset_has(nodes, share->node);
     return count;
 }
@@ -72,7 +72,7 @@ static bool evict(Preemption *preemption, const Search *search, const Tenant *te
     Tenant asleep = *tenant;
     asleep.suspended = true;
     bool helps = search->has_whole_topo;
-    SHARES_EACH (share, tenant->placement) {
+    PLACEMENT_EACH (share, tenant->placement) {
         NodeUse *use = edit_node(preemption, search, share->node);
         node_use_remove(use, tenant, share);
         if (tenant->suspends)
@@ -162,7 +162,7 @@ bool preemption_make_room(Preemption *preemption, Search *search, const NodeSet 
 static bool share_cores(const Placement *a, const Placement *b)
 {
     const NodeShare *other = b->shares, *end = b->shares + b->share_count;
-    SHARES_EACH (share, a) {
+    PLACEMENT_EACH (share, a) {
         while (other < end && other->node < share->node)
             other++;
         if (other < end && other->node == share->node &&
