@@ -112,6 +112,7 @@ static void on_started(void *self, Time now, const JobRun *run)
     check_amounts(checker, run, ask);
     check_affinity(checker, run, ask);
     check_backfill(checker, run, ask);
+    check_launch(checker, run);
 }
 
 static void on_suspended(void *self, Time now, const JobRun *run, bool resumed)
@@ -125,6 +126,8 @@ static void on_stopped(void *self, Time now, const JobRun *run)
     Checker *checker = begin_event(self, now);
     if (!is_booked(run))
         return;
+    if (checker->counters.read)
+        check_release(checker, run);
     check_limits(checker, run, -1);
     ledger_release(&checker->ledger, run);
 }
@@ -157,6 +160,19 @@ static void on_changed(void *self, Time now, const SiteChange *change)
             ledger_set_state(&checker->ledger, node, change->state);
 }
 
+static void on_restarted(void *self, Time now, const Counters *counters)
+{
+    Checker *checker = self;
+    checker->counters = *counters;
+    for (int node = 0; node < checker->cluster->node_count; node++)
+        check_counters(begin_event(self, now), node);
+}
+
+void checker_see_task(Checker *checker, Time now, const JobRun *run, int node, const CoreSet *cores)
+{
+    check_mask(begin_event(checker, now), run, node, cores);
+}
+
 static void on_pool_started(void *self, Time now, const JobRun *run)
 {
     Checker *checker = begin_event(self, now);
@@ -186,5 +202,6 @@ Observer checker_observer(Checker *checker)
         .blocked = on_blocked,
         .planned = on_planned,
         .changed = on_changed,
+        .restarted = on_restarted,
     };
 }

@@ -18,4 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_free)
 /* What to give to engine_observe. */
 Observer checker_observer(Checker *checker);
 
+/* A task of the running job may use these cores of the node. */
+void checker_see_task(Checker *checker, Time now, const JobRun *run, int node,
+                      const CoreSet *cores);
+
 const AnomalyCounts *checker_counts(const Checker *checker);

@@ -26,6 +26,7 @@ struct Checker {
     Asks *asks;
     Ledger ledger;
     Usage *usage;
+    Counters counters; /* the controller's, once it has restarted */
     int64_t pool_cpus; /* in use, if the cluster is a pool */
     GByteArray *marks; /* by job sequence: what has been said of a waiting job */
     GArray *holds;     /* of Hold: backfill's, in its present cycle */
@@ -56,6 +57,13 @@ void check_booking(Checker *checker, const JobRun *run, const Ask *ask);
 void check_amounts(Checker *checker, const JobRun *run, const Ask *ask);
 void check_affinity(Checker *checker, const JobRun *run, const Ask *ask);
 void check_backfill(Checker *checker, const JobRun *run, const Ask *ask);
+void check_launch(Checker *checker, const JobRun *run);
+
+/* After a restart, and from then on at each stop. */
+void check_counters(Checker *checker, int node);
+void check_release(Checker *checker, const JobRun *run);
+
+void check_mask(Checker *checker, const JobRun *run, int node, const CoreSet *cores);
 
 /* Of jobs that do not start. */
 void check_submission(Checker *checker, const JobRun *run, Ask *ask);

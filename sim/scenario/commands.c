@@ -99,21 +99,21 @@ static bool show_hostnames(Session *session, const char *const *words, GError **
     return names;
 }
 
+static bool show(Session *session, char *line)
+{
+    if (line)
+        g_ptr_array_add(session->answer, line);
+    return line;
+}
+
 static bool show_hostlist(Session *session, const char *const *words, GError **error)
 {
-    g_autoptr(GPtrArray) names = hostlist_expand(words[0], error);
-    if (names)
-        g_ptr_array_add(session->answer,
-                        hostlist_fold((const char *const *)names->pdata, (int)names->len));
-    return names;
+    return show(session, hostlist_unsorted(words[0], error));
 }
 
 static bool show_sorted_hostlist(Session *session, const char *const *words, GError **error)
 {
-    char *sorted = hostlist_sorted(words[0], error);
-    if (sorted)
-        g_ptr_array_add(session->answer, sorted);
-    return sorted;
+    return show(session, hostlist_sorted(words[0], error));
 }
 
 static const struct {
@@ -124,6 +124,8 @@ static const struct {
     {"sbatch", 0, UNLIMITED, submit},
     {"salloc", 0, UNLIMITED, submit},
     {"scancel", 1, UNLIMITED, cancel},
+    {"srun", 1, UNLIMITED, session_srun},
+    {"widen-mask", 3, 3, session_widen_mask},
     {"sleep", 1, 1, let_time_pass},
     {"scontrol reconfigure", 0, 0, restart},
     {"systemctl restart slurmctld", 0, 0, restart},

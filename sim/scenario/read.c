@@ -50,6 +50,14 @@ void scenario_free(Scenario *scenario)
     g_free(scenario);
 }
 
+const ConfigFile *scenario_section(const Scenario *scenario, const char *name)
+{
+    for (guint i = 0; i < scenario->sections->len; i++)
+        if (g_str_equal(g_array_index(scenario->sections, ConfigFile, i).name, name))
+            return &g_array_index(scenario->sections, ConfigFile, i);
+    return NULL;
+}
+
 /* The NAME of a line "-- NAME --", or NULL. */
 static char *section_name(const char *line)
 {
@@ -75,9 +83,8 @@ static bool open_section(Reader *reader, const char *name, GError **error)
     reader->has_commands |= reader->in_commands;
     if (reader->in_commands)
         return true;
-    for (guint i = 0; i < scenario->sections->len; i++)
-        if (g_str_equal(g_array_index(scenario->sections, ConfigFile, i).name, name))
-            return input_fail(reader->input, error, "a second section %s; merge the two", name);
+    if (scenario_section(scenario, name))
+        return input_fail(reader->input, error, "a second section %s; merge the two", name);
     ConfigFile section = {g_strdup(name), NULL, scenario->name,
                           input_line_number(reader->input) + 1};
     g_array_append_val(scenario->sections, section);

@@ -25,6 +25,8 @@ Scenario *scenario_parse(const char *name, const char *text, GError **error);
 void scenario_free(Scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
 
+const ConfigFile *scenario_section(const Scenario *scenario, const char *name); /* or NULL */
+
 /* The .scenario files under a folder, sorted, or the path itself if it is no folder. */
 bool scenario_find(const char *path, GPtrArray *found, GError **error);
 

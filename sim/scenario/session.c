@@ -20,7 +20,7 @@ void *session_keep(Session *session, void *block)
 static void on_submitted(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
 {
     Session *session = self;
-    Watched *watched = session_keep(session, g_new(Watched, 1));
+    Watched *watched = g_new(Watched, 1);
     *watched = (Watched){.job = run->job, .run = run, .printed_state = -1};
     g_ptr_array_add(session->watched, watched);
 }
@@ -48,7 +48,7 @@ static void say_placement(Session *session, const Placement *placement)
         placement_append_cpu_ids(cpus, cluster, share);
         placement_append_gres(gres, cluster, placement, share);
         session_say(session, "  %s CPU_IDs=%s Mem=%" PRId64 "%s%s",
-                    cluster->nodes[share->node].name, cpus->str, share->mem_mb,
+                    cluster->nodes[share->reader].name, cpus->str, share->mem_mb,
                     gres->len ? " GRES=" : "", gres->str);
     }
 }

@@ -1,0 +1,174 @@
+#include "sim/extract/draft.h"
+
+#include "sim/scenario/scenario.h"
+
+static void action_clear(void *action)
+{
+    g_strfreev(((Action *)action)->options);
+}
+
+Draft *draft_new(const Site *site, const char *const *defects, const NodeSet *nodes)
+{
+    Draft *draft = g_new(Draft, 1);
+    *draft = (Draft){site, defects, nodeset_dup(nodes), g_array_new(FALSE, FALSE, sizeof(Action))};
+    g_array_set_clear_func(draft->actions, action_clear);
+    return draft;
+}
+
+void draft_free(Draft *draft)
+{
+    g_free(draft->nodes);
+    g_array_unref(draft->actions);
+    g_free(draft);
+}
+
+void draft_add(Draft *draft, ActionKind kind, int job, const char *options)
+{
+    Action action = {kind, job};
+    if (!options || !g_shell_parse_argv(options, NULL, &action.options, NULL))
+        action.options = g_new0(char *, 1);
+    g_array_append_val(draft->actions, action);
+}
+
+static Action *action_at(const Draft *draft, guint index)
+{
+    return &g_array_index(draft->actions, Action, index);
+}
+
+/* The number that the scenario gives the job's last submission before `end`; or 0. */
+static int number_of(const Draft *draft, int job, guint end)
+{
+    int submissions = 0, number = 0;
+    for (guint i = 0; i < end; i++) {
+        const Action *action = action_at(draft, i);
+        if (action->kind != ACTION_SUBMIT || action->dropped)
+            continue;
+        submissions++;
+        number = action->job == job ? submissions : number;
+    }
+    return number;
+}
+
+static void append_submission(const Action *action, GString *out)
+{
+    g_string_append(out, "$ sbatch");
+    for (char **word = action->options; *word; word++) {
+        bool plain = !(*word)[strspn(*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=:,./+")];
+        g_autofree char *quoted = plain ? g_strdup(*word) : g_shell_quote(*word);
+        if (**word)
+            g_string_append_printf(out, " %s", quoted);
+    }
+    g_string_append_c(out, '\n');
+}
+
+static int append_commands(const Draft *draft, GString *out)
+{
+    int count = 0;
+    for (guint i = 0; i < draft->actions->len; i++) {
+        const Action *action = action_at(draft, i);
+        int number = action->kind == ACTION_CANCEL ? number_of(draft, action->job, i) : -1;
+        if (action->dropped || number == 0)
+            continue;
+        if (action->kind == ACTION_SUBMIT)
+            append_submission(action, out);
+        else if (action->kind == ACTION_CANCEL)
+            g_string_append_printf(out, "$ scancel %d\n", number);
+        else
+            g_string_append(out, "$ systemctl restart slurmctld\n");
+        count++;
+    }
+    return count;
+}
+
+int draft_command_count(const Draft *draft)
+{
+    g_autoptr(GString) commands = g_string_new(NULL);
+    return append_commands(draft, commands);
+}
+
+char *draft_play(const Draft *draft, AnomalyKind kind)
+{
+    g_autoptr(GString) commands = g_string_new(NULL), text = g_string_new(NULL);
+    append_commands(draft, commands);
+    draft_append_cluster(draft, commands->str, text);
+    for (const char *const *defect = draft->defects; *defect; defect++)
+        g_string_append_printf(text, "%s%s\n", defect == draft->defects ? "-- defects --\n" : "",
+                               *defect);
+    g_string_append_printf(text, "-- commands --\n%s", commands->str);
+
+    g_autoptr(Scenario) scenario = scenario_parse("extract", text->str, NULL);
+    if (!scenario || !scenario_play(scenario, NULL, NULL))
+        return NULL;
+    g_autofree char *played = scenario_format(scenario);
+    g_autofree char *sign = g_strconcat("\nanomaly ", anomaly_types[kind].name, NULL);
+    return strstr(played, sign) ? g_steal_pointer(&played) : NULL;
+}
+
+static bool raises(const Draft *draft, AnomalyKind kind)
+{
+    g_autofree char *played = draft_play(draft, kind);
+    return played;
+}
+
+static bool drop_actions(Draft *draft, AnomalyKind kind, guint first, guint end)
+{
+    g_autoptr(GPtrArray) dropped = g_ptr_array_new();
+    for (guint i = first; i < end; i++)
+        if (!action_at(draft, i)->dropped) {
+            action_at(draft, i)->dropped = true;
+            g_ptr_array_add(dropped, action_at(draft, i));
+        }
+    if (dropped->len && raises(draft, kind))
+        return true;
+    for (guint i = 0; i < dropped->len; i++)
+        ((Action *)dropped->pdata[i])->dropped = false;
+    return false;
+}
+
+/* Long runs first, so that a long history goes in few tries. */
+static bool shrink_actions(Draft *draft, AnomalyKind kind)
+{
+    guint count = draft->actions->len;
+    bool shrunk = false;
+    for (guint run = MAX(1, count / 2); run > 0; run /= 2)
+        for (guint first = 0; first < count; first += run)
+            shrunk |= drop_actions(draft, kind, first, MIN(first + run, count));
+    return shrunk;
+}
+
+static bool shrink_nodes(Draft *draft, AnomalyKind kind)
+{
+    int count = nodeset_count(draft->nodes);
+    NODESET_EACH (node, draft->nodes) {
+        nodeset_remove(draft->nodes, node);
+        if (nodeset_is_empty(draft->nodes) || !raises(draft, kind))
+            nodeset_add(draft->nodes, node);
+    }
+    return nodeset_count(draft->nodes) < count;
+}
+
+static bool shrink_options(Draft *draft, AnomalyKind kind)
+{
+    bool shrunk = false;
+    for (guint i = 0; i < draft->actions->len; i++)
+        for (char **word = action_at(draft, i)->options; *word && !action_at(draft, i)->dropped;
+             word++) {
+            char first = **word;
+            if (!first || g_str_has_prefix(*word, "--partition="))
+                continue;
+            **word = '\0';
+            if (raises(draft, kind))
+                shrunk = true;
+            else
+                **word = first;
+        }
+    return shrunk;
+}
+
+void draft_shrink(Draft *draft, AnomalyKind kind)
+{
+    draft->flat = true;
+    draft->flat = raises(draft, kind);
+    while (shrink_actions(draft, kind) || shrink_options(draft, kind) || shrink_nodes(draft, kind))
+        ;
+}

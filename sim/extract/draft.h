@@ -1,0 +1,40 @@
+/* A scenario in the making: some of a site's nodes, and commands that can be dropped one by one. */
+#pragma once
+
+#include "model/check/anomaly.h"
+#include "model/site.h"
+
+typedef enum { ACTION_SUBMIT, ACTION_CANCEL, ACTION_RESTART } ActionKind;
+
+typedef struct {
+    ActionKind kind;
+    int job;       /* any number that pairs a submission with its cancellation */
+    GStrv options; /* of a submission; one that is dropped is "" */
+    bool dropped;
+} Action;
+
+typedef struct {
+    const Site *site;
+    const char *const *defects;
+    NodeSet *nodes;
+    GArray *actions;
+    bool flat; /* without the site's topology */
+} Draft;
+
+Draft *draft_new(const Site *site, const char *const *defects, const NodeSet *nodes);
+void draft_free(Draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
+
+/* `options` is as a shell would take it, or NULL. */
+void draft_add(Draft *draft, ActionKind kind, int job, const char *options);
+
+int draft_command_count(const Draft *draft);
+
+/* The scenario with its answers if it raises the anomaly; else NULL. */
+char *draft_play(const Draft *draft, AnomalyKind kind);
+
+/* Drops commands, nodes and options for as long as it goes on raising the anomaly. */
+void draft_shrink(Draft *draft, AnomalyKind kind);
+
+/* The sections that describe its cluster, and of the partitions those that `commands` name. */
+void draft_append_cluster(const Draft *draft, const char *commands, GString *out);

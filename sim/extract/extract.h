@@ -1,0 +1,8 @@
+/* Shrinks a run to a small scenario that raises one of its anomalies. */
+#pragma once
+
+#include "reports/store/database.h"
+
+/* `which` is an anomaly's id or a kind. Returns the scenario's text, with its answers. It names
+ * nodes, partitions, QOS and features as the site does, but no user, account or job. */
+char *extract_scenario(Database *database, const char *which, GError **error);

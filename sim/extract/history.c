@@ -1,0 +1,222 @@
+#include "sim/extract/history.h"
+
+#include "sim/study/restore.h"
+#include "workloads/sbatch.h"
+
+void history_free(RunHistory *history)
+{
+    g_clear_pointer(&history->site, site_free);
+    g_clear_pointer(&history->trace, trace_free);
+    g_strfreev(history->defects);
+    g_array_unref(history->tenures);
+    g_free(history);
+}
+
+RunHistory *history_read(Database *database, GError **error)
+{
+    g_autoptr(RunHistory) history = g_new(RunHistory, 1);
+    *history = (RunHistory){.defects = database_option(database, "defect"),
+                            .tenures = g_array_new(FALSE, FALSE, sizeof(Tenure))};
+    if (!(history->site = restore_site(database, error)) ||
+        !(history->trace = restore_trace(database, error)))
+        return NULL;
+    g_auto(Rows) rows = database_query(database, "tenures", "");
+    while (rows_next(&rows)) {
+        Tenure tenure = {(int)rows_integer(&rows, 0), (int)rows_integer(&rows, 3),
+                         rows_time(&rows, 1), rows_time(&rows, 2), rows_kept_text(&rows, 4)};
+        if (tenure.sequence < 0 || tenure.sequence >= history->trace->job_count ||
+            tenure.node < 0 || tenure.node >= history->site->cluster.node_count)
+            database_damaged(database, "a placement names no job or node of the run");
+        else
+            g_array_append_val(history->tenures, tenure);
+    }
+    return database_check(database, error) ? g_steal_pointer(&history) : NULL;
+}
+
+/* One start of a job: a run of tenures. */
+typedef struct {
+    const Tenure *first;
+    int count;
+} Stay;
+
+static Stay stay_at(const GArray *tenures, guint index)
+{
+    const Tenure *first = &g_array_index(tenures, Tenure, index);
+    Stay stay = {first, 0};
+    while (index + stay.count < tenures->len && first[stay.count].sequence == first->sequence &&
+           first[stay.count].start == first->start)
+        stay.count++;
+    return stay;
+}
+
+static bool is_own(Stay stay, const Anomaly *anomaly)
+{
+    return stay.first->sequence == anomaly->sequence && stay.first->start <= anomaly->time &&
+           anomaly->time <= stay.first->end;
+}
+
+static void suspect(GArray *suspects, NodeSet *seen, int node)
+{
+    if (node < 0 || nodeset_has(seen, node))
+        return;
+    nodeset_add(seen, node);
+    g_array_append_val(suspects, node);
+}
+
+static const Partition *first_partition(const Cluster *cluster, const Job *job)
+{
+    const char *names = job->terms->partition;
+    g_autofree char *name = names ? g_strndup(names, strcspn(names, ",")) : NULL;
+    return name ? cluster_find_partition(cluster, name) : cluster->default_partition;
+}
+
+GArray *history_suspects(const RunHistory *history, const Anomaly *anomaly)
+{
+    const Cluster *cluster = &history->site->cluster;
+    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(NodeSet) seen = nodeset_new(cluster->node_count);
+    g_auto(GStrv) words = g_strsplit_set(anomaly->detail, " ,;:'", -1);
+    suspect(suspects, seen, anomaly->node);
+    for (char **word = words; *word; word++)
+        suspect(suspects, seen, cluster_find_node(cluster, *word));
+    for (guint i = 0; i < history->tenures->len; i++) {
+        const Tenure *tenure = &g_array_index(history->tenures, Tenure, i);
+        if (is_own((Stay){tenure, 1}, anomaly))
+            suspect(suspects, seen, tenure->node);
+    }
+    const Partition *partition = anomaly->job ? first_partition(cluster, anomaly->job) : NULL;
+    if (partition)
+        NODESET_EACH (node, partition->nodes)
+            suspect(suspects, seen, node);
+    return suspects;
+}
+
+typedef struct {
+    const RunHistory *history;
+    Draft *draft;
+    GPtrArray *users; /* u1 is the first */
+} Stage;
+
+static int user_number(Stage *stage, const char *user)
+{
+    guint index;
+    if (!g_ptr_array_find_with_equal_func(stage->users, user ? user : "", g_str_equal, &index)) {
+        index = stage->users->len;
+        g_ptr_array_add(stage->users, (char *)(user ? user : ""));
+    }
+    return (int)index + 1;
+}
+
+static Request cut_down(Request request, int nodes, int kept)
+{
+    request.nodelist = request.exclude = NULL;
+    if (kept >= nodes)
+        return request;
+    request.min_nodes = request.max_nodes = kept;
+    request.segment = request.switches = 0;
+    request.tasks = (int)(((int64_t)request.tasks * kept + nodes - 1) / nodes);
+    for (int i = 0; i < request.gres_count; i++)
+        request.gres[i].per_job = (request.gres[i].per_job * kept + nodes - 1) / nodes;
+    return request;
+}
+
+/* `stay` has no tenures for a job that did not run. */
+static void submit(Stage *stage, int sequence, Stay stay)
+{
+    const Cluster *cluster = &stage->history->site->cluster;
+    const Job *job = &stage->history->trace->jobs[sequence];
+    g_autoptr(NodeSet) pinned = nodeset_new(cluster->node_count);
+    for (int i = 0; i < stay.count; i++)
+        nodeset_add(pinned, stay.first[i].node);
+    nodeset_and(pinned, stage->draft->nodes);
+    Request request = stay.count ? cut_down(*job->request, stay.count, nodeset_count(pinned))
+                                 : cut_down(*job->request, job->request->min_nodes,
+                                            nodeset_count(stage->draft->nodes));
+    g_autofree char *nodelist = cluster_format_nodes(cluster, pinned);
+    g_autofree char *resources = sbatch_format_request(&request);
+    g_autoptr(GString) options = g_string_new(NULL);
+    const Partition *asked = first_partition(cluster, job);
+    g_string_printf(options, "--uid=u%d", user_number(stage, job->terms->user));
+    sbatch_add_option(options, "partition",
+                      stay.count ? stay.first->partition
+                      : asked    ? asked->name
+                                 : NULL);
+    if (stage->history->site->preempt.type == PREEMPT_TYPE_QOS)
+        sbatch_add_option(options, "qos", job->terms->qos);
+    sbatch_add_option(options, "nodelist", nodelist);
+    g_string_append_printf(options, " %s", resources);
+    draft_add(stage->draft, ACTION_SUBMIT, sequence, options->str);
+}
+
+static bool touches(Stay stay, const NodeSet *nodes)
+{
+    for (int i = 0; i < stay.count; i++)
+        if (nodeset_has(nodes, stay.first[i].node))
+            return true;
+    return false;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    const Tenure *first = ((const Stay *)a)->first, *second = ((const Stay *)b)->first;
+    if (first->start != second->start)
+        return first->start < second->start ? -1 : 1;
+    return first->sequence - second->sequence;
+}
+
+/* Cancels those of the first `count` stays that ended by `time`, once each. */
+static void cancel_ended(Stage *stage, GArray *stays, guint count, Time time)
+{
+    for (guint i = 0; i < count; i++) {
+        Stay *stay = &g_array_index(stays, Stay, i);
+        if (stay->count && stay->first->end <= time) {
+            draft_add(stage->draft, ACTION_CANCEL, stay->first->sequence, NULL);
+            stay->count = 0;
+        }
+    }
+}
+
+/* The other jobs on the nodes, by start. Those that stop at the anomaly's second count as still
+ * running, since they may be its victims. */
+static GArray *find_stays(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
+                          bool with_ended, Stay *own)
+{
+    GArray *stays = g_array_new(FALSE, FALSE, sizeof(Stay));
+    for (guint i = 0; i < history->tenures->len;) {
+        Stay stay = stay_at(history->tenures, i);
+        i += stay.count;
+        if (!touches(stay, nodes) || stay.first->start > anomaly->time)
+            continue;
+        if (is_own(stay, anomaly))
+            *own = stay;
+        else if (with_ended || stay.first->end >= anomaly->time)
+            g_array_append_val(stays, stay);
+    }
+    g_array_sort(stays, compare_starts);
+    return stays;
+}
+
+Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
+                     bool with_ended, int earlier)
+{
+    g_autoptr(GPtrArray) users = g_ptr_array_new();
+    Stage stage = {history, draft_new(history->site, (const char *const *)history->defects, nodes),
+                   users};
+    Stay own = {0};
+    g_autoptr(GArray) stays = find_stays(history, anomaly, nodes, with_ended, &own);
+    if (stays->len > (guint)earlier)
+        g_array_remove_range(stays, 0, stays->len - earlier);
+    for (guint i = 0; i < stays->len; i++) {
+        Stay stay = g_array_index(stays, Stay, i);
+        cancel_ended(&stage, stays, i, stay.first->start);
+        submit(&stage, stay.first->sequence, stay);
+    }
+    cancel_ended(&stage, stays, stays->len, anomaly->time - 1);
+    if (anomaly->job)
+        submit(&stage, anomaly->sequence, own);
+    /* What may be needed to bring it out; shrinking drops the rest. */
+    cancel_ended(&stage, stays, stays->len, anomaly->time);
+    draft_add(stage.draft, ACTION_RESTART, 0, NULL);
+    draft_add(stage.draft, ACTION_CANCEL, anomaly->sequence, NULL);
+    return stage.draft;
+}

@@ -1,0 +1,37 @@
+/* What a run's nodes went through, and drafts that stage it again on a few of them. */
+#pragma once
+
+#include "reports/store/database.h"
+#include "sim/extract/draft.h"
+
+/* A job's stay on one node. Those of one start follow each other. */
+typedef struct {
+    int sequence, node;
+    Time start, end;
+    const char *partition;
+} Tenure;
+
+typedef struct {
+    Site *site;
+    Trace *trace;
+    GStrv defects;
+    GArray *tenures;
+} RunHistory;
+
+/* One stored anomaly. */
+typedef struct {
+    int64_t id;
+    Anomaly anomaly;
+} Sighting;
+
+RunHistory *history_read(Database *database, GError **error);
+void history_free(RunHistory *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunHistory, history_free)
+
+/* The nodes that have to do with the anomaly, as an array of int, the most telling first. */
+GArray *history_suspects(const RunHistory *history, const Anomaly *anomaly);
+
+/* The anomaly's job on these nodes, after up to `earlier` jobs that ran there before or with it.
+ * Jobs that were larger are cut down to the nodes. */
+Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
+                     bool with_ended, int earlier);

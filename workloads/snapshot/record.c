@@ -1,0 +1,146 @@
+#include "workloads/snapshot/record.h"
+
+#include "text/units.h"
+
+static const char blanks[] = " \t\n";
+
+/* A job's name may hold anything, and runs up to the user. */
+static char *skip_name(char *text)
+{
+    char *name = strstr(text, "JobName=");
+    char *end = name ? strstr(name, "GroupId=") : NULL;
+    char *user = end ? g_strrstr_len(name, end - name, "UserId=") : NULL;
+    if (user)
+        memset(name, ' ', user - name);
+    return text;
+}
+
+static void add_field(Record *record, char *key, char *value, const char *previous_nodes)
+{
+    GArray *rows = record->rows;
+    /* The rows end before this field; after it come the user's own words. */
+    bool in_rows = !g_hash_table_contains(record->fields, "MinCPUsNode");
+    Row *row = in_rows && rows->len ? &g_array_index(rows, Row, rows->len - 1) : NULL;
+    if (in_rows && previous_nodes && g_str_equal(key, "CPU_IDs"))
+        g_array_append_vals(rows, &(Row){previous_nodes, value, "0", ""}, 1);
+    else if (row && g_str_equal(key, "Mem"))
+        row->mem = value;
+    else if (row && (g_str_equal(key, "GRES") || g_str_equal(key, "GRES_IDX")))
+        row->gres = value;
+    else if (!g_hash_table_contains(record->fields, key))
+        g_hash_table_insert(record->fields, key, value);
+}
+
+Record record_parse(char *text)
+{
+    Record record = {g_hash_table_new(g_str_hash, g_str_equal),
+                     g_array_new(FALSE, FALSE, sizeof(Row))};
+    const char *nodes = NULL;
+    char *rest;
+    for (char *word = strtok_r(skip_name(text), blanks, &rest); word;
+         word = strtok_r(NULL, blanks, &rest)) {
+        char *value = strchr(word, '=');
+        record.overcommits |= g_str_equal(word, "-O") || g_str_has_prefix(word, "--overc");
+        if (!value)
+            continue;
+        *value++ = '\0';
+        add_field(&record, word, value, nodes);
+        nodes = g_str_equal(word, "Nodes") ? value : NULL;
+    }
+    return record;
+}
+
+void record_clear(Record *record)
+{
+    g_hash_table_unref(record->fields);
+    g_array_unref(record->rows);
+}
+
+const char *record_text(const Record *record, const char *key)
+{
+    const char *value = g_hash_table_lookup(record->fields, key);
+    return !value || g_str_equal(value, "(null)") || g_str_equal(value, "N/A") ? "" : value;
+}
+
+int record_number(const Record *record, const char *key)
+{
+    return (int)CLAMP(g_ascii_strtoll(record_text(record, key), NULL, 10), 0, UNLIMITED);
+}
+
+int64_t record_tres(const Record *record, const char *name)
+{
+    const char *list =
+        record_text(record, *record_text(record, "AllocTRES") ? "AllocTRES" : "TRES");
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+    size_t length = strlen(name);
+    int64_t amount;
+    for (char **item = items; *item; item++)
+        if (strncmp(*item, name, length) == 0 && (*item)[length] == '=' &&
+            (g_str_equal(name, "mem") ? parse_megabytes : parse_count)(*item + length + 1, &amount))
+            return amount;
+    return -1;
+}
+
+/* The GPUs in "gpu:2", "gres:gpu:a100:2" or "cpu=2,gres/gpu=1", whatever their types. */
+static int64_t gpus_in(const Record *record, const char *key)
+{
+    g_auto(GStrv) items = g_strsplit(record_text(record, key), ",", -1);
+    int64_t gpus = 0;
+    for (char **item = items; *item; item++) {
+        g_auto(GStrv) parts = g_strsplit_set(*item, ":/=", -1);
+        char **name = parts + (g_strcmp0(parts[0], "gres") == 0);
+        int64_t count = 1;
+        if (g_strcmp0(*name, "gpu") != 0)
+            continue;
+        parse_integer(parts[g_strv_length(parts) - 1], 0, MAX_GRES_UNITS * 65536, &count);
+        gpus += count;
+    }
+    return gpus;
+}
+
+static void read_memory(const Record *record, MemAmount *mem)
+{
+    int64_t mb;
+    if (parse_megabytes(record_text(record, "MinMemoryCPU"), &mb))
+        *mem = (MemAmount){MEM_PER_CPU, mb};
+    /* Under --mem-per-gpu this field holds a default that was not used. */
+    if (parse_megabytes(record_text(record, "MinMemoryNode"), &mb))
+        *mem = (MemAmount){MEM_PER_NODE, mb};
+    if (*record_text(record, "MemPerTres"))
+        *mem = (MemAmount){MEM_UNSET};
+}
+
+/* Before the field Exclusive was added, OverSubscribe told both. */
+static Sharing read_sharing(const Record *record)
+{
+    const char *exclusive = record_text(record, "Exclusive");
+    const char *shared = record_text(record, "OverSubscribe");
+    if (g_str_equal(*exclusive ? exclusive : shared, "USER"))
+        return SHARING_EXCLUSIVE_USER;
+    if (*exclusive ? g_str_equal(exclusive, "NODE") : g_str_equal(shared, "NO"))
+        return SHARING_EXCLUSIVE;
+    return g_str_equal(shared, "YES") || g_str_equal(shared, "OK") ? SHARING_OVERSUBSCRIBE
+                                                                   : SHARING_DEFAULT;
+}
+
+void record_read_request(const Record *record, Request *request)
+{
+    GresRequest gpus = {g_intern_static_string("gpu"), .per_job = gpus_in(record, "TresPerJob"),
+                        .per_node = gpus_in(record, "TresPerNode"),
+                        .per_task = gpus_in(record, "TresPerTask")};
+    *request = (Request){
+        .tasks = record_number(record, "NumTasks"),
+        .cpus_per_task = record_number(record, "CPUs/Task"),
+        .core_spec = record_number(record, "CoreSpec"),
+        .thread_spec = record_number(record, "ThreadSpec"),
+        .sharing = read_sharing(record),
+        .overcommit = record->overcommits,
+        .gres_count = gpus.per_job || gpus.per_node || gpus.per_task,
+        .gres = {gpus},
+    };
+    if (g_str_equal(record_text(record, "GresEnforceBind"), "Yes"))
+        request->binding = BINDING_ENFORCE;
+    if (g_str_equal(record_text(record, "GresEnforceBind"), "No"))
+        request->binding = BINDING_DISABLE;
+    read_memory(record, &request->mem);
+}
