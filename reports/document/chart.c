@@ -158,9 +158,7 @@ static char *run_gnuplot(const char *path, GError **error)
     int status = 0;
     if (!g_spawn_sync(NULL, (char **)words, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out,
                       &complaint, &status, NULL)) {
-        g_set_error_literal(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT,
-                            "The charts need gnuplot 5.2 or later: install the package gnuplot-nox "
-                            "(Debian, Ubuntu) or gnuplot");
+        fail(error, GNUPLOT_IS_MISSING);
         return NULL;
     }
     const char *svg = strstr(out, "<svg");

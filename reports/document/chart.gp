@@ -29,7 +29,7 @@ set key outside top right horizontal reverse Left samplen 1.5 width 1
 set style fill solid 1 noborder
 set rmargin 5
 
-x_column = kind eq "bars" || kind eq "intervals" || kind eq "lanes" ? 2 : 1
+x_column = kind eq "bars" || kind eq "intervals" ? 2 : 1
 set format x tic_format(x_column)
 if (kind eq "lines" || kind eq "areas" || kind eq "map" || kind eq "lanes") {
     stats $data using x_column nooutput
@@ -105,17 +105,31 @@ if (kind eq "scatter") {
          $data using 1:2 with points pointtype 7 pointsize 0.45 linecolor rgb 0x902b6cb0
 }
 if (kind eq "map") {
-    unset key
     set rmargin 12
     set palette defined (0 "#f3f6f9", 0.5 "#7fb0dc", 1 "#17457a")
     set cbrange [0:100]
     set format cb "%g%%"
     set cbtics 50
     set colorbox noborder
-    plot $data using 1:2:3 with image
+    shade(value) = value
 }
 if (kind eq "lanes") {
+    set rmargin 12
+    unset colorbox
+    set palette defined (0 "#f3f6f9", 1 "#2b6cb0", 2 "#e08a3c", 3 "#2f9e6e", 4 "#c9484d", \
+                         5 "#8b6bb8", 6 "#3fb0c4", 7 "#c7ab32", 8 "#8795a5", 9 "#e596bd", \
+                         10 "#93c763", 11 "#8a5a44")
+    set cbrange [0:11]
+    shade(value) = value == 0 ? 0 : int(value) % 11 + 1
+}
+if (kind eq "map" || kind eq "lanes") {
     unset key
-    plot $data using 2:1:2:3:($1 - 0.5):($1 + 0.5):(colour($4 + 1)) with boxxyerror \
-         linecolor rgb variable fillstyle solid 0.85 noborder
+    set lmargin 14
+    # An image must have two rows.
+    half = (STATS_max - STATS_min) / STATS_records / 1.9
+    if (rows > 1) {
+        plot $data using 1:2:(shade($3)) with image
+    } else {
+        plot $data using 1:2:(half):(0.5):(shade($3)) with boxxyerror linecolor palette
+    }
 }

@@ -113,6 +113,30 @@ Table *document_table(Document *document, const char *key, TableLayout layout,
     return add_part(document, (Part){.kind = PART_TABLE, .table = table})->table;
 }
 
+static bool is_visible(const Part *part, bool with_charts)
+{
+    for (int i = 0; part->table && i < (int)part->table->columns->len; i++)
+        if (table_shows_column(part->table, i))
+            return true;
+    return part->kind == PART_PROSE || part->kind == PART_DRAWING ||
+           (part->kind == PART_CHART && with_charts);
+}
+
+GPtrArray *document_body(const Document *document, bool with_charts)
+{
+    GPtrArray *body = g_ptr_array_new();
+    const Part *heading = NULL;
+    DOCUMENT_EACH (part, document) {
+        heading = part->kind == PART_HEADING ? part : heading;
+        if (!is_visible(part, with_charts))
+            continue;
+        if (heading)
+            g_ptr_array_add(body, (Part *)g_steal_pointer(&heading));
+        g_ptr_array_add(body, (Part *)part);
+    }
+    return body;
+}
+
 const Table *document_find_table(const Document *document, const char *key)
 {
     DOCUMENT_EACH (part, document)

@@ -42,7 +42,7 @@ typedef enum {
     CHART_CURVE,     /* x, y, and y's low and high ends; points joined by a line */
     CHART_SCATTER,   /* x and y of the same kind, with the diagonal */
     CHART_MAP,       /* a time, a label and a share, for every time of each label in turn */
-    CHART_LANES,     /* a label, a start, an end, and a count that picks the colour */
+    CHART_LANES,     /* likewise, but a count that picks a colour, or 0 for none */
 } ChartKind;
 
 enum { MAX_CHART_COLUMNS = 8 };
@@ -89,6 +89,10 @@ void document_chart(Document *document, const Chart *chart);
 /* `columns` ends with an empty one, or is NULL. */
 Table *document_table(Document *document, const char *key, TableLayout layout,
                       const Column *columns);
+
+/* The parts that people see below the findings. A heading with nothing under it is left out. */
+GPtrArray *document_body(const Document *document, bool with_charts);
+
 const Table *document_find_table(const Document *document, const char *key); /* or NULL */
 
 /* For sentences; these strings last as long as the document. "2.08 h", "37.5%", "1,204". */

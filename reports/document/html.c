@@ -66,18 +66,16 @@ static void append_rows(GString *out, const Table *table)
 typedef struct {
     GString *contents, *findings, *sections;
     int heading_count;
-    bool lacks_gnuplot;
 } Page;
 
 static void append_chart(Page *page, const Chart *chart)
 {
-    if (page->lacks_gnuplot || !chart_has_data(chart))
+    if (!chart_has_data(chart))
         return;
     g_autoptr(GError) error = NULL;
     g_autofree char *svg = render_svg(chart, &error);
     if (!svg) {
-        page->lacks_gnuplot = error->domain == G_SPAWN_ERROR;
-        append_markup(page->findings, "<li class=\"warning\">%s.</li>\n", error->message);
+        append_markup(page->sections, "<p>%s: %s</p>\n", chart->title, error->message);
         return;
     }
     append_markup(page->sections, "<figure><figcaption>%s</figcaption>\n", chart->title);
@@ -97,7 +95,7 @@ static void append_part(Page *page, const Part *part)
         append_markup(page->sections, "<pre>%s</pre>\n", part->text);
     } else if (part->kind == PART_CHART) {
         append_chart(page, &part->chart);
-    } else if (part->table && table_shown_row_count(part->table)) {
+    } else {
         bool is_facts = part->table->layout == LAYOUT_FACTS;
         (is_facts ? append_facts : append_rows)(page->sections, part->table);
     }
@@ -134,8 +132,12 @@ char *render_html(const Document *document)
             append_markup(findings, "<li class=\"%s\">%s</li>\n", tone_classes[part->tone],
                           part->text);
     Page page = {contents, findings, sections};
-    DOCUMENT_EACH (part, document)
-        append_part(&page, part);
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+    if (!gnuplot)
+        append_markup(findings, "<li class=\"warning\">%s.</li>\n", GNUPLOT_IS_MISSING);
+    g_autoptr(GPtrArray) body = document_body(document, gnuplot != NULL);
+    for (guint i = 0; i < body->len; i++)
+        append_part(&page, body->pdata[i]);
     g_autofree char *title = g_markup_escape_text(document->title, -1);
     return fill_template(&page, title);
 }

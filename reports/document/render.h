@@ -15,7 +15,11 @@ char *render_csv_table(const Table *table);
 /* One page that needs no other file. A chart that gnuplot cannot draw gives way to the reason. */
 char *render_html(const Document *document);
 
-/* Runs gnuplot, for a chart that has data. The error is a G_SPAWN_ERROR if there is no gnuplot. */
+#define GNUPLOT_IS_MISSING                                                                         \
+    "Charts need gnuplot 5.2 or later: install the package gnuplot-nox (Debian, Ubuntu) or "       \
+    "gnuplot"
+
+/* Runs gnuplot, for a chart that has data. */
 char *render_svg(const Chart *chart, GError **error);
 bool chart_has_data(const Chart *chart);
 

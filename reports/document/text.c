@@ -122,12 +122,6 @@ static void append_rows(Page *page, const Table *table)
                                table_row_count(table) - rows);
 }
 
-static bool is_visible(const Part *part)
-{
-    return part->kind != PART_FINDING && part->kind != PART_CHART &&
-           (!part->table || table_shown_row_count(part->table));
-}
-
 static void append_part(Page *page, const Part *part)
 {
     if (part->kind == PART_HEADING) {
@@ -168,17 +162,11 @@ char *render_text(const Document *document, bool colour)
     g_string_append_c(page.out, '\n');
     append_findings(&page, document);
 
-    /* A heading is held back until something stands under it, since charts are not shown. */
-    const Part *heading = NULL;
-    DOCUMENT_EACH (part, document) {
-        if (part->kind == PART_HEADING) {
-            heading = part;
-        } else if (is_visible(part)) {
+    g_autoptr(GPtrArray) body = document_body(document, false);
+    for (guint i = 0; i < body->len; i++) {
+        if (i == 0 || ((const Part *)body->pdata[i - 1])->kind != PART_HEADING)
             g_string_append_c(page.out, '\n');
-            if (heading)
-                append_part(&page, g_steal_pointer(&heading));
-            append_part(&page, part);
-        }
+        append_part(&page, body->pdata[i]);
     }
     return g_string_free(page.out, FALSE);
 }

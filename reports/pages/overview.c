@@ -76,8 +76,7 @@ static void add_refusals(Document *document, const Notes *refusals)
     for (guint i = 0; i < refusals->list->len; i++)
         g_ptr_array_add(sorted, refusals->list->pdata[i]);
     g_ptr_array_sort(sorted, most_often_first);
-    if (sorted->len)
-        document_heading(document, "Rejected jobs");
+    document_heading(document, "Rejected jobs");
     Table *table = document_table(document, "rejections", LAYOUT_ROWS, columns);
     table->shown_rows = MAX_SHOWN_REFUSALS;
     for (guint i = 0; i < sorted->len; i++) {
@@ -122,11 +121,7 @@ void overview_add_anomalies(Document *document, const AnomalyCounts *counts, con
                                      {"meaning", "Meaning"},
                                      {0}};
     find_anomalies(document, counts);
-    int64_t total = 0;
-    for (int kind = 0; kind < ANOMALY_KIND_COUNT; kind++)
-        total += counts->found[kind];
-    if (total)
-        document_heading(document, "Anomalies");
+    document_heading(document, "Anomalies");
     Table *table = document_table(document, "anomalies", LAYOUT_ROWS, columns);
     for (Severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++) {
         for (int kind = 0; kind < ANOMALY_KIND_COUNT; kind++) {
@@ -138,7 +133,7 @@ void overview_add_anomalies(Document *document, const AnomalyCounts *counts, con
             table_text(table, anomaly_types[kind].rule);
         }
     }
-    if (total && database)
+    if (table_row_count(table) && database)
         document_prose(document, "For an example of each, run: gresim report %s",
                        spell_word(document, database));
 }
@@ -147,11 +142,7 @@ void overview_add_notes(Document *document, const Notes *const *notes)
 {
     static const Column columns[] = {
         {"kind", "Kind"}, {"count", "Times", CELL_COUNT}, {"text", "Note"}, {0}};
-    guint total = 0;
-    for (const Notes *const *source = notes; *source; source++)
-        total += (*source)->list->len;
-    if (total)
-        document_heading(document, "Assumptions");
+    document_heading(document, "Assumptions");
     Table *table = document_table(document, "assumptions", LAYOUT_ROWS, columns);
     table->shown_rows = MAX_SHOWN_NOTES;
     /* What was left out matters more than what was filled in. */

@@ -85,7 +85,7 @@ SELECT job, partition, start_time, end_time, cpus, mem_mb, gpus FROM stint WHERE
 SELECT job, node, start_time, end_time, cpus, mem_mb, gpus, is_local FROM share;
 
 -- name: waits
-SELECT job, reason, first_time, last_time, seconds FROM wait WHERE id BETWEEN ?1 AND ?2;
+SELECT job, reason, first_time, last_time, seconds FROM wait;
 
 -- name: node_holdings
 SELECT job, node, share.start_time, share.end_time, share.cpus, share.mem_mb, share.gpus, is_local,
@@ -115,7 +115,7 @@ SELECT kind, count, ifnull(text, '') FROM note ORDER BY id;
 SELECT ifnull(kind, ''), count FROM anomaly_count;
 
 -- name: first_anomalies
-SELECT kind, min(id), job_id, detail, severity FROM anomaly GROUP BY kind
+SELECT kind, min(id), job_id, detail FROM anomaly GROUP BY kind
 ORDER BY severity <> 'error', severity <> 'warning', min(id);
 
 -- name: longest_waits
@@ -145,7 +145,9 @@ CROSS JOIN request ON request.id = job.request
 WHERE job.id = ?1;
 
 -- name: job_waits
-SELECT first_wait, first_wait + wait_count - 1 FROM job WHERE id = ?1;
+SELECT job, reason, first_time, last_time, seconds FROM job CROSS JOIN wait
+WHERE job.id = ?1 AND wait.id BETWEEN first_wait AND first_wait + wait_count - 1
+ORDER BY first_time;
 
 -- name: job_stints
 SELECT attempt, start_time, end_time, state FROM stint WHERE job = ?1;

@@ -42,9 +42,9 @@ bool print_check(const char *const *inputs, GError **error)
     return !html_path || is_expendable(html_path) || options_may_write(html_path, inputs, error);
 }
 
-bool print_wants_data(void)
+bool print_wants_charts(void)
 {
-    return shared_options.json || csv || table_key || html_path || chart_folder;
+    return html_path || chart_folder;
 }
 
 static bool save_charts(const Document *document, GError **error)

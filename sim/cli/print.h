@@ -10,8 +10,7 @@ extern const GOptionEntry print_options[];
  * can find out before it works. `inputs` is NULL-terminated. */
 bool print_check(const char *const *inputs, GError **error);
 
-/* False if the output is text, which needs no table of LAYOUT_DATA. */
-bool print_wants_data(void);
+bool print_wants_charts(void);
 
 /* Writes the files asked for, and prints text, JSON or CSV. */
 bool print_document(const Document *document, GError **error);

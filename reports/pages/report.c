@@ -1,0 +1,182 @@
+#include "reports/pages/report.h"
+
+#include "reports/analysis/idle.h"
+#include "reports/analysis/placement.h"
+#include "reports/analysis/timeline.h"
+#include "reports/analysis/validation.h"
+#include "reports/analysis/waits.h"
+#include "reports/figures/capacity.h"
+#include "reports/pages/overview.h"
+
+/* All of them are fed in one pass over each large table. */
+typedef struct {
+    Summary *summary;
+    Timeline *timeline;
+    Waits *waits;
+    Validation *validation;
+    Idle *idle; /* or NULL */
+    Placements *placements;
+} Analyses;
+
+static void scan_jobs(const StoredRun *run, const Analyses *analyses)
+{
+    g_auto(JobScan) scan = stored_jobs(run, ALL_ROWS);
+    for (const StoredJob *job; (job = job_scan_next(&scan));) {
+        stored_add_to_summary(analyses->summary, job);
+        timeline_add_job(analyses->timeline, job);
+        waits_add_job(analyses->waits, job);
+        validation_add_job(analyses->validation, job);
+        if (analyses->idle)
+            idle_add_job(analyses->idle, job);
+    }
+    summary_finish(analyses->summary);
+}
+
+static void scan_waits(const StoredRun *run, const Analyses *analyses)
+{
+    g_auto(Rows) rows = database_query(run->database, "waits", "");
+    ReasonTime spent;
+    for (int64_t job; (job = stored_next_wait(run, &rows, &spent));) {
+        waits_add_wait(analyses->waits, job, &spent);
+        if (analyses->idle)
+            idle_add_wait(analyses->idle, job, &spent);
+    }
+}
+
+static void scan_shares(const StoredRun *run, const Analyses *analyses)
+{
+    g_auto(Rows) rows = database_query(run->database, "shares", "");
+    for (Holding share; stored_next_share(run, &rows, &share);) {
+        placements_add_share(analyses->placements, &share);
+        if (analyses->idle)
+            idle_add_share(analyses->idle, &share);
+    }
+}
+
+static void add_examples(Document *document, Database *database)
+{
+    static const Column columns[] = {{"kind", "First of its kind"},
+                                     {"id", NULL, CELL_COUNT},
+                                     {"detail", NULL},
+                                     {"explain", "See the job", CELL_COMMAND},
+                                     {"extract", "Make it a scenario", CELL_COMMAND},
+                                     {0}};
+    Table *table = document_table(document, "anomaly_examples", LAYOUT_ROWS, columns);
+    const char *path = spell_word(document, database->path);
+    g_auto(Rows) rows = database_query(database, "first_anomalies", "");
+    while (rows_next(&rows)) {
+        table_text(table, rows_text(&rows, 0));
+        table_number(table, rows_amount(&rows, 1));
+        table_text(table, rows_text(&rows, 3));
+        if (rows_text(&rows, 2))
+            table_printf(table, "gresim explain %s %s", path,
+                         spell_word(document, rows_text(&rows, 2)));
+        else
+            table_text(table, NULL);
+        table_printf(table, "gresim extract %s %s", path, rows_text(&rows, 1));
+    }
+}
+
+static void add_anomalies(Document *document, Database *database)
+{
+    g_auto(GStrv) unchecked = database_option(database, "no-check");
+    AnomalyCounts counts = {0};
+    g_auto(Rows) rows = database_query(database, "anomaly_counts", "");
+    while (rows_next(&rows)) {
+        int kind = anomaly_find_kind(rows_text(&rows, 0));
+        if (kind >= 0)
+            counts.found[kind] = rows_integer(&rows, 1);
+    }
+    if (unchecked[0]) {
+        document_finding(document, TONE_PLAIN, "The allocations were not checked.");
+        return;
+    }
+    overview_add_anomalies(document, &counts, NULL);
+    add_examples(document, database);
+}
+
+static void add_notes(Document *document, Database *database)
+{
+    const char *const kinds[] = {note_kind_name(NOTE_ASSUMED), note_kind_name(NOTE_SKIPPED),
+                                 note_kind_name(NOTE_NOT_MODELLED)};
+    g_autoptr(Notes) notes = notes_new();
+    g_auto(Rows) rows = database_query(database, "notes", "");
+    while (rows_next(&rows)) {
+        NoteKind kind = rows_choice(&rows, 0, kinds, G_N_ELEMENTS(kinds));
+        notes_add(notes, kind, "%s", rows_text(&rows, 2))->count += rows_integer(&rows, 1) - 1;
+    }
+    overview_add_notes(document, (const Notes *[]){notes, NULL});
+}
+
+static void add_origin(Document *document, const StoredRun *run)
+{
+    static const Column columns[] = {{"cluster", "Cluster"},       {"from", "From", CELL_TIME},
+                                     {"to", "To", CELL_TIME},      {"nodes", "Nodes", CELL_COUNT},
+                                     {"cpus", "CPUs", CELL_COUNT}, {"gpus", "GPUs", CELL_COUNT},
+                                     {"version", "gresim"},        {0}};
+    CapacityStep size = {0};
+    for (guint i = 0; i < run->capacity->len; i++) {
+        const CapacityStep *step = &g_array_index(run->capacity, CapacityStep, i);
+        size = !step->partition && step->time <= run->period.to ? *step : size;
+    }
+    document_heading(document, "The run");
+    Table *table = document_table(document, "run", LAYOUT_FACTS, columns);
+    table_text(table, run->cluster);
+    table_number(table, (double)run->period.from);
+    table_number(table, (double)run->period.to);
+    table_number(table, run->is_pool ? NAN : (double)size.nodes);
+    table_number(table, size.resources.cpus);
+    table_number(table, size.resources.gpus);
+    table_text(table, run->version);
+    table_add_rows(document_table(document, "options", LAYOUT_ROWS,
+                                  (Column[]){{"option", "Option"}, {"value", "Value"}, {0}}),
+                   database_query(run->database, "options", ""));
+}
+
+static Document *new_document(const StoredRun *run)
+{
+    g_auto(GStrv) what_if = database_option(run->database, "what-if");
+    g_auto(GStrv) policy = database_option(run->database, "policy");
+    const char *noun = g_strcmp0(policy[0], "recorded") == 0 ? "History"
+                       : what_if[0]                          ? "What-if"
+                                                             : "Replay";
+    const char *name = run->is_pool   ? "a pool of processors"
+                       : run->cluster ? run->cluster
+                                      : "a cluster";
+    if (!is_calendar_time((double)run->period.from))
+        return document_new("%s of %s", noun, name);
+    g_autofree char *from = amount_format(CELL_TIME, (double)run->period.from),
+                    *to = amount_format(CELL_TIME, (double)run->period.to);
+    if (strncmp(from, to, strlen("2026-01-05")) == 0)
+        return document_new("%s of %s, %.10s", noun, name, from);
+    return document_new("%s of %s, %.10s to %.10s", noun, name, from, to);
+}
+
+Document *report_run(const StoredRun *run, bool with_maps, GError **error)
+{
+    g_autoptr(Summary) summary = stored_new_summary(run, BY_USER);
+    g_autoptr(Timeline) timeline = timeline_new(run);
+    g_autoptr(Waits) waits = waits_new(run);
+    g_autoptr(Validation) validation = validation_new(run, NULL);
+    g_autoptr(Idle) idle = idle_new(run);
+    g_autoptr(Placements) placements = placements_new(run, with_maps);
+    Analyses analyses = {summary, timeline, waits, validation, idle, placements};
+    scan_jobs(run, &analyses);
+    scan_waits(run, &analyses);
+    scan_shares(run, &analyses);
+
+    g_autoptr(Document) document = new_document(run);
+    overview_add_summary(document, summary);
+    timeline_describe(timeline, document);
+    waits_describe(waits, document, summary);
+    if (idle)
+        idle_describe(idle, document, summary_figures(summary));
+    if (validation_finish(validation))
+        validation_describe(validation, document);
+    if (!run->is_pool)
+        placements_describe(placements, document);
+    add_anomalies(document, run->database);
+    add_notes(document, run->database);
+    add_origin(document, run);
+    return database_check(run->database, error) ? g_steal_pointer(&document) : NULL;
+}
