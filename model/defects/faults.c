@@ -8,7 +8,7 @@ void name_rows_by_sorted_hostlist(const Cluster *cluster, Placement *placement)
     if (placement->share_count == 1)
         return;
     g_autoptr(GString) names = g_string_new(NULL);
-    SHARES_EACH (share, placement)
+    PLACEMENT_EACH (share, placement)
         g_string_append_printf(names, "%s%s", names->len ? "," : "",
                                cluster->nodes[share->node].name);
     g_autofree char *folded = hostlist_sorted(names->str, NULL);
@@ -24,7 +24,7 @@ bool charge_every_thread(Layout *layout)
         return false;
     if (shape->mem.basis != MEM_PER_CPU || shape_charges_gpus(shape))
         return true;
-    SHARES_EACH (share, &layout->placement)
+    PLACEMENT_EACH (share, &layout->placement)
         if (share->mem_mb)
             share->mem_mb = shape->mem.mb * share->cpus;
     return true;
@@ -81,7 +81,7 @@ bool pick_lowest_gpus(Layout *layout)
     /* The option to insist on binding came later. */
     if (shape->takes_all || shape->enforce_binding || !shape_gpus(shape, 1))
         return true;
-    SHARES_EACH (share, &layout->placement) {
+    PLACEMENT_EACH (share, &layout->placement) {
         move_to_emptiest_sockets(layout, share);
         move_to_lowest_gpus(layout->search->occupancy[share->node],
                             layout->placement.grants + share->first_grant, share->grant_count);
@@ -99,7 +99,7 @@ static bool has_unmapped_gpu(const NodeUse *use)
 
 bool pick_cores_by_any_map(Layout *layout)
 {
-    SHARES_EACH (share, &layout->placement)
+    PLACEMENT_EACH (share, &layout->placement)
         if (shape_gpus(layout->shape, 1) &&
             has_unmapped_gpu(layout->search->occupancy[share->node]))
             layout->placement.crash = "segmentation fault: the controller read the core map of a "
