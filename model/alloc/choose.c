@@ -175,10 +175,7 @@ static bool trim_to_cores(Search *search)
         const NodeKind *kind = search_kind(search, node);
         keep_to_limits(search, node);
         Offer *offer = offers_edit(search, node);
-        int cores = 0;
-        for (int s = 0; s < kind->sockets; s++)
-            cores += offer->sockets[s].cores;
-        offer->cpus = MIN(offer->cpus, cores * kind_cpus_per_core(kind));
+        offer->cpus = MIN(offer->cpus, offer_cores(kind, offer) * kind_cpus_per_core(kind));
         if (!offer->cpus)
             nodeset_remove(search->chosen, node);
     }

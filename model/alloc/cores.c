@@ -223,6 +223,8 @@ bool layout_pick_cores(Layout *layout)
         const Offer *offer = search_offer(search, share->node);
         NodeView view;
         search_view(search, share->node, &view);
+        if (view.restricted)
+            restricted_drop_unused(&view, offer);
         Picking picking = {view.shape, view.kind, core_use(view.shape, view.cluster, view.kind),
                            share->cpus};
         for (int s = 0; s < view.kind->sockets; s++)

@@ -14,7 +14,7 @@ static bool take_the_rest(Picker *picker, const int *used, int64_t missing)
 
 static bool take_per_node(Picker *picker)
 {
-    int64_t missing = picker->asked->per_node;
+    int64_t missing = picker->asked->per_node - picker->owed_count;
     double per_core = (double)missing / picker->core_count;
     for (int s = 0; s < picker->sockets; s++)
         missing -= picker_take(picker, s, MIN(missing, (int)(picker->cores[s] * per_core)));
@@ -35,9 +35,9 @@ static bool take_per_socket(Picker *picker)
         if (free >= per_socket)
             used_count += used[s] = 1;
     }
-    int64_t missing = per_socket * used_count;
+    int64_t missing = per_socket * used_count - picker->owed_count;
     for (int s = 0; s < picker->sockets; s++)
-        missing -= used[s] ? picker_take(picker, s, per_socket) : 0;
+        missing -= used[s] ? picker_take(picker, s, per_socket - picker->owed[s]) : 0;
     return take_the_rest(picker, used, missing);
 }
 
@@ -45,7 +45,8 @@ static bool take_per_task(Picker *picker)
 {
     int by_socket[MAX_SOCKETS];
     int64_t per_task = picker->asked->per_task;
-    int64_t missing = per_task * layout_tasks_by_socket(picker->layout, picker->share, by_socket);
+    int64_t missing = per_task * layout_tasks_by_socket(picker->layout, picker->share, by_socket) -
+                      picker->owed_count;
     for (int s = 0; s < picker->sockets; s++)
         missing -= picker_take(picker, s, MIN(missing, per_task * by_socket[s]));
     missing -= picker_take(picker, ANYWHERE, missing);
@@ -74,7 +75,9 @@ static int64_t share_of_job(const Picker *picker, int64_t missing)
  * node that would have none takes one from another socket. */
 static int64_t take_near_for_job(Picker *picker, int64_t missing)
 {
-    int64_t most = share_of_job(picker, missing), taken = 0;
+    int64_t most = share_of_job(picker, missing) - picker->owed_count, taken = 0;
+    if (picker->owed_count && most <= 0)
+        return picker->owed_count;
     int64_t wanted = most > 1 && picker->has_links ? UINT16_MAX : MAX(most, 1);
     float per_core = (float)wanted / (float)picker->core_count;
     picker->has_links = false;
@@ -85,7 +88,7 @@ static int64_t take_near_for_job(Picker *picker, int64_t missing)
     taken += picker_take_from(picker, picker->cores, true, wanted - taken);
     if (!taken && !picker->shape->enforce_binding)
         taken = picker_take_from(picker, picker->cores, false, 1);
-    return picker_keep_best_linked(picker, taken, most);
+    return picker->owed_count + picker_keep_best_linked(picker, taken, most);
 }
 
 /* What the first sweep left missing comes from any socket, whatever the binding. */
@@ -122,6 +125,21 @@ static int64_t take_count(Picker *picker, int64_t missing_for_job)
     return taken;
 }
 
+/* A job that has restricted cores first gets as many GPUs of their socket as bring that many. */
+static void take_for_restricted_cores(Picker *picker)
+{
+    const Search *search = picker->layout->search;
+    const NodeKind *kind = picker->use->kind;
+    CoreSet cores = search->kinds[kind - search->cluster->kinds].restriction.all;
+    coreset_and(&cores, &picker->share->cores);
+    Picker first = *picker; /* so that its order by links is not handed on */
+    for (int s = 0; s < kind->sockets; s++) {
+        int gpus = (int)divide_up(cores_on_socket(kind, &cores, s), kind->restricted_cores_per_gpu);
+        picker->owed[s] = (int)picker_take(&first, s, gpus);
+        picker->owed_count += gpus;
+    }
+}
+
 static bool is_only_per_job(const GresShape *asked)
 {
     return !asked->per_node && !asked->per_socket && !asked->per_task;
@@ -132,6 +150,9 @@ static bool take_on_node(Picker *picker, int g, int64_t *missing)
     const GresShape *asked = picker->asked;
     if (!picker->core_count)
         return false;
+    if (picker->use->kind->restricted_cores_per_gpu && asked->is_gpu && !picker->shape->takes_all &&
+        picker->layout->search->demand->partition->selection.unit != UNIT_SOCKET)
+        take_for_restricted_cores(picker);
     if (!picker->offer->gres[g].has_devices)
         *missing -= take_count(picker, *missing);
     else if (asked->is_shared)

@@ -1,4 +1,5 @@
 #include "model/alloc/fit.h"
+#include "model/alloc/restricted.h"
 
 static TaskRange tasks_wanted(const Fitting *fitting)
 {
@@ -259,6 +260,28 @@ static void keep_only_homes(Fit *fit)
         }
 }
 
+/* Gives up the lowest restricted cores beyond what the GPUs bring, those away from them first. */
+static void drop_restricted(Fit *fit, const Binding *binding)
+{
+    int per_gpu = fit->kind->restricted_cores_per_gpu;
+    if (!per_gpu || !(binding->asked->is_gpu || binding->asked->is_shared))
+        return;
+    int64_t surplus = restricted_in_offer(fit->kind, fit->offer) - binding->count * per_gpu;
+    for (uint64_t is_home = 0; is_home <= 1; is_home++)
+        for (int s = 0; s < fit->kind->sockets && surplus > 0; s++) {
+            SocketOffer *socket = &fit->offer->sockets[s];
+            int dropped = (fit->homes >> s & 1) == is_home
+                              ? (int)MIN(restricted_on_socket(socket), surplus)
+                              : 0;
+            socket->skipped += dropped;
+            socket->restricted -= dropped;
+            socket->cores -= dropped;
+            lower_limit(fit, s, MIN(dropped, fit->limit[s]));
+            surplus -= dropped;
+        }
+    fit->cpus = MAX(fit->cpus, fit->cores * fit->threads);
+}
+
 /* Lowers the tasks to what the cores hold, and returns the cores that they need. If not even the
  * least count fits, Slurm carries on with one task fewer, and mistakes its CPUs for cores. */
 static int64_t match_tasks_to_cores(Fit *fit, Binding *binding)
@@ -268,16 +291,18 @@ static int64_t match_tasks_to_cores(Fit *fit, Binding *binding)
     int64_t task_cpus = shape->cpus_per_task;
     if (shape_tasks_per_core(shape, fit->fitting->cluster) == 1)
         task_cpus = divide_up(task_cpus, fit->threads) * fit->threads;
-    int room = (int)((int64_t)fit->cores * fit->threads / task_cpus);
-    if (room < fit->tasks.max) {
-        fit->tasks.max = MAX(room, fit->tasks.min - 1);
-        if (!asked->per_node && asked->per_task)
-            binding->count = MIN(binding->count, fit->tasks.max * asked->per_task);
-        else if (!asked->per_node && shape->tasks_per_gpu)
-            binding->count = MIN(binding->count, fit->tasks.max / shape->tasks_per_gpu);
+    while (fit->tasks.max * task_cpus > (int64_t)fit->cores * fit->threads) {
+        int tasks = --fit->tasks.max;
+        if (!asked->per_node && (asked->per_task || shape->tasks_per_gpu)) {
+            int64_t devices =
+                asked->per_task ? tasks * asked->per_task : tasks / shape->tasks_per_gpu;
+            binding->count = MIN(binding->count, devices);
+            drop_restricted(fit, binding);
+        }
+        if (tasks < fit->tasks.min)
+            return tasks * task_cpus;
     }
-    int64_t cpus = fit->tasks.max * task_cpus;
-    return room < fit->tasks.min ? cpus : divide_up(cpus, fit->threads);
+    return divide_up(fit->tasks.max * task_cpus, fit->threads);
 }
 
 static int64_t cores_for_devices(Fit *fit, const Binding *binding)
@@ -361,6 +386,7 @@ static bool bind(Fit *fit, int g)
         return false;
     if (is_strict(fit))
         keep_only_homes(fit);
+    drop_restricted(fit, &binding);
     if (fit->tasks.max == UNLIMITED)
         return true;
     if (!settle_cores(fit, &binding))

@@ -205,11 +205,21 @@ static int cpus_within_memory(const NodeView *view, int cpus)
     return cpus >= shape->tasks_per_node ? cpus : 0;
 }
 
+static void count_restricted(const NodeView *view, Offer *offer)
+{
+    CoreSet cores = view->free;
+    coreset_and(&cores, view->restricted);
+    for (int s = 0; s < view->kind->sockets; s++)
+        offer->sockets[s].restricted_offered = cores_on_socket(view->kind, &cores, s);
+}
+
 bool offer_make(const NodeView *view, Offer *offer)
 {
     offer->pass = offer->min_cpus = offer->max_tasks = offer->gpus = offer->near_gpus = 0;
     for (int s = 0; s < view->kind->sockets; s++)
         offer->sockets[s] = (SocketOffer){.cores = cores_on_socket(view->kind, &view->free, s)};
+    if (view->restricted)
+        count_restricted(view, offer);
     uint64_t vital_sockets = 0;
     if (!offer_count_gres(view, offer, &vital_sockets))
         return false;

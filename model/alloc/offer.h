@@ -12,17 +12,20 @@ typedef struct {
     const Partition *partition;
     const NodeKind *kind;
     const NodeUse *use;
-    bool if_empty;  /* the question is whether the job could ever run, so `use` is idle */
-    CoreSet free;   /* the cores that the attempt may take */
-    bool knows_own; /* the partition has run a job, so the controller keeps track of */
-    CoreSet own;    /* the cores that its jobs hold here, less those in `free` */
+    bool if_empty; /* the question is whether the job could ever run, so `use` is idle */
+    CoreSet free;  /* the cores that the attempt may take */
+    const CoreSet *restricted; /* by RestrictedCoresPerGPU, if the job may have some; or NULL */
+    bool knows_own;            /* the partition has run a job, so the controller keeps track of */
+    CoreSet own;               /* the cores that its jobs hold here, less those in `free` */
 } NodeView;
 
 typedef struct {
-    int offered;                 /* cores, before any fitting */
-    int cores;                   /* those still in play */
-    int limit;                   /* those of them that the job should use */
-    int gres[MAX_GRES_REQUESTS]; /* free beside this socket, by the shape's `gres` */
+    int offered;                        /* cores, before any fitting */
+    int cores;                          /* those still in play */
+    int limit;                          /* those of them that the job should use */
+    int restricted_offered, restricted; /* of `offered` and `cores`; these are the lowest */
+    int skipped;                        /* restricted cores that were given up from below */
+    int gres[MAX_GRES_REQUESTS];        /* free beside this socket, by the shape's `gres` */
 } SocketOffer;
 
 typedef struct {
@@ -67,13 +70,22 @@ int64_t unit_available(const NodeUse *use, int unit, const GresShape *gres);
 /* A device that names no socket or every socket is equally near to all cores. */
 static inline bool unit_is_anywhere(const NodeKind *kind, const GresUnit *unit)
 {
-    return !unit->sockets || unit->sockets == UINT64_MAX >> (MAX_SOCKETS - kind->sockets);
+    uint64_t every_socket = UINT64_MAX >> (MAX_SOCKETS - kind->sockets);
+    return !unit->sockets || (unit->sockets == every_socket && !kind->restricted_cores_per_gpu);
 }
 
 static inline size_t offer_size(int sockets)
 {
     size_t size = sizeof(Offer) + sizeof(SocketOffer) * sockets;
     return (size + _Alignof(Offer) - 1) / _Alignof(Offer) * _Alignof(Offer);
+}
+
+static inline int offer_cores(const NodeKind *kind, const Offer *offer)
+{
+    int cores = 0;
+    for (int s = 0; s < kind->sockets; s++)
+        cores += offer->sockets[s].cores;
+    return cores;
 }
 
 int cores_on_socket(const NodeKind *kind, const CoreSet *cores, int socket);

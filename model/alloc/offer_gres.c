@@ -151,9 +151,7 @@ static bool limit_by_cpus(const NodeView *view, int g, Offer *offer)
     if (offer->cpus / cpus_each <
         MAX(MAX(asked->per_node, asked->per_task), MAX(asked->per_socket, 1)))
         return false;
-    int cores = 0;
-    for (int s = 0; s < view->kind->sockets; s++)
-        cores += offer->sockets[s].cores;
+    int cores = offer_cores(view->kind, offer);
     if (!shape->tasks_per_gpu || !shape->takes_all)
         lower_ceiling(&offer->gres[g], cores * kind_cpus_per_core(view->kind) / cpus_each);
     return true;

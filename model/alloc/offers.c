@@ -73,8 +73,12 @@ Offer *offers_edit(Search *search, int node)
 /* A new pass gets back the cores that the last one gave up, though not the CPUs or devices. */
 static int refit(const Search *search, const Fitting *fitting, Offer *offer)
 {
-    for (int s = 0; offer->pass != search->pass && s < fitting->use->kind->sockets; s++)
-        offer->sockets[s].cores = offer->sockets[s].offered;
+    for (int s = 0; offer->pass != search->pass && s < fitting->use->kind->sockets; s++) {
+        SocketOffer *socket = &offer->sockets[s];
+        socket->cores = socket->offered;
+        socket->restricted = socket->restricted_offered;
+        socket->skipped = 0;
+    }
     offer->pass = search->pass;
     return fit_gres(fitting, offer);
 }

@@ -16,7 +16,8 @@ void picker_init(Picker *picker, const Layout *layout, const NodeShare *share, i
     picker->claims = layout->claims + share->first_grant;
     const NodeKind *kind = picker->use->kind;
     picker->sockets = kind->sockets;
-    picker->core_count = picker->unit_count = 0;
+    picker->core_count = picker->unit_count = picker->owed_count = 0;
+    memset(picker->owed, 0, sizeof(int) * kind->sockets);
     picker->has_links = false;
     for (int s = 0; s < kind->sockets; s++)
         picker->core_count += picker->cores[s] = cores_on_socket(kind, &share->cores, s);

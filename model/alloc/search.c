@@ -9,21 +9,6 @@ static const size_t SCRATCH_SETS[] = {
     offsetof(Search, part),       offsetof(Search, segments),  offsetof(Search, outside_segments),
 };
 
-/* Each GPU in turn gets the lowest cores beside it that are still unclaimed. */
-static void restrict_cores(const NodeUse *idle, KindFacts *facts)
-{
-    const NodeKind *kind = idle->kind;
-    for (int u = 0; u < kind->unit_count; u++) {
-        int missing = idle->units[u].is_gpu ? kind->restricted_cores_per_gpu : 0;
-        for (int core = 0; core < kind->cores && missing; core++)
-            if (kind->units[u].sockets >> core / kind->cores_per_socket & 1 &&
-                coreset_has(&facts->cores, core) && !coreset_has(&facts->restricted, core)) {
-                coreset_add(&facts->restricted, core);
-                missing--;
-            }
-    }
-}
-
 static void describe_kinds(Search *search)
 {
     const Cluster *cluster = search->cluster;
@@ -37,7 +22,7 @@ static void describe_kinds(Search *search)
             for (int core = 0; core < kind->cores; core++)
                 coreset_add(&facts->cores, core);
             coreset_subtract(&facts->cores, &kind->spec_cores);
-            restrict_cores(facts->idle, facts);
+            facts->restriction = restriction_new(facts->idle);
         }
         empty[node] = facts->idle;
     }
@@ -84,8 +69,10 @@ void search_free(Search *search)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(SCRATCH_SETS); i++)
         g_free(G_STRUCT_MEMBER(NodeSet *, search, SCRATCH_SETS[i]));
-    for (int k = 0; k < search->cluster->kind_count; k++)
+    for (int k = 0; k < search->cluster->kind_count; k++) {
         node_use_free(search->kinds[k].idle);
+        g_free(search->kinds[k].restriction.of_unit);
+    }
     g_free(search->kinds);
     g_free((void *)search->empty);
     g_ptr_array_unref(search->tiers);

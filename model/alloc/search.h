@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/alloc/demand.h"
-#include "model/alloc/offer.h"
+#include "model/alloc/restricted.h"
 
 typedef enum {
     MODE_START,    /* the job is to start now */
@@ -15,8 +15,8 @@ enum { BLOCK_NONE = -2, BLOCK_ALL = -1 };
 
 typedef struct {
     NodeUse *idle;
-    CoreSet cores;      /* all but the specialised ones */
-    CoreSet restricted; /* by RestrictedCoresPerGPU */
+    CoreSet cores; /* all but the specialised ones */
+    Restriction restriction;
 } KindFacts;
 
 /* What the job still lacks while nodes are being chosen. */

@@ -59,26 +59,37 @@ static int within_budget(Search *search, int node, int cpus)
     return offer->cpus = (int)MAX(budget, MAX(shape->min_cpus_per_node, for_gres));
 }
 
-/* Fewer tasks need fewer of the devices that are counted by the task. */
-static void lower_tasks(const Search *search, Offer *offer, int64_t tasks)
+/* Fewer GPUs bring fewer restricted cores. Returns the CPUs that are left of `cpus`. */
+static int keep_cores_of_gpus(const NodeKind *kind, Offer *offer, const GresShape *asked,
+                              int64_t count, int cpus)
+{
+    if (!kind->restricted_cores_per_gpu || !(asked->is_gpu || asked->is_shared) ||
+        !restricted_keep_for(kind, offer, count))
+        return cpus;
+    return MIN(cpus, offer_cores(kind, offer) * kind_cpus_per_core(kind));
+}
+
+/* Fewer tasks need fewer of the devices that are counted by the task. Returns the CPUs left. */
+static int lower_tasks(const Search *search, int node, Offer *offer, int64_t tasks, int cpus)
 {
     const Shape *shape = search->shape;
     for (int g = 0; g < shape->gres_count; g++) {
         const GresShape *asked = &shape->gres[g];
-        if (asked->per_node || search->demand->partition->selection.unit == UNIT_SOCKET)
+        if (asked->per_node || !(asked->per_task || shape->tasks_per_gpu) ||
+            search->demand->partition->selection.unit == UNIT_SOCKET)
             continue;
-        if (asked->per_task) {
-            offer->gres[g].count = MIN(offer->gres[g].count, tasks * asked->per_task);
-        } else if (shape->tasks_per_gpu) {
-            offer->gres[g].count = MIN(offer->gres[g].count, tasks / shape->tasks_per_gpu);
-            tasks -= tasks % shape->tasks_per_gpu;
-        }
+        int64_t devices = asked->per_task ? tasks * asked->per_task : tasks / shape->tasks_per_gpu;
+        if (!asked->per_task)
+            tasks = devices * shape->tasks_per_gpu;
+        offer->gres[g].count = MIN(offer->gres[g].count, devices);
+        cpus = keep_cores_of_gpus(search_kind(search, node), offer, asked, devices, cpus);
     }
     offer->max_tasks = (int)tasks;
+    return cpus;
 }
 
 /* Counts the node's devices towards the job's, and returns the CPUs that go with them. */
-static int add_devices(Search *search, Offer *offer, int cpus, int least_cpus)
+static int add_devices(Search *search, int node, Offer *offer, int cpus, int least_cpus)
 {
     const Shape *shape = search->shape;
     int64_t gpu_cpus = 0;
@@ -94,6 +105,9 @@ static int add_devices(Search *search, Offer *offer, int cpus, int least_cpus)
         }
         if (!asked->per_task && !shape->tasks_per_gpu)
             count = MAX(missing > 0 ? MIN(count, missing) : count, MAX(asked->per_node, 1));
+        cpus = keep_cores_of_gpus(search_kind(search, node), offer, asked, count, cpus);
+        if (cpus < least_cpus)
+            return 0;
         search->tally.gres_found[g] += offer->gres[g].count = count;
     }
     return gpu_cpus > least_cpus ? (int)MIN(cpus, gpu_cpus) : cpus;
@@ -118,14 +132,14 @@ static int take_tasks_and_devices(Search *search, int node, int cpus)
     if (search->demand->options.over_nodes == DIST_PLANE)
         tasks = MIN(tasks, MAX(search->demand->options.plane_size, 1));
     if (tasks < offer->max_tasks)
-        lower_tasks(search, offer, tasks);
+        cpus = lower_tasks(search, node, offer, tasks, cpus);
     tasks = offer->max_tasks;
     int least_cpus = capped((shape->overcommit ? 1 : tasks) * shape->cpus_per_task);
     least_cpus = MAX(least_cpus, shape->min_cpus_per_node);
     if (!tasks || cpus < least_cpus)
         return offer->cpus = 0;
     tally->task_budget -= tasks;
-    return offer->cpus = add_devices(search, offer, cpus, least_cpus);
+    return offer->cpus = add_devices(search, node, offer, cpus, least_cpus);
 }
 
 static bool take_exactly(Search *search, int node, int cpus)

@@ -95,22 +95,11 @@ static void specialise(const Cluster *cluster, const NodeKind *kind, int count, 
     }
 }
 
-static bool wants_gpus(const Shape *shape)
-{
-    for (int g = 0; g < shape->gres_count; g++)
-        if (shape->gres[g].is_gpu || shape->gres[g].is_shared)
-            return true;
-    return shape->takes_all;
-}
-
 void search_usable_cores(const Search *search, int node, CoreSet *cores)
 {
     const Shape *shape = search->shape;
     const NodeKind *kind = search_kind(search, node);
-    const KindFacts *facts = &search->kinds[kind - search->cluster->kinds];
-    *cores = facts->cores;
-    if (kind->restricted_cores_per_gpu && !wants_gpus(shape))
-        coreset_subtract(cores, &facts->restricted);
+    *cores = search->kinds[kind - search->cluster->kinds].cores;
     int spec =
         shape->thread_spec && kind->cpus == kind->cores ? shape->thread_spec : shape->core_spec;
     if (spec)
@@ -128,6 +117,7 @@ void search_view(const Search *search, int node, NodeView *view)
     view->if_empty = search->mode == MODE_IF_EMPTY;
     search_usable_cores(search, node, &view->free);
     subtract_blocked(search, use, &view->free);
+    restriction_apply(&search->kinds[use->kind - search->cluster->kinds].restriction, view);
     view->knows_own = search->partition_has_run;
     if (!view->knows_own)
         return;
