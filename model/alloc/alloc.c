@@ -8,7 +8,7 @@ enum { MOST_NODES = 500000 };
 struct Allocator {
     DemandPool *demands;
     Search *search;
-    Preemption *preemption;
+    Eviction *eviction;
     NodeSet *scope, *nodes, *reachable, *gathered;
 };
 
@@ -26,12 +26,9 @@ Allocator *allocator_new(const Site *site, const AllocStages *stages, bool short
     int nodes = site->cluster.node_count;
     Allocator *allocator = g_new(Allocator, 1);
     *allocator = (Allocator){
-        demand_pool_new(site),
-        search_new(site, stages ? stages : &slurm_stages, shortcuts),
-        preemption_new(&site->cluster),
-        nodeset_new(nodes),
-        nodeset_new(nodes),
-        nodeset_new(nodes),
+        demand_pool_new(site),        search_new(site, stages ? stages : &slurm_stages, shortcuts),
+        eviction_new(&site->cluster), nodeset_new(nodes),
+        nodeset_new(nodes),           nodeset_new(nodes),
         nodeset_new(nodes),
     };
     return allocator;
@@ -43,7 +40,7 @@ void allocator_free(Allocator *allocator)
         return;
     demand_pool_free(allocator->demands);
     search_free(allocator->search);
-    preemption_free(allocator->preemption);
+    eviction_free(allocator->eviction);
     g_free(allocator->scope);
     g_free(allocator->nodes);
     g_free(allocator->reachable);
@@ -164,13 +161,12 @@ static AllocAnswer place(Allocator *allocator, const Task *task, Mode mode)
             nodeset_and(allocator->nodes, task->choices->terms[i].nodes);
         if (attempt(search, task, mode, allocator->nodes)) {
             if (mode == MODE_START && search->site->preempt.gang)
-                preemption_find_overlapped(allocator->preemption, search, &answer);
+                eviction_find_overlapped(allocator->eviction, search, &answer);
             return answer;
         }
     }
     bool may_preempt = mode == MODE_START && query->preemptable_count;
-    if (may_preempt &&
-        preemption_make_room(allocator->preemption, search, allocator->nodes, &answer))
+    if (may_preempt && eviction_make_room(allocator->eviction, search, allocator->nodes, &answer))
         return answer;
     return refusal(ALLOC_BUSY);
 }

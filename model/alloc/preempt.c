@@ -9,7 +9,7 @@ typedef struct {
     int before; /* its place in the last order, which settles ties */
 } Candidate;
 
-struct Preemption {
+struct Eviction {
     int node_count;
     const NodeUse **occupancy; /* the hypothetical cluster, */
     NodeUse **copies;          /* and its nodes that differ, made when first needed */
@@ -17,33 +17,33 @@ struct Preemption {
     GPtrArray *victims;
 };
 
-Preemption *preemption_new(const Cluster *cluster)
+Eviction *eviction_new(const Cluster *cluster)
 {
-    Preemption *preemption = g_new(Preemption, 1);
-    *preemption = (Preemption){
+    Eviction *eviction = g_new(Eviction, 1);
+    *eviction = (Eviction){
         cluster->node_count,
         g_new0(const NodeUse *, cluster->node_count),
         g_new0(NodeUse *, cluster->node_count),
         g_array_new(false, false, sizeof(Candidate)),
         g_ptr_array_new(),
     };
-    return preemption;
+    return eviction;
 }
 
-void preemption_free(Preemption *preemption)
+void eviction_free(Eviction *eviction)
 {
-    for (int node = 0; node < preemption->node_count; node++)
-        node_use_free(preemption->copies[node]);
-    g_free(preemption->copies);
-    g_free(preemption->occupancy);
-    g_array_unref(preemption->candidates);
-    g_ptr_array_unref(preemption->victims);
-    g_free(preemption);
+    for (int node = 0; node < eviction->node_count; node++)
+        node_use_free(eviction->copies[node]);
+    g_free(eviction->copies);
+    g_free(eviction->occupancy);
+    g_array_unref(eviction->candidates);
+    g_ptr_array_unref(eviction->victims);
+    g_free(eviction);
 }
 
-static Candidate *candidate_at(const Preemption *preemption, int index)
+static Candidate *candidate_at(const Eviction *eviction, int index)
 {
-    return &g_array_index(preemption->candidates, Candidate, index);
+    return &g_array_index(eviction->candidates, Candidate, index);
 }
 
 static int nodes_among(const Tenant *tenant, const NodeSet *nodes)
@@ -54,26 +54,26 @@ static int nodes_among(const Tenant *tenant, const NodeSet *nodes)
     return count;
 }
 
-static NodeUse *edit_node(Preemption *preemption, const Search *search, int node)
+static NodeUse *edit_node(Eviction *eviction, const Search *search, int node)
 {
-    NodeUse **copy = &preemption->copies[node];
+    NodeUse **copy = &eviction->copies[node];
     if (!*copy)
         *copy = node_use_new(search->cluster, node);
-    if (preemption->occupancy[node] != *copy)
-        node_use_copy(*copy, preemption->occupancy[node]);
-    preemption->occupancy[node] = *copy;
+    if (eviction->occupancy[node] != *copy)
+        node_use_copy(*copy, eviction->occupancy[node]);
+    eviction->occupancy[node] = *copy;
     return *copy;
 }
 
 /* Returns whether any of its nodes could now be of use. */
-static bool evict(Preemption *preemption, const Search *search, const Tenant *tenant,
+static bool evict(Eviction *eviction, const Search *search, const Tenant *tenant,
                   const NodeSet *nodes)
 {
     Tenant asleep = *tenant;
     asleep.suspended = true;
     bool helps = search->has_whole_topo;
     PLACEMENT_EACH (share, tenant->placement) {
-        NodeUse *use = edit_node(preemption, search, share->node);
+        NodeUse *use = edit_node(eviction, search, share->node);
         node_use_remove(use, tenant, share);
         if (tenant->suspends)
             node_use_add(use, &asleep, share);
@@ -83,15 +83,13 @@ static bool evict(Preemption *preemption, const Search *search, const Tenant *te
 }
 
 /* Returns the place of the candidate whose going makes the job fit, or -1. */
-static int evict_until_it_fits(Preemption *preemption, Search *search, const NodeSet *nodes)
+static int evict_until_it_fits(Eviction *eviction, Search *search, const NodeSet *nodes)
 {
-    memcpy(preemption->occupancy, search->query->occupancy,
-           sizeof(NodeUse *) * preemption->node_count);
+    memcpy(eviction->occupancy, search->query->occupancy, sizeof(NodeUse *) * eviction->node_count);
     bool has_failed = false;
-    for (int i = 0; i < (int)preemption->candidates->len; i++) {
-        const Tenant *tenant = candidate_at(preemption, i)->tenant;
-        if (!nodes_among(tenant, nodes) ||
-            (!evict(preemption, search, tenant, nodes) && has_failed))
+    for (int i = 0; i < (int)eviction->candidates->len; i++) {
+        const Tenant *tenant = candidate_at(eviction, i)->tenant;
+        if (!nodes_among(tenant, nodes) || (!evict(eviction, search, tenant, nodes) && has_failed))
             continue;
         if (search_attempt(search, nodes))
             return i;
@@ -109,53 +107,53 @@ static int compare_candidates(const void *a, const void *b)
 
 /* The last one removed goes first; then, unless the order is strict, those before it that hold the
  * most of the chosen nodes. */
-static void reorder(Preemption *preemption, const Search *search, int last)
+static void reorder(Eviction *eviction, const Search *search, int last)
 {
-    for (int i = 0; i < (int)preemption->candidates->len; i++) {
-        Candidate *candidate = candidate_at(preemption, i);
+    for (int i = 0; i < (int)eviction->candidates->len; i++) {
+        Candidate *candidate = candidate_at(eviction, i);
         bool ranked = i < last && !search->site->preempt.strict_order;
         candidate->rank = i == last ? UNLIMITED
                           : ranked  ? nodes_among(candidate->tenant, search->chosen)
                                     : 0;
         candidate->before = i;
     }
-    g_array_sort(preemption->candidates, compare_candidates);
+    g_array_sort(eviction->candidates, compare_candidates);
 }
 
-static void report_victims(const Preemption *preemption, AllocAnswer *answer)
+static void report_victims(const Eviction *eviction, AllocAnswer *answer)
 {
-    answer->victims = (const Tenant *const *)preemption->victims->pdata;
-    answer->victim_count = (int)preemption->victims->len;
+    answer->victims = (const Tenant *const *)eviction->victims->pdata;
+    answer->victim_count = (int)eviction->victims->len;
 }
 
 /* Returns the place of the last victim in the final order, or -1. */
-static int settle_order(Preemption *preemption, Search *search, const NodeSet *nodes)
+static int settle_order(Eviction *eviction, Search *search, const NodeSet *nodes)
 {
     int last_round =
-        MIN(search->site->preempt.reorder_count + 1, (int)preemption->candidates->len - 1);
+        MIN(search->site->preempt.reorder_count + 1, (int)eviction->candidates->len - 1);
     for (int round = 0;; round++) {
-        int last = evict_until_it_fits(preemption, search, nodes);
-        if (last < 0 || round >= last_round || candidate_at(preemption, 0)->tenant->suspends)
+        int last = evict_until_it_fits(eviction, search, nodes);
+        if (last < 0 || round >= last_round || candidate_at(eviction, 0)->tenant->suspends)
             return last;
-        reorder(preemption, search, last);
+        reorder(eviction, search, last);
     }
 }
 
-bool preemption_make_room(Preemption *preemption, Search *search, const NodeSet *nodes,
-                          AllocAnswer *answer)
+bool eviction_make_room(Eviction *eviction, Search *search, const NodeSet *nodes,
+                        AllocAnswer *answer)
 {
     const AllocQuery *query = search->query;
-    g_array_set_size(preemption->candidates, query->preemptable_count);
+    g_array_set_size(eviction->candidates, query->preemptable_count);
     for (int i = 0; i < query->preemptable_count; i++)
-        candidate_at(preemption, i)->tenant = query->preemptable[i];
-    search->occupancy = preemption->occupancy;
+        candidate_at(eviction, i)->tenant = query->preemptable[i];
+    search->occupancy = eviction->occupancy;
     search->mode = MODE_FORECAST;
-    int last = settle_order(preemption, search, nodes);
-    g_ptr_array_set_size(preemption->victims, 0);
+    int last = settle_order(eviction, search, nodes);
+    g_ptr_array_set_size(eviction->victims, 0);
     for (int i = 0; i <= last; i++)
-        if (nodes_among(candidate_at(preemption, i)->tenant, search->chosen))
-            g_ptr_array_add(preemption->victims, (void *)candidate_at(preemption, i)->tenant);
-    report_victims(preemption, answer);
+        if (nodes_among(candidate_at(eviction, i)->tenant, search->chosen))
+            g_ptr_array_add(eviction->victims, (void *)candidate_at(eviction, i)->tenant);
+    report_victims(eviction, answer);
     return answer->victim_count > 0;
 }
 
@@ -172,13 +170,13 @@ static bool share_cores(const Placement *a, const Placement *b)
     return false;
 }
 
-void preemption_find_overlapped(Preemption *preemption, const Search *search, AllocAnswer *answer)
+void eviction_find_overlapped(Eviction *eviction, const Search *search, AllocAnswer *answer)
 {
-    g_ptr_array_set_size(preemption->victims, 0);
+    g_ptr_array_set_size(eviction->victims, 0);
     for (int i = 0; i < search->query->preemptable_count; i++) {
         const Tenant *tenant = search->query->preemptable[i];
         if (!tenant->suspended && share_cores(tenant->placement, &search->layout->placement))
-            g_ptr_array_add(preemption->victims, (void *)tenant);
+            g_ptr_array_add(eviction->victims, (void *)tenant);
     }
-    report_victims(preemption, answer);
+    report_victims(eviction, answer);
 }

@@ -3,15 +3,15 @@
 
 #include "model/alloc/search.h"
 
-typedef struct Preemption Preemption;
+typedef struct Eviction Eviction;
 
-Preemption *preemption_new(const Cluster *cluster);
-void preemption_free(Preemption *preemption);
+Eviction *eviction_new(const Cluster *cluster);
+void eviction_free(Eviction *eviction);
 
 /* After a failed attempt: looks for victims among the query's preemptable jobs, and leaves the
  * placement that they would make room for in the search's layout. */
-bool preemption_make_room(Preemption *preemption, Search *search, const NodeSet *nodes,
-                          AllocAnswer *answer);
+bool eviction_make_room(Eviction *eviction, Search *search, const NodeSet *nodes,
+                        AllocAnswer *answer);
 
 /* After a successful attempt under PreemptMode=GANG: the victims are those whose cores it took. */
-void preemption_find_overlapped(Preemption *preemption, const Search *search, AllocAnswer *answer);
+void eviction_find_overlapped(Eviction *eviction, const Search *search, AllocAnswer *answer);
