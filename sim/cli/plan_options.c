@@ -46,6 +46,7 @@ const GOptionEntry plan_options[] = {
     {"no-what-if", SWITCH(take), "Keep those times, where --set only describes the real site"},
     {"defect", VALUE, "Switch on a fault that Slurm once had (repeatable)", "NAME"},
     {"list-defects", SWITCH(list_defects), "List those faults"},
+    {"restart-every", VALUE, "Restart the controller at this interval", "DURATION"},
     {"no-check", SWITCH(take), "Leave out the checker"},
     {"no-shortcuts", SWITCH(take), "Do all the work that gresim usually saves; same result"},
     {0},

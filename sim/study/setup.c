@@ -110,7 +110,12 @@ static bool choose_defects(Setup *setup, GError **error)
     if (names[0] && !(setup->stages = defects_stages(names, error)))
         return false;
     setup->engine.stages = setup->stages;
-    return true;
+
+    const char *interval = plan_value(setup->plan, "restart-every");
+    int *interval_s = &setup->engine.restart_interval_s;
+    *interval_s = defects_need_restarts(names) ? DAY_S : 0;
+    return !interval || (parse_duration(interval, interval_s) && *interval_s > 0) ||
+           fail(error, "--restart-every %s: expected a duration such as 12:00:00 or 1-0", interval);
 }
 
 static bool changes_jobs(const Plan *plan)
