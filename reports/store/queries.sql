@@ -166,3 +166,17 @@ ORDER BY job.id DESC LIMIT ?4;
 SELECT recorded_cpus NOT IN (0, cpus) OR recorded_nodes NOT IN (0, nodes)
        OR recorded_gpus NOT IN (0, CAST(gpus AS INT))
 FROM job WHERE id = ?1;
+
+-- Extracting an anomaly
+
+-- name: anomalies_like
+-- The anomaly with this id and then the others of its kind, or all of the kind with this name.
+SELECT anomaly.id, time, ifnull(sequence, -1), ifnull(node.id, 0) - 1, kind, detail
+FROM anomaly LEFT JOIN node ON node.name = anomaly.node
+WHERE kind = ?1 OR kind = (SELECT kind FROM anomaly WHERE CAST(id AS TEXT) = ?1)
+ORDER BY CAST(anomaly.id AS TEXT) != ?1, anomaly.id;
+
+-- name: tenures
+SELECT sequence, share.start_time, share.end_time, node - 1, terms.partition
+FROM share JOIN job ON job.id = share.job JOIN terms ON terms.id = job.terms
+ORDER BY share.id;
