@@ -8,3 +8,15 @@ bool fail(GError **error, const char *format, ...)
     va_end(arguments);
     return false;
 }
+
+void append_integer(GString *out, int64_t value)
+{
+    char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *first = end;
+    uint64_t left = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--first = (char)('0' + left % 10);
+    while (left /= 10);
+    if (value < 0)
+        *--first = '-';
+    g_string_append_len(out, first, end - first);
+}

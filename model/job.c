@@ -1,17 +1,15 @@
 #include "model/job.h"
 
-#include <inttypes.h>
-
 void job_id_append(GString *out, const JobId *id)
 {
     if (id->text)
         g_string_append(out, id->text);
     else
-        g_string_append_printf(out, "%" PRId64, id->number);
+        append_integer(out, id->number);
     if (id->task != NOT_A_PART)
-        g_string_append_printf(out, "_%d", id->task);
+        append_integer(g_string_append_c(out, '_'), id->task);
     if (id->component != NOT_A_PART)
-        g_string_append_printf(out, "+%d", id->component);
+        append_integer(g_string_append_c(out, '+'), id->component);
 }
 
 const char *job_state_name(JobState state)

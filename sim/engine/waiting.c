@@ -24,10 +24,14 @@ static const Reason *submit_limit(Engine *engine, Entry *entry)
     if (entry->submitted_under || !contract->rule_count)
         return NULL;
     const Reason *reason = limits_on_submission(contract, 1);
-    if (reason)
-        g_queue_push_tail(&engine->over_submit_limit, entry);
-    else
+    if (!reason) {
         limits_count_submission(entry->submitted_under = contract, 1);
+        return NULL;
+    }
+    /* The delay counts as waiting, or a tighter limit would look like an improvement. */
+    entry->run.eligible = MIN(entry->run.eligible, engine->now);
+    entry->keeps_eligible_time = true;
+    g_queue_push_tail(&engine->over_submit_limit, entry);
     return reason;
 }
 
@@ -123,6 +127,8 @@ void waiting_review(Engine *engine, Entry *entry, Entry *previous)
     const Reason *reason = what_keeps_it_out(engine, entry);
     if (!reason)
         enter_queue(engine, entry, previous);
+    else if (reason->cause == CAUSE_OWN)
+        entry->keeps_eligible_time = false;
     for (; reason && entry; entry = entry->next_component)
         entry_set_reason(entry, engine->now, reason);
 }
