@@ -1,6 +1,6 @@
 #include "workloads/storage.h"
 
-#include "text/units.h"
+#include "workloads/memo.h"
 
 #include <stdalign.h>
 #include <string.h>
@@ -16,21 +16,7 @@ struct TraceStorage {
     GHashTable *id_numbers; /* an id that is not a number -> the one it was given */
 };
 
-guint hash_bytes(const void *data, size_t size)
-{
-    const char *bytes = data;
-    uint64_t hash = size, word;
-    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-        hash ^= hash >> 32;
-    }
-    while (size--)
-        hash = hash * 131 + (unsigned char)*bytes++;
-    return (guint)hash;
-}
-
-guint hash_text(const void *text)
+static guint hash_text(const void *text)
 {
     return hash_bytes(text, strlen(text));
 }
@@ -134,13 +120,35 @@ const Terms *trace_terms(Trace *trace, const Terms *terms)
     return share(trace, trace->storage->terms, &copy, sizeof copy);
 }
 
+/* Only digits that would be printed the same again. */
+static bool take_number(const char **at, int max_digits, int64_t *number)
+{
+    const char *digits = *at;
+    for (*number = 0; g_ascii_isdigit(**at) && *at - digits < max_digits; ++*at)
+        *number = *number * 10 + (**at - '0');
+    return *at > digits && (*digits != '0' || *at == digits + 1);
+}
+
+static bool parse_job_id(const char *text, JobId *id)
+{
+    if (!take_number(&text, 18, &id->number))
+        return false;
+    if (!*text)
+        return true;
+    char mark = *text++;
+    int64_t part;
+    if (!take_number(&text, 9, &part) || *text || (mark != '_' && mark != '+'))
+        return false;
+    *(mark == '_' ? &id->task : &id->component) = (int)part;
+    return true;
+}
+
 JobId trace_job_id(Trace *trace, const char *text)
 {
     /* Made-up numbers lie above every real one, so that the two kinds can share a trace. */
     const int64_t first_made_up = INT64_C(1) << 60;
     JobId id = {.task = NOT_A_PART, .component = NOT_A_PART};
-    bool reads_back = g_ascii_isdigit(*text) && (*text != '0' || !text[1]);
-    if (reads_back && parse_integer(text, 0, first_made_up - 1, &id.number))
+    if (parse_job_id(text, &id))
         return id;
     GHashTable *numbers = trace->storage->id_numbers;
     id.text = trace_string(trace, text);

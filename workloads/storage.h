@@ -15,8 +15,5 @@ void *trace_keep(Trace *trace, const void *data, size_t size);
 /* Puts the jobs in order of submission. */
 void trace_sort(Trace *trace);
 
-/* 17 for "17", and the text itself for anything but a plain number. */
+/* "17", "17_3" or "17+1". Any other text is kept whole, and given a number of its own. */
 JobId trace_job_id(Trace *trace, const char *text);
-
-guint hash_bytes(const void *data, size_t size);
-guint hash_text(const void *text); /* several times faster than g_str_hash on long texts */

@@ -19,6 +19,20 @@ typedef struct {
 /* NULL if a file is malformed or lacks what a replay needs. */
 Trace *trace_read(const TraceSource *source, GError **error);
 
+enum { UNTOLD = -1 };
+
+/* What the files say happened, with the jobs that cannot be replayed. A figure is UNTOLD where
+ * they cannot tell. */
+typedef struct {
+    const char *format; /* of the first file */
+    int64_t jobs, ran;
+    double cpu_seconds, gpu_seconds;
+    const char *missing; /* why the trace cannot be replayed, kept by the trace; or NULL */
+} Census;
+
+/* Like trace_read(), but a trace that lacks what a replay needs comes back without jobs. */
+Trace *trace_inspect(const TraceSource *source, Census *census, GError **error);
+
 Trace *trace_new(void); /* empty */
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)

@@ -277,3 +277,12 @@ bool sbatch_amend(JobOptions *job, const char *const *words, GError **error)
     *job = draft->job;
     return true;
 }
+
+JobOptions sbatch_glean(const char *const *words)
+{
+    g_autoptr(GPtrArray) given = g_ptr_array_new();
+    Scan scan = {.next = words, .given = given};
+    while (!read_options(&scan, NULL))
+        continue;
+    return scan.draft.job;
+}

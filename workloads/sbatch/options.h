@@ -23,6 +23,9 @@ GArray *sbatch_parse(const char *const *words, const char *const **rest, Notes *
 /* Lays the options in `words` over `job`, as a later option overrides an earlier one. */
 bool sbatch_amend(JobOptions *job, const char *const *words, GError **error);
 
+/* What can be made of a line whose quoting is lost, or that is srun's: faults are passed over. */
+JobOptions sbatch_glean(const char *const *words);
+
 /* Appends the jobs of a parsed line to the trace, or nothing if it fails. */
 bool sbatch_append(Trace *trace, const Submission *submission, const GArray *components,
                    GError **error);

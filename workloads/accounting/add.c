@@ -1,0 +1,357 @@
+/* Makes a job of one row, or several of a row that stands for a range of array tasks. */
+#include "text/units.h"
+#include "workloads/accounting/ledger.h"
+#include "workloads/accounting/rebuild.h"
+#include "workloads/accounting/record.h"
+#include "workloads/sbatch/options.h"
+#include "workloads/sbatch/values.h"
+
+#include <string.h>
+
+/* What SubmitLine adds to the recorded fields. */
+typedef struct {
+    const Request *request;
+    const Terms *terms;
+} Typed;
+
+/* All that follows from the fields of the request and the allocation. */
+typedef struct {
+    const Request *request;
+    const Request *exclusive; /* instead, if the job held its nodes whole; or NULL */
+    const char *licenses;
+    History totals;
+    double cpus, gpus; /* for the census */
+} Shape;
+
+Accounting *accounting_new(Reader *reader)
+{
+    Accounting *accounting = g_new(Accounting, 1);
+    *accounting = (Accounting){
+        .reader = reader,
+        .entries = g_array_new(false, false, sizeof(Entry)),
+        .shapes = memo_new(g_free),
+        .submit_lines = memo_new(g_free),
+        .whole_nodes = memo_new(NULL),
+        .key = g_string_new(NULL),
+    };
+    return accounting;
+}
+
+void accounting_free(Accounting *accounting)
+{
+    g_array_unref(accounting->entries);
+    memo_free(accounting->shapes);
+    memo_free(accounting->submit_lines);
+    memo_free(accounting->whole_nodes);
+    g_string_free(accounting->key, true);
+    g_free(accounting);
+}
+
+static const Cluster *cluster_of(const Accounting *accounting)
+{
+    const Site *site = accounting->reader->source->site;
+    return site && !site->cluster.is_pool ? &site->cluster : NULL;
+}
+
+static const char *value_of(const Row *row, Field field)
+{
+    return row->fields[field] && *row->fields[field] ? row->fields[field] : NULL;
+}
+
+static Typed read_submit_line(Accounting *accounting, const char *line)
+{
+    static const Request no_request;
+    static const Terms no_terms;
+    const char *options = line ? strchr(line, ' ') : NULL;
+    if (!options || *++options != '-')
+        return (Typed){&no_request, &no_terms};
+    Typed *typed = memo_find(accounting->submit_lines, options, strlen(options));
+    if (typed)
+        return *typed;
+
+    Trace *trace = accounting->reader->trace;
+    g_auto(GStrv) words = g_strsplit(options, " ", -1);
+    JobOptions job = sbatch_glean((const char *const *)words);
+    const char *percent = job.array ? strchr(job.array, '%') : NULL;
+    int64_t throttle;
+    if (percent && parse_integer(percent + 1, 0, INT_MAX, &throttle))
+        job.terms.array_throttle = (int)throttle;
+    typed = g_new(Typed, 1);
+    *typed = (Typed){trace_request(trace, &job.request), trace_terms(trace, &job.terms)};
+    return *(Typed *)memo_add(accounting->submit_lines, options, strlen(options), typed);
+}
+
+static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **error)
+{
+    Trace *trace = accounting->reader->trace;
+    Resources resources;
+    if (!resources_parse(evidence.row, &resources, error))
+        return NULL;
+    g_autofree char *licenses = resources.licenses;
+    evidence.resources = &resources;
+    const Amounts *got = &resources.got;
+    bool allocated =
+        evidence.row->fields[FIELD_ALLOC_CPUS] || evidence.row->fields[FIELD_ALLOC_TRES];
+    const Amounts *held = allocated || got->gpus ? got : &resources.asked;
+
+    Request request = request_rebuild(&evidence, false);
+    Shape *shape = g_new(Shape, 1);
+    *shape = (Shape){
+        .request = trace_request(trace, &request),
+        .licenses = trace_string(trace, licenses),
+        .cpus = allocated ? got->cpus : resources.asked.cpus,
+        .gpus = (double)held->gpus,
+    };
+    if (!evidence.never_started)
+        shape->totals = (History){.nodes = got->nodes,
+                                  .cpus = (int)got->cpus,
+                                  .gpus = (int)got->gpus,
+                                  .mem_mb = got->mem_mb};
+    if (may_be_exclusive(&evidence)) {
+        request = request_rebuild(&evidence, true);
+        shape->exclusive = trace_request(trace, &request);
+    }
+    return shape;
+}
+
+static const Shape *find_shape(Accounting *accounting, Evidence evidence, GError **error)
+{
+    GString *key = g_string_truncate(accounting->key, 0);
+    g_string_append_len(key, (const char *)&evidence.typed, sizeof evidence.typed);
+    g_string_append_c(key, evidence.never_started);
+    for (Field field = 0; field < SHAPE_FIELD_COUNT; field++)
+        if (evidence.row->fields[field]) {
+            g_string_append_c(key, (char)field);
+            g_string_append_len(key, evidence.row->fields[field],
+                                (gssize)strlen(evidence.row->fields[field]) + 1);
+        }
+    Shape *shape = memo_find(accounting->shapes, key->str, key->len);
+    if (!shape && (shape = shape_new(accounting, evidence, error)))
+        memo_add(accounting->shapes, key->str, key->len, shape);
+    return shape;
+}
+
+static const Request *choose_request(Accounting *accounting, const Shape *shape,
+                                     const char *nodelist)
+{
+    if (!shape->exclusive)
+        return shape->request;
+    const void *key[] = {shape->request, shape->exclusive, GINT_TO_POINTER(shape->totals.cpus),
+                         nodelist};
+    const Request *request = memo_find(accounting->whole_nodes, key, sizeof key);
+    if (!request) {
+        bool whole = fills_nodes(cluster_of(accounting), nodelist, MAX(shape->totals.nodes, 1),
+                                 shape->totals.cpus);
+        request = memo_add(accounting->whole_nodes, key, sizeof key,
+                           (void *)(whole ? shape->exclusive : shape->request));
+    }
+    if (request != shape->request)
+        reader_count(accounting->reader, &accounting->exclusive, NOTE_ASSUMED,
+                     "a job that held whole nodes, with more than it asked for, was exclusive");
+    return request;
+}
+
+static Terms make_terms(const Row *row, const Record *record, const Terms *typed,
+                        const char *licenses)
+{
+    Terms terms = *typed;
+    terms.user = value_of(row, FIELD_UID) ? row->fields[FIELD_UID] : UNKNOWN_USER;
+    if (licenses)
+        terms.licenses = licenses;
+    const struct {
+        Field field;
+        const char **term;
+    } recorded[] = {
+        {FIELD_USER, &terms.user},
+        {FIELD_ACCOUNT, &terms.account},
+        {FIELD_PARTITION, &terms.partition},
+        {FIELD_QOS, &terms.qos},
+        {FIELD_RESERVATION, &terms.reservation},
+        {FIELD_LICENSES, &terms.licenses},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(recorded); i++)
+        if (value_of(row, recorded[i].field))
+            *recorded[i].term = row->fields[recorded[i].field];
+    int64_t throttle;
+    if (row->fields[FIELD_THROTTLE] &&
+        parse_integer(row->fields[FIELD_THROTTLE], 1, INT_MAX, &throttle))
+        terms.array_throttle = (int)throttle;
+    /* A job that never became eligible competed with no other. Any other hold ends at Eligible. */
+    terms.hold =
+        record->never_started && row->fields[FIELD_ELIGIBLE] && record->eligible == TIME_NEVER;
+    return terms;
+}
+
+/* A job whose limit is not recorded must not be cut short by a default. */
+static int choose_limit(const Cluster *cluster, const Record *record, const char *partition_name)
+{
+    if (record->limit_s || !cluster)
+        return record->limit_s;
+    const Partition *partition = partition_name ? cluster_find_partition(cluster, partition_name)
+                                                : cluster->default_partition;
+    if (!partition || !partition->default_time_s || record->elapsed_s <= partition->default_time_s)
+        return 0;
+    return (int)MIN((record->elapsed_s / MINUTE_S + INT64_C(1)) * MINUTE_S, partition->max_time_s);
+}
+
+static const History *make_history(Trace *trace, const Row *row, const Record *record,
+                                   const Shape *shape)
+{
+    History history = shape->totals;
+    const char *nodelist = row->fields[FIELD_NODELIST];
+    history.eligible = record->eligible;
+    /* The clock may have been put back in between. */
+    history.start = record->never_started ? TIME_NEVER : MAX(record->start, record->submit);
+    history.end = record->end;
+    if (history.start != TIME_NEVER && record->elapsed_s >= 0 &&
+        (history.end == TIME_NEVER || history.end < history.start + record->elapsed_s))
+        history.end = history.start + record->elapsed_s;
+    if (!record->never_started && !is_unset(nodelist) && !g_str_has_suffix(nodelist, "+"))
+        history.nodelist = trace_string(trace, nodelist);
+    bool tells = MIN(MIN(history.eligible, history.start), history.end) != TIME_NEVER ||
+                 history.cpus || history.nodelist;
+    return tells ? trace_keep(trace, &history, sizeof history) : NULL;
+}
+
+static Entry make_entry(Accounting *accounting, const Row *row, const Record *record,
+                        const Shape *shape)
+{
+    const char *name = value_of(row, FIELD_CLUSTER);
+    const Cluster *cluster = cluster_of(accounting);
+    bool own = name && cluster && cluster->name && !g_ascii_strcasecmp(name, cluster->name);
+    accounting->has_own_cluster |= own;
+    if (name && g_strcmp0(name, accounting->cluster) != 0) {
+        accounting->has_several_clusters = accounting->cluster != NULL;
+        accounting->cluster = trace_string(accounting->reader->trace, name);
+    }
+    int ran_s = record->never_started ? 0 : MAX(record->elapsed_s, 0);
+    bool counts_cpus = record->elapsed_s != UNTOLD &&
+                       (row->fields[FIELD_ALLOC_CPUS] || row->fields[FIELD_ALLOC_TRES]);
+    return (Entry){
+        .cpu_seconds =
+            counts_cpus || record->cpu_time_s == UNTOLD ? shape->cpus * ran_s : record->cpu_time_s,
+        .gpu_seconds = shape->gpus * ran_s,
+        .has_start = record->has_start,
+        .unfinished =
+            !row->foreign && (record->state == JOB_RUNNING || record->state == JOB_PENDING),
+        .interrupted = record->state == JOB_PREEMPTED || record->state == JOB_NODE_FAIL,
+        .untimed =
+            record->submit == TIME_NEVER || (record->elapsed_s == UNTOLD && !record->never_started),
+        .other_cluster = name && !own,
+        .foreign = row->foreign,
+    };
+}
+
+static bool append(Accounting *accounting, const Job *job, const Entry *entry, const GArray *tasks,
+                   GError **error)
+{
+    int count = tasks ? (int)tasks->len : 1;
+    Job *jobs = trace_extend(accounting->reader->trace, count, error);
+    for (int i = 0; jobs && i < count; i++) {
+        jobs[i] = *job;
+        if (tasks)
+            jobs[i].id.task = g_array_index(tasks, int, i);
+        g_array_append_val(accounting->entries, *entry);
+    }
+    return jobs;
+}
+
+/* "17_[1-9%2]". sacct cuts a long list short, after which its last item cannot be trusted. */
+static bool append_range(Accounting *accounting, Job *job, const Entry *entry, const char *id,
+                         GError **error)
+{
+    Trace *trace = accounting->reader->trace;
+    g_autofree char *number = g_strdup(id);
+    char *list = strstr(number, "_[");
+    *list++ = '\0';
+    if (!g_str_has_suffix(list, "]") || strstr(list, "...")) {
+        char *last_comma = strrchr(list, ',');
+        *(last_comma ? last_comma : list + strspn(list, "[0123456789")) = '\0';
+        notes_add(trace->notes, NOTE_SKIPPED,
+                  "tasks that never started, where sacct cut their list short "
+                  "(SLURM_BITSTR_LEN=0 prevents that)");
+    }
+    Terms terms = *job->terms;
+    int throttle;
+    g_autoptr(GArray) tasks = array_parse(list[1] ? list : "0", &throttle, error);
+    if (!tasks)
+        return false;
+    if (throttle)
+        terms.array_throttle = throttle;
+    job->terms = trace_terms(trace, &terms);
+    job->id = trace_job_id(trace, number);
+    return append(accounting, job, entry, tasks, error);
+}
+
+static bool append_by_id(Accounting *accounting, const Row *row, Job *job, Entry *entry,
+                         GError **error)
+{
+    const char *id = row_id(row);
+    if (id && !*id)
+        return field_fail(row, row->fields[FIELD_ID] ? FIELD_ID : FIELD_ID_RAW, "a job's id",
+                          error);
+    if (id && strstr(id, "_["))
+        return append_range(accounting, job, entry, id, error);
+    job->id = id ? trace_job_id(accounting->reader->trace, id) : reader_next_id(accounting->reader);
+    /* Ids that were cut short are alike without being the same. */
+    entry->foreign |= job->id.text && g_str_has_suffix(job->id.text, "+");
+    return append(accounting, job, entry, NULL, error);
+}
+
+static bool add_job(Accounting *accounting, const Row *row, GError **error)
+{
+    Trace *trace = accounting->reader->trace;
+    Record record;
+    if (!record_from_row(row, accounting->reader->source->zone, &record, error))
+        return false;
+    Typed typed = read_submit_line(accounting, row->fields[FIELD_SUBMIT_LINE]);
+    Evidence evidence = {.row = row,
+                         .typed = typed.request,
+                         .cluster = cluster_of(accounting),
+                         .never_started = record.never_started};
+    const Shape *shape = find_shape(accounting, evidence, error);
+    if (!shape)
+        return false;
+
+    Entry entry = make_entry(accounting, row, &record, shape);
+    Terms terms = make_terms(row, &record, typed.terms, shape->licenses);
+    const History *history = make_history(trace, row, &record, shape);
+    bool ends_itself = record.state != JOB_RUNNING && record.state != JOB_PENDING;
+    Job job = {
+        .name = trace_string(trace, value_of(row, FIELD_NAME)),
+        .request = choose_request(accounting, shape, history ? history->nodelist : NULL),
+        .terms = trace_terms(trace, &terms),
+        .history = history,
+        .submit = record.submit,
+        .cancel = record.never_started && !entry.unfinished
+                      ? MAX(record.end == TIME_NEVER ? 0 : record.end, record.submit)
+                      : TIME_NEVER,
+        .runtime_s = record.never_started ? 0 : MAX(record.elapsed_s, 0),
+        .limit_s = choose_limit(evidence.cluster, &record, terms.partition),
+        .outcome = record.never_started ? JOB_PENDING
+                   : ends_itself        ? record.state
+                                        : JOB_COMPLETED,
+    };
+    if (!entry.untimed)
+        accounting->latest = MAX(accounting->latest,
+                                 history && history->end != TIME_NEVER ? history->end : job.submit);
+    return append_by_id(accounting, row, &job, &entry, error);
+}
+
+bool accounting_add(Accounting *accounting, const Row *row, const Input *input, int line,
+                    GError **error)
+{
+    Reader *reader = accounting->reader;
+    if (row_is_step(row)) {
+        reader_count(reader, &accounting->steps, NOTE_SKIPPED, "rows of job steps");
+        return true;
+    }
+    g_autoptr(GError) lack = NULL;
+    if (!columns_check(accounting, row, &lack) && !reader->census->missing) {
+        blame_line(input, line, &lack);
+        if (!reader->inspecting)
+            return fail(error, "%s", lack->message);
+        reader->census->missing = trace_string(reader->trace, lack->message);
+    }
+    return add_job(accounting, row, error) || blame_line(input, line, error);
+}

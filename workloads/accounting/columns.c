@@ -1,0 +1,100 @@
+/* What the columns of a file allow. */
+#include "workloads/accounting/ledger.h"
+
+#define BIT(name) (UINT64_C(1) << FIELD_##name)
+
+static const uint64_t allocated_cpus = BIT(ALLOC_CPUS) | BIT(ALLOC_TRES);
+static const uint64_t requested_cpus = BIT(REQ_CPUS) | BIT(REQ_TRES) | BIT(MILLI_CPUS);
+static const uint64_t allocated_gpus = BIT(ALLOC_TRES) | BIT(ALLOC_GRES) | BIT(REQ_GRES);
+static const uint64_t requested_gpus = BIT(REQ_TRES) | BIT(REQ_GPUS);
+
+static bool has_elapsed(uint64_t columns)
+{
+    return columns & (BIT(ELAPSED) | BIT(ELAPSED_S)) ||
+           (columns & BIT(START) && columns & BIT(END));
+}
+
+/* Requested counts stand in for allocated ones only in a file that has none of those. */
+static void update_telling(Telling *tells, uint64_t columns)
+{
+    bool timed = has_elapsed(columns), allocated = columns & allocated_cpus;
+    tells->starts |= (columns & (BIT(START) | BIT(WAIT_S))) != 0;
+    tells->cpu_seconds |= (timed && columns & (allocated_cpus | requested_cpus)) ||
+                          columns & (BIT(CPU_TIME) | BIT(CPU_TIME_S));
+    tells->gpu_seconds |= timed && columns & (allocated_gpus | (allocated ? 0 : requested_gpus));
+}
+
+static void note_gaps(Notes *notes, uint64_t columns)
+{
+    const struct {
+        uint64_t any_of;
+        const char *otherwise;
+    } gaps[] = {
+        {BIT(USER) | BIT(UID), "without a User column, all jobs are one user's"},
+        {BIT(PARTITION), "without a Partition column, all jobs go to the default partition"},
+        {BIT(LIMIT) | BIT(LIMIT_S), "without a Timelimit column, a job has its partition's default "
+                                    "limit, or as long as it ran if that is more"},
+        {BIT(REQ_MEM) | BIT(REQ_TRES) | BIT(ALLOC_TRES),
+         "without a ReqMem or ReqTRES column, jobs get the default memory"},
+        {allocated_gpus | requested_gpus,
+         "without a ReqTRES or AllocTRES column, no job asks for GPUs"},
+        {allocated_cpus, "without an NCPUS or AllocTRES column, jobs held what they asked for"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(gaps); i++)
+        if (!(columns & gaps[i].any_of))
+            notes_add(notes, NOTE_ASSUMED, "%s", gaps[i].otherwise)->count = 1;
+}
+
+static bool check_needs(const Row *row, uint64_t columns, GError **error)
+{
+    const char *lacking[4] = {0};
+    int count = 0;
+    if (!(columns & BIT(SUBMIT)))
+        lacking[count++] = "Submit";
+    if (!has_elapsed(columns))
+        lacking[count++] = "Elapsed";
+    if (!(columns & (allocated_cpus | requested_cpus | BIT(REQ_GPUS))))
+        lacking[count++] = "NCPUS";
+    g_autofree char *names = g_strjoinv(", ", (char **)lacking);
+    return !count ||
+           fail(error, "a replay needs the column%s %s. %sExport the jobs with:\n  " SACCT_COMMAND,
+                count > 1 ? "s" : "", names,
+                row->foreign
+                    ? "If it has another name here, say so, as in --columns Submit=queued_at. "
+                    : "");
+}
+
+/* The cut may have taken the job's GPUs, or left a name that the cluster does not know. */
+static bool check_widths(const Row *row, GError **error)
+{
+    static const Field vital[] = {FIELD_REQ_TRES, FIELD_ALLOC_TRES, FIELD_REQ_GRES, FIELD_PARTITION,
+                                  FIELD_CONSTRAINTS};
+    for (size_t i = 0; i < G_N_ELEMENTS(vital); i++) {
+        const char *text = row->fields[vital[i]];
+        if (text && g_str_has_suffix(text, "+"))
+            return fail(
+                error, "sacct has cut %s short: \"%.60s\". Export the jobs with:\n  " SACCT_COMMAND,
+                field_name(vital[i]), text);
+    }
+    return true;
+}
+
+bool columns_check(Accounting *accounting, const Row *row, GError **error)
+{
+    uint64_t columns = 0;
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        columns |= (uint64_t)(row->fields[field] != NULL) << field;
+    if (columns != accounting->columns) {
+        accounting->columns = columns;
+        update_telling(&accounting->tells, columns);
+        if (!check_needs(row, columns, error))
+            return false;
+        note_gaps(accounting->reader->trace->notes, columns);
+    }
+    return !row->fixed_width || check_widths(row, error);
+}
+
+void accounting_doubt_gpus(Accounting *accounting)
+{
+    accounting->tells.doubts_gpus = true;
+}

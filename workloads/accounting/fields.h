@@ -1,0 +1,97 @@
+/* The columns of accounting records. Every such format is first put into sacct's spelling. */
+#pragma once
+
+#include "model/job.h"
+
+typedef enum {
+    /* These give the request and the allocation. */
+    FIELD_REQ_NODES,
+    FIELD_REQ_CPUS,
+    FIELD_REQ_MEM,
+    FIELD_REQ_TRES,
+    FIELD_REQ_GRES,
+    FIELD_REQ_GPUS,
+    FIELD_MILLI_CPUS,
+    FIELD_MILLI_GPU,
+    FIELD_ALLOC_NODES,
+    FIELD_ALLOC_CPUS,
+    FIELD_ALLOC_TRES,
+    FIELD_ALLOC_GRES,
+    FIELD_CONSTRAINTS,
+    FIELD_EXCLUSIVE,
+    FIELD_OVERSUBSCRIBE,
+    FIELD_SEGMENT,
+    SHAPE_FIELD_COUNT,
+
+    FIELD_ID = SHAPE_FIELD_COUNT,
+    FIELD_ID_RAW,
+    FIELD_NAME,
+    FIELD_USER,
+    FIELD_UID,
+    FIELD_ACCOUNT,
+    FIELD_PARTITION,
+    FIELD_QOS,
+    FIELD_RESERVATION,
+    FIELD_LICENSES,
+    FIELD_CLUSTER,
+    FIELD_STATE,
+    FIELD_SUBMIT,
+    FIELD_ELIGIBLE,
+    FIELD_START,
+    FIELD_END,
+    FIELD_WAIT_S,
+    FIELD_ELAPSED,
+    FIELD_ELAPSED_S,
+    FIELD_CPU_TIME,
+    FIELD_CPU_TIME_S,
+    FIELD_LIMIT,
+    FIELD_LIMIT_S,
+    FIELD_NODELIST,
+    FIELD_SUBMIT_LINE,
+    FIELD_THROTTLE,
+    FIELD_COUNT,
+    FIELD_UNUSED = FIELD_COUNT,
+} Field;
+
+typedef struct {
+    const char *fields[FIELD_COUNT]; /* NULL where the file has no such column */
+    /* Not from Slurm: it has no steps, 0 is a time, and rows with one id are an array's tasks. */
+    bool foreign;
+    bool fixed_width; /* a value that ends in + was cut short */
+} Row;
+
+/* What a column's values look like, which tells where a stray delimiter belongs. */
+typedef enum {
+    LOOK_WORD,
+    LOOK_TEXT, /* anything a user typed */
+    LOOK_LIST,
+    LOOK_TRES,
+    LOOK_ID,
+    LOOK_NUMBER,
+    LOOK_DURATION,
+    LOOK_TIME,
+    LOOK_STATE,
+} Look;
+
+typedef struct {
+    const char *name;
+    Field field;
+    Look look;
+    bool foreign; /* not a name that sacct prints */
+} Heading;
+
+/* Only letters and digits count, in any case, so "Job ID" is JobID. NULL if unknown. */
+const Heading *heading_find(const char *name);
+const char *field_name(Field field);
+
+/* Empty, or one of the ways to write that there is no value. */
+bool is_unset(const char *text);
+
+/* "CANCELLED by 1001", "OUT_OF_ME+", "CD". An attempt that was requeued reads as preempted. */
+bool state_parse(const char *text, JobState *state);
+
+/* "12", "12.0", or "1.50K", as sacct shortens a count. */
+bool amount_parse(const char *text, double max, double *amount);
+
+/* Fails with the column's name, its value and what would work. */
+bool field_fail(const Row *row, Field field, const char *expected, GError **error);

@@ -1,0 +1,42 @@
+/* What the files of this folder share while a trace is read. */
+#pragma once
+
+#include "workloads/accounting/accounting.h"
+#include "workloads/memo.h"
+
+/* Beside each job of the trace, until accounting_finish(). */
+typedef struct {
+    double cpu_seconds, gpu_seconds;
+    bool has_start;
+    bool unfinished;    /* still pending or running at the export */
+    bool interrupted;   /* it ended in a way that can lead to a requeue */
+    bool untimed;       /* it lacks a submit time or a run time */
+    bool other_cluster; /* than the site's */
+    bool foreign;
+    bool merged; /* into another row of the same job */
+} Entry;
+
+/* What the columns met so far can tell. */
+typedef struct {
+    bool starts, cpu_seconds, gpu_seconds;
+    bool doubts_gpus;
+} Telling;
+
+struct Accounting {
+    Reader *reader;
+    GArray *entries;
+    Telling tells;
+    uint64_t columns; /* the Fields of the last row, as bits */
+    Memo *shapes, *submit_lines, *whole_nodes;
+    GString *key;
+    const char *cluster; /* the last one named */
+    bool has_own_cluster, has_several_clusters;
+    Time latest; /* of all that happened: the export is no older */
+    Note *steps, *exclusive;
+};
+
+/* Notes what a row's columns leave open, and fails if a replay needs one that it lacks. */
+bool columns_check(Accounting *accounting, const Row *row, GError **error);
+
+/* Sets the throttle of each array that shows signs of one. The trace must be sorted. */
+void throttles_infer(Trace *trace);

@@ -1,0 +1,213 @@
+#include "workloads/accounting/rebuild.h"
+
+#include "workloads/sbatch/values.h"
+
+#include <math.h>
+#include <string.h>
+
+static int usable_cpus(const NodeKind *kind)
+{
+    return kind->cpus - coreset_count(&kind->spec_cores) * kind->cpus / MAX(kind->cores, 1);
+}
+
+static int most_threads(const Cluster *cluster)
+{
+    int threads = 1;
+    for (int i = 0; cluster && i < cluster->kind_count; i++)
+        threads = MAX(threads, cluster->kinds[i].threads_per_core);
+    return threads;
+}
+
+static bool fits_a_node(const Cluster *cluster, int cpus)
+{
+    for (int i = 0; cluster && i < cluster->kind_count; i++)
+        if (usable_cpus(&cluster->kinds[i]) >= cpus)
+            return true;
+    return !cluster;
+}
+
+static bool is_all_memory(const Cluster *cluster, int nodes, int64_t mem_mb)
+{
+    for (int i = 0; cluster && i < cluster->kind_count; i++)
+        if ((cluster->kinds[i].mem_mb - cluster->kinds[i].spec_mem_mb) * nodes == mem_mb)
+            return true;
+    return false;
+}
+
+static bool has_gres_type(const Cluster *cluster, const char *name)
+{
+    return !cluster || g_strv_contains(cluster->gres_types, name);
+}
+
+bool fills_nodes(const Cluster *cluster, const char *nodelist, int nodes, int cpus)
+{
+    g_autoptr(NodeSet) named = nodelist ? cluster_parse_nodes(cluster, nodelist, NULL) : NULL;
+    if (named) {
+        int64_t total = 0;
+        NODESET_EACH (node, named)
+            total += usable_cpus(cluster->nodes[node].kind);
+        return total == cpus;
+    }
+    for (int i = 0; i < cluster->kind_count; i++)
+        if ((int64_t)usable_cpus(&cluster->kinds[i]) * nodes == cpus)
+            return true;
+    return false;
+}
+
+bool may_be_exclusive(const Evidence *evidence)
+{
+    const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
+    if (!evidence->cluster || evidence->never_started || asked->cpus == 0 ||
+        !is_unset(evidence->row->fields[FIELD_EXCLUSIVE]))
+        return false;
+    double rounded_to_cores =
+        asked->cpus + MAX(got->nodes, 1) * (most_threads(evidence->cluster) - 1.0);
+    return got->cpus > rounded_to_cores ||
+           (asked->gpus && got->gpus > asked->gpus && got->nodes == asked->nodes);
+}
+
+static Sharing recorded_sharing(const Evidence *evidence)
+{
+    const char *exclusive = evidence->row->fields[FIELD_EXCLUSIVE];
+    const char *shared = evidence->row->fields[FIELD_OVERSUBSCRIBE];
+    if (shared && g_str_equal(shared, "YES"))
+        return SHARING_OVERSUBSCRIBE;
+    if (is_unset(exclusive))
+        return evidence->typed->sharing;
+    return g_str_equal(exclusive, "NODE") ? SHARING_EXCLUSIVE
+                                          : (Sharing)MAX(word_index(sharing_words, exclusive), 0);
+}
+
+/* ReqCPUS leaves out what --cpus-per-gpu adds, so a GPU job may have asked for far more. */
+static int requested_cpus(const Evidence *evidence, bool exclusive)
+{
+    const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
+    bool understated = !exclusive && got->gpus &&
+                       got->cpus > asked->cpus * MAX(most_threads(evidence->cluster), 2);
+    return (int)ceil(asked->cpus == 0 || understated ? got->cpus : asked->cpus);
+}
+
+/* Tasks of one CPU, unless SubmitLine gives a layout that adds up to the recorded counts. */
+static void lay_out_tasks(Request *request, const Request *typed, int nodes, int cpus)
+{
+    request->min_nodes = request->max_nodes = nodes;
+    request->tasks = cpus ? MAX(cpus, nodes) : 0;
+    int width = typed->cpus_per_task;
+    if (width && cpus && cpus % width == 0 && cpus / width >= nodes) {
+        request->cpus_per_task = width;
+        request->tasks = cpus / width;
+    }
+    if ((int64_t)typed->tasks_per_node * nodes == request->tasks)
+        request->tasks_per_node = typed->tasks_per_node;
+}
+
+static MemAmount requested_memory(const Evidence *evidence, int nodes)
+{
+    const Resources *resources = evidence->resources;
+    const Amounts *asked = &resources->asked, *got = &resources->got;
+    if (resources->typed_mem.basis != MEM_UNSET)
+        return resources->typed_mem;
+    int64_t total_mb = got->mem_mb && !evidence->never_started ? got->mem_mb : asked->mem_mb;
+    if (!total_mb)
+        return (MemAmount){MEM_UNSET};
+
+    /* Where the allocation differs from the request, it shows what the memory was counted by. */
+    int64_t cpus = (int64_t)ceil(asked->cpus), per_cpu_mb = cpus ? asked->mem_mb / cpus : 0;
+    bool differs = got->cpus != asked->cpus || got->nodes != asked->nodes;
+    if (per_cpu_mb && (!nodes || (differs && got->mem_mb &&
+                                  (double)per_cpu_mb * got->cpus == (double)got->mem_mb)))
+        return (MemAmount){MEM_PER_CPU, per_cpu_mb};
+    if (asked->mem_mb && total_mb != asked->mem_mb &&
+        is_all_memory(evidence->cluster, nodes, total_mb))
+        return (MemAmount){MEM_PER_NODE, 0};
+    return (MemAmount){MEM_PER_NODE, MAX(total_mb / MAX(nodes, 1), 1)};
+}
+
+/* Evenly over the nodes where that works out. Only GPUs can be asked for by the job. */
+static void add_gres(Request *request, const char *name, const char *type, int64_t total)
+{
+    int nodes = request->min_nodes;
+    GresRequest *entry = gres_entry(request, name, type);
+    if (g_str_equal(name, "gpu") && (!nodes || (total % nodes && total > nodes)))
+        entry->per_job = total;
+    else
+        entry->per_node = MAX(total / MAX(nodes, 1), 1);
+}
+
+/* The sum of the entries of this name with a type, or without one. */
+static int64_t total_of(const Request *listed, const char *name, bool typed)
+{
+    int64_t total = 0;
+    for (const GresRequest *gres = listed->gres; gres < listed->gres + listed->gres_count; gres++)
+        if (gres->name == name && (gres->type != NULL) == typed)
+            total += gres->per_job;
+    return total;
+}
+
+static void request_gres(Request *request, const Evidence *evidence, bool exclusive)
+{
+    const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
+    if (evidence->resources->milli_gpu && has_gres_type(evidence->cluster, "shard")) {
+        add_gres(request, "shard", NULL, evidence->resources->milli_gpu);
+        return;
+    }
+    /* ReqTRES reckons with the fewest nodes that the job would take; each further one adds GRES. */
+    bool grew = asked->nodes && got->nodes > asked->nodes && got->gpus > asked->gpus &&
+                !evidence->row->fields[FIELD_REQ_GRES];
+    const Request *listed = &asked->with_gres;
+    for (const GresRequest *gres = listed->gres; gres < listed->gres + listed->gres_count; gres++) {
+        bool by_type = total_of(listed, gres->name, true) >= total_of(listed, gres->name, false);
+        if (by_type == (gres->type != NULL))
+            add_gres(request, gres->name, gres->type,
+                     grew ? MIN(gres->per_job / asked->nodes, INT_MAX) * (int64_t)got->nodes
+                          : gres->per_job);
+    }
+    /* An exclusive job is given the GPUs of its nodes unasked. */
+    bool asked_is_known =
+        evidence->row->fields[FIELD_REQ_TRES] || evidence->row->fields[FIELD_REQ_GRES];
+    if (!listed->gres_count && got->gpus && !(exclusive && asked_is_known))
+        add_gres(request, "gpu", NULL, got->gpus);
+}
+
+/* What only SubmitLine can tell, and no recorded count can contradict. */
+static Request preferences_of(const Request *typed)
+{
+    bool laid_out_by_hand = typed->over_nodes == DIST_ARBITRARY || typed->over_nodes == DIST_PLANE;
+    return (Request){
+        .threads_per_core = typed->threads_per_core,
+        .hint = typed->threads_per_core ? HINT_NONE : typed->hint,
+        .switches = typed->switches,
+        .switch_wait_s = typed->switch_wait_s,
+        .over_nodes = laid_out_by_hand ? DIST_UNSET : typed->over_nodes,
+        .over_sockets = typed->over_sockets,
+        .over_cores = typed->over_cores,
+        .binding = typed->binding,
+        .contiguous = typed->contiguous,
+        .constraint = typed->constraint,
+        .prefer = typed->prefer,
+        .nodelist = typed->nodelist,
+        .exclude = typed->exclude,
+    };
+}
+
+Request request_rebuild(const Evidence *evidence, bool exclusive)
+{
+    const Resources *resources = evidence->resources;
+    Request request = preferences_of(evidence->typed);
+    request.sharing = exclusive ? SHARING_EXCLUSIVE : recorded_sharing(evidence);
+    exclusive = request.sharing == SHARING_EXCLUSIVE;
+    if (!is_unset(evidence->row->fields[FIELD_CONSTRAINTS]))
+        request.constraint = evidence->row->fields[FIELD_CONSTRAINTS];
+
+    int cpus = requested_cpus(evidence, exclusive);
+    int nodes = resources->got.nodes ? resources->got.nodes : resources->asked.nodes;
+    /* For a job that never started, Slurm's count of nodes may be no more than a lower bound. */
+    if (evidence->never_started && nodes && !fits_a_node(evidence->cluster, cpus / nodes))
+        nodes = 0;
+    lay_out_tasks(&request, evidence->typed, nodes, cpus);
+    if (resources->segment && nodes % resources->segment == 0)
+        request.segment = resources->segment;
+    request.mem = requested_memory(evidence, nodes);
+    request_gres(&request, evidence, exclusive);
+    return request;
+}

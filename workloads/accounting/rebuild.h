@@ -1,0 +1,22 @@
+/* Rebuilds a job's request from its record. docs/traces.md gives the rules. */
+#pragma once
+
+#include "workloads/accounting/amounts.h"
+
+typedef struct {
+    const Row *row;
+    const Resources *resources;
+    const Request *typed;   /* what SubmitLine shows; all zero without one */
+    const Cluster *cluster; /* or NULL */
+    bool never_started;
+} Evidence;
+
+/* Its texts point into the evidence. */
+Request request_rebuild(const Evidence *evidence, bool exclusive);
+
+/* True if the record does not say, but the job got more than its request explains. Then it was
+ * exclusive if it also held its nodes whole. */
+bool may_be_exclusive(const Evidence *evidence);
+
+/* Whether `cpus` are all those of the nodes named or, without a list, of `nodes` of one kind. */
+bool fills_nodes(const Cluster *cluster, const char *nodelist, int nodes, int cpus);

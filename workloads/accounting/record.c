@@ -1,0 +1,160 @@
+#include "workloads/accounting/record.h"
+
+#include "text/units.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *row_id(const Row *row)
+{
+    return row->fields[row->fields[FIELD_ID] ? FIELD_ID : FIELD_ID_RAW];
+}
+
+/* Where its id is absent or cut short, a step still shows by having none of a job's terms. */
+bool row_is_step(const Row *row)
+{
+    static const Field terms[] = {FIELD_USER, FIELD_PARTITION, FIELD_LIMIT};
+    const char *id = row_id(row), *name = row->fields[FIELD_NAME];
+    if (row->foreign)
+        return false;
+    if (id && strchr(id, '.') && !strstr(id, "..."))
+        return true;
+    bool id_tells = id && !(row->fixed_width && g_str_has_suffix(id, "+"));
+    int blank = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
+        const char *value = row->fields[terms[i]];
+        if (value && *value)
+            return false;
+        blank += value != NULL;
+    }
+    if (id_tells)
+        return blank == G_N_ELEMENTS(terms);
+    return blank || (name && (g_str_equal(name, "batch") || g_str_equal(name, "extern")));
+}
+
+static bool read_time(const Row *row, Field field, GTimeZone *zone, Time *time, GError **error)
+{
+    const char *text = row->fields[field];
+    *time = TIME_NEVER;
+    if (is_unset(text))
+        return true;
+    if (!parse_time(text, zone, time))
+        return field_fail(
+            row, field,
+            "a time before the year 2200, written as 2026-01-05T08:00:00 or in Unix seconds",
+            error);
+    if (row->foreign || *time > YEAR_S)
+        return true;
+    if (strchr(text, '.'))
+        return field_fail(row, field,
+                          "a time such as 2026-01-05T08:00:00, not a spreadsheet's serial number",
+                          error);
+    /* Slurm's "never" is the time 0. */
+    if (field != FIELD_SUBMIT && *time == 0)
+        *time = TIME_NEVER;
+    return true;
+}
+
+/* Leaves `seconds` alone if the column is unset. */
+static bool read_seconds(const Row *row, Field field, int *seconds, GError **error)
+{
+    double value;
+    if (is_unset(row->fields[field]))
+        return true;
+    if (!parse_real(row->fields[field], 0, UNLIMITED - 1, &value))
+        return field_fail(row, field, "a number of seconds, under 68 years", error);
+    *seconds = (int)lround(value);
+    return true;
+}
+
+static bool read_elapsed(const Row *row, Record *record, GError **error)
+{
+    const char *text = row->fields[FIELD_ELAPSED];
+    int64_t seconds;
+    record->elapsed_s = UNTOLD;
+    if (!is_unset(row->fields[FIELD_ELAPSED_S]))
+        return read_seconds(row, FIELD_ELAPSED_S, &record->elapsed_s, error);
+    if (is_unset(text) || (row->fixed_width && g_str_has_suffix(text, "+"))) {
+        if (record->start <= record->end && record->end - record->start < UNLIMITED &&
+            record->end != TIME_NEVER)
+            record->elapsed_s = (int)(record->end - record->start);
+        return true;
+    }
+    if (!strchr(text, ':') && (row->foreign || parse_integer(text, 0, UNLIMITED, &seconds)))
+        return read_seconds(row, FIELD_ELAPSED, &record->elapsed_s, error);
+    return (parse_duration(text, &record->elapsed_s) && record->elapsed_s != UNLIMITED) ||
+           field_fail(row, FIELD_ELAPSED, "a duration such as 1-02:03:04, under 68 years", error);
+}
+
+static bool read_limit(const Row *row, Record *record, GError **error)
+{
+    const char *text = row->fields[FIELD_LIMIT];
+    double minutes;
+    record->limit_s = 0;
+    if (is_unset(text) || (row->fixed_width && g_str_has_suffix(text, "+")))
+        return read_seconds(row, FIELD_LIMIT_S, &record->limit_s, error);
+    if (parse_duration(text, &record->limit_s))
+        return true;
+    /* As minutes, Slurm's own marks for "not set" and "no limit" are the two largest of 32 bits. */
+    if (!parse_real(text, 0, UINT32_MAX, &minutes))
+        return field_fail(row, FIELD_LIMIT, "minutes, a duration such as 1-02:03:04, or UNLIMITED",
+                          error);
+    record->limit_s = minutes == UINT32_MAX - 1 ? 0 : (int)MIN(minutes * MINUTE_S, UNLIMITED);
+    return true;
+}
+
+/* Only inspect uses it, and only where the allocated CPUs or the elapsed time are missing. */
+static double read_cpu_time(const Row *row)
+{
+    double seconds;
+    int whole;
+    if (row->fields[FIELD_CPU_TIME_S] &&
+        parse_real(row->fields[FIELD_CPU_TIME_S], 0, 1e15, &seconds))
+        return seconds;
+    return row->fields[FIELD_CPU_TIME] && parse_duration(row->fields[FIELD_CPU_TIME], &whole)
+               ? whole
+               : UNTOLD;
+}
+
+static bool read_state(const Row *row, Record *record, GError **error)
+{
+    const char *text = row->fields[FIELD_STATE];
+    record->state = JOB_COMPLETED;
+    return is_unset(text) || state_parse(text, &record->state) || row->foreign ||
+           field_fail(row, FIELD_STATE, "a state such as COMPLETED or CANCELLED", error);
+}
+
+/* Before 22.05, a job that is cancelled while pending gets that moment as its Start. */
+static void judge_start(const Row *row, Record *record)
+{
+    const char *nodelist = row->fields[FIELD_NODELIST];
+    bool got_no_nodes = nodelist && *nodelist && is_unset(nodelist);
+    bool tells_start = row->fields[FIELD_START] || row->fields[FIELD_WAIT_S];
+    record->has_start = record->start != TIME_NEVER && !got_no_nodes;
+    bool ended_unstarted = record->elapsed_s <= 0 && is_unset(nodelist) &&
+                           (record->state == JOB_CANCELLED || record->state == JOB_DEADLINE);
+    record->never_started = got_no_nodes || ended_unstarted ||
+                            (record->elapsed_s <= 0 && !record->has_start &&
+                             (tells_start || record->state == JOB_PENDING));
+}
+
+bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **error)
+{
+    int wait_s = UNTOLD;
+    if (row->fields[FIELD_SUBMIT] && !*row->fields[FIELD_SUBMIT])
+        return field_fail(row, FIELD_SUBMIT, "the time of a job's submission", error);
+    if (!read_time(row, FIELD_SUBMIT, zone, &record->submit, error) ||
+        !read_time(row, FIELD_ELIGIBLE, zone, &record->eligible, error) ||
+        !read_time(row, FIELD_START, zone, &record->start, error) ||
+        !read_time(row, FIELD_END, zone, &record->end, error) ||
+        !read_seconds(row, FIELD_WAIT_S, &wait_s, error))
+        return false;
+    if (record->start == TIME_NEVER && record->submit != TIME_NEVER && wait_s != UNTOLD)
+        record->start = record->submit + wait_s;
+    if (!read_elapsed(row, record, error) || !read_limit(row, record, error) ||
+        !read_state(row, record, error))
+        return false;
+    record->cpu_time_s = read_cpu_time(row);
+    judge_start(row, record);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* The times and the state of one accounting record. */
+#pragma once
+
+#include "workloads/accounting/fields.h"
+#include "workloads/trace.h"
+
+typedef struct {
+    Time submit, eligible, start, end; /* or TIME_NEVER */
+    int elapsed_s;                     /* or UNTOLD */
+    int limit_s;                       /* 0 if it does not tell */
+    double cpu_time_s;                 /* or UNTOLD */
+    JobState state;
+    bool has_start;     /* a time at which it was given nodes */
+    bool never_started; /* by any sign, the Start column included */
+} Record;
+
+bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **error);
+
+/* JobID, else JobIDRaw, else NULL. */
+const char *row_id(const Row *row);
+
+bool row_is_step(const Row *row);

@@ -1,0 +1,149 @@
+/* Divides a line into cells. sacct does not quote, so its delimiter can turn up inside a value. */
+#include "workloads/formats/layout.h"
+
+#include "text/units.h"
+
+#include <string.h>
+
+static int split_fixed(const Layout *layout, char *line, size_t length, Span *cells)
+{
+    for (int i = 0; i < layout->count; i++)
+        cells[i] = (Span){line + MIN((size_t)layout->columns[i].from, length),
+                          line + MIN((size_t)layout->columns[i].to, length)};
+    return layout->count;
+}
+
+/* Just past the quote that closes the one at `at`, or NULL. */
+static char *end_of_quotes(char *at)
+{
+    while ((at = strchr(at + 1, '"')) && at[1] == '"')
+        at++;
+    return at ? at + 1 : NULL;
+}
+
+int cells_split(const Layout *layout, char *line, size_t length, Span *cells)
+{
+    const char *delimiter = layout->delimiter;
+    if (!*delimiter)
+        return split_fixed(layout, line, length, cells);
+    size_t width = strlen(delimiter);
+    bool spaced = g_str_equal(delimiter, " ");
+    char *at = line, *end = line + length;
+    for (int count = 0;; at += width) {
+        while (*at == ' ' && (spaced || (layout->quoted && *delimiter != ' ')))
+            at++;
+        if (spaced && at == end && count)
+            return count;
+        cells[count].start = at;
+        if (layout->quoted && *at == '"' && !(at = end_of_quotes(at)))
+            return OPEN_QUOTE;
+        at = width == 1 ? memchr(at, *delimiter, end - at) : strstr(at, delimiter);
+        cells[count++].end = at ? at : end;
+        if (!at || count == MAX_CELLS)
+            return count;
+    }
+}
+
+static Span trim(Span cell)
+{
+    while (cell.start < cell.end && *cell.start == ' ')
+        cell.start++;
+    while (cell.start < cell.end && cell.end[-1] == ' ')
+        cell.end--;
+    return cell;
+}
+
+char *cell_text(const Layout *layout, Span cell)
+{
+    cell = trim(cell);
+    if (layout->quoted && cell.end - cell.start > 1 && *cell.start == '"' && cell.end[-1] == '"') {
+        char *to = cell.start;
+        for (const char *from = cell.start + 1; from < cell.end - 1; from += 1 + (*from == '"'))
+            *to++ = *from;
+        cell = trim((Span){cell.start, to});
+    }
+    *cell.end = '\0';
+    return cell.start;
+}
+
+static bool begins(Span cell, const char *text)
+{
+    return (size_t)(cell.end - cell.start) >= strlen(text) && g_str_has_prefix(cell.start, text);
+}
+
+bool cell_fits(Span cell, Look look)
+{
+    char text[40];
+    cell = trim(cell);
+    size_t length = MIN((size_t)(cell.end - cell.start), sizeof text - 1);
+    memcpy(text, cell.start, length);
+    text[length] = '\0';
+    if (*text == '"' || (look != LOOK_ID && is_unset(text)))
+        return true;
+    Time time;
+    JobState state;
+    switch (look) {
+    case LOOK_ID:
+        return g_ascii_isdigit(*text) && !strpbrk(text, ": ");
+    case LOOK_NUMBER:
+        return g_ascii_isdigit(*text) && !strpbrk(text, ": _");
+    case LOOK_DURATION:
+        return !text[strspn(text, "0123456789:-.")] || g_str_equal(text, "UNLIMITED");
+    case LOOK_TIME:
+        return parse_time(text, NULL, &time);
+    case LOOK_STATE:
+        return state_parse(text, &state);
+    case LOOK_TRES:
+        return begins(cell, "billing=") || begins(cell, "cpu=");
+    default:
+        return true;
+    }
+}
+
+/* Whether the cell can be more of the value that the cell before it is part of. */
+static bool continues(const Layout *layout, const Span *cell, Look look)
+{
+    bool by_comma = *layout->delimiter == ',', by_space = *layout->delimiter == ' ';
+    switch (look) {
+    case LOOK_TEXT:
+        return true;
+    case LOOK_LIST:
+        return (by_comma && cell->start < cell->end) || (by_space && begins(*cell, "assigned"));
+    case LOOK_STATE:
+        return by_space && (begins(*cell, "by ") || begins(cell[-1], "by "));
+    case LOOK_TRES:
+        return by_comma && memchr(cell->start, '=', cell->end - cell->start) &&
+               !begins(*cell, "billing=") &&
+               (!begins(*cell, "cpu=") || begins(cell[-1], "billing="));
+    default:
+        return false;
+    }
+}
+
+bool cells_realign(const Layout *layout, Span *cells, int count)
+{
+    /* open[c][s]: the row works out if column c has come as far as cell c + s. */
+    int strays = count - layout->count, last = layout->count - 1;
+    size_t stride = strays + 1;
+    g_autofree bool *open = g_new0(bool, stride * layout->count);
+    g_autofree bool *ends = g_new0(bool, stride * layout->count); /* and it can end there */
+    for (int column = last; column >= 0; column--)
+        for (int used = strays; used >= 0; used--) {
+            size_t at = column * stride + used;
+            const Span *next = &cells[column + used + 1];
+            ends[at] = column == last ? used == strays
+                                      : open[at + stride] &&
+                                            cell_fits(*next, layout->columns[column + 1].look);
+            open[at] = ends[at] || (used < strays && open[at + 1] &&
+                                    continues(layout, next, layout->columns[column].look));
+        }
+    if (!open[0] || !cell_fits(cells[0], layout->columns[0].look))
+        return false;
+    for (int column = 0, used = 0; column <= last; column++) {
+        char *start = cells[column + used].start;
+        while (!ends[column * stride + used])
+            used++;
+        cells[column] = (Span){start, cells[column + used].end};
+    }
+    return true;
+}

@@ -1,0 +1,106 @@
+#include "workloads/formats/json.h"
+
+#include <string.h>
+
+int json_peek(Input *input, const char *marks, GError **error)
+{
+    for (;;) {
+        size_t length, passed = 0;
+        const char *text = input_peek(input, 1, &length, error);
+        if (!text)
+            return -1;
+        while (passed < length && (g_ascii_isspace(text[passed]) || strchr(marks, text[passed])))
+            passed++;
+        input_skip(input, passed);
+        if (passed < length || !length)
+            return (unsigned char)text[passed];
+    }
+}
+
+/* Where a value ends, and where the unwanted array or object within it lies. */
+typedef struct {
+    const char *end, *cut_from, *cut_to;
+} Extent;
+
+typedef enum { WHOLE, UNFINISHED, TOO_DEEP } Measure;
+
+/* Just past the closing quote, or NULL. */
+static const char *end_of_string(const char *at)
+{
+    while (*(at += strcspn(at, "\"\\")) == '\\' && at[1])
+        at += 2;
+    return *at == '"' ? at + 1 : NULL;
+}
+
+static bool is_key(const char *string, const char *end, const char *key)
+{
+    return key && (size_t)(end - string) == strlen(key) + 2 && g_str_has_prefix(string + 1, key);
+}
+
+static Measure measure(const char *at, const char *unwanted, Extent *extent)
+{
+    *extent = (Extent){0};
+    if (!strchr("\"{[", *at)) {
+        extent->end = at + strcspn(at, ",]} \t\r\n");
+        return *extent->end ? WHOLE : UNFINISHED;
+    }
+    int depth = 0;
+    bool after_unwanted = false;
+    do {
+        const char *token = at += strcspn(at, "\"{}[]");
+        if (!*token || !(at = *token == '"' ? end_of_string(token + 1) : token + 1))
+            return UNFINISHED;
+        if (*token == '"') {
+            if (depth == 1)
+                after_unwanted = is_key(token, at, unwanted);
+        } else if (*token == '{' || *token == '[') {
+            if (depth == 1 && after_unwanted)
+                extent->cut_from = token;
+            if (++depth > MAX_JSON_DEPTH)
+                return TOO_DEEP;
+        } else if (--depth == 1 && after_unwanted) {
+            extent->cut_to = at;
+        }
+    } while (depth > 0);
+    extent->end = at;
+    return WHOLE;
+}
+
+static cJSON *parse(const char *text, const Extent *extent)
+{
+    g_autoptr(GString) value =
+        g_string_new_len(text, (extent->cut_to ? extent->cut_from : extent->end) - text);
+    if (extent->cut_to)
+        g_string_append_len(g_string_append_c(value, '0'), extent->cut_to,
+                            extent->end - extent->cut_to);
+    return cJSON_ParseWithOpts(value->str, NULL, true);
+}
+
+cJSON *json_take(Input *input, const char *unwanted, GError **error)
+{
+    /* A job with tens of thousands of steps is long. */
+    enum { MAX_VALUE_BYTES = 8 * MAX_LINE_BYTES };
+    size_t length = 0;
+    for (size_t wanted = 1; length < MAX_VALUE_BYTES; wanted = 2 * length) {
+        const char *text = input_peek(input, wanted, &length, error);
+        if (!text)
+            return NULL;
+        Extent extent;
+        Measure found = *text ? measure(text, unwanted, &extent) : UNFINISHED;
+        if (found == UNFINISHED && length >= wanted)
+            continue;
+        cJSON *value = found == WHOLE ? parse(text, &extent) : NULL;
+        if (value)
+            input_skip(input, extent.end - text);
+        else if (found == TOO_DEEP)
+            input_fail(input, error, "the JSON is nested more than %d deep, the limit",
+                       MAX_JSON_DEPTH);
+        else
+            input_fail(input, error, "the JSON that begins here is %s: %.*s",
+                       found == WHOLE ? "malformed" : "cut short",
+                       (int)MIN(strcspn(text, "\r\n"), 100), text);
+        return value;
+    }
+    input_fail(input, error, "a JSON value is longer than %d MB, the limit", MAX_VALUE_BYTES >> 20);
+    return NULL;
+}

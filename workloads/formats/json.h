@@ -1,0 +1,17 @@
+/* Walks a JSON file of any size, so that cJSON parses one job at a time. */
+#pragma once
+
+#include "text/input.h"
+
+#include <cJSON.h>
+
+enum { MAX_JSON_DEPTH = 64 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+/* Passes over white space and the `marks`. Returns the next character without consuming it: 0 at
+ * the end, and -1 on an error. */
+int json_peek(Input *input, const char *marks, GError **error);
+
+/* Parses the next value. If it is an object, its member named `unwanted` (or NULL) reads as 0. */
+cJSON *json_take(Input *input, const char *unwanted, GError **error);

@@ -1,0 +1,147 @@
+/* gresim's own trace: JSON Lines, one submission a line. */
+#include "text/units.h"
+#include "workloads/formats/json.h"
+#include "workloads/memo.h"
+#include "workloads/reader.h"
+#include "workloads/sbatch/options.h"
+
+#include <string.h>
+
+#define EXAMPLE                                                                                    \
+    "{\"id\": \"17\", \"submit\": 1767600000, \"runtime\": 5400, \"user\": \"u3\", \"sbatch\": "   \
+    "\"-c4 -t 120\"}"
+
+typedef enum { KEY_ID, KEY_SUBMIT, KEY_RUNTIME, KEY_USER, KEY_SBATCH, KEY_COUNT } Key;
+
+static const char *const keys[KEY_COUNT] = {"id", "submit", "runtime", "user", "sbatch"};
+
+/* A parsed command line, with the words that it points into. */
+typedef struct {
+    char **words;
+    GArray *components;
+} Line;
+
+static void line_free(void *data)
+{
+    Line *line = data;
+    g_strfreev(line->words);
+    g_array_unref(line->components);
+    g_free(line);
+}
+
+static bool recognise(const char *start)
+{
+    return (*start == '{' || *start == '[') &&
+           !g_regex_match_simple("^\\{\\s*\"(jobs|meta|errors|warnings)\"", start, G_REGEX_RAW, 0);
+}
+
+static const Line *parse_line(Reader *reader, Memo *lines, const char *text, GError **error)
+{
+    const Line *known = memo_find(lines, text, strlen(text));
+    if (known)
+        return known;
+    g_auto(GStrv) words = NULL;
+    if (!text[strspn(text, " \t")])
+        words = g_new0(char *, 1);
+    else if (!g_shell_parse_argv(text, NULL, &words, error))
+        return NULL;
+    const char *const *rest;
+    g_autoptr(GArray) components =
+        sbatch_parse((const char *const *)words, &rest, reader->trace->notes, error);
+    if (!components)
+        return NULL;
+    if (*rest) {
+        fail(error, "expected an sbatch option, but found \"%.60s\"", *rest);
+        return NULL;
+    }
+    Line *line = g_new(Line, 1);
+    *line = (Line){g_steal_pointer(&words), g_steal_pointer(&components)};
+    return memo_add(lines, text, strlen(text), line);
+}
+
+static bool read_number(const cJSON *value, double max, double *number)
+{
+    if (cJSON_IsString(value))
+        return parse_real(value->valuestring, 0, max, number);
+    *number = cJSON_IsNumber(value) ? value->valuedouble : -1;
+    return *number >= 0 && *number <= max;
+}
+
+static bool read_submit(const cJSON *value, GTimeZone *zone, Time *time)
+{
+    double number;
+    if (!read_number(value, MAX_TIME, &number))
+        return cJSON_IsString(value) && parse_time(value->valuestring, zone, time);
+    *time = (Time)number;
+    return true;
+}
+
+static bool read_id(Reader *reader, const cJSON *value, JobId *id)
+{
+    const double largest_exact = 0x1p53;
+    double number;
+    *id = reader_next_id(reader);
+    if (cJSON_IsString(value) && *value->valuestring)
+        *id = trace_job_id(reader->trace, value->valuestring);
+    else if (read_number(value, largest_exact, &number))
+        id->number = (int64_t)number;
+    else
+        return !value;
+    return true;
+}
+
+static bool refuse(Key key, const char *expected, GError **error)
+{
+    return fail(error, "\"%s\" must be %s, as in " EXAMPLE, keys[key], expected);
+}
+
+static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GError **error)
+{
+    if (!cJSON_IsObject(object))
+        return fail(error, "expected an object such as " EXAMPLE);
+    const cJSON *values[KEY_COUNT] = {0};
+    for (const cJSON *member = object->child; member; member = member->next) {
+        Key key = 0;
+        while (key < KEY_COUNT && g_ascii_strcasecmp(keys[key], member->string))
+            key++;
+        if (key < KEY_COUNT)
+            values[key] = member;
+        else
+            notes_add(reader->trace->notes, NOTE_SKIPPED, "the unknown key \"%.40s\"",
+                      member->string);
+    }
+
+    Submission submission = {.zone = reader->source->zone, .user = UNKNOWN_USER};
+    double runtime_s;
+    if (!read_id(reader, values[KEY_ID], &submission.id))
+        return refuse(KEY_ID, "a text or a number", error);
+    if (!read_submit(values[KEY_SUBMIT], submission.zone, &submission.submit))
+        return refuse(KEY_SUBMIT, "a time between 1970 and 2200", error);
+    if (!read_number(values[KEY_RUNTIME], UNLIMITED - 1, &runtime_s))
+        return refuse(KEY_RUNTIME, "a number of seconds, under 68 years", error);
+    if (values[KEY_USER] && !(submission.user = cJSON_GetStringValue((cJSON *)values[KEY_USER])))
+        return refuse(KEY_USER, "a text", error);
+    if (!values[KEY_SBATCH] || !cJSON_IsString(values[KEY_SBATCH]))
+        return refuse(KEY_SBATCH, "a text of options", error);
+    submission.runtime_s = (int)runtime_s;
+    const Line *line = parse_line(reader, lines, values[KEY_SBATCH]->valuestring, error);
+    return line && sbatch_append(reader->trace, &submission, line->components, error);
+}
+
+/* Passing over brackets and commas lets the submissions be one JSON array as well. */
+static bool read_native(Reader *reader, Input *input, GError **error)
+{
+    g_autoptr(Memo) lines = memo_new(line_free);
+    int next;
+    while ((next = json_peek(input, "[],", error)) > 0) {
+        int line = input_line_number(input);
+        g_autoptr(cJSON) object = json_take(input, NULL, error);
+        if (!object)
+            return false;
+        if (!add_submission(reader, lines, object, error))
+            return blame_line(input, line, error);
+    }
+    return next == 0;
+}
+
+const Format format_native = {"JSON Lines", recognise, read_native};

@@ -1,0 +1,220 @@
+/* sacct --json and slurmrestd's /slurmdb/jobs, from 21.08 on. */
+#include "workloads/accounting/accounting.h"
+#include "workloads/formats/json.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_PATH_DEPTH = 5 };
+
+typedef const char *const Path[MAX_PATH_DEPTH + 1];
+
+static const struct {
+    Field field;
+    Path path;
+} members[] = {
+    {FIELD_NAME, {"name"}},
+    {FIELD_USER, {"user"}},
+    {FIELD_ACCOUNT, {"account"}},
+    {FIELD_PARTITION, {"partition"}},
+    {FIELD_QOS, {"qos"}},
+    {FIELD_RESERVATION, {"reservation", "name"}},
+    {FIELD_LICENSES, {"licenses"}},
+    {FIELD_CLUSTER, {"cluster"}},
+    {FIELD_STATE, {"state", "current"}},
+    {FIELD_SUBMIT, {"time", "submission"}},
+    {FIELD_ELIGIBLE, {"time", "eligible"}},
+    {FIELD_START, {"time", "start"}},
+    {FIELD_END, {"time", "end"}},
+    {FIELD_ELAPSED_S, {"time", "elapsed"}},
+    {FIELD_LIMIT, {"time", "limit"}},
+    {FIELD_REQ_CPUS, {"required", "CPUs"}},
+    {FIELD_ALLOC_NODES, {"allocation_nodes"}},
+    {FIELD_NODELIST, {"nodes"}},
+    {FIELD_CONSTRAINTS, {"constraints"}},
+    {FIELD_EXCLUSIVE, {"exclusive"}},
+    {FIELD_OVERSUBSCRIBE, {"oversubscribe"}},
+    {FIELD_SEGMENT, {"segment_size"}},
+    {FIELD_SUBMIT_LINE, {"submit_line"}},
+    {FIELD_THROTTLE, {"array", "limits", "max", "running", "tasks"}},
+};
+
+typedef struct {
+    Reader *reader;
+    GStringChunk *texts; /* of the current row */
+    bool has_gres;       /* in any job so far */
+} Export;
+
+static bool recognise(const char *start)
+{
+    return *start == '{';
+}
+
+static const cJSON *find(const cJSON *value, const char *const *path)
+{
+    while (*path)
+        value = cJSON_GetObjectItemCaseSensitive(value, *path++);
+    return value;
+}
+
+/* Since 23.02 a number may be {"set": true, "infinite": false, "number": 3}. Negative if unset. */
+static int64_t number_of(const cJSON *value)
+{
+    if (cJSON_IsTrue(find(value, (Path){"infinite"})))
+        return UINT32_MAX;
+    if (cJSON_IsTrue(find(value, (Path){"set"})))
+        value = find(value, (Path){"number"});
+    return value && cJSON_IsNumber(value) ? (int64_t)CLAMP(value->valuedouble, -1, 0x1p62) : -1;
+}
+
+static const char *string_of(const cJSON *value)
+{
+    return value && cJSON_IsString(value) ? value->valuestring : "";
+}
+
+/* Slurm's two largest numbers of 32 bits stand for "not set" and "no limit". */
+static bool is_mark(int64_t number)
+{
+    return number == UINT32_MAX || number == UINT32_MAX - 1;
+}
+
+static const char *text_of(Export *export, const cJSON *value, Field field)
+{
+    if (!value)
+        return NULL;
+    if (cJSON_IsArray(value))
+        return string_of(value->child);
+    int64_t number = number_of(value);
+    if (number < 0 || (is_mark(number) && field != FIELD_LIMIT))
+        return string_of(value);
+    char text[24];
+    g_snprintf(text, sizeof text, "%" PRId64, number);
+    return g_string_chunk_insert(export->texts, text);
+}
+
+static const char *tres_of(Export *export, const cJSON *list)
+{
+    if (!list || !cJSON_IsArray(list))
+        return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const cJSON *tres = list->child; tres; tres = tres->next) {
+        const char *type = string_of(find(tres, (Path){"type"})),
+                   *name = string_of(find(tres, (Path){"name"}));
+        int64_t count = number_of(find(tres, (Path){"count"}));
+        export->has_gres |= g_str_equal(type, "gres");
+        if (count >= 0 && *type)
+            g_string_append_printf(text, "%s%s%s=%" PRId64 ",", type, *name ? "/" : "", name,
+                                   count);
+    }
+    return g_string_chunk_insert(export->texts, text->str);
+}
+
+/* The tasks that have not started are a list, or a mask in hexadecimal. */
+static void append_tasks(GString *id, const char *tasks)
+{
+    if (!g_str_has_prefix(tasks, "0x")) {
+        g_string_append(id, tasks);
+        return;
+    }
+    const char *separator = "";
+    for (size_t task = 0, length = strlen(tasks); task / 4 < length - 2; task++)
+        if (MAX(g_ascii_xdigit_value(tasks[length - 1 - task / 4]), 0) >> task % 4 & 1) {
+            g_string_append_printf(id, "%s%zu", separator, task);
+            separator = ",";
+        }
+}
+
+static const char *id_of(Export *export, const cJSON *job)
+{
+    int64_t array = number_of(find(job, (Path){"array", "job_id"}));
+    int64_t task = number_of(find(job, (Path){"array", "task_id"}));
+    int64_t leader = number_of(find(job, (Path){"het", "job_id"}));
+    int64_t offset = number_of(find(job, (Path){"het", "job_offset"}));
+    const char *tasks = string_of(find(job, (Path){"array", "task"}));
+    g_autoptr(GString) id = g_string_new(NULL);
+    if (array > 0 && task >= 0 && !is_mark(task) && !*tasks) {
+        g_string_printf(id, "%" PRId64 "_%" PRId64, array, task);
+    } else if (array > 0 && *tasks) {
+        g_string_printf(id, "%" PRId64 "_[", array);
+        append_tasks(id, tasks);
+        g_string_append_c(id, ']');
+    } else if (leader > 0 && offset >= 0 && !is_mark(offset)) {
+        g_string_printf(id, "%" PRId64 "+%" PRId64, leader, offset);
+    } else {
+        return text_of(export, find(job, (Path){"job_id"}), FIELD_ID);
+    }
+    return g_string_chunk_insert(export->texts, id->str);
+}
+
+static bool read_job(Export *export, Input *input, GError **error)
+{
+    int line = input_line_number(input);
+    g_autoptr(cJSON) job = json_take(input, "steps", error);
+    if (!job)
+        return false;
+    g_string_chunk_clear(export->texts);
+    Row row = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        row.fields[members[i].field] =
+            text_of(export, find(job, members[i].path), members[i].field);
+    row.fields[FIELD_ID] = id_of(export, job);
+    row.fields[FIELD_REQ_TRES] = tres_of(export, find(job, (Path){"tres", "requested"}));
+    row.fields[FIELD_ALLOC_TRES] = tres_of(export, find(job, (Path){"tres", "allocated"}));
+    return accounting_add(export->reader->accounting, &row, input, line, error);
+}
+
+static bool expect(Input *input, char mark, const char *passed, GError **error)
+{
+    int next = json_peek(input, passed, error);
+    if (next == mark)
+        input_skip(input, 1);
+    else if (next >= 0)
+        input_fail(input, error,
+                   next ? "expected %c in sacct's JSON" : "the JSON is cut short: expected %c",
+                   mark);
+    return next == mark;
+}
+
+static bool read_jobs(Export *export, Input *input, GError **error)
+{
+    if (!expect(input, '[', "", error))
+        return false;
+    int next;
+    while ((next = json_peek(input, ",", error)) == '{')
+        if (!read_job(export, input, error))
+            return false;
+    return next >= 0 && expect(input, ']', "", error);
+}
+
+static bool read_member(Export *export, Input *input, GError **error)
+{
+    g_autoptr(cJSON) key = json_take(input, NULL, error);
+    if (!key || json_peek(input, ":", error) < 0)
+        return false;
+    if (g_str_equal(string_of(key), "jobs"))
+        return read_jobs(export, input, error);
+    g_autoptr(cJSON) value = json_take(input, NULL, error);
+    return value;
+}
+
+/* Several exports may follow each other in one file. */
+static bool read_sacct_json(Reader *reader, Input *input, GError **error)
+{
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
+    Export export = {reader, texts};
+    int next;
+    while ((next = json_peek(input, "", error)) > 0) {
+        if (!expect(input, '{', "", error))
+            return false;
+        while ((next = json_peek(input, ",", error)) == '"')
+            if (!read_member(&export, input, error))
+                return false;
+        if (next < 0 || !expect(input, '}', "", error))
+            return false;
+    }
+    if (!export.has_gres)
+        accounting_doubt_gpus(reader->accounting);
+    return next == 0;
+}
+
+const Format format_sacct_json = {"sacct JSON", recognise, read_sacct_json, true};

@@ -1,0 +1,188 @@
+/* A table of jobs: sacct's text, parsable or of fixed width, or any CSV file. */
+#include "workloads/accounting/accounting.h"
+#include "workloads/formats/layout.h"
+
+#include <string.h>
+
+/* How far line breaks within values may stretch one row. */
+enum { MAX_ROW_LINES = 2000, MAX_BROKEN_ROW_BYTES = 1 << 20 };
+
+typedef struct {
+    Reader *reader;
+    Input *input;
+    Layout layout;
+    Span cells[MAX_CELLS];
+    GString *broken; /* the lines so far of a row with a line break in a value */
+    int first_line;  /* of the current row */
+    bool open_ended; /* the last row's last value is a text that may go on */
+    Note *tails;
+} Sheet;
+
+static bool recognise(G_GNUC_UNUSED const char *start)
+{
+    return true;
+}
+
+static bool is_empty(const Span *cells, int count)
+{
+    for (const Span *cell = cells; cell < cells + count; cell++)
+        for (const char *at = cell->start; at < cell->end; at++)
+            if (!strchr(" \t\"", *at))
+                return false;
+    return true;
+}
+
+/* Exports that were joined repeat their header, and its rule. */
+static bool is_header(const Row *row)
+{
+    static const Field telling[] = {FIELD_ID, FIELD_SUBMIT, FIELD_ELAPSED};
+    for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
+        const char *text = row->fields[telling[i]];
+        if (text && g_ascii_isdigit(*text))
+            return false;
+        const Heading *heading = text ? heading_find(text) : NULL;
+        if ((heading && heading->field == telling[i]) || (text && g_str_has_prefix(text, "---")))
+            return true;
+    }
+    return false;
+}
+
+static bool add_row(Sheet *sheet, GError **error)
+{
+    const Layout *layout = &sheet->layout;
+    Row row = {.foreign = layout->foreign,
+               .fixed_width = !*layout->delimiter || *layout->delimiter == ' '};
+    for (int i = 0; i < layout->count; i++)
+        if (layout->columns[i].field != FIELD_UNUSED)
+            row.fields[layout->columns[i].field] = cell_text(layout, sheet->cells[i]);
+    /* A command line holds a line break only in an option's value, such as that of --wrap. */
+    const SheetColumn *last = &layout->columns[layout->count - 1];
+    Span last_cell = sheet->cells[layout->count - 1];
+    sheet->open_ended =
+        last->look == LOOK_TEXT && !layout->quoted && !layout->spare_cells &&
+        last_cell.start < last_cell.end &&
+        (last->field != FIELD_SUBMIT_LINE || strstr(row.fields[FIELD_SUBMIT_LINE], " -"));
+    return is_header(&row) ||
+           accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
+}
+
+/* Whether there is, or can be made, one cell for each column. */
+static bool align(Sheet *sheet, int count)
+{
+    const Layout *layout = &sheet->layout;
+    if (count < layout->count)
+        return false;
+    for (int spare = layout->spare_cells;
+         spare && count > layout->count && is_empty(&sheet->cells[count - 1], 1); spare--)
+        count--;
+    return count == layout->count ||
+           (count < MAX_CELLS && cells_realign(layout, sheet->cells, count));
+}
+
+static bool refuse_row(const Sheet *sheet, int count, GError **error)
+{
+    const Layout *layout = &sheet->layout;
+    if (count == OPEN_QUOTE)
+        fail(error, "a quote is never closed");
+    else if (*layout->delimiter == ' ')
+        fail(error,
+             "the row has %d values, but there are %d columns. Without a header, empty values of "
+             "fixed "
+             "width cannot be placed: export with --parsable2",
+             count, layout->count);
+    else
+        fail(error, "the row has %d value%s between \"%s\", but there are %d columns", count,
+             count == 1 ? "" : "s", layout->delimiter, layout->count);
+    return blame_line(sheet->input, sheet->first_line, error);
+}
+
+/* Whether the cells can be the start of a row, up to a line break in a text. */
+static bool begins_row(const Sheet *sheet, int count)
+{
+    for (int i = 0; i < MIN(count, sheet->layout.count); i++) {
+        Look look = sheet->layout.columns[i].look;
+        if (look == LOOK_TEXT)
+            return *sheet->layout.delimiter != ' ' && (i || !sheet->open_ended);
+        if (!cell_fits(sheet->cells[i], look))
+            return false;
+    }
+    return false;
+}
+
+static bool is_step_id(const Sheet *sheet)
+{
+    Span id = sheet->cells[0];
+    return sheet->layout.columns[0].look == LOOK_ID && cell_fits(id, LOOK_ID) &&
+           memchr(id.start, '.', id.end - id.start);
+}
+
+static bool read_uneven_line(Sheet *sheet, const char *line, int count, GError **error)
+{
+    const Layout *layout = &sheet->layout;
+    if (count == OPEN_QUOTE || (begins_row(sheet, count))) {
+        g_string_assign(sheet->broken, line);
+        return true;
+    }
+    if (*layout->delimiter == ' ' && is_step_id(sheet))
+        return true;
+    if (!sheet->open_ended || (count > 2 && cell_fits(sheet->cells[0], layout->columns[0].look)))
+        return refuse_row(sheet, count, error);
+    reader_count(sheet->reader, &sheet->tails, NOTE_SKIPPED,
+                 "lines that continue the text in the last column");
+    return true;
+}
+
+static int split_broken(Sheet *sheet)
+{
+    return cells_split(&sheet->layout, sheet->broken->str, sheet->broken->len, sheet->cells);
+}
+
+/* A line that is a row by itself shows that the row before was simply cut short. */
+static bool continue_row(Sheet *sheet, char *line, size_t length, GError **error)
+{
+    const Layout *layout = &sheet->layout;
+    bool whole = align(sheet, cells_split(layout, line, length, sheet->cells)) &&
+                 layout->columns[0].look != LOOK_TEXT &&
+                 cells_realign(layout, sheet->cells, layout->count);
+    if (whole || sheet->broken->len > MAX_BROKEN_ROW_BYTES ||
+        input_line_number(sheet->input) - sheet->first_line > MAX_ROW_LINES)
+        return refuse_row(sheet, split_broken(sheet), error);
+    g_string_append_len(g_string_append_c(sheet->broken, '\n'), line, (gssize)length);
+    if (!align(sheet, split_broken(sheet)))
+        return true;
+    bool added = add_row(sheet, error);
+    g_string_truncate(sheet->broken, 0);
+    return added;
+}
+
+static bool read_line(Sheet *sheet, char *line, size_t length, GError **error)
+{
+    if (sheet->broken->len)
+        return continue_row(sheet, line, length, error);
+    sheet->first_line = input_line_number(sheet->input);
+    int count = cells_split(&sheet->layout, line, length, sheet->cells);
+    if (count != OPEN_QUOTE && is_empty(sheet->cells, count))
+        return true;
+    return align(sheet, count) ? add_row(sheet, error)
+                               : read_uneven_line(sheet, line, count, error);
+}
+
+static bool read_sheet(Reader *reader, Input *input, GError **error)
+{
+    g_autoptr(GString) broken = g_string_new(NULL);
+    g_autofree Sheet *sheet = g_new0(Sheet, 1);
+    sheet->reader = reader;
+    sheet->input = input;
+    sheet->broken = broken;
+    if (!layout_read(&sheet->layout, reader, input, error))
+        return false;
+    GError *fault = NULL;
+    size_t length;
+    for (char *line; (line = input_line(input, &length, &fault));)
+        if (!read_line(sheet, line, length, error))
+            return false;
+    return input_ended(fault, error) &&
+           (!broken->len || refuse_row(sheet, split_broken(sheet), error));
+}
+
+const Format format_sheet = {"sacct or CSV", recognise, read_sheet, true};

@@ -1,0 +1,159 @@
+/* The Standard Workload Format of the Parallel Workloads Archive: 18 numbers a job. */
+#include "text/units.h"
+#include "workloads/reader.h"
+
+#include <string.h>
+
+enum { ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED = 7, ESTIMATE, USER = 11, COLUMN_COUNT = 18 };
+
+typedef enum { NO_SUBMIT, NO_RUN, NO_ESTIMATE, NO_PROCESSORS, FAULT_COUNT } Fault;
+
+typedef struct {
+    Reader *reader;
+    GHashTable *requests, *terms; /* by the number of processors, and by the user's */
+    Note *dropped[FAULT_COUNT], *cut;
+} Swf;
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* How many numbers the line begins with, up to COLUMN_COUNT. Fractions are dropped. */
+static int read_numbers(const char *at, int64_t *numbers)
+{
+    enum { MAX_DIGITS = 18 };
+    for (int count = 0; count < COLUMN_COUNT; count++) {
+        while (is_blank(*at))
+            at++;
+        bool negative = *at == '-';
+        const char *digits = at += negative;
+        uint64_t value = 0;
+        for (unsigned digit; (digit = (unsigned char)*at - '0') < 10; at++)
+            value = value * 10 + digit;
+        if (at == digits || at - digits > MAX_DIGITS)
+            return count;
+        if (!is_blank(*at) && *at) {
+            at += strspn(at, "0123456789.");
+            if (!is_blank(*at) && *at)
+                return count;
+        }
+        numbers[count] = negative ? -(int64_t)value : (int64_t)value;
+    }
+    return COLUMN_COUNT;
+}
+
+static bool recognise(const char *start)
+{
+    int64_t numbers[COLUMN_COUNT];
+    g_autofree char *line = first_line_of(start, ';');
+    return read_numbers(line, numbers) > ESTIMATE || (*start == ';' && !strchr(line, ';'));
+}
+
+static void read_comment(Trace *trace, char *text)
+{
+    const char *key = g_strstrip(strsep(&text, ":"));
+    int64_t size = text ? g_ascii_strtoll(text, NULL, 10) : 0;
+    if (size > 0 && size < UNLIMITED &&
+        (g_str_equal(key, "MaxProcs") || (g_str_equal(key, "MaxNodes") && !trace->processors)))
+        trace->processors = (int)size;
+}
+
+static const Request *request_for(Swf *swf, int processors)
+{
+    const Request *request = g_hash_table_lookup(swf->requests, GINT_TO_POINTER(processors));
+    if (!request) {
+        request = trace_request(swf->reader->trace, &(Request){.tasks = processors});
+        g_hash_table_insert(swf->requests, GINT_TO_POINTER(processors), (void *)request);
+    }
+    return request;
+}
+
+static const Terms *terms_for(Swf *swf, int user)
+{
+    const Terms *terms = g_hash_table_lookup(swf->terms, GINT_TO_POINTER(user));
+    if (!terms) {
+        g_autofree char *name = user < 0 ? g_strdup(UNKNOWN_USER) : g_strdup_printf("u%d", user);
+        terms = trace_terms(swf->reader->trace, &(Terms){.user = name});
+        g_hash_table_insert(swf->terms, GINT_TO_POINTER(user), (void *)terms);
+    }
+    return terms;
+}
+
+static bool is_dropped(Swf *swf, const int64_t *row, int64_t processors)
+{
+    static const char *const causes[FAULT_COUNT] = {
+        "jobs without a submit time", "jobs without a run time", "jobs without a time estimate",
+        "jobs without a number of processors"};
+    const bool found[FAULT_COUNT] = {row[SUBMIT] < 0, row[RUN] <= 0, row[ESTIMATE] <= 0,
+                                     processors <= 0};
+    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+        if (found[fault]) {
+            reader_count(swf->reader, &swf->dropped[fault], NOTE_SKIPPED, causes[fault]);
+            return true;
+        }
+    return false;
+}
+
+static bool add_row(Swf *swf, const int64_t *row, GError **error)
+{
+    Trace *trace = swf->reader->trace;
+    Census *census = swf->reader->census;
+    int64_t processors = row[REQUESTED] > 0 ? row[REQUESTED] : row[ALLOCATED];
+    int64_t allocated = MAX(row[ALLOCATED] > 0 ? row[ALLOCATED] : processors, 0);
+    if (row[SUBMIT] > MAX_TIME || MAX(MAX(row[WAIT], row[RUN]), row[ESTIMATE]) > UNLIMITED ||
+        MAX(processors, allocated) >= UNLIMITED)
+        return fail(error, "a time or a number of processors is out of range");
+    census->jobs++;
+    CENSUS_ADD(census->ran, row[RUN] > 0);
+    CENSUS_ADD(census->cpu_seconds, (double)(allocated * MAX(row[RUN], 0)));
+    if (is_dropped(swf, row, processors))
+        return true;
+    if (row[RUN] > row[ESTIMATE])
+        reader_count(swf->reader, &swf->cut, NOTE_ASSUMED,
+                     "a job that ran past its estimate ends at it");
+
+    Job *job = trace_extend(trace, 1, error);
+    if (!job)
+        return false;
+    Time start = row[SUBMIT] + row[WAIT];
+    History history = {
+        .eligible = TIME_NEVER, .start = start, .end = start + row[RUN], .cpus = (int)allocated};
+    *job = (Job){
+        .id = {.number = row[ID], .task = NOT_A_PART, .component = NOT_A_PART},
+        .request = request_for(swf, (int)processors),
+        .terms = terms_for(swf, (int)CLAMP(row[USER], -1, INT_MAX)),
+        .history = row[WAIT] < 0 ? NULL : trace_keep(trace, &history, sizeof history),
+        .submit = row[SUBMIT],
+        .cancel = TIME_NEVER,
+        .runtime_s = (int)MIN(MIN(row[RUN], row[ESTIMATE]), UNLIMITED - 1),
+        .limit_s = (int)row[ESTIMATE],
+    };
+    return true;
+}
+
+static bool read_swf(Reader *reader, Input *input, GError **error)
+{
+    g_autoptr(GHashTable) requests = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) terms = g_hash_table_new(NULL, NULL);
+    Swf swf = {.reader = reader, .requests = requests, .terms = terms};
+    reader->trace->is_swf = true;
+    GError *fault = NULL;
+    for (char *line; (line = input_line(input, NULL, &fault));) {
+        int64_t row[COLUMN_COUNT];
+        int count = read_numbers(line, row);
+        if (count == COLUMN_COUNT) {
+            if (!add_row(&swf, row, error))
+                return blame_line(input, input_line_number(input), error);
+        } else if (*g_strchug(line) == ';') {
+            read_comment(reader->trace, line + 1);
+        } else if (*line) {
+            return input_fail(input, error,
+                              "column %d is missing or not a number; an SWF line has %d numbers",
+                              count + 1, COLUMN_COUNT);
+        }
+    }
+    return input_ended(fault, error);
+}
+
+const Format format_swf = {"SWF", recognise, read_swf};

@@ -1,0 +1,39 @@
+#include "workloads/reader.h"
+
+#include <string.h>
+
+JobId reader_next_id(Reader *reader)
+{
+    return (JobId){.number = ++reader->ordinal, .task = NOT_A_PART, .component = NOT_A_PART};
+}
+
+void reader_count(Reader *reader, Note **note, NoteKind kind, const char *text)
+{
+    if (*note)
+        (*note)->count++;
+    else
+        *note = notes_add(reader->trace->notes, kind, "%s", text);
+}
+
+bool blame_line(const Input *input, int line, GError **error)
+{
+    g_prefix_error(error, "%s:%d: ", input_name(input), line);
+    return false;
+}
+
+char *first_line_of(const char *text, char comment)
+{
+    for (;; text += strcspn(text, "\r\n")) {
+        text += strspn(text, " \t\r\n");
+        if (*text != comment)
+            return g_strndup(text, strcspn(text, "\r\n"));
+    }
+}
+
+bool input_ended(GError *fault, GError **error)
+{
+    if (!fault)
+        return true;
+    g_propagate_error(error, fault);
+    return false;
+}

@@ -1,0 +1,50 @@
+/* What the readers of all formats share. A format is one file in formats/, and one row of the
+ * table in trace.c. */
+#pragma once
+
+#include "text/input.h"
+#include "workloads/storage.h"
+
+/* The owner of jobs in a trace that names none. */
+#define UNKNOWN_USER "unknown"
+
+typedef struct Accounting Accounting;
+
+typedef struct {
+    const TraceSource *source;
+    Trace *trace;
+    Census *census;
+    bool inspecting;        /* go on even if the trace cannot be replayed */
+    Accounting *accounting; /* takes the rows of formats that record what happened */
+    int64_t ordinal;        /* the last id given to a job that came without one */
+} Reader;
+
+typedef struct {
+    const char *name;
+    bool (*recognise)(const char *start); /* by the first few kilobytes, without leading space */
+    bool (*read)(Reader *reader, Input *input, GError **error);
+    bool records_history; /* its rows go to `accounting` */
+} Format;
+
+extern const Format format_events, format_jobcomp, format_native, format_sacct_json;
+extern const Format format_script, format_sheet, format_swf;
+
+/* Reads each script of a folder. Those that sbatch would refuse are noted as skipped. */
+void scripts_read(Reader *reader, const GPtrArray *paths);
+
+JobId reader_next_id(Reader *reader);
+
+/* Adds to a figure of the census, which may have been UNTOLD so far. */
+#define CENSUS_ADD(figure, amount) ((figure) = MAX(figure, 0) + (amount))
+
+/* Counts one more under a fixed text. `note` starts as NULL, and spares formatting it again. */
+void reader_count(Reader *reader, Note **note, NoteKind kind, const char *text);
+
+/* Puts "file:line: " before the message of `error`, and returns false. */
+bool blame_line(const Input *input, int line, GError **error);
+
+/* The first line of `text` that is not blank and does not begin with `comment`. For g_free. */
+char *first_line_of(const char *text, char comment);
+
+/* For the end of a loop over input_line(): false, with `error` set, if it stopped at a `fault`. */
+bool input_ended(GError *fault, GError **error);
