@@ -2,7 +2,7 @@
 #include "model/version.h"
 #include "reports/output.h"
 #include "sim/cli/options.h"
-#include "sim/cli/suggest.h"
+#include "text/suggest.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "sim/cli/suggest.h"
+#include "text/suggest.h"
 
 #include <string.h>
 
