@@ -20,7 +20,7 @@ typedef struct {
 
 typedef enum {
     LAYOUT_ROWS,
-    LAYOUT_FACTS, /* one row: a list for people, an object in JSON */
+    LAYOUT_FACTS, /* one row: a list for people, an object in JSON (the root, if its key is "") */
     LAYOUT_DATA,  /* only for charts, JSON and CSV */
 } TableLayout;
 

@@ -3,9 +3,8 @@
 
 #include <cJSON.h>
 
-static cJSON *row_object(const Table *table, int row)
+static cJSON *add_row(cJSON *object, const Table *table, int row)
 {
-    cJSON *object = cJSON_CreateObject();
     for (int column = 0; column < (int)table->columns->len; column++) {
         const Cell *cell = table_cell(table, row, column);
         cJSON *value = cell->text            ? cJSON_CreateString(cell->text)
@@ -19,10 +18,11 @@ static cJSON *row_object(const Table *table, int row)
 static cJSON *table_value(const Table *table)
 {
     if (table->layout == LAYOUT_FACTS)
-        return table_row_count(table) ? row_object(table, 0) : cJSON_CreateNull();
+        return table_row_count(table) ? add_row(cJSON_CreateObject(), table, 0)
+                                      : cJSON_CreateNull();
     cJSON *rows = cJSON_CreateArray();
     for (int row = 0; row < table_row_count(table); row++)
-        cJSON_AddItemToArray(rows, row_object(table, row));
+        cJSON_AddItemToArray(rows, add_row(cJSON_CreateObject(), table, row));
     return rows;
 }
 
@@ -34,6 +34,8 @@ char *render_json(const Document *document)
     DOCUMENT_EACH (part, document) {
         if (part->kind == PART_FINDING)
             cJSON_AddItemToArray(findings, cJSON_CreateString(part->text));
+        else if (part->table && !*part->table->key)
+            add_row(root, part->table, 0);
         else if (part->table)
             cJSON_AddItemToObject(root, part->table->key, table_value(part->table));
     }
