@@ -1,0 +1,26 @@
+/* Finds a site's files and turns each into records. */
+#pragma once
+
+#include "configs/reader.h"
+
+bool files_read(Reader *reader, const ConfigSource *source);
+
+/* The file that an Include at `from` names; false on an error. */
+bool files_include(Reader *reader, const char *name, Place from, ConfigFile *file);
+
+/* Each format's reader. */
+typedef bool FormatReader(Reader *reader, const ConfigFile *file);
+FormatReader slurm_conf_read, gres_conf_read, topology_conf_read, changes_conf_read, accounts_read;
+
+/* Calls `visit` with each line of a file, without its ending. `visit` may change the line. */
+typedef bool LineVisitor(Reader *reader, char *line, Place place, void *state);
+bool lines_visit(Reader *reader, const ConfigFile *file, LineVisitor *visit, void *state);
+
+/* Reads a line of KEY=VALUE pairs, as slurm.conf writes them, into `record`. */
+bool pairs_read(Reader *reader, const char *line, Place place, Record *record);
+
+/* Gives a QOS's limit its long name: MaxJobsPU is MaxJobsPerUser. */
+const char *accounts_long_key(Reader *reader, const char *key);
+
+/* The record of the root account, which this adds if it is missing. */
+Record *accounts_root(Reader *reader, Place place);

@@ -1,0 +1,97 @@
+/* The state that reading a site builds up. Files become records (formats/), overrides edit the
+ * records, and the records become a Site (site/). The reader lives as long as its Site, whose
+ * memory it owns. */
+#pragma once
+
+#include "configs/config.h"
+#include "configs/lint.h"
+#include "configs/record.h"
+
+enum {
+    MAX_NODES = 131072,
+    MAX_NODE_CPUS = 8192,
+    MAX_PARTITIONS = 4096,
+    MAX_SWITCHES = 16384,
+    MAX_FIELDS = 1000,          /* of one record */
+    MAX_NAMES_IN_ALL = 4000000, /* from all the host lists of a site */
+};
+
+/* One node, before the table is sorted and its hardware worked out. */
+typedef struct {
+    const char *name;
+    Record *record;   /* shared with the other nodes of its line */
+    int line;         /* as in Node */
+    const char *like; /* the node whose place an added node shares; or NULL */
+    bool reshaped;    /* an override changed its hardware, so gres.conf no longer describes it */
+    bool removed;
+} NodeEntry;
+
+typedef enum { SELECT_CONSUMABLE, SELECT_LINEAR } SelectType;
+
+typedef struct SiteStorage {
+    Site site;
+    GError *error;
+    GTimeZone *zone;
+
+    const char *folder; /* NULL if the files are in memory */
+    GArray *offered, *included, *files; /* of ConfigFile; `files` are those that were read */
+    int include_count;
+
+    Record *settings;
+    GPtrArray *records[RECORD_KINDS];
+    GPtrArray *entries;          /* of NodeEntry; in table order once the nodes are built */
+    GHashTable *entries_by_name; /* the removed ones too */
+    GHashTable *node_sets;       /* name -> NodeSet */
+    bool autodetects;            /* gres.conf has AutoDetect for every node */
+    Field block_sizes;
+    int added_count;
+    int64_t names_expanded;
+
+    /* Settings that reach the Site only through others. */
+    SelectType select_type;
+    bool backfills;
+    int over_time_limit_s;
+
+    GArray *findings; /* of Finding */
+    GHashTable *flagged;
+
+    GStringChunk *strings;
+    GPtrArray *blocks, *arrays;
+} Reader;
+
+Reader *reader_new(void);
+void reader_free(Reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
+
+/* Memory that lasts as long as the reader. `reader_keep` takes over what g_free() would free. */
+void *reader_keep(Reader *reader, void *block);
+void *reader_copy(Reader *reader, const void *data, size_t size);
+GArray *reader_array(Reader *reader, size_t element_size); /* ends in a zeroed element */
+const char *reader_text(Reader *reader, const char *text);
+const char *reader_format(Reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define READER_NEW(reader, Type, count) ((Type *)reader_keep(reader, g_new0(Type, count)))
+
+/* A record of its own, and one that joins the list of its kind. */
+Record *reader_record(Reader *reader, const char *name, Place place);
+Record *reader_add(Reader *reader, RecordKind kind, const char *name, Place place);
+Record *reader_clone(Reader *reader, const Record *record);
+Record *reader_find(const Reader *reader, RecordKind kind, const char *name); /* or NULL */
+
+/* Copies the strings into the record. False if it has too many fields. */
+bool reader_set(Reader *reader, Record *record, const char *key, const char *value, Place place);
+
+/* Expands a host list, within the site's allowance. */
+GPtrArray *reader_expand(Reader *reader, const char *hostlist, Place place);
+bool reader_spend(Reader *reader, int64_t names, Place place);
+
+/* Sets the reader's error and returns false. */
+bool reader_fail(Reader *reader, Place place, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Keeps a finding for lint, once for each rule and place. */
+void reader_flag(Reader *reader, LintRule rule, Place place, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+#define reader_assume(reader, ...) notes_add((reader)->site.notes, NOTE_ASSUMED, __VA_ARGS__)
+#define reader_skip(reader, ...) notes_add((reader)->site.notes, NOTE_SKIPPED, __VA_ARGS__)
+#define reader_not_modelled(reader, ...)                                                           \
+    notes_add((reader)->site.notes, NOTE_NOT_MODELLED, __VA_ARGS__)

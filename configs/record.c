@@ -1,0 +1,53 @@
+#include "configs/record.h"
+
+#include <string.h>
+
+bool same_word(const char *a, const char *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
+bool word_among(const char *word, const char *words)
+{
+    size_t length = strlen(word);
+    while (words && *words) {
+        size_t span = strcspn(words, " ");
+        if (span == length && g_ascii_strncasecmp(words, word, length) == 0)
+            return true;
+        words += span + (words[span] == ' ');
+    }
+    return false;
+}
+
+bool is_given(const char *value)
+{
+    return value && *value && !word_among(value, "(null) N/A");
+}
+
+const Field *record_field(const Record *record, const char *key)
+{
+    const Field *found = NULL;
+    EACH_VALUE (Field, field, record->fields)
+        if (same_word(field->key, key))
+            found = field;
+    return found;
+}
+
+const char *record_value(const Record *record, const char *key)
+{
+    const Field *field = record_field(record, key);
+    return field && is_given(field->value) ? field->value : NULL;
+}
+
+void record_remove(Record *record, const char *key)
+{
+    for (guint i = record->fields->len; i-- > 0;)
+        if (same_word(g_array_index(record->fields, Field, i).key, key))
+            g_array_remove_index(record->fields, i);
+}
+
+void record_set(Record *record, Field field)
+{
+    record_remove(record, field.key);
+    g_array_append_val(record->fields, field);
+}

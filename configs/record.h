@@ -1,0 +1,66 @@
+/* What a configuration says, whatever its format: named things with KEY=VALUE fields. */
+#pragma once
+
+#include "model/base.h"
+
+typedef struct {
+    const char *file; /* for an override, the whole option */
+    int line;         /* 0 for an override */
+} Place;
+
+typedef struct {
+    const char *key, *value;
+    Place place;
+} Field;
+
+typedef enum {
+    RECORD_NODE,
+    RECORD_NODE_SET,
+    RECORD_DOWN_NODES,
+    RECORD_PARTITION,
+    RECORD_GRES,
+    RECORD_SWITCH,
+    RECORD_BLOCK,
+    RECORD_QOS,
+    RECORD_ACCOUNT,
+    RECORD_USER,
+    RECORD_USAGE,
+    RECORD_RESERVATION,
+    RECORD_CHANGE,
+    RECORD_KINDS
+} RecordKind;
+
+/* A record does not own its strings. Keys compare in any letter case. */
+typedef struct {
+    const char *name;
+    Place place;
+    GArray *fields; /* of Field */
+    bool dumped;    /* a running Slurm printed it, so it holds no typing mistakes */
+} Record;
+
+/* Visits the members of a GPtrArray. */
+#define EACH(Type, item, array)                                                                    \
+    for (Type * (item), **item##_at = (Type **)(array)->pdata;                                     \
+         item##_at && item##_at < (Type **)(array)->pdata + (array)->len &&                        \
+         ((item) = *item##_at);                                                                    \
+         item##_at++)
+
+/* Visits the members of a GArray. */
+#define EACH_VALUE(Type, item, array)                                                              \
+    for (Type * (item) = (Type *)(void *)(array)->data;                                            \
+         (item) && (item) < (Type *)(void *)(array)->data + (array)->len; (item)++)
+
+bool same_word(const char *a, const char *b);
+
+/* Whether `word` is one of the `words`, which are separated by spaces. */
+bool word_among(const char *word, const char *words);
+
+/* False for NULL and for the ways in which Slurm writes that there is no value. */
+bool is_given(const char *value);
+
+const Field *record_field(const Record *record, const char *key); /* the last, or NULL */
+const char *record_value(const Record *record, const char *key);  /* NULL unless given */
+
+/* Takes the place of any field with that key. */
+void record_set(Record *record, Field field);
+void record_remove(Record *record, const char *key);

@@ -1,0 +1,26 @@
+/* Works out a node's devices from its Gres= and the lines of gres.conf that apply to it. */
+#pragma once
+
+#include "configs/site/site.h"
+
+/* A line of gres.conf. */
+typedef struct {
+    const Record *record;
+    const char *name, *type;
+    const char **files; /* NULL-terminated; NULL if it has none */
+    int file_count;
+    int64_t count;
+    const Field *cores; /* or NULL */
+    const char *links;
+    bool autodetects, explicit_only;
+} GresRow;
+
+/* For each node a GPtrArray of its GresRows. NULL on an error. */
+GPtrArray *gres_rows_by_node(Reader *reader);
+
+/* Fills in the units of `kind`, whose shape is set. */
+bool gres_build(Reader *reader, const NodeEntry *node, const GPtrArray *rows, NodeKind *kind);
+
+/* Sets each row's member of `sockets` to those that its Cores= touches. */
+bool gres_row_sockets(Reader *reader, const NodeEntry *node, const NodeKind *kind,
+                      const GPtrArray *rows, uint64_t *sockets);

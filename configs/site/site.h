@@ -1,0 +1,29 @@
+/* The stages that turn records into a Site, in the order in which they run. */
+#pragma once
+
+#include "configs/keys.h"
+
+extern const KeyTable cluster_keys, node_keys, partition_keys, gres_keys, qos_keys,
+    association_keys;
+
+/* Makes an entry of each node that the records name. Overrides come after this stage. */
+bool nodes_list(Reader *reader);
+NodeEntry *nodes_add_entry(Reader *reader, const char *name, Record *record, int line);
+
+bool settings_build(Reader *reader);
+bool nodes_build(Reader *reader);
+bool partitions_build(Reader *reader);
+bool topology_build(Reader *reader);
+bool accounts_build(Reader *reader);
+
+/* What a list of nodes may name besides nodes of the cluster. */
+typedef enum {
+    NODES_KNOWN = 0,
+    NODES_OR_UNKNOWN = 1, /* unknown names are noted and passed over */
+    NODES_AND_ADDED = 2,  /* the nodes added like one of these belong too */
+} NodeChoice;
+
+/* The nodes that a host list names; ALL and NodeSets may stand in it. NULL on an error. */
+NodeSet *nodes_resolve(Reader *reader, const Field *field, NodeChoice choice);
+
+bool partition_build(Reader *reader, const Record *record, Partition *partition);
