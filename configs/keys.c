@@ -27,8 +27,8 @@ void keys_list(const KeyTable *table, GPtrArray *names)
 {
     for (const Key *key = table->modelled; key->name; key++)
         g_ptr_array_add(names, g_strdup(key->name));
-    g_autofree char *others = g_strjoin(" ", table->not_modelled ? table->not_modelled : "",
-                                        table->without_effect, NULL);
+    g_autofree char *others =
+        g_strjoin(" ", table->not_modelled ? table->not_modelled : "", table->without_effect, NULL);
     g_auto(GStrv) words = g_strsplit(others, " ", -1);
     for (char **word = words; *word; word++)
         if (**word)

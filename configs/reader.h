@@ -33,7 +33,7 @@ typedef struct SiteStorage {
     GError *error;
     GTimeZone *zone;
 
-    const char *folder; /* NULL if the files are in memory */
+    const char *folder;                 /* NULL if the files are in memory */
     GArray *offered, *included, *files; /* of ConfigFile; `files` are those that were read */
     int include_count;
 

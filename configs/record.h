@@ -41,8 +41,7 @@ typedef struct {
 /* Visits the members of a GPtrArray. */
 #define EACH(Type, item, array)                                                                    \
     for (Type * (item), **item##_at = (Type **)(array)->pdata;                                     \
-         item##_at && item##_at < (Type **)(array)->pdata + (array)->len &&                        \
-         ((item) = *item##_at);                                                                    \
+         item##_at && item##_at < (Type **)(array)->pdata + (array)->len && ((item) = *item##_at); \
          item##_at++)
 
 /* Visits the members of a GArray. */

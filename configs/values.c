@@ -114,13 +114,14 @@ static const char *read_real(const char *text, double *number)
 {
     char *end;
     *number = g_ascii_strtod(text, &end);
-    return end > text && *number >= 0 && *number < 1e15 ? end : NULL;
+    return end > text && fabs(*number) < 1e15 ? end : NULL;
 }
 
 bool as_real(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
 {
     const char *rest = read_real(field->value, target);
-    return (rest && !*rest) || bad_value(reader, field, "a number, such as 0.5");
+    return (rest && !*rest && *(double *)target >= 0) ||
+           bad_value(reader, field, "a number, such as 0.5");
 }
 
 bool as_bool(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
@@ -189,7 +190,8 @@ bool as_word(Reader *reader, const Field *field, const Key *key, void *target)
     g_autoptr(GString) choices = g_string_new("one of");
     for (const Word *word = key->detail; word->name; word++) {
         const char *plugin = strchr(word->name, '/');
-        if (same_word(word->name, field->value) || (plugin && same_word(plugin + 1, field->value))) {
+        if (same_word(word->name, field->value) ||
+            (plugin && same_word(plugin + 1, field->value))) {
             *(int *)target = word->value;
             return true;
         }

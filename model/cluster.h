@@ -17,6 +17,7 @@ typedef struct {
     uint64_t sockets; /* bit s: Cores= touches socket s. 0: no affinity is stated */
     const int *links; /* Links=, by device index; NULL if not stated */
     bool no_consume;
+    bool one_sharing;   /* shard and mps: only one GPU of the node is shared at a time */
     bool explicit_only; /* Flags=explicit: an exclusive job does not get it unasked */
 } GresUnit;
 

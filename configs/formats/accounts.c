@@ -73,8 +73,10 @@ static bool visit_line(Reader *reader, char *line, Place place, void *state)
     char *dash = strchr(line, '-');
     g_autofree char *kind = g_strstrip(g_strndup(line, dash ? dash - line : 0));
     if (!dash || !word_among(kind, "QOS Cluster Machine Parent Account Project User"))
-        return reader_fail(reader, place, "expected a line of `sacctmgr dump`, such as "
-                                          "Account - 'bio':Fairshare=40, but found \"%.60s\"", line);
+        return reader_fail(reader, place,
+                           "expected a line of `sacctmgr dump`, such as "
+                           "Account - 'bio':Fairshare=40, but found \"%.60s\"",
+                           line);
     g_autoptr(GPtrArray) items = split_items(dash + 1);
     if (!items || !*(char *)items->pdata[0])
         return reader_fail(reader, place, items ? "the name is missing" : "a quote is not closed");

@@ -51,10 +51,11 @@ bool pairs_read(Reader *reader, const char *line, Place place, Record *record)
         at = strchr(at, '=') + 1;
         size_t gap = strspn(at, SPACES);
         at += gap;
-        bool quoted = *at == '"';
-        size_t length = quoted ? strcspn(++at, "\"") : strcspn(at, SPACES);
-        if (quoted && !at[length])
+        const char *closing = *at == '"' ? strchr(at + 1, '"') : NULL;
+        if (*at == '"' && !closing)
             return reader_fail(reader, place, "the quotation mark after %s= is not closed", key);
+        bool quoted = closing && strchr(SPACES, closing[1]);
+        size_t length = quoted ? strcspn(++at, "\"") : strcspn(at, SPACES);
         /* Within a line, `Gres= Weight=1` is two pairs. */
         if (gap && !quoted && record->fields->len && key_length(at))
             length = 0;
@@ -75,8 +76,10 @@ static bool include(Reader *reader, Conf *conf, char *argument)
     g_auto(GStrv) parts = g_strsplit(g_strstrip(g_strdelimit(argument, "\"", ' ')), "%c", -1);
     g_autofree char *name = g_strjoinv(lower, parts);
     if (conf->depth == MAX_INCLUDE_DEPTH)
-        return reader_fail(reader, conf->start, "Include is nested more than %d deep: does %s "
-                                                "include itself?", MAX_INCLUDE_DEPTH, name);
+        return reader_fail(reader, conf->start,
+                           "Include is nested more than %d deep: does %s "
+                           "include itself?",
+                           MAX_INCLUDE_DEPTH, name);
     ConfigFile file;
     if (!files_include(reader, name, conf->start, &file))
         return false;
@@ -144,7 +147,8 @@ static void inherit(Record *record, const Record *defaults)
     EACH_VALUE (Field, field, defaults->fields) {
         bool replaced = record_field(record, field->key) ||
                         (same_word(field->key, "Feature") && record_field(record, "Features"));
-        if (!replaced && !word_among(field->key, "ExclusiveUser ExclusiveTopo SelectTypeParameters"))
+        if (!replaced &&
+            !word_among(field->key, "ExclusiveUser ExclusiveTopo SelectTypeParameters"))
             g_array_append_vals(record->fields, field, 1);
     }
 }
@@ -186,7 +190,8 @@ static bool take_gres_conf(Reader *reader, G_GNUC_UNUSED Conf *conf, Field first
     return true;
 }
 
-static bool take_topology_conf(Reader *reader, G_GNUC_UNUSED Conf *conf, Field first, Record *record)
+static bool take_topology_conf(Reader *reader, G_GNUC_UNUSED Conf *conf, Field first,
+                               Record *record)
 {
     if (same_word(first.key, "SwitchName"))
         return enlist(reader, RECORD_SWITCH, first, record);
@@ -208,8 +213,8 @@ static bool take_change(Reader *reader, G_GNUC_UNUSED Conf *conf, G_GNUC_UNUSED 
 
 bool slurm_conf_read(Reader *reader, const ConfigFile *file)
 {
-    reader->settings->place =
-        (Place){reader_text(reader, file->origin ? file->origin : file->name), MAX(file->first_line, 1)};
+    reader->settings->place = (Place){reader_text(reader, file->origin ? file->origin : file->name),
+                                      MAX(file->first_line, 1)};
     return read_with(reader, file, take_slurm_conf);
 }
 

@@ -26,8 +26,11 @@ static const Format *const slurm_conf = &formats[0];
 static char *without_passwords(const char *text)
 {
     g_autoptr(GRegex) password =
-        g_regex_new("(\\b\\w{1,32}Pass[ \\t]*=[ \\t]*)(\"[^\"\\n]*\"|\\S+)", G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    char *hidden = strcasestr(text, "pass") ? g_regex_replace(password, text, -1, 0, "\\1hidden", 0, NULL) : NULL;
+        g_regex_new("(\\b\\w{1,32}Pass[ \\t]*=[ \\t]*)(\"[^\"\\n]*\"|\\S+)",
+                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    char *hidden = strcasestr(text, "pass")
+                       ? g_regex_replace(password, text, -1, 0, "\\1hidden", 0, NULL)
+                       : NULL;
     return hidden ? hidden : g_strdup(text);
 }
 
@@ -176,6 +179,8 @@ bool files_read(Reader *reader, const ConfigSource *source)
                 return false;
         }
     return find_file(reader->files, slurm_conf->name) || reader->records[RECORD_NODE]->len ||
-           fail(&reader->error, "%s holds neither slurm.conf nor the output of `scontrol show "
-                                "nodes`", source->path ? source->path : "the configuration");
+           fail(&reader->error,
+                "%s holds neither slurm.conf nor the output of `scontrol show "
+                "nodes`",
+                source->path ? source->path : "the configuration");
 }

@@ -73,9 +73,10 @@ static bool as_limit(Reader *reader, const Field *field, const Key *key, void *t
     LIMIT("GrpTRES", GROUP, TRES, NULL), LIMIT("GrpTRESMins", GROUP, TRES_MINUTES, NULL),          \
         LIMIT("GrpTRESRunMins", GROUP, TRES_RUN_MINUTES, NULL),                                    \
         LIMIT("GrpJobs", GROUP, JOBS, NULL), LIMIT("GrpJobsAccrue", GROUP, ACCRUING, NULL),        \
-        LIMIT("GrpSubmitJobs", GROUP, SUBMITTED, NULL), LIMIT("GrpSubmit", GROUP, SUBMITTED, NULL), \
-        LIMIT("GrpWall", GROUP, WALL_MINUTES, NULL), LIMIT("MaxTRESPerJob", JOB, TRES, NULL),      \
-        LIMIT("MaxTRES", JOB, TRES, NULL), LIMIT("MaxTRESPerNode", NODE, TRES, NULL),              \
+        LIMIT("GrpSubmitJobs", GROUP, SUBMITTED, NULL),                                            \
+        LIMIT("GrpSubmit", GROUP, SUBMITTED, NULL), LIMIT("GrpWall", GROUP, WALL_MINUTES, NULL),   \
+        LIMIT("MaxTRESPerJob", JOB, TRES, NULL), LIMIT("MaxTRES", JOB, TRES, NULL),                \
+        LIMIT("MaxTRESPerNode", NODE, TRES, NULL),                                                 \
         LIMIT("MaxTRESMinsPerJob", JOB, TRES_MINUTES, NULL),                                       \
         LIMIT("MaxTRESMins", JOB, TRES_MINUTES, NULL),                                             \
         LIMIT("MaxWallDurationPerJob", JOB, WALL_MINUTES, NULL),                                   \
@@ -109,8 +110,8 @@ static const Key flag_options[] = {{"DenyOnLimit", as_bool, QOS(deny_on_limit)},
                                    {"RequiresReservation", as_bool, QOS(requires_reservation)},
                                    {0}};
 
-static const KeyTable qos_flags = {"QOS flags", flag_options,
-                                   "EnforceUsageThreshold Relative UsageFactorSafe", "PartitionQOS"};
+static const KeyTable qos_flags = {
+    "QOS flags", flag_options, "EnforceUsageThreshold Relative UsageFactorSafe", "PartitionQOS"};
 
 static const Key qos_fields[] = {
     {"Flags", as_options, 0, &qos_flags},
@@ -172,18 +173,17 @@ static bool as_qos_list(Reader *reader, const Field *field, const Key *key, void
     return true;
 }
 
-static const Key association_fields[] = {
-    {"DefaultAccount"},
-    {"DefaultQOS", as_name, ASSOCIATION(default_qos)},
-    {"Fairshare", as_shares, offsetof(Draft, association)},
-    {"Share", as_shares, offsetof(Draft, association)},
-    {"Parent"},
-    {"Partition", as_text, ASSOCIATION(partition)},
-    {"Priority", as_int, ASSOCIATION(priority)},
-    {"QOS", as_qos_list, ASSOCIATION(qos)},
-    {"QosLevel", as_qos_list, ASSOCIATION(qos)},
-    COMMON_LIMITS,
-    {0}};
+static const Key association_fields[] = {{"DefaultAccount"},
+                                         {"DefaultQOS", as_name, ASSOCIATION(default_qos)},
+                                         {"Fairshare", as_shares, offsetof(Draft, association)},
+                                         {"Share", as_shares, offsetof(Draft, association)},
+                                         {"Parent"},
+                                         {"Partition", as_text, ASSOCIATION(partition)},
+                                         {"Priority", as_int, ASSOCIATION(priority)},
+                                         {"QOS", as_qos_list, ASSOCIATION(qos)},
+                                         {"QosLevel", as_qos_list, ASSOCIATION(qos)},
+                                         COMMON_LIMITS,
+                                         {0}};
 
 const KeyTable association_keys = {
     "account and user settings", association_fields, "MinPrioThresh MinPrioThreshold",

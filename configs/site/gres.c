@@ -59,7 +59,8 @@ static bool read_wanted(char *text, Wanted *wanted)
     g_autofree char *name = g_ascii_strdown(parts[0], -1);
     wanted->name = g_intern_string(name);
     for (char **part = parts + 1; *part; part++) {
-        if (!part[1] && (g_ascii_isdigit(**part) || wanted->type) && !same_word(*part, "no_consume"))
+        if (!part[1] && (g_ascii_isdigit(**part) || wanted->type) &&
+            !same_word(*part, "no_consume"))
             return parse_count(*part, &wanted->count);
         if (same_word(*part, "no_consume"))
             wanted->no_consume = true;
@@ -208,15 +209,17 @@ static void spread(Build *build, const Wanted *only, uint64_t sockets)
         GresUnit *gpu = gpus->pdata[i];
         const GresUnit *previous = i ? gpus->pdata[i - 1] : NULL;
         gpu->sockets = nth_socket(sockets, (int)(i * choices / gpus->len));
-        bool together = previous && previous->sockets == gpu->sockets && previous->type == gpu->type;
+        bool together =
+            previous && previous->sockets == gpu->sockets && previous->type == gpu->type;
         gpu->row = together ? previous->row : build->next_row++;
     }
     if (gpus->len && choices > 1)
         reader_assume(build->reader,
                       "%s, so they are taken to be spread evenly over the sockets, in index order",
-                      only                    ? "scontrol tells only which sockets have GPUs"
-                      : build->node->reshaped ? "gres.conf does not describe the changed nodes' GPUs"
-                                              : "AutoDetect finds where the GPUs sit");
+                      only ? "scontrol tells only which sockets have GPUs"
+                      : build->node->reshaped
+                          ? "gres.conf does not describe the changed nodes' GPUs"
+                          : "AutoDetect finds where the GPUs sit");
 }
 
 /* The files do not tell where a GPU sits if it is detected, dumped or made up by an override. */
@@ -251,6 +254,16 @@ static int64_t share_by_file(const Build *build, const char *name, const Device 
     return share;
 }
 
+static bool shares_one_gpu(const Build *build, const char *name)
+{
+    EACH (GresRow, row, build->rows) {
+        const char *flags = record_value(row->record, "Flags");
+        if (flags && g_str_equal(row->name, name) && strcasestr(flags, "_sharing"))
+            return strcasestr(flags, "one_sharing");
+    }
+    return g_str_equal(name, "mps");
+}
+
 /* Shards and MPS shares without files go evenly to the GPUs, the remainder to the last ones. */
 static bool add_shared(Build *build, const Wanted *wanted)
 {
@@ -278,6 +291,8 @@ static bool add_shared(Build *build, const Wanted *wanted)
         share.unit.backing = backing;
         share.unit.row = build->next_row++;
         share.unit.links = NULL;
+        share.unit.type = wanted->type;
+        share.unit.one_sharing = shares_one_gpu(build, wanted->name);
         left -= share.unit.count;
         if (share.unit.count && !add_device(build, wanted, share))
             return false;
@@ -329,7 +344,8 @@ static void declare(Build *build, const char *name)
     if (build->node->record->dumped || !build->place.line)
         return;
     reader_flag(build->reader, LINT_GRES_TYPE_UNDECLARED, build->place,
-                "%s has Gres=%s, which is not in GresTypes. Add it there.", build->node->name, name);
+                "%s has Gres=%s, which is not in GresTypes. Add it there.", build->node->name,
+                name);
     reader_assume(build->reader, "%s is missing from GresTypes, and is taken to be there", name);
 }
 
@@ -360,8 +376,10 @@ static void check_count(Build *build, const char *name)
                     "%s has %" G_GINT64_FORMAT " %s here but %" G_GINT64_FORMAT
                     " in its Gres=. Make them agree.",
                     build->node->name, listed, name, wanted);
-    reader_assume(build->reader, "where slurm.conf and gres.conf count %s differently, slurm.conf "
-                                 "is right", name);
+    reader_assume(build->reader,
+                  "where slurm.conf and gres.conf count %s differently, slurm.conf "
+                  "is right",
+                  name);
 }
 
 static void check_devices(Build *build)
@@ -439,7 +457,8 @@ bool gres_build(Reader *reader, const NodeEntry *node, const GPtrArray *rows, No
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autofree uint64_t *sockets = g_new0(uint64_t, rows->len);
     g_autofree int64_t *taken = g_new0(int64_t, rows->len);
-    Build build = {reader, node, kind, node->record->place, chosen, sockets, taken, wanted, devices};
+    Build build = {reader, node,   kind,   node->record->place, chosen, sockets,
+                   taken,  wanted, devices};
     if (!read_gres_field(&build))
         return false;
     choose_rows(&build, rows);

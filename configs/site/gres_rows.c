@@ -63,7 +63,8 @@ static GresRow *row_read(Reader *reader, const Record *record)
 
 GPtrArray *gres_rows_by_node(Reader *reader)
 {
-    g_autoptr(GPtrArray) by_node = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) by_node =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (int node = 0; node < reader->site.cluster.node_count; node++)
         g_ptr_array_add(by_node, g_ptr_array_new());
     EACH (Record, record, reader->records[RECORD_GRES]) {
@@ -108,7 +109,8 @@ static void check_cores(Reader *reader, const NodeEntry *node, const NodeKind *k
                         const Field *cores, const Reach *reach, uint64_t sockets)
 {
     bool one_socket = __builtin_popcountll(sockets) == 1;
-    bool whole = reach->count == kind->cores || (one_socket && reach->count == kind->cores_per_socket);
+    bool whole =
+        reach->count == kind->cores || (one_socket && reach->count == kind->cores_per_socket);
     if (!reach->count || (whole && reach->highest < kind->cores))
         return;
     int first = __builtin_ctzll(sockets) * kind->cores_per_socket;

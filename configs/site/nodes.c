@@ -13,11 +13,17 @@ typedef struct {
 
 #define SPEC(member) offsetof(NodeSpec, member)
 
-static const Word node_states[] = {
-    {"UNKNOWN", NODE_UP},    {"IDLE", NODE_UP},         {"CLOUD", NODE_UP},
-    {"DRAIN", NODE_DRAINED}, {"DRAINED", NODE_DRAINED}, {"FAIL", NODE_DRAINED},
-    {"FAILING", NODE_DRAINED}, {"DOWN", NODE_DOWN},     {"FUTURE", NODE_ABSENT},
-    {"EXTERNAL", NODE_UP},   {0}};
+static const Word node_states[] = {{"UNKNOWN", NODE_UP},
+                                   {"IDLE", NODE_UP},
+                                   {"CLOUD", NODE_UP},
+                                   {"DRAIN", NODE_DRAINED},
+                                   {"DRAINED", NODE_DRAINED},
+                                   {"FAIL", NODE_DRAINED},
+                                   {"FAILING", NODE_DRAINED},
+                                   {"DOWN", NODE_DOWN},
+                                   {"FUTURE", NODE_ABSENT},
+                                   {"EXTERNAL", NODE_UP},
+                                   {0}};
 
 static const Key node_fields[] = {
     {"Boards", as_int, SPEC(kind.boards)},
@@ -93,8 +99,10 @@ static void settle_cpus(Reader *reader, const NodeEntry *node, NodeKind *kind, b
             reader_assume(reader, "where CoresPerSocket is left out, it follows from CPUs=");
             return;
         }
-        reader_assume(reader, "CPUs=%d fits no count of sockets, cores or threads, so all the "
-                              "threads count, as in Slurm", kind->cpus);
+        reader_assume(reader,
+                      "CPUs=%d fits no count of sockets, cores or threads, so all the "
+                      "threads count, as in Slurm",
+                      kind->cpus);
         kind->cpus = 0;
     }
     if (!kind->cpus)
@@ -112,8 +120,8 @@ static bool settle_shape(Reader *reader, const NodeEntry *node, NodeSpec *spec)
     if (spec->sockets_per_board)
         kind->sockets = kind->boards * MIN(spec->sockets_per_board, MAX_NODE_CPUS + 1);
     else if (!kind->sockets)
-        kind->sockets = kind->cpus && kind->cpus % per_socket == 0 ? kind->cpus / per_socket
-                                                                   : kind->boards;
+        kind->sockets =
+            kind->cpus && kind->cpus % per_socket == 0 ? kind->cpus / per_socket : kind->boards;
     if (kind->sockets % kind->boards)
         kind->boards = 1;
     settle_cpus(reader, node, kind, cores_stated);
@@ -125,8 +133,10 @@ static bool settle_shape(Reader *reader, const NodeEntry *node, NodeSpec *spec)
     kind->cores = (int)cores;
     /* CPUs=96 alone makes 96 sockets of one core, which are handed out like one socket's cores. */
     if (kind->sockets > MAX_SOCKETS) {
-        reader_assume(reader, "nodes with more than %d sockets, as CPUs= alone gives, have one "
-                              "socket with all their cores", MAX_SOCKETS);
+        reader_assume(reader,
+                      "nodes with more than %d sockets, as CPUs= alone gives, have one "
+                      "socket with all their cores",
+                      MAX_SOCKETS);
         kind->cores_per_socket = kind->cores;
         kind->sockets = kind->boards = 1;
         kind->cpus = MAX(kind->cpus, kind->cores);
@@ -174,15 +184,23 @@ static bool spec_read(Reader *reader, const NodeEntry *node, const GPtrArray *ro
 /* Equal for equal kinds. */
 static GBytes *kind_signature(const NodeKind *kind)
 {
-    int64_t shape[] = {kind->boards, kind->sockets,     kind->cores,  kind->threads_per_core,
-                       kind->cpus,   kind->spec_mem_mb, kind->mem_mb, kind->tmp_mb,
-                       kind->restricted_cores_per_gpu};
+    int64_t shape[] = {kind->boards,           kind->sockets, kind->cores,
+                       kind->threads_per_core, kind->cpus,    kind->spec_mem_mb,
+                       kind->mem_mb,           kind->tmp_mb,  kind->restricted_cores_per_gpu};
     GString *bytes = g_string_new_len((const char *)shape, sizeof shape);
     g_string_append_len(bytes, (const char *)&kind->spec_cores, sizeof kind->spec_cores);
-    for (const GresUnit *unit = kind->units; unit && unit < kind->units + kind->unit_count; unit++) {
-        int64_t parts[] = {(intptr_t)unit->name, (intptr_t)unit->type,   unit->count,
-                           unit->index,          unit->row,              unit->backing,
-                           unit->no_consume,     (int64_t)unit->sockets, unit->explicit_only};
+    for (const GresUnit *unit = kind->units; unit && unit < kind->units + kind->unit_count;
+         unit++) {
+        int64_t parts[] = {(intptr_t)unit->name,
+                           (intptr_t)unit->type,
+                           unit->count,
+                           unit->index,
+                           unit->row,
+                           unit->backing,
+                           unit->no_consume,
+                           (int64_t)unit->sockets,
+                           unit->explicit_only,
+                           unit->one_sharing};
         g_string_append_len(bytes, (const char *)parts, sizeof parts);
         if (unit->links)
             g_string_append_len(bytes, (const char *)unit->links, sizeof(int) * MAX_GRES_UNITS);
@@ -267,8 +285,9 @@ static bool resolve_name(Reader *reader, const Field *field, const char *name, N
         return reader_fail(reader, field->place,
                            "%s= names %s, but no NodeName or NodeSet line defines it", field->key,
                            name);
-    return node >= 0 || reader_spend(reader, named || same_word(name, "ALL") ? nodes->word_count : 1,
-                                     field->place);
+    return node >= 0 ||
+           reader_spend(reader, named || same_word(name, "ALL") ? nodes->word_count : 1,
+                        field->place);
 }
 
 /* By name, since the node that another is like may have been removed. */
@@ -322,7 +341,8 @@ static bool build_node_set(Reader *reader, const Record *record)
     for (int i = 0; expression && i < cluster->node_count; i++)
         if (has_any_feature(&cluster->nodes[i], features))
             nodeset_add(nodes, i);
-    return reader_spend(reader, expression ? cluster->node_count : nodes->word_count, record->place);
+    return reader_spend(reader, expression ? cluster->node_count : nodes->word_count,
+                        record->place);
 }
 
 static bool take_down(Reader *reader, const Record *record, Node *nodes)

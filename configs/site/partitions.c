@@ -22,10 +22,10 @@ static bool as_sharing(Reader *reader, const Field *field, G_GNUC_UNUSED const K
                : !word_among(field->value, "NO EXCLUSIVE"))
         return odd_value(reader, field, "NO, YES[:COUNT], FORCE[:COUNT] or EXCLUSIVE");
     partition->max_share = (int)jobs;
-    partition->over_subscribe = forced                              ? SHARE_FORCE
-                                : jobs > 1                          ? SHARE_YES
+    partition->over_subscribe = forced                             ? SHARE_FORCE
+                                : jobs > 1                         ? SHARE_YES
                                 : same_word(parts[0], "EXCLUSIVE") ? SHARE_EXCLUSIVE
-                                                                    : SHARE_NO;
+                                                                   : SHARE_NO;
     return true;
 }
 
@@ -69,9 +69,12 @@ static bool as_least_loaded(Reader *reader, const Field *field, const Key *key, 
 
 bool as_preempt_mode(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
 {
-    static const Word modes[] = {{"OFF", PREEMPT_OFF},         {"CANCEL", PREEMPT_CANCEL},
-                                 {"REQUEUE", PREEMPT_REQUEUE}, {"SUSPEND", PREEMPT_SUSPEND},
-                                 {"CLUSTER", PREEMPT_INHERIT}, {"CHECKPOINT", PREEMPT_REQUEUE},
+    static const Word modes[] = {{"OFF", PREEMPT_OFF},
+                                 {"CANCEL", PREEMPT_CANCEL},
+                                 {"REQUEUE", PREEMPT_REQUEUE},
+                                 {"SUSPEND", PREEMPT_SUSPEND},
+                                 {"CLUSTER", PREEMPT_INHERIT},
+                                 {"CHECKPOINT", PREEMPT_REQUEUE},
                                  {0}};
     g_auto(GStrv) items = split_list(field->value);
     for (char **item = items; *item; item++) {

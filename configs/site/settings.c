@@ -202,11 +202,10 @@ static const Word resets[] = {{"NONE", RESET_NONE},       {"NOW", RESET_NONE},
                               {"DAILY", RESET_DAILY},     {"WEEKLY", RESET_WEEKLY},
                               {"MONTHLY", RESET_MONTHLY}, {"QUARTERLY", RESET_QUARTERLY},
                               {"YEARLY", RESET_YEARLY},   {0}};
-static const Word part_limits[] = {{"NO", ENFORCE_NO},    {"ANY", ENFORCE_ANY},
-                                   {"ALL", ENFORCE_ALL},  {"YES", ENFORCE_ANY},
-                                   {"TRUE", ENFORCE_ANY}, {"FALSE", ENFORCE_NO},
-                                   {"1", ENFORCE_ANY},    {"0", ENFORCE_NO},
-                                   {0}};
+static const Word part_limits[] = {
+    {"NO", ENFORCE_NO},   {"ANY", ENFORCE_ANY},  {"ALL", ENFORCE_ALL},
+    {"YES", ENFORCE_ANY}, {"TRUE", ENFORCE_ANY}, {"FALSE", ENFORCE_NO},
+    {"1", ENFORCE_ANY},   {"0", ENFORCE_NO},     {0}};
 
 /* A choice between two plugins. */
 static bool as_either(Reader *reader, const Field *field, const Key *key, void *target)
@@ -411,6 +410,7 @@ bool settings_build(Reader *reader)
         return false;
     settle(reader);
     const char *tracked = record_value(reader->settings, "AccountingStorageTRES");
-    Field tres = {.value = reader_format(reader, "cpu,mem,node,billing,%s", tracked ? tracked : "")};
+    Field tres = {.value =
+                      reader_format(reader, "cpu,mem,node,billing,%s", tracked ? tracked : "")};
     return as_names(reader, &tres, NULL, &reader->site.accounts.tracked_tres);
 }

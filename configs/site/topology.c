@@ -167,8 +167,10 @@ bool topology_build(Reader *reader)
     Tree tree = {reader, reader->records[blocks ? RECORD_BLOCK : RECORD_SWITCH],
                  reader_array(reader, sizeof(Switch)), index};
     if (!tree.records->len) {
-        reader_assume(reader, "TopologyPlugin is set, but no topology.conf defines %s, so the "
-                              "network is flat", blocks ? "blocks" : "switches");
+        reader_assume(reader,
+                      "TopologyPlugin is set, but no topology.conf defines %s, so the "
+                      "network is flat",
+                      blocks ? "blocks" : "switches");
         topology->kind = TOPOLOGY_FLAT;
         return true;
     }
