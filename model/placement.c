@@ -31,14 +31,6 @@ Totals placement_totals(const Cluster *cluster, const Placement *placement)
     return totals;
 }
 
-/* printf would take most of the time that storing a placement needs. */
-static void append_number(GString *out, int64_t number)
-{
-    if (number >= 10)
-        append_number(out, number / 10);
-    g_string_append_c(out, (char)('0' + number % 10));
-}
-
 /* "0-3,8", where each member stands for `width` numbers. */
 static void append_ranges(GString *out, const CoreSet *set, int width)
 {
@@ -46,10 +38,10 @@ static void append_ranges(GString *out, const CoreSet *set, int width)
         int end = first + 1;
         while (end < MAX_CORES && coreset_has(set, end))
             end++;
-        append_number(out, (int64_t)first * width);
+        append_integer(out, (int64_t)first * width);
         if ((end - first) * width > 1) {
             g_string_append_c(out, '-');
-            append_number(out, (int64_t)end * width - 1);
+            append_integer(out, (int64_t)end * width - 1);
         }
         first = coreset_next(set, end);
         if (first >= 0)
@@ -117,9 +109,9 @@ static void append_parts(GString *out, const NodeKind *kind, const Placement *pl
         if (unit->name != heading->name)
             continue;
         g_string_append_c(out, separator);
-        append_number(out, unit->type == heading->type ? held_of_unit(placement, share, u) : 0);
+        append_integer(out, unit->type == heading->type ? held_of_unit(placement, share, u) : 0);
         g_string_append_c(out, '/');
-        append_number(out, unit->count);
+        append_integer(out, unit->count);
         separator = ',';
     }
 }
@@ -142,7 +134,7 @@ static void append_heading(GString *out, const NodeKind *kind, const Placement *
     if (heading->type)
         g_string_append(g_string_append_c(out, ':'), heading->type);
     g_string_append(out, counted ? "(CNT:" : ":");
-    append_number(out, count);
+    append_integer(out, count);
     if (heading->backing >= 0)
         append_parts(out, kind, placement, share, heading);
     else if (!counted)

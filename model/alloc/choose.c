@@ -197,13 +197,14 @@ static bool choose_several(Search *search, const NodeSet *nodes)
     if (shape->tasks_per_node)
         search->goal.min =
             MAX(search->goal.min, (int)divide_up(shape->tasks, shape->tasks_per_node));
-    return can_suffice(search) && choose_with_retries(search) &&
+    if (search_is_linear(search)) return can_suffice(search) && choose_linear(search);
+ return can_suffice(search) && choose_with_retries(search) &&
            (!shape->gres_count || trim_to_cores(search));
 }
 
 bool search_choose(Search *search, const NodeSet *nodes)
 {
     search->too_many_switches = search->forbidden_by_topology = false;
-    bool alone = search->counts.max == 1 && search->cluster->selection.unit != UNIT_NODE;
+    bool alone = search->counts.max == 1 && !search_is_linear(search);
     return alone ? choose_one(search, nodes) : choose_several(search, nodes);
 }

@@ -20,6 +20,9 @@ typedef Choice Strategy(Search *search, const NodeSet *nodes);
 Strategy choose_consecutive, choose_least_loaded, choose_from_end, choose_busy_first, choose_spread,
     choose_in_tree, choose_in_dragonfly, choose_in_blocks;
 
+/* Chooses among the search's `candidates`, with no retries but its own. */
+bool choose_linear(Search *search);
+
 /* What some nodes could give together. */
 typedef struct {
     int nodes;

@@ -51,6 +51,9 @@ typedef struct {
 /* False if the node has nothing for the job. */
 bool offer_make(const NodeView *view, Offer *offer);
 
+/* Its part for select/linear, once the GRES is counted. */
+bool offer_whole_node(const NodeView *view, Offer *offer);
+
 /* Its parts for GRES. The first finds the sockets that must keep a core for the devices' sake, and
  * the second holds the counts to what the CPUs and memory can support. */
 bool offer_count_gres(const NodeView *view, Offer *offer, uint64_t *vital_sockets);

@@ -116,6 +116,11 @@ static inline const NodeKind *search_kind(const Search *search, int node)
     return search->cluster->nodes[node].kind;
 }
 
+static inline bool search_is_linear(const Search *search)
+{
+    return search->cluster->selection.unit == UNIT_NODE;
+}
+
 void search_view(const Search *search, int node, NodeView *view);
 
 /* The cores of a node that the job could have if no job held any. */

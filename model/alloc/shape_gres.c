@@ -151,9 +151,19 @@ static bool are_compatible(const GresShape *a, const GresShape *b)
     return !(a->is_gpu && b->is_shared) && !(a->is_shared && b->is_gpu);
 }
 
+/* select/linear knows only counts per node. */
+static bool needs_cons_tres(const Request *request)
+{
+    for (int i = 0; i < request->gres_count; i++)
+        if (request->gres[i].per_job || request->gres[i].per_socket || request->gres[i].per_task)
+            return true;
+    return request->cpus_per_gpu || request->mem.basis == MEM_PER_GPU;
+}
+
 bool shape_derive_from_gres(Shape *shape, const Request *request, const Cluster *cluster)
 {
-    infer_tasks_from_nodes(shape, request);
+    if (cluster->selection.unit == UNIT_NODE && needs_cons_tres(request)) return false;
+ infer_tasks_from_nodes(shape, request);
     list_gres(shape, request);
     if (shape->tasks_per_gpu && !apply_tasks_per_gpu(shape))
         return false;

@@ -151,7 +151,7 @@ bool layout_deal_tasks(Layout *layout)
         int for_gres = search_offer(layout->search, share->node)->min_cpus;
         share->cpus = shape->takes_all ? most : MAX(share->cpus, MIN(for_gres, most));
     }
-    return !tasks;
+    return !tasks || search_is_linear(layout->search);
 }
 
 int layout_tasks_by_socket(const Layout *layout, const NodeShare *share, int *by_socket)
