@@ -9,7 +9,7 @@ struct Allocator {
     DemandPool *demands;
     Search *search;
     Eviction *eviction;
-    NodeSet *scope, *nodes, *reachable, *gathered;
+    NodeSet *scope, *nodes, *gathered;
 };
 
 /* A search for nodes of one shape. A feature with a count makes a smaller one of its own. */
@@ -29,7 +29,6 @@ Allocator *allocator_new(const Site *site, const AllocStages *stages, bool short
         demand_pool_new(site),        search_new(site, stages ? stages : &slurm_stages, shortcuts),
         eviction_new(&site->cluster), nodeset_new(nodes),
         nodeset_new(nodes),           nodeset_new(nodes),
-        nodeset_new(nodes),
     };
     return allocator;
 }
@@ -43,7 +42,7 @@ void allocator_free(Allocator *allocator)
     eviction_free(allocator->eviction);
     g_free(allocator->scope);
     g_free(allocator->nodes);
-    g_free(allocator->reachable);
+
     g_free(allocator->gathered);
     g_free(allocator);
 }
@@ -107,20 +106,23 @@ static int choice_count(const Task *task)
     return task->choices ? task->choices->term_count : 1;
 }
 
-/* Whether the job could run on the empty nodes of `among`, or on all of them if that is NULL. The
- * choices of [a|b] add up here, so a job that needs both is admitted, and waits for ever. */
+/* Leaves the nodes of the task's choice with this number, and of `among` unless that is NULL. */
+static const NodeSet *nodes_of_choice(Allocator *allocator, const Task *task, int choice,
+                                      const NodeSet *among)
+{
+    nodeset_copy(allocator->nodes, task->nodes);
+    if (task->choices)
+        nodeset_and(allocator->nodes, task->choices->terms[choice].nodes);
+    if (among)
+        nodeset_and(allocator->nodes, among);
+    return allocator->nodes;
+}
+
 static bool is_possible(Allocator *allocator, const Task *task, const NodeSet *among)
 {
-    nodeset_clear(allocator->reachable);
-    for (int i = 0; i < choice_count(task); i++) {
-        nodeset_or(allocator->reachable,
-                   task->choices ? task->choices->terms[i].nodes : task->nodes);
-        nodeset_and(allocator->reachable, task->nodes);
-        if (among)
-            nodeset_and(allocator->reachable, among);
-        if (fits_if_empty(allocator, task, allocator->reachable))
+    for (int i = 0; i < choice_count(task); i++)
+        if (fits_if_empty(allocator, task, nodes_of_choice(allocator, task, i, among)))
             return true;
-    }
     return false;
 }
 
@@ -155,11 +157,7 @@ static AllocAnswer place(Allocator *allocator, const Task *task, Mode mode)
     const AllocQuery *query = search->query;
     AllocAnswer answer = {ALLOC_PLACED, .placement = &search->layout->placement};
     for (int i = 0; i < choice_count(task); i++) {
-        nodeset_copy(allocator->nodes, task->nodes);
-        nodeset_and(allocator->nodes, query->available);
-        if (task->choices)
-            nodeset_and(allocator->nodes, task->choices->terms[i].nodes);
-        if (attempt(search, task, mode, allocator->nodes)) {
+        if (attempt(search, task, mode, nodes_of_choice(allocator, task, i, query->available))) {
             if (mode == MODE_START && search->site->preempt.gang)
                 eviction_find_overlapped(allocator->eviction, search, &answer);
             return answer;

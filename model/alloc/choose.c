@@ -197,8 +197,9 @@ static bool choose_several(Search *search, const NodeSet *nodes)
     if (shape->tasks_per_node)
         search->goal.min =
             MAX(search->goal.min, (int)divide_up(shape->tasks, shape->tasks_per_node));
-    if (search_is_linear(search)) return can_suffice(search) && choose_linear(search);
- return can_suffice(search) && choose_with_retries(search) &&
+    if (search_is_linear(search))
+        return can_suffice(search) && choose_linear(search);
+    return can_suffice(search) && choose_with_retries(search) &&
            (!shape->gres_count || trim_to_cores(search));
 }
 

@@ -93,7 +93,8 @@ static int tightest_finisher(const Search *search, const Run *run)
 
 static void take_in_order(Search *search, const Run *run)
 {
-    int only = search->tally.nodes <= 1 && !search_is_linear(search) ? tightest_finisher(search, run) : -1;
+    int only =
+        search->tally.nodes <= 1 && !search_is_linear(search) ? tightest_finisher(search, run) : -1;
     int last = only >= 0 ? only : run->last;
     for (int node = only >= 0 ? only : run->first; node <= last && wants_more(search); node++)
         if (search->tally.node_room > 1 || search->fitted_cpus[node] >= search->tally.cpus)

@@ -250,7 +250,8 @@ bool layout_pick_devices(Layout *layout)
     }
     for (int u = 0; u < units; u++)
         layout->claims[u].count = 0;
-    for (int g = 0; g < shape->gres_count; g++) if (!search_is_linear(layout->search) && !take_request(layout, g))
+    for (int g = 0; g < shape->gres_count; g++)
+        if (!search_is_linear(layout->search) && !take_request(layout, g))
             return false;
     PLACEMENT_EACH (share, &layout->placement)
         grant_claims(layout, share);

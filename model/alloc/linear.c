@@ -16,7 +16,8 @@ static int largest_unchosen(const Search *search, const NodeSet *nodes)
     int largest = -1;
     NODESET_EACH (node, nodes)
         if (!nodeset_has(search->chosen, node) &&
-            (largest < 0 || search_offer(search, node)->cpus >= search_offer(search, largest)->cpus))
+            (largest < 0 ||
+             search_offer(search, node)->cpus >= search_offer(search, largest)->cpus))
             largest = node;
     return largest;
 }
@@ -44,7 +45,8 @@ static bool choose_among(Search *search, const NodeSet *nodes)
 bool choose_linear(Search *search)
 {
     NODESET_EACH (node, search->candidates)
-        search->weights[node] = (uint64_t)search->cluster->nodes[node].weight << 32 | search->cluster->nodes[node].line;
+        search->weights[node] =
+            (uint64_t)search->cluster->nodes[node].weight << 32 | search->cluster->nodes[node].line;
     nodeset_clear(search->within);
     if (search->required)
         nodeset_copy(search->within, search->required);
@@ -53,7 +55,8 @@ bool choose_linear(Search *search)
         nodeset_or(search->within, search->tier);
         NODESET_EACH (node, search->tier)
             search->weights[node] = 1;
-        bool worth_a_try = nodeset_count(search->within) >= search->goal.wanted || nodeset_is_empty(search->unranked);
+        bool worth_a_try = nodeset_count(search->within) >= search->goal.wanted ||
+                           nodeset_is_empty(search->unranked);
         if (worth_a_try && choose_among(search, search->within))
             return true;
     }

@@ -223,8 +223,9 @@ bool offer_make(const NodeView *view, Offer *offer)
     uint64_t vital_sockets = 0;
     if (!offer_count_gres(view, offer, &vital_sockets))
         return false;
-    if (view->cluster->selection.unit == UNIT_NODE) return offer_whole_node(view, offer);
- offer->cpus = offer_cpus(view, offer, vital_sockets);
+    if (view->cluster->selection.unit == UNIT_NODE)
+        return offer_whole_node(view, offer);
+    offer->cpus = offer_cpus(view, offer, vital_sockets);
     if (!offer->cpus || !offer_limit_gres(view, offer))
         return false;
     offer->cpus = cpus_within_memory(view, offer->cpus);

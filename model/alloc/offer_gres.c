@@ -5,7 +5,7 @@
 static bool another_is_shared(const NodeUse *use, int unit)
 {
     const GresUnit *units = use->kind->units;
-    if (strcmp(units[unit].name, "mps") != 0 || use->units[unit].held)
+    if (!units[unit].one_sharing || use->units[unit].held)
         return false;
     for (int u = 0; u < use->kind->unit_count; u++)
         if (units[u].name == units[unit].name && use->units[u].held)

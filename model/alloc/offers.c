@@ -100,8 +100,9 @@ int offers_fit(Search *search, int node)
         .nodes_left = MAX(search->tally.least_nodes, 1),
         .gres_found = search->tally.gres_found,
     };
-    if (search_is_linear(search)) return offer->cpus;
- if (!search->shape->gres_count)
+    if (search_is_linear(search))
+        return offer->cpus;
+    if (!search->shape->gres_count)
         return fit_tasks(&fitting, offer).max ? offer->cpus : 0;
     Offer *shared = offer == slot(table, node) ? NULL : new_shared_slot(search);
     if (!shared)

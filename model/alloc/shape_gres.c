@@ -162,8 +162,9 @@ static bool needs_cons_tres(const Request *request)
 
 bool shape_derive_from_gres(Shape *shape, const Request *request, const Cluster *cluster)
 {
-    if (cluster->selection.unit == UNIT_NODE && needs_cons_tres(request)) return false;
- infer_tasks_from_nodes(shape, request);
+    if (cluster->selection.unit == UNIT_NODE && needs_cons_tres(request))
+        return false;
+    infer_tasks_from_nodes(shape, request);
     list_gres(shape, request);
     if (shape->tasks_per_gpu && !apply_tasks_per_gpu(shape))
         return false;
