@@ -82,32 +82,30 @@ static void read_nodes(Asks *asks, Ask *ask)
         g_clear_pointer(&ask->required, g_free);
 }
 
-static void read_cpus(const Cluster *cluster, Ask *ask)
+static void read_cpus(Ask *ask)
 {
     const Request *request = ask->request;
-    int default_per_gpu = ask->partition->defaults.default_cpus_per_gpu;
     ask->cpus_per_task = MAX(1, request->cpus_per_task);
     ask->cpus_per_gpu = request->cpus_per_gpu;
     if (!request->cpus_per_gpu && !request->cpus_per_task)
-        ask->cpus_per_gpu =
-            default_per_gpu ? default_per_gpu : cluster->defaults.default_cpus_per_gpu;
+        ask->cpus_per_gpu = ask->partition->defaults.default_cpus_per_gpu;
     ask->threads_per_core = request->threads_per_core ? request->threads_per_core : UNLIMITED;
     if (request->hint != HINT_NONE && request->hint != HINT_MULTITHREAD)
         ask->threads_per_core = 1;
 }
 
-static void read_memory(const Cluster *cluster, Ask *ask)
+static void read_memory(Ask *ask)
 {
-    const JobDefaults *own = &ask->partition->defaults, *common = &cluster->defaults;
-    MemAmount max = own->max_mem.basis ? own->max_mem : common->max_mem;
-    int64_t per_gpu =
-        own->default_mem_per_gpu_mb ? own->default_mem_per_gpu_mb : common->default_mem_per_gpu_mb;
+    const JobDefaults *defaults = &ask->partition->defaults;
+    MemAmount max = defaults->max_mem;
+    int64_t per_gpu = defaults->default_mem_per_gpu_mb;
     ask->max_mem_per_cpu_mb = max.basis == MEM_PER_CPU ? max.mb : 0;
     if (!ask->partition->selection.tracks_memory)
         return;
     const MemAmount choices[] = {
-        ask->request->mem, {ask->wants_gpus && per_gpu ? MEM_PER_GPU : MEM_UNSET, per_gpu},
-        own->default_mem,  common->default_mem,
+        ask->request->mem,
+        {ask->wants_gpus && per_gpu ? MEM_PER_GPU : MEM_UNSET, per_gpu},
+        defaults->default_mem,
         {MEM_PER_NODE, 0},
     };
     for (const MemAmount *choice = choices; !ask->mem.basis; choice++)
@@ -154,8 +152,8 @@ Ask *asks_get(Asks *asks, const Request *request, const Partition *partition)
     *ask = (Ask){.request = request, .partition = partition};
     read_nodes(asks, ask);
     read_gres(ask);
-    read_cpus(asks->cluster, ask);
-    read_memory(asks->cluster, ask);
+    read_cpus(ask);
+    read_memory(ask);
     read_sharing(ask);
     g_hash_table_add(asks->known, ask);
     return ask;

@@ -51,12 +51,10 @@ static const char *why_impossible(const Cluster *cluster, const Ask *ask, const 
 }
 
 /* The search keeps to options that one node can answer by itself. */
-static bool is_searchable(const Cluster *cluster, const Ask *ask)
+static bool is_searchable(const Ask *ask)
 {
     const Request *request = ask->request;
     const Partition *partition = ask->partition;
-    const JobDefaults *defaults =
-        partition->defaults.max_mem.basis ? &partition->defaults : &cluster->defaults;
     return ask->features_known && !request->overcommit && !request->tasks_per_gpu &&
            !request->sockets_per_node && !request->cores_per_socket && !request->core_spec &&
            !request->thread_spec && !request->segment && !request->plane_size &&
@@ -64,7 +62,8 @@ static bool is_searchable(const Cluster *cluster, const Ask *ask)
            request->over_nodes != DIST_ARBITRARY && request->sharing != SHARING_EXCLUSIVE_TOPO &&
            !request->nodelist == !ask->required && !partition->exclusive_topo &&
            partition->max_cpus_per_node == UNLIMITED &&
-           partition->max_cpus_per_socket == UNLIMITED && defaults->max_mem.basis != MEM_PER_NODE;
+           partition->max_cpus_per_socket == UNLIMITED &&
+           partition->defaults.max_mem.basis != MEM_PER_NODE;
 }
 
 static bool may_span_nodes(const Request *request)
@@ -131,7 +130,7 @@ void fit_judge(const Cluster *cluster, Ask *ask)
         census[cluster->nodes[node].kind - cluster->kinds]++;
     ask->judged = true;
     ask->impossible = why_impossible(cluster, ask, census);
-    if (!ask->impossible && is_searchable(cluster, ask))
+    if (!ask->impossible && is_searchable(ask))
         ask->slice = find_slice(cluster, ask, census);
 }
 

@@ -67,11 +67,9 @@ void check_submission(Checker *checker, const JobRun *run, Ask *ask)
                       &(FitQuery){ask->eligible, everyone}, "it was refused, yet fits");
 }
 
-static int64_t default_memory(const Checker *checker, const Ask *ask, const NodeKind *kind)
+static int64_t default_memory(const Ask *ask, const NodeKind *kind)
 {
-    const JobDefaults *own = &ask->partition->defaults;
-    MemAmount mem =
-        own->default_mem.basis ? own->default_mem : checker->cluster->defaults.default_mem;
+    MemAmount mem = ask->partition->defaults.default_mem;
     if (!ask->mem.basis)
         return INT64_MIN;
     return mem.basis == MEM_PER_CPU ? mem.mb * cpus_per_core(kind) : MAX(mem.mb, 1);
@@ -99,9 +97,8 @@ static bool raise_if_stranded(Checker *checker, const JobRun *run, const Ask *as
             continue;
         int64_t free_mb = kind->mem_mb - kind->spec_mem_mb - load->mem_mb;
         bool no_core = !nodeset_has(checker->ledger.with_free_cpus, node);
-        int unit = no_core || free_mb < default_memory(checker, ask, kind)
-                       ? free_gpu_for(ask, kind, load)
-                       : -1;
+        int unit =
+            no_core || free_mb < default_memory(ask, kind) ? free_gpu_for(ask, kind, load) : -1;
         if (unit < 0)
             continue;
         raise_anomaly(checker, ANOMALY_STRANDED_GPU, run, node,

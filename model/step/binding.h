@@ -16,7 +16,7 @@ typedef struct {
 /* How many threads of each core the request's tasks use. */
 int threads_in_use(const NodeKind *kind, const Request *request);
 
-/* Narrows the share to the cores that its tasks need: --exact. */
+/* Narrows the share to the cores that its tasks need, beside its GPUs if they fit: --exact. */
 void keep_needed_cores(StepShare *share);
 
 bool bind_cpus(const StepShare *share, const Numbering *numbering, GError **error);

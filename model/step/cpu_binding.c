@@ -66,6 +66,18 @@ int threads_in_use(const NodeKind *kind, const Request *request)
     return one ? 1 : MIN(asked, kind->threads_per_core);
 }
 
+static CoreSet cores_beside_gpus(const StepShare *share)
+{
+    CoreSet near = {0};
+    uint64_t sockets = 0;
+    CPUSET_EACH (unit, &share->gpus)
+        sockets |= share->kind->units[unit].sockets;
+    CORESET_EACH (core, &share->cores)
+        if (sockets >> core / share->kind->cores_per_socket & 1)
+            coreset_add(&near, core);
+    return near;
+}
+
 void keep_needed_cores(StepShare *share)
 {
     const Request *request = &share->step->request;
@@ -76,6 +88,9 @@ void keep_needed_cores(StepShare *share)
                          : ((int64_t)share->task_count * cpus + threads - 1) / threads;
     if (needed >= coreset_count(&share->cores))
         return;
+    CoreSet near = cores_beside_gpus(share);
+    if (needed <= coreset_count(&near))
+        share->cores = near;
     Dealer dealer = dealer_new(share, 1);
     coreset_clear(&share->cores);
     for (; needed > 0; needed -= per_task) {

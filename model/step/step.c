@@ -174,9 +174,11 @@ static bool take_gpus(const Launch *launch, Host *host, GError **error)
 static bool take_resources(const Launch *launch, Host *host, GError **error)
 {
     host->share.cores = host->row->cores;
+    if (!take_gpus(launch, host, error))
+        return false;
     if (launch->step.exact)
         keep_needed_cores(&host->share);
-    return take_gpus(launch, host, error);
+    return true;
 }
 
 /* A node binds by the row at its place in the job's name list, which should be its own. */
