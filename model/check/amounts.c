@@ -116,6 +116,16 @@ static void explain_cpus(Review *review, const NodeShare *share, const Amounts *
     review->explained_cpus += divide_up(cpus, unit) * unit;
 }
 
+/* A count by the socket holds for those sockets on which the job has cores. */
+static int64_t gres_due(const Review *review, const NodeShare *share, const GresRequest *gres)
+{
+    if (!gres->per_socket)
+        return ask_gres_per_node(review->ask, gres);
+    uint64_t sockets = sockets_of(node_kind(review->checker, share->node), &share->cores);
+    return gres->per_socket *
+           MIN(__builtin_popcountll(sockets), MAX(1, review->request->sockets_per_node));
+}
+
 static void check_node(Review *review, const NodeShare *share)
 {
     const Request *request = review->request;
@@ -130,7 +140,7 @@ static void check_node(Review *review, const NodeShare *share)
     review->total.mem_mb += held.mem_mb;
     for (int i = 0; i < request->gres_count; i++) {
         need(review, share->node, request->gres[i].name, held.gres[i],
-             ask_gres_per_node(review->ask, &request->gres[i]));
+             gres_due(review, share, &request->gres[i]));
         review->total.gres[i] += held.gres[i];
     }
 }
@@ -149,6 +159,7 @@ static void check_job(const Review *review)
     const Request *request = review->request;
     int64_t cpus = request->overcommit ? 0 : ask_tasks(ask, review->nodes) * ask->cpus_per_task;
     int64_t gpus = 0;
+    bool gpus_fixed = !request->tasks_per_gpu;
     need(review, NO_NODE, "nodes", review->nodes, ask->min_nodes);
     need(review, NO_NODE, "CPUs", review->total.cpus, cpus);
     if (request->mem.basis == MEM_PER_CPU && ask->mem.basis)
@@ -157,13 +168,14 @@ static void check_job(const Review *review)
         int64_t asked = ask_gres_total(ask, &request->gres[i], review->nodes);
         need(review, NO_NODE, request->gres[i].name, review->total.gres[i], asked);
         gpus += is_gpu(request->gres[i].name) ? asked : 0;
+        gpus_fixed &= !request->gres[i].per_socket;
     }
     if (ask->required)
         NODESET_EACH (node, ask->required)
             need(review, node, "required nodes", has_node(review->run->placement, node), 1);
 
     allow(review, NO_NODE, "CPUs", review->total.cpus, review->explained_cpus);
-    if (!request->tasks_per_gpu)
+    if (gpus_fixed)
         allow(review, NO_NODE, "GPUs", review->total.gpus, gpus);
 }
 

@@ -185,8 +185,8 @@ static int64_t tasks_per_node(const Request *request)
 
 int64_t ask_gres_per_node(const Ask *ask, const GresRequest *gres)
 {
-    int64_t by_socket = gres->per_socket * MAX(1, ask->request->sockets_per_node);
-    return MAX(MAX(gres->per_node, by_socket), gres->per_task * tasks_per_node(ask->request));
+    return MAX(MAX(gres->per_node, gres->per_socket),
+               gres->per_task * tasks_per_node(ask->request));
 }
 
 int64_t ask_gres_total(const Ask *ask, const GresRequest *gres, int nodes)

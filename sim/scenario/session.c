@@ -47,6 +47,8 @@ static void say_placement(Session *session, const Placement *placement)
         g_autoptr(GString) cpus = g_string_new(NULL), gres = g_string_new(NULL);
         placement_append_cpu_ids(cpus, cluster, share);
         placement_append_gres(gres, cluster, placement, share);
+        if (placement->grant_count && !share->grant_count)
+            g_string_assign(gres, "(null)");
         session_say(session, "  %s CPU_IDs=%s Mem=%" PRId64 "%s%s",
                     cluster->nodes[share->reader].name, cpus->str, share->mem_mb,
                     gres->len ? " GRES=" : "", gres->str);
