@@ -18,14 +18,14 @@ typedef enum {
 static const struct {
     const char *key, *name, *meaning;
 } causes[] = {
-    {"down", "down", "the node was down or drained"},
-    {"reservation", "a reservation", "the node was reserved"},
-    {"held", "held for a large job", "a waiting job fitted, but had to let another go first"},
+    {"down", "down", "on nodes that were down or drained"},
+    {"reservation", "a reservation", "on reserved nodes"},
+    {"held", "held for a large job", "kept free for a job that still lacked nodes or its turn"},
     {"stranded", "stranded by CPUs or memory",
-     "the node had too few CPUs or too little memory left"},
-    {"fragmented", "fragmented", "waiting jobs wanted more GPUs on one node than were free"},
-    {"limit", "a limit", "the jobs that wanted them were held by a limit"},
-    {"no_demand", "no demand", "no waiting job wanted them"},
+     "on nodes with too few CPUs or too little memory left"},
+    {"fragmented", "fragmented", "too few on a node for any waiting job"},
+    {"limit", "a limit", "wanted only by jobs that a limit held"},
+    {"no_demand", "no demand", "wanted by no waiting job"},
 };
 
 enum { MAX_MOMENTS = 32 * CHART_SLICES, MAX_CELLS = 3000000 };
@@ -352,17 +352,17 @@ static void find_causes(Document *document, const double *hours, double total, d
     IdleCause worst = IDLE_DOWN;
     for (IdleCause cause = IDLE_DOWN; cause < IDLE_NO_DEMAND; cause++)
         worst = hours[cause] > hours[worst] ? cause : worst;
-    g_autofree char *rest = hours[worst] > 0
-                                ? g_strdup_printf(" The largest other cause, with %s, is that %s.",
-                                                  spell(document, CELL_SHARE, hours[worst] / total),
-                                                  causes[worst].meaning)
-                                : g_strdup("");
+    g_autoptr(GString) parts = g_string_new(NULL);
+    const IdleCause told[] = {IDLE_NO_DEMAND, worst};
+    for (size_t i = 0; i < G_N_ELEMENTS(told); i++)
+        if (hours[told[i]] > 0)
+            g_string_append_printf(parts, "%s%s were %s", parts->len ? ", and " : "",
+                                   spell(document, CELL_SHARE, hours[told[i]] / total),
+                                   causes[told[i]].meaning);
     document_finding(document, TONE_PLAIN,
-                     "GPUs stood idle for %s GPU-hours, %s of their time; for %s of that, no "
-                     "waiting job wanted them.%s",
-                     spell(document, CELL_NUMBER, total),
+                     "GPUs stood idle for %s of the time, or %s GPU-hours. Of the idle GPUs, %s.",
                      spell(document, CELL_SHARE, total / capacity),
-                     spell(document, CELL_SHARE, hours[IDLE_NO_DEMAND] / total), rest);
+                     spell(document, CELL_NUMBER, total), parts->str);
 }
 
 static void add_causes(Document *document, const double *hours, double total)
@@ -370,7 +370,7 @@ static void add_causes(Document *document, const double *hours, double total)
     static const Column columns[] = {{"cause", "Cause"},
                                      {"gpu_hours", "GPU-hours", CELL_NUMBER},
                                      {"share", "Share", CELL_SHARE},
-                                     {"meaning", "Meaning"},
+                                     {"meaning", "The GPUs were"},
                                      {0}};
     Table *table = document_table(document, "idle_gpus", LAYOUT_ROWS, columns);
     for (int cause = IDLE_CAUSE_COUNT; cause-- > 0;) {

@@ -21,6 +21,7 @@ typedef struct {
 struct Validation {
     const StoredRun *run;
     GHashTable *history; /* job id -> Job; or NULL */
+    bool from_submit;
     Summary *sides[SIDE_COUNT];
     GArray *pairs;
     Curve recorded_cpus;
@@ -38,10 +39,10 @@ static GHashTable *index_jobs(const Trace *trace)
     return jobs;
 }
 
-Validation *validation_new(const StoredRun *run, const Trace *history)
+Validation *validation_new(const StoredRun *run, const Trace *history, bool from_submit)
 {
     Validation *validation = g_new(Validation, 1);
-    *validation = (Validation){run, history ? index_jobs(history) : NULL,
+    *validation = (Validation){run, history ? index_jobs(history) : NULL, from_submit,
                                .pairs = g_array_new(FALSE, FALSE, sizeof(Pair))};
     for (int side = 0; side < SIDE_COUNT; side++)
         validation->sides[side] = summary_new_for_records(NULL, 0, 0, BY_SIZE);
@@ -91,7 +92,8 @@ void validation_add_job(Validation *validation, const StoredJob *job)
     validation->only_simulated += history.start == TIME_NEVER && record.start != TIME_NEVER;
     if (history.start == TIME_NEVER)
         return;
-    Time since = history.eligible == TIME_NEVER ? record.submit : history.eligible;
+    Time since = validation->from_submit || history.eligible == TIME_NEVER ? record.submit
+                                                                           : history.eligible;
     Pair pair = {job->row,
                  since,
                  {seconds_between(since, record.start), seconds_between(since, history.start)}};

@@ -5,8 +5,9 @@
 
 typedef struct Validation Validation;
 
-/* `history` gives the recorded starts, by job id, instead of the run's own trace; or is NULL. */
-Validation *validation_new(const StoredRun *run, const Trace *history);
+/* `history` gives the recorded starts, by job id, instead of the run's own trace; or is NULL. Waits
+ * leave out the holds that history records, unless they count `from_submit`. */
+Validation *validation_new(const StoredRun *run, const Trace *history, bool from_submit);
 void validation_free(Validation *validation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Validation, validation_free)
 

@@ -20,6 +20,12 @@ static inline bool is_text(CellKind kind)
     return kind == CELL_TEXT || kind == CELL_COMMAND;
 }
 
+/* Amounts are set flush right. */
+static inline bool is_amount(CellKind kind)
+{
+    return !is_text(kind) && kind != CELL_TIME;
+}
+
 /* NAN, which stands for an unknown amount, if there is nothing to divide by. */
 static inline double ratio(double part, double whole)
 {

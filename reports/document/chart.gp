@@ -4,20 +4,17 @@
 #   names[i]    the heading of column i, and units[i] its unit ("%", "h", "date" or "")
 #   labels[i]   the distinct labels
 set encoding utf8
-array colours[8] = [0x2b6cb0, 0xe08a3c, 0x2f9e6e, 0xc9484d, 0x8b6bb8, 0x3fb0c4, 0xc7ab32, 0x8795a5]
+array colours[8] = [0x2b6cb0, 0xe08a3c, 0x2f9e6e, 0xc9484d, 0x8b6bb8, 0x3fb0c4, 0xb8c2cd, 0x8795a5]
 colour(i) = colours[(int(i) - 1) % 8 + 1]
-axis(name, i) = units[i] eq "" || units[i] eq "%" || units[i] eq "date" ? name : \
-                name eq "" ? units[i] : name." (".units[i].")"
-tic_format(i) = units[i] eq "%" ? "%g%%" : "%.10g"
+tic_format(i) = units[i] eq "%" ? "%g%%" : units[i] eq "date" ? "%g" : "%.10g ".units[i]
 last = |names|
 rows = |labels|
 
 height = 300
-if (kind eq "bars") { height = 85 + rows * (10 + 13 * (last - 1)) }
-if (kind eq "intervals") { height = 70 + rows * 24 }
+if (kind eq "bars") { height = 70 + rows * (10 + 13 * (last - 1)) }
+if (kind eq "intervals") { height = 85 + rows * 24 }
 if (kind eq "scatter") { height = 420 }
-if (kind eq "map") { height = 80 + (rows < 20 ? 16 * rows : 340) }
-if (kind eq "lanes") { height = 70 + (rows < 40 ? 11 * rows : 440) }
+if (kind eq "map" || kind eq "lanes") { height = 80 + (rows < 16 ? 20 * rows : 320) }
 set terminal svg size 960,height dynamic noenhanced font "sans-serif,13" background "white"
 
 set border 1 linecolor rgb "#9aa7b5"
@@ -41,11 +38,11 @@ if (kind eq "lines" || kind eq "areas" || kind eq "map" || kind eq "lanes") {
                       span > 6 * 3600 ? "%d %b\n%H:%M" : span > 600 ? "%H:%M" : "%H:%M:%S") timedate
         unset mxtics
     } else {
-        set xlabel axis("Time in the trace", x_column)
+        set xlabel "Time in the trace"
     }
 }
 if (kind eq "bars" || kind eq "intervals" || kind eq "map" || kind eq "lanes") {
-    every = kind eq "map" || kind eq "lanes" ? (rows + 19) / 20 : 1
+    every = kind eq "map" || kind eq "lanes" ? (rows + 15) / 16 : 1
     set yrange [rows + 0.5:0.5]
     set ytics scale 0 ()
     do for [i = 1:rows:every] { set ytics add (labels[i] i) }
@@ -53,7 +50,6 @@ if (kind eq "bars" || kind eq "intervals" || kind eq "map" || kind eq "lanes") {
     set ytics scale 0
     set grid ytics linestyle 100
     set format y tic_format(2)
-    set ylabel axis("", 2)
     set yrange [0:1<*]
 }
 
@@ -71,15 +67,14 @@ if (kind eq "bars") {
     top(row, i) = row - 0.38 + (i - 2) * thickness
     set grid xtics linestyle 100
     set xrange [0:1<*]
-    set xlabel axis(last == 2 ? names[2] : "", 2)
-    if (last == 2) { unset key }
+    if (last == 2) { unset key; set xlabel names[2] }
     plot for [i = 2:last] $data using i:1:(0):i:(top($1, i)):(top($1, i + 1)) with boxxyerror \
          linecolor rgb colour(i - 1) title names[i]
 }
 if (kind eq "intervals") {
     unset key
     set grid xtics linestyle 100
-    set xlabel axis(names[2], 2)
+    set xlabel names[2]
     set arrow from first 0, graph 0 to first 0, graph 1 nohead linecolor rgb "#44515f"
     set xrange [*<0:0.001<*]
     plot $data using 2:1:3:4 with xerrorbars pointsize 0 linewidth 2 linecolor rgb colour(1), \
@@ -88,8 +83,8 @@ if (kind eq "intervals") {
 if (kind eq "curve" || kind eq "scatter") {
     unset key
     set grid xtics linestyle 100
-    set xlabel axis(names[1], 1)
-    set ylabel axis(names[2], 2)
+    set xlabel names[1]
+    set ylabel names[2]
 }
 if (kind eq "curve") {
     set offsets graph 0.03, graph 0.03, 0, 0

@@ -22,7 +22,7 @@ static void append_cell(GString *out, const char *tag, const Table *table, int r
     CellKind kind = table_cell(table, row, column)->kind;
     if (kind == CELL_COMMAND)
         append_markup(out, "<%s><code>%s</code></%s>", tag, text, tag);
-    else if (kind == CELL_TEXT)
+    else if (!is_amount(kind))
         append_markup(out, "<%s>%s</%s>", tag, text, tag);
     else
         append_markup(out, "<%s class=\"amount\">%s</%s>", tag, text, tag);
@@ -48,7 +48,7 @@ static void append_rows(GString *out, const Table *table)
     for (int i = 0; i < columns; i++)
         if (table_shows_column(table, i))
             append_markup(out, "<th class=\"%s\">%s</th>",
-                          is_text(table_column(table, i)->kind) ? "text" : "amount",
+                          is_amount(table_column(table, i)->kind) ? "amount" : "text",
                           table_column(table, i)->heading);
     g_string_append(out, "</tr></thead>\n<tbody>\n");
     for (int row = 0; row < rows; row++) {

@@ -91,12 +91,12 @@ static void append_row(Page *page, const Table *table, int row, const int *width
         g_autofree char *text = spell_or_head(table, row, column);
         CellKind kind = table_column(table, column)->kind;
         int padding = widths[column] - width_of(text);
-        append_spaces(line, GAP + (is_text(kind) ? 0 : padding));
+        append_spaces(line, GAP + (is_amount(kind) ? padding : 0));
         if (column == last && kind == CELL_TEXT)
             append_wrapped(line, text, width_of(line->str));
         else
             g_string_append(line, text);
-        append_spaces(line, is_text(kind) ? padding : 0);
+        append_spaces(line, is_amount(kind) ? 0 : padding);
     }
     append_styled(page, row == HEADING_ROW ? FAINT : NULL, g_strchomp(line->str));
     g_string_append_c(page->out, '\n');

@@ -35,6 +35,18 @@ const Column grouping_columns[BY_COUNT] = {
     [BY_USER] = {"user", "User"},
 };
 
+const char *figure_name(Figure figure)
+{
+    static const char *const names[FIGURE_COUNT] = {
+        [FIGURE_LOST_JOBS] = "Jobs lost",
+        [FIGURE_SLOWDOWN] = "Bounded slowdown",
+        [FIGURE_CPU_UTILISATION] = "CPU utilisation",
+        [FIGURE_MEMORY_UTILISATION] = "Memory utilisation",
+        [FIGURE_GPU_UTILISATION] = "GPU utilisation",
+    };
+    return names[figure] ? names[figure] : figure_columns[figure].heading;
+}
+
 int figure_find(const char *key)
 {
     for (int i = 0; i < FIGURE_COUNT; i++)

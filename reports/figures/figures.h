@@ -30,6 +30,9 @@ typedef enum {
 
 extern const Column figure_columns[FIGURE_COUNT];
 
+/* A column's heading is short; this is for where there is room. */
+const char *figure_name(Figure figure);
+
 int figure_find(const char *key); /* "p95_wait_s"; or -1 */
 
 typedef enum { BY_ALL, BY_PARTITION, BY_SIZE, BY_GPU_TYPE, BY_ACCOUNT, BY_USER, BY_COUNT } Grouping;

@@ -121,7 +121,7 @@ static void add_figures(const Comparison *comparison, Document *document)
         if (!is_basic && !(change.values[0] > 0 || change.values[1] > 0))
             continue;
         table_text(table, figure_columns[figure].key);
-        table_text(table, figure_columns[figure].heading);
+        table_text(table, figure_name(figure));
         add_change(comparison, table, &change, figure);
     }
     if (comparison->replicate_count)

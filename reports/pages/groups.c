@@ -24,6 +24,8 @@ Table *groups_add_table(Document *document, const Summary *summary, Grouping gro
         table_add_column(table, grouping_columns[grouping]);
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
         Column column = figure_columns[figure];
+        if (grouping == BY_ALL)
+            column.heading = figure_name(figure);
         if (!(shown >> figure & 1) || !is_worth_showing(summary, figure))
             column.heading = NULL;
         table_add_column(table, column);

@@ -58,7 +58,7 @@ static void find_utilisation(Document *document, const double *figures, Period p
                                    spell(document, CELL_SHARE, figures[resources[i].figure]),
                                    resources[i].noun);
     if (held->len)
-        document_finding(document, TONE_PLAIN, "Over %s, jobs held %s.",
+        document_finding(document, TONE_PLAIN, "Utilisation over %s (allocated, not busy): %s.",
                          spell(document, CELL_SECONDS, (double)(period.to - period.from)),
                          held->str);
 }

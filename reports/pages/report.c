@@ -157,7 +157,7 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     g_autoptr(Summary) summary = stored_new_summary(run, BY_USER);
     g_autoptr(Timeline) timeline = timeline_new(run);
     g_autoptr(Waits) waits = waits_new(run);
-    g_autoptr(Validation) validation = validation_new(run, NULL);
+    g_autoptr(Validation) validation = validation_new(run, NULL, false);
     g_autoptr(Idle) idle = idle_new(run);
     g_autoptr(Placements) placements = placements_new(run, with_maps);
     Analyses analyses = {summary, timeline, waits, validation, idle, placements};

@@ -4,11 +4,12 @@
 #include "sim/cli/print.h"
 
 static char *against;
+static gboolean from_submit;
 
 static bool validate(const StoredRun *run, const Trace *history, GError **error)
 {
     const char *path = run->database->path;
-    g_autoptr(Validation) validation = validation_new(run, history);
+    g_autoptr(Validation) validation = validation_new(run, history, from_submit);
     g_auto(JobScan) scan = stored_jobs(run, ALL_ROWS);
     for (const StoredJob *job; (job = job_scan_next(&scan));)
         validation_add_job(validation, job);
@@ -40,6 +41,7 @@ static Status run(const char *const *arguments, GError **error)
 static const GOptionEntry options[] = {
     {"against", 0, 0, G_OPTION_ARG_FILENAME, &against,
      "Take the recorded starts from this trace, by job id", "FILE"},
+    {"from-submit", 0, 0, G_OPTION_ARG_NONE, &from_submit, "Count recorded holds as waiting too"},
     {0},
 };
 
