@@ -210,11 +210,12 @@ static AllocAnswer run_counted(Allocator *allocator, Task task, const Features *
     int count = nodeset_count(gathered);
     shape = *task.shape;
     shape.min_cpus = MAX(shape.min_cpus, count);
-    shape.min_nodes = task.counts.min = task.counts.wanted = MAX(task.counts.min, count);
+    shape.min_nodes = task.counts.min = MAX(task.counts.min, count);
+    task.counts.wanted = MAX(task.counts.wanted, task.counts.min);
     task.shape = &shape;
     task.required = gathered;
-    return task.counts.min > task.counts.max ? refusal(ALLOC_NEVER)
-                                             : run_task(allocator, &task, mode);
+    return task.counts.wanted > task.counts.max ? refusal(ALLOC_NEVER)
+                                                : run_task(allocator, &task, mode);
 }
 
 /* Under a limit on a group's nodes, a node weighs one more if the group does not hold it yet, but
@@ -263,7 +264,7 @@ static AllocAnswer run_scopes(Allocator *allocator, const AllocQuery *query, Mod
 {
     const Demand *demand = query->demand;
     AllocAnswer answer = run_scope(allocator, query, &demand->scopes[0], mode);
-    if (answer.verdict == ALLOC_PLACED || demand->scope_count == 1)
+    if (answer.verdict == ALLOC_PLACED || demand->scope_count == 1 || query->immediate)
         return answer;
     AllocAnswer second = run_scope(allocator, query, &demand->scopes[1], mode);
     return second.verdict < answer.verdict ? second : answer;

@@ -50,6 +50,7 @@ typedef struct {
     int user;                 /* as in Tenant */
     int max_nodes;            /* a ceiling from the partition or accounting limits, or UNLIMITED */
     int min_nodes;            /* a floor from the partition, or 0 */
+    bool immediate;           /* salloc --immediate, whose only try keeps to --prefer */
     bool switch_wait_over;    /* it no longer insists on --switches */
     const NodeSet *counted;   /* nodes that its limit on nodes has paid for already; or NULL */
     const NodeSet *busy;      /* bf_busy_nodes, in a forecast: the nodes in use today; or NULL */

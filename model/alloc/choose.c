@@ -94,8 +94,7 @@ static Strategy *strategy_for(const Search *search, const NodeSet *nodes)
 {
     const Topology *topology = &search->cluster->topology;
     const Options *options = &search->demand->options;
-    if (search->demand->listed_tasks)
-        return choose_consecutive;
+
     if (topology->kind == TOPOLOGY_BLOCK && touches_topology(topology, nodes))
         return choose_in_blocks;
     if (options->spread)
@@ -107,7 +106,7 @@ static Strategy *strategy_for(const Search *search, const NodeSet *nodes)
     if (search->cluster->pack_serial_at_end && search->shape->min_cpus == 1 &&
         search->goal.wanted == 1)
         return choose_from_end;
-    if (topology->kind == TOPOLOGY_TREE && !options->contiguous &&
+    if (topology->kind == TOPOLOGY_TREE && !options->contiguous && !search->demand->listed_tasks &&
         (!topology->optional || options->switches))
         return topology->dragonfly ? choose_in_dragonfly : choose_in_tree;
     return choose_consecutive;
@@ -153,12 +152,14 @@ static bool choose_with_retries(Search *search)
 {
     const Shape *shape = search->shape;
     Strategy *choose = strategy_for(search, search->candidates);
+    if (search->demand->listed_tasks && choose != choose_consecutive)
+        return false; /* no other strategy knows -m arbitrary */
     NodeCounts goal = search->goal;
     if (shape->tasks && !shape->tasks_per_node && goal.max > shape->tasks)
         search->goal.max = MAX(shape->tasks, goal.min);
     search->pass = 1;
     Choice choice = choose(search, search->candidates);
-    if (choice == CHOICE_MADE || (search->forbidden_by_topology = choice == CHOICE_FORBIDDEN))
+    if (choice == CHOICE_MADE || choice == CHOICE_FORBIDDEN)
         return choice == CHOICE_MADE;
     do {
         search->pass++;
@@ -205,7 +206,7 @@ static bool choose_several(Search *search, const NodeSet *nodes)
 
 bool search_choose(Search *search, const NodeSet *nodes)
 {
-    search->too_many_switches = search->forbidden_by_topology = false;
+    search->too_many_switches = false;
     bool alone = search->counts.max == 1 && !search_is_linear(search);
     return alone ? choose_one(search, nodes) : choose_several(search, nodes);
 }

@@ -76,7 +76,7 @@ static int64_t share_of_job(const Picker *picker, int64_t missing)
 static int64_t take_near_for_job(Picker *picker, int64_t missing)
 {
     int64_t most = share_of_job(picker, missing) - picker->owed_count, taken = 0;
-    if (picker->owed_count && most <= 0)
+    if ((picker->owed_enough = picker->owed_count && most <= 0))
         return picker->owed_count;
     int64_t wanted = most > 1 && picker->has_links ? UINT16_MAX : MAX(most, 1);
     float per_core = (float)wanted / (float)picker->core_count;
@@ -170,12 +170,15 @@ static bool take_request(Layout *layout, int g)
 {
     int64_t missing = layout->shape->gres[g].per_job;
     Picker picker;
+    /* If restricted cores bring all that each node may give, Slurm does not look at the total. */
+    bool counts_total = false;
     PLACEMENT_EACH (share, &layout->placement) {
         picker_init(&picker, layout, share, g);
         if (!take_on_node(&picker, g, &missing))
             return false;
+        counts_total |= missing > 0 && !picker.owed_enough;
     }
-    if (!is_only_per_job(&layout->shape->gres[g]))
+    if (!counts_total || !is_only_per_job(&layout->shape->gres[g]))
         return true;
     PLACEMENT_EACH (share, &layout->placement)
         if (missing > 0) {

@@ -208,12 +208,14 @@ static bool limit_devices(const Fit *fit, Binding *binding)
     return binding->count >= MAX(MAX(asked->per_node, asked->per_task), 1);
 }
 
-/* A task's shares come from one GPU; so do a node's, without MULTIPLE_SHARING_GRES_PJ. */
+/* A task's shares come from one GPU; so do a node's, without MULTIPLE_SHARING_GRES_PJ. This
+ * count overlooks that MPS shares one GPU at a time. */
 static int64_t tasks_on_shares(const Fit *fit, const GresShape *asked)
 {
     int64_t tasks = 0;
     for (int u = 0; u < fit->kind->unit_count; u++) {
-        int64_t here = unit_available(fit->fitting->use, u, asked) / asked->per_task;
+        int64_t free = unit_serves(fit->kind, u, asked) ? fit->fitting->use->units[u].free : 0;
+        int64_t here = free / asked->per_task;
         if (fit->shape->one_task_per_sharing)
             here = MIN(here, 1);
         bool several = fit->fitting->cluster->selection.multiple_sharing_gres;

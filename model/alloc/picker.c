@@ -18,7 +18,7 @@ void picker_init(Picker *picker, const Layout *layout, const NodeShare *share, i
     picker->sockets = kind->sockets;
     picker->core_count = picker->unit_count = picker->owed_count = 0;
     memset(picker->owed, 0, sizeof(int) * kind->sockets);
-    picker->has_links = false;
+    picker->has_links = picker->owed_enough = false;
     for (int s = 0; s < kind->sockets; s++)
         picker->core_count += picker->cores[s] = cores_on_socket(kind, &share->cores, s);
     for (int u = 0; u < kind->unit_count; u++)

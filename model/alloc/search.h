@@ -75,7 +75,7 @@ typedef struct {
     int pass;                        /* counts the searches over the same offers, from 1 */
     Tally tally;
     NodeSet *chosen;
-    bool too_many_switches, forbidden_by_topology;
+    bool too_many_switches;
 
     /* Scratch space. */
     NodeSet *penalised, *unblocked, *candidates, *unranked, *tier, *viable, *lighter, *within;
@@ -107,7 +107,7 @@ static inline bool room_covers(const NodeRoom *room, const NodeRoom *least)
 /* A quick look that spares most full nodes the making of an offer. */
 static inline bool search_skips(const Search *search, int node)
 {
-    return search->shortcuts &&
+    return search->shortcuts && search->mode != MODE_IF_EMPTY &&
            !room_covers(&search->occupancy[node]->room, &search->demand->floor);
 }
 
