@@ -30,6 +30,7 @@ static void shape_free(void *data)
     if (!shape->demand)
         g_free((Needs *)shape->needs);
     g_free(shape->last_refusal.available);
+    g_free(shape->typical);
     g_free(shape);
 }
 
@@ -90,24 +91,39 @@ static const Needs *count_processors(const Request *request, const Partition *pa
     return needs;
 }
 
-static const char *refusal_when_empty(const Catalogue *catalogue, const Shape *shape)
+static AllocQuery query_when_empty(const Catalogue *catalogue, const Shape *shape)
 {
-    const Engine *engine = catalogue->engine;
-    if (!engine->allocator)
-        return shape->needs->least.cpus > engine->cluster->nodes[0].kind->cpus
-                   ? "More processors requested than permitted"
-                   : NULL;
-    AllocQuery query = {
+    const Needs *needs = shape->needs;
+    return (AllocQuery){
         .demand = shape->demand,
         .occupancy = catalogue->idle->occupancy,
         .up = shape->partition->nodes,
         .available = shape->partition->nodes,
         .user = 1,
-        .max_nodes = MAX(shape->partition->max_nodes,
-                         MAX(shape->needs->requested.nodes, shape->needs->max_nodes)),
+        .max_nodes = MAX(shape->partition->max_nodes, MAX(needs->requested.nodes, needs->max_nodes)),
     };
+}
+
+static const char *refusal_when_empty(const Catalogue *catalogue, const Shape *shape)
+{
+    const Engine *engine = catalogue->engine;
+    if (!engine->allocator) {
+        bool fits = shape->needs->least.cpus <= engine->cluster->nodes[0].kind->cpus;
+        return fits ? NULL : "More processors requested than permitted";
+    }
+    AllocQuery query = query_when_empty(catalogue, shape);
     AllocAnswer answer = alloc_admit(engine->allocator, &query);
     return answer.verdict == ALLOC_NEVER ? answer.why : NULL;
+}
+
+const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape)
+{
+    if (!shape->typical && shape->demand) {
+        AllocQuery query = query_when_empty(catalogue, shape);
+        AllocAnswer answer = alloc_select(catalogue->engine->allocator, &query);
+        shape->typical = placement_dup(answer.verdict == ALLOC_PLACED ? answer.placement : &(Placement){0});
+    }
+    return shape->typical && shape->typical->share_count ? shape->typical : NULL;
 }
 
 Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition)

@@ -9,6 +9,10 @@ void catalogue_free(Catalogue *catalogue);
 const Standing *catalogue_standing(Catalogue *catalogue, const Terms *terms);
 Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition);
 
+/* The controller sizes a job that has to wait by where it would go if nothing ran. NULL if that
+ * is nowhere, or on a pool. It may ask the allocator. */
+const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape);
+
 /* After a partition is redefined. Running jobs keep what they were given. */
 void catalogue_forget_standings(Catalogue *catalogue);
 

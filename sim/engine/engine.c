@@ -252,7 +252,7 @@ static void handle(Engine *engine, const Event *event)
 static bool step(Engine *engine, Time until)
 {
     Time event_time = events_next_time(&engine->events);
-    bool timer_first = engine->options.policy->wakes_first && engine->wake != TIME_NEVER;
+    bool timer_first = engine->options.policy->wakes_first && !engine->ledger && engine->wake != TIME_NEVER;
     if (timer_first ? engine->wake <= MIN(event_time, until)
                     : engine->wake < MIN(event_time, until)) {
         advance(engine, engine->wake);

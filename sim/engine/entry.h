@@ -17,6 +17,7 @@ typedef struct {
     const Demand *demand; /* NULL on a pool, or if `refusal` says why */
     const Needs *needs;
     const char *refusal; /* why not even the empty partition takes it; or NULL */
+    Placement *typical; /* where it would go in the empty partition, once that has been asked */
     int id;              /* counts shapes from 0 */
     struct {
         uint64_t version; /* of the ledger */

@@ -70,7 +70,11 @@ static void schedule(void *data, Trigger trigger)
             promise(lines, line->places[at].ticket);
         line->newest = 0;
     }
-    start_due(lines);
+    /* On a cluster, the jobs that end in this second must leave first. */
+    if (lines->engine->ledger && trigger != TRIGGER_TIMER && trigger != TRIGGER_SETTLE)
+        lines->engine->wake = lines->engine->now;
+    else
+        start_due(lines);
 }
 
 const Policy policy_conservative = {"conservative",           .wakes_first = true,

@@ -1,6 +1,7 @@
 /* Tests jobs against their rules, and keeps the tallies. */
 #include "sim/policy/rules.h"
 
+#include "sim/engine/catalogue.h"
 #include "sim/policy/shares.h"
 
 #define EACH_RULE(rule, contract)                                                                  \
@@ -58,13 +59,14 @@ const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket
 typedef enum {
     AS_IF_ALONE,  /* nothing else is running */
     AS_AT_BEST,   /* on the nodes that suit its limits most */
-    AS_DESCRIBED, /* holding just this */
+    AS_GUESSED, /* holding this much, on nodes that are new to its group */
+ AS_PLACED,
 } Viewpoint;
 
 static int64_t new_nodes(const Tally *tally, const Holding *holding)
 {
     int64_t count = holding->totals.nodes;
-    for (int i = 0; holding->placement && i < holding->placement->share_count; i++)
+    for (int i = 0; i < holding->placement->share_count; i++)
         count -= tally->jobs_on_node[holding->placement->shares[i].node] > 0;
     return count;
 }
@@ -100,7 +102,7 @@ static bool breaks(const Limits *limits, const Rule *rule, const Holding *holdin
         return due_s(limits, tally) + wanted_s > (double)limit->value * MINUTE_S;
     if (tally->nodes && view == AS_AT_BEST)
         return amount > limit->value;
-    return tally->in_use + (tally->nodes ? new_nodes(tally, holding) : amount) > limit->value;
+    return tally->in_use + (tally->nodes && view == AS_PLACED ? new_nodes(tally, holding) : amount) > limit->value;
 }
 
 static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
@@ -119,27 +121,19 @@ const Reason *limits_on_any_nodes(const Limits *limits, const Ticket *ticket)
     return first_broken(limits, ticket, &holding, AS_AT_BEST);
 }
 
-/* A job that takes whole nodes is charged all their CPUs. */
-static int whole_cpus(const Cluster *cluster, const NodeSet *nodes, int count)
-{
-    int cpus = 0;
-    for (int node = nodeset_next(nodes, 0); node >= 0 && count--;
-         node = nodeset_next(nodes, node + 1))
-        cpus += cluster->nodes[node].kind->cpus;
-    return cpus;
-}
 
+/* A guess does not know which nodes the group has paid for already. Backfill's also leaves out the
+ * GRES that come unasked with whole nodes. */
 const Reason *limits_on_estimate(const Limits *limits, const Ticket *ticket, const NodeSet *nodes)
 {
-    const Cluster *cluster = limits->engine->cluster;
-    const Needs *needs = ticket->shape->needs;
-    Holding holding = ticket_holding(cluster, ticket, NULL);
-    if (nodes)
+    const Engine *engine = limits->engine;
+    const Placement *typical = catalogue_typical_placement(engine->catalogue, ticket->shape);
+    Holding holding = ticket_holding(engine->cluster, ticket, typical);
+    if (nodes) {
         holding.totals.nodes = nodeset_count(nodes);
-    if (needs->least_per_node.idle)
-        holding.totals.cpus =
-            whole_cpus(cluster, nodes ? nodes : needs->usable, holding.totals.nodes);
-    return first_broken(limits, ticket, &holding, AS_DESCRIBED);
+        holding.placement = NULL;
+    }
+    return first_broken(limits, ticket, &holding, AS_GUESSED);
 }
 
 const Reason *limits_on_placement(const Limits *limits, const Ticket *ticket,
@@ -148,7 +142,7 @@ const Reason *limits_on_placement(const Limits *limits, const Ticket *ticket,
     if (!ticket->contract->rule_count)
         return NULL;
     Holding holding = ticket_holding(limits->engine->cluster, ticket, placement);
-    return first_broken(limits, ticket, &holding, AS_DESCRIBED);
+    return first_broken(limits, ticket, &holding, AS_PLACED);
 }
 
 bool limits_deny(const Limits *limits, const Ticket *ticket)

@@ -53,13 +53,19 @@ static void find_usable(NodePlan *self, const Ticket *ticket)
     nodeset_and(self->usable, self->engine->up);
 }
 
+/* The textbook policies let a job end just as a hold begins; backfill does not. */
+static Span claim(const NodePlan *self, const Ticket *ticket, Time start)
+{
+    return (Span){start, start + ticket_span_s(ticket) - !self->engine->options.policy->is_slurm};
+}
+
 /* Sets `open` to the usable nodes that are open from `start` for the job's span. Returns when
  * more may be. */
 static Time find_open(NodePlan *self, const Ticket *ticket, Time start)
 {
     int span_s = ticket_span_s(ticket);
     nodeset_copy(self->open, self->usable);
-    Time release = holds_restrict(&self->holds, self->open, (Span){start, start + span_s});
+    Time release = holds_restrict(&self->holds, self->open, claim(self, ticket, start));
     if (!self->engine->reservations->len)
         return release;
     reservations_restrict(self->engine, ticket, start, span_s, self->open);
@@ -223,17 +229,14 @@ static int longest_limit_s(NodePlan *self, const Ticket *ticket)
                : MAX(ticket_span_s(ticket), (int)(limit_s - limit_s % MINUTE_S));
 }
 
-/* The textbook policies let a job end just as a hold begins; backfill does not. */
+/* Any node that is open will do, not only those of the forecast. */
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
 {
     NodePlan *self = (NodePlan *)plan;
-    Engine *engine = self->engine;
     nodeset_copy(self->open, ticket->shape->partition->nodes);
-    holds_restrict(&self->holds, self->open,
-                   (Span){engine->now,
-                          engine->now + ticket_span_s(ticket) - !engine->options.policy->is_slurm});
+    holds_restrict(&self->holds, self->open, claim(self, ticket, self->engine->now));
     int limit_s = longest_limit_s(self, ticket);
-    return attempt_start(engine, ticket, self->open, starter, limit_s);
+    return attempt_start(self->engine, ticket, self->open, starter, limit_s);
 }
 
 static Time round_down(const NodePlan *self, Time time)

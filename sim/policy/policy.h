@@ -16,7 +16,7 @@ struct Policy {
     bool replays_history; /* it schedules nothing, and has none of the functions */
     bool bundles_tasks;   /* tasks of an array may share a ticket */
     bool is_slurm;        /* it preempts, and starts a heterogeneous job's components together */
-    bool wakes_first;     /* its timer comes before the events of that second */
+    bool wakes_first;     /* on a pool, its timer comes before the events of that second */
     void *(*open)(Engine *engine);
     void (*close)(void *self);
     /* The policy hands a ticket back with ticket_drop once its `entry` is NULL. */

@@ -25,7 +25,7 @@ static void *open_slurm(Engine *engine)
                     .batch_pass = TIME_NEVER,
                     .full_pass = TIME_NEVER,
                     .backfill_cycle = TIME_NEVER,
-                    .last_batch_pass = engine->now - 1};
+                    .last_batch_pass = engine->now - DAY_S};
     queue_init(&self->queue, engine);
     self->main_pass = main_pass_new(engine, &self->queue);
     self->backfill = backfill_new(engine, &self->queue);
