@@ -66,7 +66,7 @@ static Objection find_objection(const Engine *engine, const Ticket *ticket)
     if (!contract->admitted_to_partition)
         return (Objection){&reason_partition_config,
                            "Job's account or QOS is not permitted to use this partition"};
-    if (shape->refusal)
+    if (shape->refusal && !ticket->entry->immediate)
         return (Objection){NULL, shape->refusal};
     if (ticket->limit_s > partition->max_time_s &&
         !(contract->qos && contract->qos->overrides_time_limit))
@@ -179,13 +179,13 @@ static bool waits_for_submit_limit(const Engine *engine, const Job *job)
     return engine->options.what_if || job->history;
 }
 
-static const char *find_refusal(Engine *engine, Entry *entry, int tasks, bool immediate)
+static const char *find_refusal(Engine *engine, Entry *entry, int tasks)
 {
     const Job *job = entry->run.job;
     const char *refusal = admission_issue_tickets(engine, entry);
     if (refusal)
         return refusal;
-    if (immediate && entry->barrier)
+    if (entry->immediate && entry->barrier)
         return "Requested partition configuration not available now";
     const Contract *contract = entry->standing->contracts->pdata[0];
     if ((refusal = reservations_enrol(engine, entry, contract)))
@@ -241,7 +241,7 @@ static Entry *admit_components(Engine *engine, const Job *jobs, int count)
     const char *refusal = NULL;
     for (int i = 0; i < count; i++) {
         Entry *entry = *tail = entry_new(engine, &jobs[i]);
-        const char *own = find_refusal(engine, entry, 1, false);
+        const char *own = find_refusal(engine, entry, 1);
         refusal = refusal ? refusal : own;
         tail = &entry->next_component;
     }
@@ -280,7 +280,8 @@ Entry *admit(Engine *engine, const Job *jobs, int count, bool immediate)
     for (int i = 0; i < count; i++) {
         Entry *entry = entry_new(engine, &jobs[i]);
         bool array_refused = refusal == over_limit;
-        refusal = find_refusal(engine, entry, i ? 1 : count, immediate);
+        entry->immediate = immediate;
+        refusal = find_refusal(engine, entry, i ? 1 : count);
         if (refusal || array_refused) {
             reject(engine, entry, refusal = array_refused ? over_limit : refusal);
             continue;

@@ -53,6 +53,7 @@ AllocQuery attempt_query(const Engine *engine, const Ticket *ticket)
                         .user = ticket->contract->user,
                         .switch_wait_over = switch_wait_over(engine, ticket)};
     contract_bound_nodes(ticket->contract, &query);
+    query.immediate = ticket->entry->immediate;
     query.counted = limits_counted_nodes(ticket->contract);
     return query;
 }
@@ -78,7 +79,7 @@ static AllocQuery query_now(Engine *engine, const Ticket *ticket, const NodeSet 
 /* Nothing but the allocator's answer to the very same question is sure to be the same. */
 static bool is_repeatable(const Engine *engine, const Shape *shape, const AllocQuery *query)
 {
-    return engine->shortcuts && !query->preemptable_count && !query->counted &&
+    return engine->shortcuts && !query->preemptable_count && !query->counted && !query->immediate &&
            !shape->request->switches && nodeset_equal(query->up, query->available);
 }
 
@@ -178,6 +179,8 @@ Attempt attempt_start(Engine *engine, Ticket *ticket, const NodeSet *allowed, St
     AllocQuery query = query_now(engine, ticket, allowed, limit_s);
     query.preemptable = preemption_candidates(engine->preemption, ticket, &query.preemptable_count);
     AllocAnswer answer = select_nodes(engine, ticket->shape, &query);
+    if (answer.verdict == ALLOC_NEVER && query.immediate)
+        ticket->entry->run.refusal = answer.why;
     if (answer.verdict != ALLOC_PLACED)
         return refused(engine, ticket, answer.verdict);
     Attempt attempt = commit(engine, ticket, &answer, starter, limit_s);

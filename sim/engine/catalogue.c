@@ -100,7 +100,8 @@ static AllocQuery query_when_empty(const Catalogue *catalogue, const Shape *shap
         .up = shape->partition->nodes,
         .available = shape->partition->nodes,
         .user = 1,
-        .max_nodes = MAX(shape->partition->max_nodes, MAX(needs->requested.nodes, needs->max_nodes)),
+        .max_nodes =
+            MAX(shape->partition->max_nodes, MAX(needs->requested.nodes, needs->max_nodes)),
     };
 }
 
@@ -121,7 +122,8 @@ const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape)
     if (!shape->typical && shape->demand) {
         AllocQuery query = query_when_empty(catalogue, shape);
         AllocAnswer answer = alloc_select(catalogue->engine->allocator, &query);
-        shape->typical = placement_dup(answer.verdict == ALLOC_PLACED ? answer.placement : &(Placement){0});
+        shape->typical =
+            placement_dup(answer.verdict == ALLOC_PLACED ? answer.placement : &(Placement){0});
     }
     return shape->typical && shape->typical->share_count ? shape->typical : NULL;
 }

@@ -252,7 +252,8 @@ static void handle(Engine *engine, const Event *event)
 static bool step(Engine *engine, Time until)
 {
     Time event_time = events_next_time(&engine->events);
-    bool timer_first = engine->options.policy->wakes_first && !engine->ledger && engine->wake != TIME_NEVER;
+    bool timer_first =
+        engine->options.policy->wakes_first && !engine->ledger && engine->wake != TIME_NEVER;
     if (timer_first ? engine->wake <= MIN(event_time, until)
                     : engine->wake < MIN(event_time, until)) {
         advance(engine, engine->wake);
@@ -335,14 +336,18 @@ static bool others_are_ahead(const Engine *engine, const Entry *entry)
     return false;
 }
 
+/* The controller tries such a job before it asks whether the empty cluster would take it, and its
+ * greedy search sometimes succeeds only on a cluster that is partly in use. */
 static void start_or_cancel(Engine *engine, Entry *entry)
 {
-    if (entry->phase == PHASE_QUEUED && !others_are_ahead(engine, entry))
-        for (Ticket *ticket = entry->tickets; ticket; ticket = ticket->next)
-            if (attempt_start(engine, ticket, NULL, STARTED_BY_MAIN, ticket->limit_s).result ==
-                ATTEMPT_STARTED)
-                return;
-    cancel_pending(engine, entry, JOB_CANCELLED);
+    bool may_try = entry->phase == PHASE_QUEUED && !others_are_ahead(engine, entry);
+    for (Ticket *ticket = entry->tickets; may_try && ticket; ticket = ticket->next) {
+        entry->run.refusal = NULL;
+        if (attempt_start(engine, ticket, NULL, STARTED_BY_MAIN, ticket->limit_s).result ==
+            ATTEMPT_STARTED)
+            return;
+    }
+    cancel_pending(engine, entry, entry->run.refusal ? JOB_REJECTED : JOB_CANCELLED);
 }
 
 void engine_submit(Engine *engine, const Job *jobs, int count, bool immediate)

@@ -17,7 +17,7 @@ typedef struct {
     const Demand *demand; /* NULL on a pool, or if `refusal` says why */
     const Needs *needs;
     const char *refusal; /* why not even the empty partition takes it; or NULL */
-    Placement *typical; /* where it would go in the empty partition, once that has been asked */
+    Placement *typical;  /* where it would go in the empty partition, once that has been asked */
     int id;              /* counts shapes from 0 */
     struct {
         uint64_t version; /* of the ledger */
@@ -89,7 +89,7 @@ struct Entry {
     JobRun run; /* first, so that a JobRun leads back here */
     Phase phase;
     int submission; /* counts them from 0; the same for all tasks of an array */
-    bool held_by_obstacle, keeps_eligible_time, accruing, to_requeue, being_preempted;
+    bool immediate, held_by_obstacle, keeps_eligible_time, accruing, to_requeue, being_preempted;
     const Standing *standing;
     const Contract *submitted_under; /* whose limits count it as submitted; or NULL */
     Ticket *tickets;

@@ -50,9 +50,11 @@ static const Reason *dependency(Engine *engine, Entry *entry)
 static const Reason *own_hold(Engine *engine, Entry *entry)
 {
     const Job *job = entry->run.job;
-    bool hold_is_known = entry->dependency || (engine->options.what_if && job->terms->array_throttle);
+    bool hold_is_known =
+        entry->dependency || (engine->options.what_if && job->terms->array_throttle);
     if (job->history && job->history->eligible != TIME_NEVER)
-        return hold_is_known ? NULL
+        return hold_is_known
+                   ? NULL
                    : wait_until(engine, entry, job->history->eligible, &reason_as_recorded);
     return job->terms->hold && !(job->history && job->history->start != TIME_NEVER) ? &reason_held
                                                                                     : NULL;

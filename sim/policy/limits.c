@@ -57,10 +57,10 @@ const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket
 }
 
 typedef enum {
-    AS_IF_ALONE,  /* nothing else is running */
-    AS_AT_BEST,   /* on the nodes that suit its limits most */
-    AS_GUESSED, /* holding this much, on nodes that are new to its group */
- AS_PLACED,
+    AS_IF_ALONE, /* nothing else is running */
+    AS_AT_BEST,  /* on the nodes that suit its limits most */
+    AS_GUESSED,  /* holding this much, on nodes that are new to its group */
+    AS_PLACED,
 } Viewpoint;
 
 static int64_t new_nodes(const Tally *tally, const Holding *holding)
@@ -102,7 +102,9 @@ static bool breaks(const Limits *limits, const Rule *rule, const Holding *holdin
         return due_s(limits, tally) + wanted_s > (double)limit->value * MINUTE_S;
     if (tally->nodes && view == AS_AT_BEST)
         return amount > limit->value;
-    return tally->in_use + (tally->nodes && view == AS_PLACED ? new_nodes(tally, holding) : amount) > limit->value;
+    return tally->in_use +
+               (tally->nodes && view == AS_PLACED ? new_nodes(tally, holding) : amount) >
+           limit->value;
 }
 
 static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
@@ -120,7 +122,6 @@ const Reason *limits_on_any_nodes(const Limits *limits, const Ticket *ticket)
     Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
     return first_broken(limits, ticket, &holding, AS_AT_BEST);
 }
-
 
 /* A guess does not know which nodes the group has paid for already. Backfill's also leaves out the
  * GRES that come unasked with whole nodes. */

@@ -7,12 +7,14 @@ TEST(events, come_by_time_then_kind_then_arrival)
     Events events = {0};
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
     for (int i = 0; i < 500; i++)
-        events_add(&events, g_rand_int_range(dice, 0, 20), g_rand_int_range(dice, EVENT_SITE_CHANGE, EVENT_RESTART), NULL);
+        events_add(&events, g_rand_int_range(dice, 0, 20),
+                   g_rand_int_range(dice, EVENT_SITE_CHANGE, EVENT_RESTART), NULL);
     Event last = events_take(&events);
     int taken = 1;
     for (; events_next_time(&events) != TIME_NEVER; taken++) {
         Event next = events_take(&events);
-        CHECK(last.time < next.time || (last.time == next.time && last.serial < next.serial && event_kind(&last) <= event_kind(&next)));
+        CHECK(last.time < next.time || (last.time == next.time && last.serial < next.serial &&
+                                        event_kind(&last) <= event_kind(&next)));
         last = next;
     }
     CHECK_INT(taken, 500);

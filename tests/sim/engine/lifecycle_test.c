@@ -5,12 +5,16 @@ TEST(lifecycle, a_time_limit_ends_the_job)
     const char *db = replay(ONE_NODE, "0 500 ann -c4 -t1\n0 10 bob -c4 -t1", "");
     CHECK_TEXT(starts(db), "1@0 2@60");
     CHECK_TEXT(states(db), "TIMEOUT COMPLETED");
-    CHECK_TEXT(starts(replay(ONE_NODE "OverTimeLimit=2\n", "0 500 ann -c4 -t1\n0 10 bob -c4 -t1", "")), "1@0 2@180");
+    CHECK_TEXT(
+        starts(replay(ONE_NODE "OverTimeLimit=2\n", "0 500 ann -c4 -t1\n0 10 bob -c4 -t1", "")),
+        "1@0 2@180");
 }
 
 TEST(lifecycle, nodes_come_free_after_the_release_delay)
 {
-    CHECK_TEXT(starts(replay(ONE_NODE, "0 50 ann -c1\n0 90 ann -c2\n1 10 bob -c2", "--set release_delay=7")), "1@0 2@0 3@57");
+    CHECK_TEXT(starts(replay(ONE_NODE, "0 50 ann -c1\n0 90 ann -c2\n1 10 bob -c2",
+                             "--set release_delay=7")),
+               "1@0 2@0 3@57");
 }
 
 TEST(lifecycle, refused_jobs_are_kept_with_their_reason)
@@ -28,21 +32,26 @@ TEST(lifecycle, a_job_that_can_never_start_does_not_hang_the_run)
 
 TEST(lifecycle, a_deadline_drops_a_job_that_cannot_meet_it)
 {
-    const char *db = replay(ONE_NODE, "0 900 ann -c4 -t20\n0 9 bob -t5 --deadline=2026-01-05T00:10:00", "");
+    const char *db =
+        replay(ONE_NODE, "0 900 ann -c4 -t20\n0 9 bob -t5 --deadline=2026-01-05T00:10:00", "");
     CHECK_TEXT(states(db), "COMPLETED DEADLINE");
 }
 
 TEST(waiting, dependencies_follow_their_parents)
 {
-    const char *db = replay(TWO_NODES,
-                            "0 100 ann -c1\n0 200 ann -t1\n0 5 ann -d afterok:1\n0 5 ann -d afterok:2\n0 5 ann -d afternotok:2\n0 5 ann -d after:1+2\n0 5 ann -d afterany:999", "");
+    const char *db =
+        replay(TWO_NODES,
+               "0 100 ann -c1\n0 200 ann -t1\n0 5 ann -d afterok:1\n0 5 ann -d afterok:2\n0 5 ann "
+               "-d afternotok:2\n0 5 ann -d after:1+2\n0 5 ann -d afterany:999",
+               "");
     CHECK_TEXT(starts(db), "1@0 2@0 3@100 4@- 5@60 6@120 7@0");
     CHECK_TEXT(query(db, "SELECT wait FROM jobs WHERE job_id = '3'"), "0\n");
 }
 
 TEST(waiting, aftercorr_pairs_tasks)
 {
-    const char *db = replay(TWO_NODES, "0 100 ann --array=1-2%1\n0 5 ann --array=1-2 -d aftercorr:1", "");
+    const char *db =
+        replay(TWO_NODES, "0 100 ann --array=1-2%1\n0 5 ann --array=1-2 -d aftercorr:1", "");
     CHECK_TEXT(starts(db), "1_1@0 1_2@100 2_1@100 2_2@200");
 }
 
@@ -55,7 +64,8 @@ TEST(waiting, tasks_of_an_array_share_their_reasons)
 
 TEST(waiting, components_start_together)
 {
-    const char *db = replay(TWO_NODES, "0 100 ann -c4 -t5\n1 10 bob -c4 -t5 : -c4 -t5\n2 500 eve -c1 -t20", "");
+    const char *db =
+        replay(TWO_NODES, "0 100 ann -c4 -t5\n1 10 bob -c4 -t5 : -c4 -t5\n2 500 eve -c1 -t20", "");
     CHECK_TEXT(starts(db), "1@0 2+0@100 2+1@100 3@110");
 }
 
@@ -64,25 +74,37 @@ TEST(waiting, components_start_together)
 
 TEST(history, a_job_is_held_until_it_was_eligible)
 {
-    const char *db = replay_file(ONE_NODE, SACCT "1|ann|COMPLETED|" AT(00) AT(10) AT(20) AT(21) "00:01:00|00:05:00|1|n1\n", "");
+    const char *db = replay_file(
+        ONE_NODE, SACCT "1|ann|COMPLETED|" AT(00) AT(10) AT(20) AT(21) "00:01:00|00:05:00|1|n1\n",
+        "");
     CHECK_TEXT(starts(db), "1@600");
-    CHECK_TEXT(starts(replay_file(ONE_NODE, SACCT "1|ann|COMPLETED|" AT(00) AT(10) AT(20) AT(21) "00:01:00|00:05:00|1|n1\n", "--policy recorded")), "1@1200");
+    CHECK_TEXT(starts(replay_file(ONE_NODE,
+                                  SACCT "1|ann|COMPLETED|" AT(00) AT(10) AT(20)
+                                      AT(21) "00:01:00|00:05:00|1|n1\n",
+                                  "--policy recorded")),
+               "1@1200");
 }
 
 TEST(history, a_job_cancelled_in_the_queue_blocks_until_then)
 {
-    const char *db = replay_file(ONE_NODE,
-        SACCT "1|ann|COMPLETED|" AT(00) AT(00) AT(00) AT(30) "00:30:00|00:40:00|2|n1\n"
-              "2|bob|CANCELLED|" AT(01) AT(01) "None|" AT(10) "00:00:00|00:40:00|4|None assigned\n"
-              "3|eve|COMPLETED|" AT(02) AT(02) AT(10) AT(11) "00:01:00|00:50:00|1|n1\n", "");
+    const char *db =
+        replay_file(ONE_NODE,
+                    SACCT "1|ann|COMPLETED|" AT(00) AT(00) AT(00)
+                        AT(30) "00:30:00|00:40:00|2|n1\n"
+                               "2|bob|CANCELLED|" AT(01)
+                                   AT(01) "None|" AT(10) "00:00:00|00:40:00|4|None assigned\n"
+                                                         "3|eve|COMPLETED|" AT(02) AT(02) AT(10)
+                                                             AT(11) "00:01:00|00:50:00|1|n1\n",
+                    "");
     CHECK_TEXT(starts(db), "1@0 2@- 3@600");
     CHECK_TEXT(states(db), "COMPLETED CANCELLED COMPLETED");
 }
 
 TEST(history, the_window_opens_on_the_jobs_that_were_running)
 {
-    const char *trace = SACCT "1|ann|COMPLETED|" AT(00) AT(00) AT(08) AT(18) "00:10:00|00:40:00|4|n2\n"
-                              "2|bob|COMPLETED|" AT(12) AT(12) AT(18) AT(19) "00:01:00|00:40:00|8|n[1-2]\n";
+    const char *trace = SACCT "1|ann|COMPLETED|" AT(00) AT(00) AT(08)
+        AT(18) "00:10:00|00:40:00|4|n2\n"
+               "2|bob|COMPLETED|" AT(12) AT(12) AT(18) AT(19) "00:01:00|00:40:00|8|n[1-2]\n";
     CHECK_TEXT(starts(replay_file(TWO_NODES, trace, "")), "1@0 2@720");
     const char *db = replay_file(TWO_NODES, trace, "--from 2026-01-05T00:10:00");
     CHECK_TEXT(starts(db), "1@480 2@1080");

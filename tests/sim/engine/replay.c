@@ -4,7 +4,8 @@ const char *replay_file(const char *slurm_conf, const char *trace, const char *o
 {
     scratch_file("slurm.conf", slurm_conf);
     scratch_file("trace", trace);
-    Outcome outcome = shell("gresim run $SCRATCH/trace --config $SCRATCH --force --out $SCRATCH/run.db %s", options);
+    Outcome outcome = shell(
+        "gresim run $SCRATCH/trace --config $SCRATCH --force --out $SCRATCH/run.db %s", options);
     CHECK_TEXT(outcome.err, "");
     const char *database = scratch_path("run.db");
     CHECK_TEXT(query(database, "SELECT kind, detail FROM anomalies WHERE severity = 'error'"), "");
@@ -17,15 +18,21 @@ const char *replay(const char *slurm_conf, const char *jobs, const char *options
     g_autoptr(GString) trace = g_string_new(NULL);
     for (int i = 0; lines[i] && *lines[i]; i++) {
         g_auto(GStrv) words = g_strsplit(lines[i], " ", 4);
-        g_string_append_printf(trace, "{\"id\": \"%d\", \"submit\": %" G_GINT64_FORMAT ", \"runtime\": %s, \"user\": \"%s\", \"sbatch\": \"%s\"}\n", i + 1,
-                               g_ascii_strtoll(EPOCH, NULL, 10) + g_ascii_strtoll(words[0], NULL, 10), words[1], words[2], words[3]);
+        g_string_append_printf(
+            trace,
+            "{\"id\": \"%d\", \"submit\": %" G_GINT64_FORMAT
+            ", \"runtime\": %s, \"user\": \"%s\", \"sbatch\": \"%s\"}\n",
+            i + 1, g_ascii_strtoll(EPOCH, NULL, 10) + g_ascii_strtoll(words[0], NULL, 10), words[1],
+            words[2], words[3]);
     }
     return replay_file(slurm_conf, trace->str, options);
 }
 
 static const char *for_each_job(const char *database, const char *expression)
 {
-    g_autofree char *sql = g_strdup_printf("SELECT group_concat(item, ' ') FROM (SELECT %s AS item FROM jobs ORDER BY CAST(job_id AS INTEGER), job_id)", expression);
+    g_autofree char *sql = g_strdup_printf("SELECT group_concat(item, ' ') FROM (SELECT %s AS item "
+                                           "FROM jobs ORDER BY CAST(job_id AS INTEGER), job_id)",
+                                           expression);
     return g_strchomp((char *)query(database, sql));
 }
 

@@ -3,12 +3,17 @@
 
 #include "tests/test.h"
 
-#define CORES_AND_MEMORY "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=10\n"
+#define CORES_AND_MEMORY                                                                           \
+    "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=10\n"
 
 /* One node or two, of four cores each. Jobs start the moment that they can. */
 #define PROMPT "SchedulerParameters=batch_sched_delay=0,bf_interval=1\n"
-#define ONE_NODE CORES_AND_MEMORY PROMPT "NodeName=n1 CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
-#define TWO_NODES CORES_AND_MEMORY PROMPT "NodeName=n[1-2] CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
+#define ONE_NODE                                                                                   \
+    CORES_AND_MEMORY PROMPT                                                                        \
+        "NodeName=n1 CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
+#define TWO_NODES                                                                                  \
+    CORES_AND_MEMORY PROMPT                                                                        \
+        "NodeName=n[1-2] CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
 
 /* Time 0 of these replays: 2026-01-05T00:00:00. */
 #define EPOCH "1767571200"

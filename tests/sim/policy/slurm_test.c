@@ -1,73 +1,107 @@
 #include "sim/policy/share_tree.h"
 #include "tests/sim/engine/replay.h"
 
-#define SLOW_NODE CORES_AND_MEMORY "NodeName=n1 CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
+#define SLOW_NODE                                                                                  \
+    CORES_AND_MEMORY                                                                               \
+        "NodeName=n1 CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
 
-static const char blocked[] = "0 600 ann -c2 -t10\n10 60 bob -c4 -t10\n11 20 eve -c1 -t1\n11 20 eve -c1 -t1";
+static const char blocked[] =
+    "0 600 ann -c2 -t10\n10 60 bob -c4 -t10\n11 20 eve -c1 -t1\n11 20 eve -c1 -t1";
 
 TEST(slurm, batch_submissions_are_gathered)
 {
-    CHECK_TEXT(starts(replay(SLOW_NODE, "0 5 ann -c1\n10 9 ann -c1\n11 9 ann -c1", "")), "1@0 2@10 3@13");
+    CHECK_TEXT(starts(replay(SLOW_NODE, "0 5 ann -c1\n10 9 ann -c1\n11 9 ann -c1", "")),
+               "1@0 2@10 3@13");
 }
 
 TEST(slurm, backfill_runs_on_its_own_beat)
 {
-    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_interval=45\n", blocked, "")), "1@0 2@600 3@45 4@45");
-    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerType=sched/builtin\n", blocked, "")), "1@0 2@600 3@660 4@660");
+    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_interval=45\n", blocked, "")),
+               "1@0 2@600 3@45 4@45");
+    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerType=sched/builtin\n", blocked, "")),
+               "1@0 2@600 3@660 4@660");
 }
 
 TEST(slurm, backfill_has_quotas)
 {
-    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_max_job_user=1\n", blocked, "")), "1@0 2@600 3@30 4@60");
-    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_max_job_start=1\n", blocked, "")), "1@0 2@600 3@30 4@60");
-    CHECK_TEXT(starts(replay(SLOW_NODE, blocked, "--set backfill_jobs_per_cycle=1")), "1@0 2@600 3@660 4@660");
+    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_max_job_user=1\n", blocked, "")),
+               "1@0 2@600 3@30 4@60");
+    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_max_job_start=1\n", blocked, "")),
+               "1@0 2@600 3@30 4@60");
+    CHECK_TEXT(starts(replay(SLOW_NODE, blocked, "--set backfill_jobs_per_cycle=1")),
+               "1@0 2@600 3@660 4@660");
 }
 
 TEST(slurm, nothing_is_promised_beyond_the_window)
 {
     const char *jobs = "0 600 ann -c2 -t10\n10 60 bob -c4 -t10\n11 900 eve -c1 -t20";
     CHECK_TEXT(starts(replay(SLOW_NODE, jobs, "")), "1@0 2@600 3@660");
-    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_window=5\n", jobs, "")), "1@0 2@930 3@30");
+    CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_window=5\n", jobs, "")),
+               "1@0 2@930 3@30");
 }
 
 #define MULTIFACTOR ONE_NODE "PriorityType=priority/multifactor\nPriorityCalcPeriod=1\n"
 
 TEST(priority, age_overtakes_size)
 {
-    const char *conf = MULTIFACTOR "PriorityWeightAge=1000\nPriorityMaxAge=10\nPriorityWeightJobSize=1000\n";
-    CHECK_TEXT(starts(replay(conf, "0 500 ann -c4\n400 10 bob -c1\n410 10 eve -c4", "")), "1@0 2@510 3@500");
-    CHECK_TEXT(starts(replay(conf, "0 500 ann -c4\n10 10 bob -c1\n410 10 eve -c4", "")), "1@0 2@500 3@510");
+    const char *conf =
+        MULTIFACTOR "PriorityWeightAge=1000\nPriorityMaxAge=10\nPriorityWeightJobSize=1000\n";
+    CHECK_TEXT(starts(replay(conf, "0 500 ann -c4\n400 10 bob -c1\n410 10 eve -c4", "")),
+               "1@0 2@510 3@500");
+    CHECK_TEXT(starts(replay(conf, "0 500 ann -c4\n10 10 bob -c1\n410 10 eve -c4", "")),
+               "1@0 2@500 3@510");
 }
 
 TEST(priority, whoever_used_less_goes_first)
 {
     const char *jobs = "0 500 ann -c4\n10 10 ann -c4\n20 10 bob -c4";
     CHECK_TEXT(starts(replay(MULTIFACTOR, jobs, "")), "1@0 2@500 3@510");
-    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\n", jobs, "")), "1@0 2@510 3@500");
-    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\nPriorityFlags=NO_FAIR_TREE\n", jobs, "")), "1@0 2@510 3@500");
+    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\n", jobs, "")),
+               "1@0 2@510 3@500");
+    CHECK_TEXT(
+        starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\nPriorityFlags=NO_FAIR_TREE\n",
+                      jobs, "")),
+        "1@0 2@510 3@500");
 }
 
 TEST(priority, usage_is_forgotten)
 {
     const char *jobs = "0 5000 ann -c4\n90000 500 bob -c4\n90010 10 bob -c4\n90020 10 ann -c4";
-    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\n", jobs, "")), "1@0 2@90000 3@90500 4@90510");
-    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\nPriorityDecayHalfLife=60\n", jobs, "")), "1@0 2@90000 3@90510 4@90500");
-    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\nPriorityUsageResetPeriod=DAILY\n", jobs, "")), "1@0 2@90000 3@90510 4@90500");
+    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\n", jobs, "")),
+               "1@0 2@90000 3@90500 4@90510");
+    CHECK_TEXT(starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\nPriorityDecayHalfLife=60\n",
+                             jobs, "")),
+               "1@0 2@90000 3@90510 4@90500");
+    CHECK_TEXT(
+        starts(replay(MULTIFACTOR "PriorityWeightFairshare=1000\nPriorityUsageResetPeriod=DAILY\n",
+                      jobs, "")),
+        "1@0 2@90000 3@90510 4@90500");
 }
 
 TEST(priority, fair_tree_puts_a_whole_account_behind_another)
 {
     ShareNode root = {.rivals = g_ptr_array_new(), .rival_shares = 4, .usage = 100};
-    ShareNode rich = {.rival_of = &root, .rivals = g_ptr_array_new(), .shares = 3, .rival_shares = 2, .usage = 60};
-    ShareNode poor = {.rival_of = &root, .rivals = g_ptr_array_new(), .shares = 1, .rival_shares = 2, .usage = 40};
-    ShareNode users[] = {{.rival_of = &rich, .shares = 1, .usage = 50}, {.rival_of = &rich, .shares = 1, .usage = 10},
-                         {.rival_of = &poor, .shares = 1, .usage = 40}, {.rival_of = &poor, .shares = 1}};
+    ShareNode rich = {.rival_of = &root,
+                      .rivals = g_ptr_array_new(),
+                      .shares = 3,
+                      .rival_shares = 2,
+                      .usage = 60};
+    ShareNode poor = {.rival_of = &root,
+                      .rivals = g_ptr_array_new(),
+                      .shares = 1,
+                      .rival_shares = 2,
+                      .usage = 40};
+    ShareNode users[] = {{.rival_of = &rich, .shares = 1, .usage = 50},
+                         {.rival_of = &rich, .shares = 1, .usage = 10},
+                         {.rival_of = &poor, .shares = 1, .usage = 40},
+                         {.rival_of = &poor, .shares = 1}};
     g_ptr_array_add(root.rivals, &poor);
     g_ptr_array_add(root.rivals, &rich);
     for (int i = 0; i < 4; i++)
         g_ptr_array_add(users[i].rival_of->rivals, &users[i]);
     rank_by_fair_tree(&root, 4);
-    CHECK(users[1].factor == 1 && users[0].factor == 0.75 && users[3].factor == 0.5 && users[2].factor == 0.25);
+    CHECK(users[1].factor == 1 && users[0].factor == 0.75 && users[3].factor == 0.5 &&
+          users[2].factor == 0.25);
     g_ptr_array_unref(root.rivals);
     g_ptr_array_unref(rich.rivals);
     g_ptr_array_unref(poor.rivals);
@@ -75,9 +109,14 @@ TEST(priority, fair_tree_puts_a_whole_account_behind_another)
 
 static const char *replay_under(const char *limits, const char *jobs, const char *options)
 {
-    g_autofree char *accounts = g_strdup_printf("QOS - 'normal'\nCluster - 'c':QOS='normal'\nParent - 'root'\nAccount - 'lab':%s\nParent - 'lab'\nUser - 'ann'\nUser - 'bob'\n", limits);
+    g_autofree char *accounts =
+        g_strdup_printf("QOS - 'normal'\nCluster - 'c':QOS='normal'\nParent - 'root'\nAccount - "
+                        "'lab':%s\nParent - 'lab'\nUser - 'ann'\nUser - 'bob'\n",
+                        limits);
     scratch_file("accounts.cfg", accounts);
-    return replay(TWO_NODES "AccountingStorageEnforce=limits\nPriorityType=priority/multifactor\nPriorityDecayHalfLife=60\n", jobs, options);
+    return replay(TWO_NODES "AccountingStorageEnforce=limits\nPriorityType=priority/"
+                            "multifactor\nPriorityDecayHalfLife=60\n",
+                  jobs, options);
 }
 
 TEST(limits, a_held_job_blocks_nobody_and_says_why)
@@ -89,7 +128,9 @@ TEST(limits, a_held_job_blocks_nobody_and_says_why)
 
 TEST(limits, a_shared_node_counts_once)
 {
-    CHECK_TEXT(starts(replay_under("GrpTRES=node=1", "0 100 ann -c2\n0 100 bob -c2\n0 100 bob -c2", "")), "1@0 2@0 3@100");
+    CHECK_TEXT(
+        starts(replay_under("GrpTRES=node=1", "0 100 ann -c2\n0 100 bob -c2\n0 100 bob -c2", "")),
+        "1@0 2@0 3@100");
 }
 
 TEST(limits, a_submit_limit_rejects_in_a_replay_and_delays_in_a_what_if)
@@ -97,7 +138,8 @@ TEST(limits, a_submit_limit_rejects_in_a_replay_and_delays_in_a_what_if)
     const char *jobs = "0 100 ann -c1\n10 100 ann -c1";
     CHECK_TEXT(states(replay_under("MaxSubmitJobs=1", jobs, "")), "COMPLETED REJECTED");
     const char *db = replay_under("MaxSubmitJobs=1", jobs, "--set PriorityWeightAge=1");
-    CHECK_TEXT(query(db, "SELECT start_time - " EPOCH ", wait FROM jobs WHERE job_id = '2'"), "100|90\n");
+    CHECK_TEXT(query(db, "SELECT start_time - " EPOCH ", wait FROM jobs WHERE job_id = '2'"),
+               "100|90\n");
 }
 
 TEST(limits, a_spent_budget_comes_back_as_usage_decays)
@@ -106,13 +148,16 @@ TEST(limits, a_spent_budget_comes_back_as_usage_decays)
     CHECK_TEXT(query(db, "SELECT wait BETWEEN 3000 AND 7200 FROM jobs WHERE job_id = '2'"), "1\n");
 }
 
-#define TIERS(mode) ONE_NODE "PreemptType=preempt/partition_prio\nPreemptMode=" mode "\nPartitionName=urgent Nodes=ALL PriorityTier=9 PreemptMode=OFF\n"
+#define TIERS(mode)                                                                                \
+    ONE_NODE "PreemptType=preempt/partition_prio\nPreemptMode=" mode                               \
+             "\nPartitionName=urgent Nodes=ALL PriorityTier=9 PreemptMode=OFF\n"
 
 static const char interrupted[] = "0 1000 ann -c4\n100 50 bob -c4 -p urgent";
 
 static const char *attempts(const char *database)
 {
-    return query(database, "SELECT job_id, start_time - " EPOCH ", end_time - " EPOCH " FROM placements ORDER BY 1, 2");
+    return query(database, "SELECT job_id, start_time - " EPOCH ", end_time - " EPOCH
+                           " FROM placements ORDER BY 1, 2");
 }
 
 TEST(preemption, each_mode_has_its_cost)
@@ -120,12 +165,17 @@ TEST(preemption, each_mode_has_its_cost)
     const char *db = replay(TIERS("CANCEL"), interrupted, "");
     CHECK_TEXT(attempts(db), "1|0|100\n2|100|150\n");
     CHECK_TEXT(states(db), "PREEMPTED COMPLETED");
-    CHECK_TEXT(attempts(replay(TIERS("REQUEUE"), interrupted, "")), "1|0|100\n1|221|1221\n2|100|150\n");
-    CHECK_TEXT(query(replay(TIERS("SUSPEND,GANG"), interrupted, ""), "SELECT end_time - " EPOCH " FROM jobs ORDER BY job_id"), "1050\n150\n");
+    CHECK_TEXT(attempts(replay(TIERS("REQUEUE"), interrupted, "")),
+               "1|0|100\n1|221|1221\n2|100|150\n");
+    CHECK_TEXT(query(replay(TIERS("SUSPEND,GANG"), interrupted, ""),
+                     "SELECT end_time - " EPOCH " FROM jobs ORDER BY job_id"),
+               "1050\n150\n");
 }
 
 TEST(preemption, victims_get_their_grace_and_exempt_time)
 {
-    CHECK_TEXT(starts(replay(TIERS("CANCEL"), interrupted, "--set partition.main.GraceTime=30")), "1@0 2@130");
-    CHECK_TEXT(starts(replay(TIERS("CANCEL") "PreemptExemptTime=5\n", interrupted, "")), "1@0 2@300");
+    CHECK_TEXT(starts(replay(TIERS("CANCEL"), interrupted, "--set partition.main.GraceTime=30")),
+               "1@0 2@130");
+    CHECK_TEXT(starts(replay(TIERS("CANCEL") "PreemptExemptTime=5\n", interrupted, "")),
+               "1@0 2@300");
 }

@@ -4,14 +4,18 @@
 static const char *pool_starts(const char *policy, const char *jobs)
 {
     scratch_file("jobs", jobs);
-    Outcome outcome = shell("cd $SCRATCH && awk '{print $1, $2, -1, $3, $4, -1, -1, $4, $5, -1, 1, 1, 1, 1, 1, 1, -1, -1}' jobs >t.swf && "
-                            "gresim run t.swf --processors 10 --policy %s --force --out run.db", policy);
+    Outcome outcome = shell("cd $SCRATCH && awk '{print $1, $2, -1, $3, $4, -1, -1, $4, $5, -1, 1, "
+                            "1, 1, 1, 1, 1, -1, -1}' jobs >t.swf && "
+                            "gresim run t.swf --processors 10 --policy %s --force --out run.db",
+                            policy);
     CHECK_TEXT(outcome.err, "");
-    return query(scratch_path("run.db"), "SELECT group_concat(start_time, ' ') FROM (SELECT * FROM jobs ORDER BY job_id)");
+    return query(scratch_path("run.db"),
+                 "SELECT group_concat(start_time, ' ') FROM (SELECT * FROM jobs ORDER BY job_id)");
 }
 
 /* Job 4 fits beside job 2, but not beside job 3. */
-static const char contested[] = "1 0 100 6 100\n2 1 100 6 100\n3 2 100 10 100\n4 3 500 4 500\n5 4 50 4 50\n";
+static const char contested[] =
+    "1 0 100 6 100\n2 1 100 6 100\n3 2 100 10 100\n4 3 500 4 500\n5 4 50 4 50\n";
 
 TEST(textbook, the_policies_differ_in_whom_they_protect)
 {
@@ -22,12 +26,14 @@ TEST(textbook, the_policies_differ_in_whom_they_protect)
 
 TEST(textbook, conservative_moves_promises_up_after_an_early_end)
 {
-    CHECK_TEXT(pool_starts("conservative", "1 0 10 10 100\n2 1 10 10 100\n3 2 10 10 100\n"), "0 10 20\n");
+    CHECK_TEXT(pool_starts("conservative", "1 0 10 10 100\n2 1 10 10 100\n3 2 10 10 100\n"),
+               "0 10 20\n");
 }
 
 TEST(textbook, a_job_at_its_limit_is_gone_before_its_end_is_handled)
 {
-    CHECK_TEXT(pool_starts("easy", "1 0 100 5 100\n2 0 100 5 200\n3 50 10 10 10\n4 100 10 5 10\n"), "0 0 110 100\n");
+    CHECK_TEXT(pool_starts("easy", "1 0 100 5 100\n2 0 100 5 200\n3 50 10 10 10\n4 100 10 5 10\n"),
+               "0 0 110 100\n");
 }
 
 TEST(textbook, slurm_runs_on_a_pool)
@@ -37,7 +43,8 @@ TEST(textbook, slurm_runs_on_a_pool)
 
 TEST(textbook, they_run_on_a_cluster)
 {
-    const char *jobs = "0 120 ann -c4 -t2\n1 120 bob -N2 -n8 -t2\n2 600 eve -c4 -t10\n3 60 eve -c4 -t1";
+    const char *jobs =
+        "0 120 ann -c4 -t2\n1 120 bob -N2 -n8 -t2\n2 600 eve -c4 -t10\n3 60 eve -c4 -t1";
     CHECK_TEXT(starts(replay(TWO_NODES, jobs, "--policy fcfs")), "1@0 2@120 3@240 4@240");
     CHECK_TEXT(starts(replay(TWO_NODES, jobs, "--policy easy")), "1@0 2@120 3@240 4@3");
     CHECK_TEXT(starts(replay(TWO_NODES, jobs, "--policy conservative")), "1@0 2@120 3@240 4@3");
@@ -45,6 +52,9 @@ TEST(textbook, they_run_on_a_cluster)
 
 TEST(textbook, partitions_without_common_nodes_do_not_block_each_other)
 {
-    const char *conf = CORES_AND_MEMORY "NodeName=n[1-2] CPUs=4 RealMemory=1000\nPartitionName=a Nodes=n1\nPartitionName=b Nodes=n2\n";
-    CHECK_TEXT(starts(replay(conf, "0 100 ann -p a -c4\n1 9 ann -p a -c4\n2 9 bob -p b", "--policy fcfs")), "1@0 2@100 3@2");
+    const char *conf = CORES_AND_MEMORY "NodeName=n[1-2] CPUs=4 RealMemory=1000\nPartitionName=a "
+                                        "Nodes=n1\nPartitionName=b Nodes=n2\n";
+    CHECK_TEXT(
+        starts(replay(conf, "0 100 ann -p a -c4\n1 9 ann -p a -c4\n2 9 bob -p b", "--policy fcfs")),
+        "1@0 2@100 3@2");
 }
