@@ -22,15 +22,16 @@ endif
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 FOLDERS := model text configs workloads reports sim
-PACKAGES := glib-2.0 sqlite3 libcjson libarchive yaml-0.1
+# Where no package has cJSON, CJSON names a folder with its two source files.
+PACKAGES := glib-2.0 sqlite3 libarchive yaml-0.1 $(if $(CJSON),,libcjson)
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
             -Wformat=2 -Wundef -Wwrite-strings -Wno-missing-field-initializers $(WERROR)
 # Login nodes run old systems, so newer GLib calls must not compile.
 DEFINES := -D_GNU_SOURCE -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 \
            -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
-INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null) $(CJSON:%=-I%))
 COMPILE = -std=c17 -I. $(DEFINES) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(INCLUDES)
-LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread $(if $(findstring unresolved,$(LDFLAGS)),-rdynamic)
+LIBS = $(CJSON:%=%/cJSON.c) $(shell pkg-config --libs $(PACKAGES)) -lm -pthread $(if $(findstring unresolved,$(LDFLAGS)),-rdynamic)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 find = $(sort $(foreach pattern,$2,$(shell find $1 -name '$(pattern)' 2>/dev/null)))
@@ -72,7 +73,7 @@ demo:
 	@$(INSTALL_PACKAGES) charts
 	@echo 'Building $(BUILD)/gresim'
 	@$(MAKE) $(IN_PARALLEL) all
-	$(BUILD)/gresim run workloads/examples/gpu-cluster.txt --config configs/examples/gpu-cluster \
+	$(BUILD)/gresim run workloads/examples/gpu-cluster.txt --config configs/examples/gpu \
 	    --out $(BUILD)/demo.db --force
 	$(BUILD)/gresim report $(BUILD)/demo.db --html $(BUILD)/demo.html --force
 	$(BUILD)/gresim report $(BUILD)/demo.db
@@ -89,7 +90,7 @@ lint:
 	@$(INSTALL_PACKAGES) test lint
 	@clang-format --dry-run -Werror $(ALL_SOURCES) $(call find,$(FOLDERS) tests,*.h)
 	@.ci/check-includes
-	@shellcheck $$(grep -rlE -m1 '^#!.*\b(ba)?sh$$' .ci packaging tests $(FOLDERS) --exclude='*.c')
+	@shellcheck -x $$(grep -rlE -m1 '^#!.*\b(ba)?sh$$' .ci packaging tests $(FOLDERS) --exclude='*.c')
 	@$(MAKE) $(IN_PARALLEL) -k tidy BUILD=$(BUILD)/lint CFLAGS=-O2 WERROR=-Werror
 
 tidy: $(ALL_SOURCES:%=$(BUILD)/%.tidy)
