@@ -28,12 +28,13 @@ const Demand *demand_new(Allocator *allocator, const Request *request, const Par
 typedef struct {
     Totals requested; /* as in ReqTRES: limits and priority use these before a start */
     int gres_count;
-    const GresRequest *gres; /* likewise, each total in `per_job` */
-    int max_nodes;           /* as asked, else the task count if known, else 0 */
-    bool over_memory_limit;  /* MaxMemPerCPU or PerNode holds it: MaxMemPerLimit */
-    bool over_cpu_limit;     /* more CPUs than the partition gives: PartitionConfig */
-    const NodeSet *usable;   /* no placement has a node outside these */
-    const NodeSet *required; /* -w; or NULL */
+    const GresRequest *gres;   /* likewise, each total in `per_job` */
+    int max_nodes;             /* as asked, else the task count if known, else 0 */
+    bool over_memory_limit;    /* MaxMemPerCPU or PerNode holds it: MaxMemPerLimit */
+    bool over_cpu_limit;       /* more CPUs than the partition gives: PartitionConfig */
+    const NodeSet *usable;     /* no placement has a node outside these */
+    const NodeSet *considered; /* those, and the nodes that lack only its GRES */
+    const NodeSet *required;   /* -w; or NULL */
     /* No placement's nodes have less room than this, so a scheduler can skip attempts that must
      * fail. */
     Totals least;

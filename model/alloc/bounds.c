@@ -16,7 +16,7 @@ static int least_gpus_per_node(const Shape *shape)
     int64_t gpus = 0;
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++)
         if (gres->is_gpu)
-            gpus += capped(MAX(MAX(gres->per_node, gres->per_task), MAX(gres->per_socket, 1)));
+            gpus += capped(gres_least_per_node(gres));
     return capped(gpus);
 }
 

@@ -13,7 +13,7 @@ struct DemandPool {
     GHashTable *sets;     /* NodeSet -> itself */
     GHashTable *features; /* text -> Features, or NULL if it is invalid */
     NodeSet **of_kind;
-    NodeSet *nodes, *scope;
+    NodeSet *nodes, *without_gres, *scope;
 };
 
 static guint hash_set(const void *key)
@@ -49,6 +49,7 @@ DemandPool *demand_pool_new(const Site *site)
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)features_free),
     };
     pool->nodes = own(pool, nodeset_new(cluster->node_count));
+    pool->without_gres = own(pool, nodeset_new(cluster->node_count));
     pool->scope = own(pool, nodeset_new(cluster->node_count));
     pool->of_kind = own(pool, g_new(NodeSet *, cluster->kind_count));
     for (int k = 0; k < cluster->kind_count; k++)
@@ -74,35 +75,44 @@ const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes)
     return copy;
 }
 
-static bool has_gres(const NodeKind *kind, const GresShape *gres)
+static bool has_gres(const NodeKind *kind, const Shape *shape)
 {
-    int64_t count = 0;
-    for (int u = 0; u < kind->unit_count; u++)
-        count += unit_serves(kind, u, gres) ? kind->units[u].count : 0;
-    return count >= MAX(MAX(gres->per_node, gres->per_task), MAX(gres->per_socket, 1));
+    for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++) {
+        int64_t count = 0;
+        for (int u = 0; u < kind->unit_count; u++)
+            count += unit_serves(kind, u, gres) ? kind->units[u].count : 0;
+        if (count < gres_least_per_node(gres))
+            return false;
+    }
+    return true;
 }
 
 static bool kind_suits(const NodeKind *kind, const Demand *demand)
 {
     const Shape *shape = &demand->shape;
-    for (int g = 0; g < shape->gres_count; g++)
-        if (!has_gres(kind, &shape->gres[g]))
-            return false;
+
     return shape->min_cpus_per_node <= kind->cpus && shape->mem.mb <= kind->mem_mb &&
            demand->options.tmp_mb <= kind->tmp_mb && shape->sockets_per_node <= kind->sockets &&
            shape->cores_per_socket <= kind->cores_per_socket &&
            shape->threads_per_core <= kind->threads_per_core && shape->core_spec < kind->cores;
 }
 
-/* Leaves the pool's `nodes` with those of suitable hardware, and returns the most that one has. */
+/* Leaves the pool's `nodes` with those of suitable hardware, and returns the most that one has.
+ * Those that lack only the GRES go to `without_gres`. */
 static NodeRoom keep_suitable_kinds(DemandPool *pool, const Demand *demand)
 {
+    const Shape *shape = &demand->shape;
     NodeRoom largest = {0};
+    nodeset_copy(pool->without_gres, pool->nodes);
     for (int k = 0; k < pool->cluster->kind_count; k++) {
         const NodeKind *kind = &pool->cluster->kinds[k];
         if (!nodeset_overlaps(pool->nodes, pool->of_kind[k]))
             continue;
-        if (!kind_suits(kind, demand)) {
+        bool suits = kind_suits(kind, demand);
+        if (!suits || (shape->mem.basis == MEM_PER_CPU &&
+                       shape->mem.mb * shape->min_cpus_per_node > kind->mem_mb))
+            nodeset_subtract(pool->without_gres, pool->of_kind[k]);
+        if (!suits || !has_gres(kind, shape)) {
             nodeset_subtract(pool->nodes, pool->of_kind[k]);
             continue;
         }
@@ -138,6 +148,11 @@ static bool add_scopes(DemandPool *pool, Demand *demand, const Request *request)
         return false;
     nodeset_or(pool->scope, demand->scopes[0].nodes);
     demand->needs.usable = demand_pool_intern(pool, pool->scope);
+    const Features *features = demand->scopes[demand->scope_count - 1].features;
+    if (features)
+        nodeset_and(pool->without_gres, features->allowed);
+    nodeset_or(pool->scope, pool->without_gres);
+    demand->needs.considered = demand_pool_intern(pool, pool->scope);
     return true;
 }
 

@@ -148,8 +148,7 @@ static bool limit_by_cpus(const NodeView *view, int g, Offer *offer)
     int cpus_each = shape_cpus_per_device(shape, asked);
     if (!cpus_each)
         return true;
-    if (offer->cpus / cpus_each <
-        MAX(MAX(asked->per_node, asked->per_task), MAX(asked->per_socket, 1)))
+    if (offer->cpus / cpus_each < gres_least_per_node(asked))
         return false;
     int cores = offer_cores(view->kind, offer);
     if (!shape->tasks_per_gpu || !shape->takes_all)

@@ -60,6 +60,11 @@ void shape_apply_memory_rules(Shape *shape, const Request *request, const Cluste
 /* How many GPUs the job has on this many nodes. */
 int64_t shape_gpus(const Shape *shape, int nodes);
 
+static inline int64_t gres_least_per_node(const GresShape *gres)
+{
+    return MAX(MAX(gres->per_node, gres->per_task), MAX(gres->per_socket, 1));
+}
+
 static inline int shape_cpus_per_gpu(const Shape *shape)
 {
     return shape->cpus_per_gpu ? shape->cpus_per_gpu : shape->default_cpus_per_gpu;
