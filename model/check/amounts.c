@@ -69,7 +69,7 @@ static void check_node_memory(const Review *review, const NodeShare *share, cons
 {
     const NodeKind *kind = node_kind(review->checker, share->node);
     MemAmount mem = review->ask->mem;
-    if (!review->request->mem.basis || !mem.basis || mem.mb == 0)
+    if (!review->request->mem.basis || !review->ask->tracks_memory || mem.mb == 0)
         return;
     int64_t threads = (int64_t)share->cpus * (kind->threads_per_core / cpus_per_core(kind));
     const int64_t least[] = {[MEM_PER_NODE] = 1, [MEM_PER_GPU] = gpus_asked_on_node(review, held)};
@@ -103,6 +103,15 @@ static int64_t node_floor(const Review *review, const NodeShare *share, const Am
     return MAX(cores * cpus_per_core(kind), cpus * cpu_cost(ask, kind));
 }
 
+/* MaxMemPerCPU makes a job pay for more memory with more CPUs, which Slurm adds to each task. */
+static int64_t cpus_for_memory(const Ask *ask, const NodeKind *kind)
+{
+    if (!ask->max_mem_per_cpu_mb)
+        return 0;
+    int64_t cpus = divide_up(ask->mem.mb ? ask->mem.mb : kind->mem_mb, ask->max_mem_per_cpu_mb);
+    return MIN(ask->mem.basis == MEM_PER_CPU ? cpus * ask->cpus_per_task : cpus, UNLIMITED);
+}
+
 static void explain_cpus(Review *review, const NodeShare *share, const Amounts *held)
 {
     const NodeKind *kind = node_kind(review->checker, share->node);
@@ -110,8 +119,9 @@ static void explain_cpus(Review *review, const NodeShare *share, const Amounts *
     int unit = cpus_per_core(kind) *
                (ask->partition->selection.unit == UNIT_SOCKET ? kind->cores_per_socket : 1);
     int64_t tasks = MAX(share->tasks, 1), per_task = ask->cpus_per_task;
-    if (ask->max_mem_per_cpu_mb && ask->mem.basis == MEM_PER_CPU)
-        per_task *= divide_up(ask->mem.mb, ask->max_mem_per_cpu_mb);
+    per_task = MAX(per_task, cpus_for_memory(ask, kind));
+    if (unit > cpus_per_core(kind)) /* tasks go round the sockets */
+        per_task = divide_up(per_task * cpu_cost(ask, kind), unit) * unit;
     int64_t cpus = MAX(tasks * per_task * cpu_cost(ask, kind), node_floor(review, share, held));
     review->explained_cpus += divide_up(cpus, unit) * unit;
 }
@@ -162,7 +172,7 @@ static void check_job(const Review *review)
     bool gpus_fixed = !request->tasks_per_gpu;
     need(review, NO_NODE, "nodes", review->nodes, ask->min_nodes);
     need(review, NO_NODE, "CPUs", review->total.cpus, cpus);
-    if (request->mem.basis == MEM_PER_CPU && ask->mem.basis)
+    if (request->mem.basis == MEM_PER_CPU && ask->tracks_memory)
         need(review, NO_NODE, "memory in MB", review->total.mem_mb, cpus * request->mem.mb);
     for (int i = 0; i < request->gres_count; i++) {
         int64_t asked = ask_gres_total(ask, &request->gres[i], review->nodes);
@@ -189,7 +199,7 @@ static void check_totals(const Review *review)
         {"nodes", recorded->nodes, review->nodes},
         {"CPUs", recorded->cpus, review->total.cpus},
         {"GPUs", recorded->gpus, review->total.gpus},
-        {"MB", review->ask->mem.basis ? recorded->mem_mb : review->total.mem_mb,
+        {"MB", review->ask->tracks_memory ? recorded->mem_mb : review->total.mem_mb,
          review->total.mem_mb},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)

@@ -99,9 +99,8 @@ static void read_memory(Ask *ask)
     const JobDefaults *defaults = &ask->partition->defaults;
     MemAmount max = defaults->max_mem;
     int64_t per_gpu = defaults->default_mem_per_gpu_mb;
+    ask->tracks_memory = ask->partition->selection.tracks_memory;
     ask->max_mem_per_cpu_mb = max.basis == MEM_PER_CPU ? max.mb : 0;
-    if (!ask->partition->selection.tracks_memory)
-        return;
     const MemAmount choices[] = {
         ask->request->mem,
         {ask->wants_gpus && per_gpu ? MEM_PER_GPU : MEM_UNSET, per_gpu},

@@ -26,8 +26,9 @@ typedef struct {
     int min_nodes, max_nodes;
     int cpus_per_task, cpus_per_gpu; /* the second may be 0 */
     int threads_per_core;            /* that it may use; or UNLIMITED */
-    MemAmount mem;                   /* after defaults; MEM_UNSET where memory is not tracked */
-    int64_t max_mem_per_cpu_mb;      /* or 0 */
+    MemAmount mem;                   /* after defaults */
+    bool tracks_memory;
+    int64_t max_mem_per_cpu_mb; /* or 0 */
     bool wants_gpus, enforces_binding;
     bool takes_whole_nodes;
     bool bars_others, bars_other_users;

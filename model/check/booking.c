@@ -150,7 +150,7 @@ void check_booking(Checker *checker, const JobRun *run, const Ask *ask)
     SHARES_EACH (share, run->placement) {
         check_cores(checker, run, ask, share);
         check_cpu_count(checker, run, share);
-        if (ask->partition->selection.tracks_memory)
+        if (ask->tracks_memory)
             check_memory(checker, run, share);
         GRANTS_EACH (grant, run->placement, share)
             if (grant->unit < node_kind(checker, share->node)->unit_count)

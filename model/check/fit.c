@@ -22,7 +22,8 @@ static bool could_serve(const NodeKind *kind, const Ask *ask)
         if (capacity_for(kind, &request->gres[i]) < ask_gres_per_node(ask, &request->gres[i]))
             return false;
     return kind->cores * kind->threads_per_core >= ask_cpus_per_node(ask) &&
-           (ask->mem.basis != MEM_PER_NODE || ask->mem.mb <= kind->mem_mb - kind->spec_mem_mb);
+           (ask->mem.basis != MEM_PER_NODE || !request->mem.basis ||
+            ask->mem.mb <= kind->mem_mb - kind->spec_mem_mb);
 }
 
 /* `census` counts the eligible nodes of each kind. */
@@ -99,12 +100,15 @@ static bool cut_slice(const Cluster *cluster, const Ask *ask, int nodes, Slice *
 /* The slice for the fewest nodes on which the job fits the empty cluster. */
 static Slice find_slice(const Cluster *cluster, const Ask *ask, const int *census)
 {
+    const Request *request = ask->request;
     int fewest = MAX(ask->min_nodes, ask->required ? nodeset_count(ask->required) : 0);
     int most = MIN(MIN(ask->max_nodes, ask->partition->max_nodes), nodeset_count(ask->eligible));
-    if (!may_span_nodes(ask->request))
+    if (!may_span_nodes(request))
         most = MIN(most, 1);
+    if (request->tasks && request->tasks_per_node)
+        most = MIN(most, MAX(fewest, divide_up(request->tasks, request->tasks_per_node)));
     /* Without a task count or a total, further nodes only multiply the job. */
-    if (!ask->request->tasks && !ask->wants_gpus)
+    if (!request->tasks && !ask->wants_gpus)
         most = MIN(most, fewest);
     for (int nodes = fewest; nodes <= most && fewest >= ask->partition->min_nodes; nodes++) {
         Slice slice;

@@ -16,7 +16,7 @@ const NodeLoad *room_no_load(void)
     return &idle;
 }
 
-/* Tasks do not share a core once any option speaks of cores or threads. */
+/* Tasks do not share a core once any option speaks of cores or sockets. */
 static int64_t cores_per_task(const NodeKind *kind, const Ask *ask)
 {
     return divide_up(ask->cpus_per_task, MIN(cpus_per_core(kind), ask->threads_per_core));
@@ -25,17 +25,16 @@ static int64_t cores_per_task(const NodeKind *kind, const Ask *ask)
 static int64_t cores_needed(const NodeKind *kind, const Ask *ask, const Slice *slice)
 {
     int64_t cores = divide_up(slice->cpus, MIN(cpus_per_core(kind), ask->threads_per_core));
-    if (ask->request->tasks_per_core || ask->partition->selection.one_task_per_core)
+    if (ask->request->tasks_per_core || ask->request->tasks_per_socket ||
+        ask->partition->selection.one_task_per_core)
         return MAX(cores, slice->tasks * cores_per_task(kind, ask));
     return cores;
 }
 
 static int64_t memory_needed(const NodeKind *kind, const Ask *ask, int64_t cores, int gpus)
 {
-    const int64_t factors[] = {[MEM_UNSET] = 0,
-                               [MEM_PER_NODE] = 1,
-                               [MEM_PER_CPU] = cores * cpus_per_core(kind),
-                               [MEM_PER_GPU] = gpus};
+    const int64_t factors[] = {
+        [MEM_PER_NODE] = 1, [MEM_PER_CPU] = cores * cpus_per_core(kind), [MEM_PER_GPU] = gpus};
     if (ask->mem.basis == MEM_PER_NODE && ask->mem.mb == 0)
         return kind->mem_mb - kind->spec_mem_mb;
     return ask->mem.mb * factors[ask->mem.basis];
@@ -106,8 +105,11 @@ static bool take_cores(Search *search, int64_t wanted)
     return wanted == 0;
 }
 
-static bool has_shape(const NodeKind *kind, const Request *request)
+static bool has_shape(const NodeKind *kind, const Ask *ask)
 {
+    const Request *request = ask->request;
+    if (ask->partition->selection.unit == UNIT_SOCKET && !coreset_is_empty(&kind->spec_cores))
+        return false; /* some socket is never whole */
     return kind->cpus >= kind->cores && kind->tmp_mb >= request->tmp_mb &&
            kind->threads_per_core >= request->threads_per_core && !kind->restricted_cores_per_gpu;
 }
@@ -122,11 +124,12 @@ bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const
     int64_t cores = cores_needed(kind, ask, slice);
     room->mem_mb = whole ? memory_needed(kind, ask, kind->cores, kind->gpus)
                          : memory_needed(kind, ask, cores, slice->gpus);
-    if (ask->mem.basis && room->mem_mb > kind->mem_mb - kind->spec_mem_mb - load->mem_mb)
+    if (room->mem_mb > kind->mem_mb - kind->spec_mem_mb - load->mem_mb)
         return false;
-    if (!has_shape(kind, ask->request) ||
+    if (!has_shape(kind, ask) ||
         (ask->max_mem_per_cpu_mb && room->mem_mb > ask->max_mem_per_cpu_mb * slice->cpus))
         return false;
+    room->mem_mb *= ask->tracks_memory; /* else it must fit the node, but is not held */
 
     Search search = {kind, load, ask, .room = room};
     for (int word = 0; word * WORD_BITS < kind->cores; word++)

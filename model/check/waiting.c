@@ -70,7 +70,7 @@ void check_submission(Checker *checker, const JobRun *run, Ask *ask)
 static int64_t default_memory(const Ask *ask, const NodeKind *kind)
 {
     MemAmount mem = ask->partition->defaults.default_mem;
-    if (!ask->mem.basis)
+    if (!ask->tracks_memory)
         return INT64_MIN;
     return mem.basis == MEM_PER_CPU ? mem.mb * cpus_per_core(kind) : MAX(mem.mb, 1);
 }

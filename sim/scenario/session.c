@@ -42,7 +42,11 @@ Observer session_watcher(Session *session)
 static void say_placement(Session *session, const Placement *placement)
 {
     const Cluster *cluster = &session->site->cluster;
-    for (int i = 0; i < placement->share_count; i++) {
+    /* scontrol stops at the last node that has a core. */
+    int count = placement->share_count;
+    while (count > 1 && coreset_is_empty(&placement->shares[count - 1].cores))
+        count--;
+    for (int i = 0; i < count; i++) {
         const NodeShare *share = &placement->shares[i];
         g_autoptr(GString) cpus = g_string_new(NULL), gres = g_string_new(NULL);
         placement_append_cpu_ids(cpus, cluster, share);
