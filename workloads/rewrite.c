@@ -1,6 +1,7 @@
 #include "workloads/rewrite.h"
 
 #include "text/units.h"
+#include "workloads/capacity.h"
 #include "workloads/memo.h"
 #include "workloads/reader.h"
 #include "workloads/sbatch/options.h"
@@ -122,10 +123,7 @@ static bool meets(const Job *job, const Condition *condition)
     const Request *request = job->request;
     const Terms *terms = job->terms;
     if (condition->subject >= NODES) {
-        int64_t nodes = MAX(request->min_nodes, 1);
-        int64_t tasks = request->tasks ? request->tasks : nodes * MAX(request->tasks_per_node, 1);
-        const double numbers[] = {(double)nodes, (double)tasks * MAX(request->cpus_per_task, 1),
-                                  job->limit_s, (double)job->submit};
+        const double numbers[] = {request_least_nodes(request), request_least_cpus(request), job->limit_s, (double)job->submit};
         double excess = numbers[condition->subject - NODES] - (double)condition->number;
         return excess < 0 ? condition->less : excess > 0 ? condition->more : condition->equal;
     }

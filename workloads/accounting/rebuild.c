@@ -1,14 +1,10 @@
 #include "workloads/accounting/rebuild.h"
 
+#include "workloads/capacity.h"
 #include "workloads/sbatch/values.h"
 
 #include <math.h>
 #include <string.h>
-
-static int usable_cpus(const NodeKind *kind)
-{
-    return kind->cpus - coreset_count(&kind->spec_cores) * kind->cpus / MAX(kind->cores, 1);
-}
 
 static int most_threads(const Cluster *cluster)
 {
@@ -21,7 +17,7 @@ static int most_threads(const Cluster *cluster)
 static bool fits_a_node(const Cluster *cluster, int cpus)
 {
     for (int i = 0; cluster && i < cluster->kind_count; i++)
-        if (usable_cpus(&cluster->kinds[i]) >= cpus)
+        if (kind_usable_cpus(&cluster->kinds[i]) >= cpus)
             return true;
     return !cluster;
 }
@@ -29,7 +25,7 @@ static bool fits_a_node(const Cluster *cluster, int cpus)
 static bool is_all_memory(const Cluster *cluster, int nodes, int64_t mem_mb)
 {
     for (int i = 0; cluster && i < cluster->kind_count; i++)
-        if ((cluster->kinds[i].mem_mb - cluster->kinds[i].spec_mem_mb) * nodes == mem_mb)
+        if (kind_usable_mb(&cluster->kinds[i]) * nodes == mem_mb)
             return true;
     return false;
 }
@@ -45,11 +41,11 @@ bool fills_nodes(const Cluster *cluster, const char *nodelist, int nodes, int cp
     if (named) {
         int64_t total = 0;
         NODESET_EACH (node, named)
-            total += usable_cpus(cluster->nodes[node].kind);
+            total += kind_usable_cpus(cluster->nodes[node].kind);
         return total == cpus;
     }
     for (int i = 0; i < cluster->kind_count; i++)
-        if ((int64_t)usable_cpus(&cluster->kinds[i]) * nodes == cpus)
+        if ((int64_t)kind_usable_cpus(&cluster->kinds[i]) * nodes == cpus)
             return true;
     return false;
 }

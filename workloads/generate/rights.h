@@ -1,0 +1,18 @@
+/* Who may submit what to a partition, so that a generated job is not refused. */
+#pragma once
+
+#include "model/job.h"
+#include "model/placement.h"
+#include "model/site.h"
+
+typedef struct {
+    const Terms *terms;
+    const Association *association; /* or NULL */
+    const Qos *qos, *partition_qos; /* or NULL */
+} Member;
+
+/* An array of Member: the site's own users that the partition admits, or else made-up ones. */
+GArray *members_of(const Site *site, const Partition *partition, Trace *trace);
+
+/* The longest time limit with which such a job passes all limits: UNLIMITED, or 0 if none does. */
+int member_longest_s(const Member *member, const Totals *totals, const char *gpu_type);
