@@ -22,7 +22,8 @@ static inline double request_least_nodes(const Request *request)
 
 static inline double request_least_tasks(const Request *request)
 {
-    return request->tasks ? request->tasks : request_least_nodes(request) * MAX(request->tasks_per_node, 1);
+    return request->tasks ? request->tasks
+                          : request_least_nodes(request) * MAX(request->tasks_per_node, 1);
 }
 
 static inline double request_least_cpus(const Request *request)
@@ -32,7 +33,9 @@ static inline double request_least_cpus(const Request *request)
 
 static inline double request_least_gres(const Request *request, const GresRequest *gres)
 {
-    double per_node = (double)gres->per_node + (double)gres->per_socket * MAX(request->sockets_per_node, 1);
-    double spread = MAX(per_node * request_least_nodes(request), (double)gres->per_task * request_least_tasks(request));
+    double per_node =
+        (double)gres->per_node + (double)gres->per_socket * MAX(request->sockets_per_node, 1);
+    double spread = MAX(per_node * request_least_nodes(request),
+                        (double)gres->per_task * request_least_tasks(request));
     return MAX((double)gres->per_job, spread);
 }

@@ -123,7 +123,8 @@ static bool meets(const Job *job, const Condition *condition)
     const Request *request = job->request;
     const Terms *terms = job->terms;
     if (condition->subject >= NODES) {
-        const double numbers[] = {request_least_nodes(request), request_least_cpus(request), job->limit_s, (double)job->submit};
+        const double numbers[] = {request_least_nodes(request), request_least_cpus(request),
+                                  job->limit_s, (double)job->submit};
         double excess = numbers[condition->subject - NODES] - (double)condition->number;
         return excess < 0 ? condition->less : excess > 0 ? condition->more : condition->equal;
     }

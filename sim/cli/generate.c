@@ -1,6 +1,6 @@
+#include "workloads/generate/generate.h"
 #include "reports/output.h"
 #include "sim/cli/options.h"
-#include "workloads/generate/generate.h"
 #include "workloads/storage.h"
 
 enum { NOT_GIVEN = INT_MIN, DEFAULT_JOBS = 10000 };
@@ -10,13 +10,17 @@ static double load = NOT_GIVEN;
 static char **sources, *format, *out_path;
 
 static const GOptionEntry options[] = {
-    {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "How many jobs (10000, or as many as the trace has)", "N"},
+    {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs, "How many jobs (10000, or as many as the trace has)",
+     "N"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &seed, "Another seed gives other jobs (1)", "N"},
-    {"load", 0, 0, G_OPTION_ARG_DOUBLE, &load, "Work over capacity (0.8), or a factor on the trace's rate (1)", "X"},
+    {"load", 0, 0, G_OPTION_ARG_DOUBLE, &load,
+     "Work over capacity (0.8), or a factor on the trace's rate (1)", "X"},
     {"from-trace", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sources, "Resample this trace", "FILE"},
     {"processors", 0, 0, G_OPTION_ARG_INT, &processors, "Make jobs for a pool of processors", "N"},
-    {"format", 0, 0, G_OPTION_ARG_STRING, &format, "jsonl, sacct or swf (jsonl; swf for a pool)", "NAME"},
-    {"out", 0, 0, G_OPTION_ARG_FILENAME, &out_path, "Write here instead of standard output", "FILE"},
+    {"format", 0, 0, G_OPTION_ARG_STRING, &format, "jsonl, sacct or swf (jsonl; swf for a pool)",
+     "NAME"},
+    {"out", 0, 0, G_OPTION_ARG_FILENAME, &out_path, "Write here instead of standard output",
+     "FILE"},
     {0},
 };
 
@@ -27,9 +31,12 @@ static bool check_options(GError **error)
     if (load != NOT_GIVEN && !(load >= 0.001 && load <= 1000))
         return fail(error, "--load must be between 0.001 and 1000");
     if (processors < 0 || (processors && (shared_options.config || sources)))
-        return fail(error, "--processors takes a positive number, and goes without --config and --from-trace");
+        return fail(
+            error,
+            "--processors takes a positive number, and goes without --config and --from-trace");
     if (!shared_options.config && !processors && !sources)
-        return fail(error, "say what the jobs are for: --config PATH, --processors N or --from-trace FILE");
+        return fail(
+            error, "say what the jobs are for: --config PATH, --processors N or --from-trace FILE");
     return options_may_write(out_path, (const char *const *)sources, error);
 }
 
@@ -52,11 +59,16 @@ static bool generate(const Site *site, const Trace *source, GError **error)
     if (!write)
         return false;
     Recipe recipe = {
-        .jobs = jobs != NOT_GIVEN ? jobs : source ? source->job_count : DEFAULT_JOBS,
+        .jobs = jobs != NOT_GIVEN ? jobs
+                : source          ? source->job_count
+                                  : DEFAULT_JOBS,
         .seed = seed,
-        .load = load != NOT_GIVEN ? load : source ? 1 : 0.8,
+        .load = load != NOT_GIVEN ? load
+                : source          ? 1
+                                  : 0.8,
     };
-    g_autoptr(Trace) trace = source ? generate_resampled(source, &recipe, error) : generate_synthetic(site, &recipe, error);
+    g_autoptr(Trace) trace = source ? generate_resampled(source, &recipe, error)
+                                    : generate_synthetic(site, &recipe, error);
     return trace && save(trace, write, error);
 }
 

@@ -2,7 +2,8 @@
 #include "sim/cli/options.h"
 #include "sim/cli/print.h"
 
-static void add_fact(Table *facts, const char *key, const char *heading, CellKind kind, double number)
+static void add_fact(Table *facts, const char *key, const char *heading, CellKind kind,
+                     double number)
 {
     table_add_column(facts, (Column){key, heading, kind});
     table_number(facts, number < 0 ? NAN : round(number));
@@ -45,8 +46,12 @@ static void describe_site(Document *document, const Site *site)
     add_fact(facts, "reservations", "Reservations", CELL_COUNT, site->reservation_count);
     add_fact(facts, "changes", "Dated changes", CELL_COUNT, site->change_count);
 
-    static const Column columns[] = {{"partition", "Partition"}, {"nodes", "Nodes", CELL_COUNT}, {"cpus", "CPUs", CELL_COUNT},
-                                     {"gpus", "GPUs", CELL_COUNT}, {"max_time_s", "Longest job", CELL_SECONDS}, {0}};
+    static const Column columns[] = {{"partition", "Partition"},
+                                     {"nodes", "Nodes", CELL_COUNT},
+                                     {"cpus", "CPUs", CELL_COUNT},
+                                     {"gpus", "GPUs", CELL_COUNT},
+                                     {"max_time_s", "Longest job", CELL_SECONDS},
+                                     {0}};
     Table *table = document_table(document, "partition_sizes", LAYOUT_ROWS, columns);
     for (int i = 0; i < cluster->partition_count; i++) {
         const Partition *partition = &cluster->partitions[i];
@@ -55,7 +60,8 @@ static void describe_site(Document *document, const Site *site)
         table_number(table, totals.nodes);
         table_number(table, totals.cpus);
         table_number(table, totals.gpus);
-        table_number(table, partition->max_time_s == UNLIMITED ? NAN : (double)partition->max_time_s);
+        table_number(table,
+                     partition->max_time_s == UNLIMITED ? NAN : (double)partition->max_time_s);
     }
 }
 
@@ -74,7 +80,8 @@ static void describe_demand(Document *document, const Trace *trace, const Site *
         g_hash_table_insert(counts, name, GUINT_TO_POINTER(count + 1));
     }
     static const Column columns[] = {{"partition", "Partition"}, {"jobs", "Jobs", CELL_COUNT}, {0}};
-    Table *table = document_table(document, "jobs_by_partition", names->len ? LAYOUT_ROWS : LAYOUT_DATA, columns);
+    Table *table = document_table(document, "jobs_by_partition",
+                                  names->len ? LAYOUT_ROWS : LAYOUT_DATA, columns);
     table->shown_rows = 30;
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
@@ -82,10 +89,11 @@ static void describe_demand(Document *document, const Trace *trace, const Site *
         table_text(table, name);
         table_number(table, count);
         if (site && !strchr(name, ',') && !cluster_find_partition(&site->cluster, name))
-            document_finding(document, TONE_WARNING,
-                             "The cluster has no partition %s, so a replay rejects %s. If it was renamed, "
-                             "say so in " REWRITES_FILE_NAME ": partition=%s -> --partition=NEW",
-                             name, spell_count(document, count, "job"), name);
+            document_finding(
+                document, TONE_WARNING,
+                "The cluster has no partition %s, so a replay rejects %s. If it was renamed, "
+                "say so in " REWRITES_FILE_NAME ": partition=%s -> --partition=NEW",
+                name, spell_count(document, count, "job"), name);
     }
 }
 
@@ -93,7 +101,8 @@ static void describe_trace(Document *document, const Trace *trace, const Census 
 {
     int count = trace->job_count;
     if (census->missing)
-        document_finding(document, TONE_WARNING, "This trace cannot be replayed: %s", census->missing);
+        document_finding(document, TONE_WARNING, "This trace cannot be replayed: %s",
+                         census->missing);
     document_heading(document, "Trace");
     Table *facts = document_table(document, "", LAYOUT_FACTS, NULL);
     add_text(facts, "format", "Format", census->format);
@@ -102,9 +111,12 @@ static void describe_trace(Document *document, const Trace *trace, const Census 
     add_fact(facts, "replayable", "Can be replayed", CELL_COUNT, count);
     add_fact(facts, "cpu_seconds", "CPU-seconds", CELL_COUNT, census->cpu_seconds);
     add_fact(facts, "gpu_seconds", "GPU-seconds", CELL_COUNT, census->gpu_seconds);
-    add_fact(facts, "first_submit", "First submission", CELL_TIME, count ? (double)trace->jobs[0].submit : UNTOLD);
-    add_fact(facts, "last_submit", "Last submission", CELL_TIME, count ? (double)trace->jobs[count - 1].submit : UNTOLD);
-    add_fact(facts, "processors", "Processors", CELL_COUNT, trace->processors ? trace->processors : UNTOLD);
+    add_fact(facts, "first_submit", "First submission", CELL_TIME,
+             count ? (double)trace->jobs[0].submit : UNTOLD);
+    add_fact(facts, "last_submit", "Last submission", CELL_TIME,
+             count ? (double)trace->jobs[count - 1].submit : UNTOLD);
+    add_fact(facts, "processors", "Processors", CELL_COUNT,
+             trace->processors ? trace->processors : UNTOLD);
     add_text(facts, "missing", NULL, census->missing);
 }
 
@@ -135,7 +147,8 @@ static Status run(const char *const *paths, GError **error)
     if (*paths && !trace)
         return STATUS_BAD_INPUT;
 
-    g_autoptr(Document) document = document_new("What gresim reads in %s", *paths ? *paths : shared_options.config);
+    g_autoptr(Document) document =
+        document_new("What gresim reads in %s", *paths ? *paths : shared_options.config);
     if (site)
         describe_site(document, site);
     if (trace) {

@@ -29,14 +29,14 @@ while IFS=$tab read -r file jobs ran cpu gpu replayable columns _; do
     [ "${missing:+no: }${missing:-yes}" = "$replayable" ] || complain "$file: lacks '$missing', not '$replayable'"
 done <"$traces/EXPECTED.tsv"
 
-# sbatch itself refuses a placeholder with a space in it, and nothing else here.
+# sbatch 26.05 refuses two of the scripts before it asks the controller.
 for script in "$SHARED"/public/sbatch/*; do
-    said=$("$GRESIM" inspect "$script" 2>&1)
-    case $?:$said in
-    0:*) ! grep -q '^#SBATCH.*\[budget code\]' "$script" || complain "$script was accepted" ;;
-    2:*'invalid directive found in batch script: code]') ;;
-    *) complain "$said" ;;
+    case ${script##*/} in
+    cirrus-2.*) reason='invalid directive found in batch script: code]' ;;
+    mila-1.*) reason='--gpus-per-node and --gres=gpu are mutually exclusive' ;;
+    *) reason='Can be replayed' ;;
     esac
+    "$GRESIM" inspect "$script" 2>&1 | grep -qF -e "$reason" || complain "$script: expected '$reason'"
 done
 
 for export in sacct.txt sacct-all.txt.gz sacct.json.gz; do

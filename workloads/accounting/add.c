@@ -58,12 +58,13 @@ static const char *value_of(const Row *row, Field field)
     return row->fields[field] && *row->fields[field] ? row->fields[field] : NULL;
 }
 
+/* The components of a heterogeneous job share one line, of which no part is surely a row's own. */
 static Typed read_submit_line(Accounting *accounting, const char *line)
 {
     static const Request no_request;
     static const Terms no_terms;
     const char *options = line ? strchr(line, ' ') : NULL;
-    if (!options || *++options != '-')
+    if (!options || *++options != '-' || strstr(options, " : "))
         return (Typed){&no_request, &no_terms};
     Typed *typed = memo_find(accounting->submit_lines, options, strlen(options));
     if (typed)

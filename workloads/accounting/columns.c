@@ -5,7 +5,7 @@
 
 static const uint64_t allocated_cpus = BIT(ALLOC_CPUS) | BIT(ALLOC_TRES);
 static const uint64_t requested_cpus = BIT(REQ_CPUS) | BIT(REQ_TRES) | BIT(MILLI_CPUS);
-static const uint64_t allocated_gpus = BIT(ALLOC_TRES) | BIT(ALLOC_GRES) | BIT(REQ_GRES);
+static const uint64_t gres_columns = BIT(ALLOC_GRES) | BIT(REQ_GRES);
 static const uint64_t requested_gpus = BIT(REQ_TRES) | BIT(REQ_GPUS);
 
 static bool has_elapsed(uint64_t columns)
@@ -21,7 +21,7 @@ static void update_telling(Telling *tells, uint64_t columns)
     tells->starts |= (columns & (BIT(START) | BIT(WAIT_S))) != 0;
     tells->cpu_seconds |= (timed && columns & (allocated_cpus | requested_cpus)) ||
                           columns & (BIT(CPU_TIME) | BIT(CPU_TIME_S));
-    tells->gpu_seconds |= timed && columns & (allocated_gpus | (allocated ? 0 : requested_gpus));
+    tells->gpu_seconds |= timed && columns & (gres_columns | (allocated ? 0 : requested_gpus));
 }
 
 static void note_gaps(Notes *notes, uint64_t columns)
@@ -36,7 +36,7 @@ static void note_gaps(Notes *notes, uint64_t columns)
                                     "limit, or as long as it ran if that is more"},
         {BIT(REQ_MEM) | BIT(REQ_TRES) | BIT(ALLOC_TRES),
          "without a ReqMem or ReqTRES column, jobs get the default memory"},
-        {allocated_gpus | requested_gpus,
+        {BIT(ALLOC_TRES) | gres_columns | requested_gpus,
          "without a ReqTRES or AllocTRES column, no job asks for GPUs"},
         {allocated_cpus, "without an NCPUS or AllocTRES column, jobs held what they asked for"},
     };
@@ -91,6 +91,9 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error)
             return false;
         note_gaps(accounting->reader->trace->notes, columns);
     }
+    /* Records from before 15.08 have AllocTRES, but nothing in it. */
+    if (!accounting->tells.gpu_seconds && !is_unset(row->fields[FIELD_ALLOC_TRES]))
+        accounting->tells.gpu_seconds = has_elapsed(columns);
     return !row->fixed_width || check_widths(row, error);
 }
 

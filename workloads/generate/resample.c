@@ -46,13 +46,16 @@ static bool ever_ran(const Trace *trace)
 static bool draw_blocks(Trace *trace, const Trace *source, const Recipe *recipe, GError **error)
 {
     g_autoptr(GRand) dice = g_rand_new_with_seed(recipe->seed);
-    Time origin = source->jobs[0].submit, span_s = source->jobs[source->job_count - 1].submit - origin + 1;
+    Time origin = source->jobs[0].submit,
+         span_s = source->jobs[source->job_count - 1].submit - origin + 1;
     Time block_s = MIN((span_s + LEAST_BLOCKS - 1) / LEAST_BLOCKS, DAY_S);
     int64_t number = 0;
     for (Time laid_s = 0; trace->job_count < recipe->jobs; laid_s += block_s) {
-        Time from = origin + block_s * g_rand_int_range(dice, 0, (int)((span_s + block_s - 1) / block_s));
+        Time from =
+            origin + block_s * g_rand_int_range(dice, 0, (int)((span_s + block_s - 1) / block_s));
         const Job *end = source->jobs + first_at(source, from + block_s), *last = NULL;
-        for (const Job *job = source->jobs + first_at(source, from); job < end && trace->job_count < recipe->jobs; job++) {
+        for (const Job *job = source->jobs + first_at(source, from);
+             job < end && trace->job_count < recipe->jobs; job++) {
             if (job->outcome == JOB_PENDING)
                 continue;
             double submit = (double)origin + (double)(laid_s + job->submit - from) / recipe->load;
@@ -72,6 +75,7 @@ Trace *generate_resampled(const Trace *source, const Recipe *recipe, GError **er
 {
     g_autoptr(Trace) trace = trace_new();
     trace->processors = source->processors;
-    bool done = ever_ran(source) ? draw_blocks(trace, source, recipe, error) : fail(error, "no job of the trace ever ran");
+    bool done = ever_ran(source) ? draw_blocks(trace, source, recipe, error)
+                                 : fail(error, "no job of the trace ever ran");
     return done ? g_steal_pointer(&trace) : NULL;
 }

@@ -23,22 +23,26 @@ static bool admits(const char *const *allowed, const char *const *denied, const 
 static bool admits_qos(const Site *site, const Partition *partition, const char *name)
 {
     const Qos *qos = find_qos(&site->accounts, name);
-    return admits(partition->allow_qos, partition->deny_qos, name) && !(qos && qos->requires_reservation);
+    return admits(partition->allow_qos, partition->deny_qos, name) &&
+           !(qos && qos->requires_reservation);
 }
 
 /* A list of accounts also covers those below them. */
 static bool admits_account(const Partition *partition, const Association *association)
 {
-    const char *const *listed = partition->allow_accounts ? partition->allow_accounts : partition->deny_accounts;
+    const char *const *listed =
+        partition->allow_accounts ? partition->allow_accounts : partition->deny_accounts;
     while (listed && association && !g_strv_contains(listed, association->account))
         association = association->parent;
     return !listed || (association != NULL) == (partition->allow_accounts != NULL);
 }
 
-static const char *choose_qos(const Site *site, const Partition *partition, const Association *association)
+static const char *choose_qos(const Site *site, const Partition *partition,
+                              const Association *association)
 {
     const char *usual = association->default_qos ? association->default_qos : "normal";
-    if ((!*association->qos || g_strv_contains(association->qos, usual)) && admits_qos(site, partition, usual))
+    if ((!*association->qos || g_strv_contains(association->qos, usual)) &&
+        admits_qos(site, partition, usual))
         return usual;
     const char *const *name = association->qos;
     while (*name && !admits_qos(site, partition, *name))
@@ -46,10 +50,11 @@ static const char *choose_qos(const Site *site, const Partition *partition, cons
     return *name;
 }
 
-static void add_member(GArray *members, const Site *site, const Partition *partition, const Terms *terms,
-                       const Association *association)
+static void add_member(GArray *members, const Site *site, const Partition *partition,
+                       const Terms *terms, const Association *association)
 {
-    Member member = {terms, association, find_qos(&site->accounts, terms->qos), find_qos(&site->accounts, partition->qos)};
+    Member member = {terms, association, find_qos(&site->accounts, terms->qos),
+                     find_qos(&site->accounts, partition->qos)};
     g_array_append_val(members, member);
 }
 
@@ -59,12 +64,15 @@ static const char *nth_of(const char *const *names, int n)
     return names && *names ? names[n % g_strv_length((char **)names)] : NULL;
 }
 
-static void make_up_members(GArray *members, const Site *site, const Partition *partition, Trace *trace)
+static void make_up_members(GArray *members, const Site *site, const Partition *partition,
+                            Trace *trace)
 {
     for (int i = 0; i < MADE_UP_USERS; i++) {
         g_autofree char *user = g_strdup_printf("u%d", i + 1);
         g_autofree char *account = g_strdup_printf("lab%d", i % MADE_UP_ACCOUNTS + 1);
-        Terms terms = {.user = user, .account = nth_of(partition->allow_accounts, i), .partition = partition->name};
+        Terms terms = {.user = user,
+                       .account = nth_of(partition->allow_accounts, i),
+                       .partition = partition->name};
         if (!terms.account)
             terms.account = account;
         if (!admits_qos(site, partition, "normal"))
@@ -82,7 +90,9 @@ GArray *members_of(const Site *site, const Partition *partition, Trace *trace)
         if (!association->user || g_str_equal(association->user, "root"))
             continue;
         has_users = true;
-        Terms terms = {.user = association->user, .account = association->account, .partition = partition->name,
+        Terms terms = {.user = association->user,
+                       .account = association->account,
+                       .partition = partition->name,
                        .qos = choose_qos(site, partition, association)};
         if (terms.qos && admits_account(partition, association) &&
             (!association->partition || g_str_equal(association->partition, partition->name)))
@@ -96,11 +106,14 @@ GArray *members_of(const Site *site, const Partition *partition, Trace *trace)
 static double amount_of(const char *tres, const Totals *totals, const char *gpu_type)
 {
     const char *type = g_str_has_prefix(tres, "gres/gpu:") ? tres + strlen("gres/gpu:") : NULL;
-    if (g_str_equal(tres, "gres/gpu") || (type && (!gpu_type || !g_ascii_strcasecmp(type, gpu_type))))
+    if (g_str_equal(tres, "gres/gpu") ||
+        (type && (!gpu_type || !g_ascii_strcasecmp(type, gpu_type))))
         return totals->gpus;
     if (g_str_equal(tres, "cpu") || g_str_equal(tres, "billing"))
         return totals->cpus;
-    return g_str_equal(tres, "mem") ? (double)totals->mem_mb : g_str_equal(tres, "node") ? totals->nodes : 0;
+    return g_str_equal(tres, "mem")    ? (double)totals->mem_mb
+           : g_str_equal(tres, "node") ? totals->nodes
+                                       : 0;
 }
 
 static double minutes_under(const Limit *limit, const Totals *totals, const char *gpu_type)
@@ -116,7 +129,8 @@ static double minutes_under(const Limit *limit, const Totals *totals, const char
     return amount <= value * (limit->scope == SCOPE_NODE ? totals->nodes : 1) ? INFINITY : 0;
 }
 
-static double minutes_under_all(const Limit *limits, int count, const Totals *totals, const char *gpu_type)
+static double minutes_under_all(const Limit *limits, int count, const Totals *totals,
+                                const char *gpu_type)
 {
     double minutes = INFINITY;
     for (int i = 0; i < count; i++)
@@ -130,8 +144,10 @@ int member_longest_s(const Member *member, const Totals *totals, const char *gpu
     const Qos *both[] = {member->qos, member->partition_qos};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
         if (both[i])
-            minutes = fmin(minutes, minutes_under_all(both[i]->limits, both[i]->limit_count, totals, gpu_type));
+            minutes = fmin(minutes, minutes_under_all(both[i]->limits, both[i]->limit_count, totals,
+                                                      gpu_type));
     for (const Association *above = member->association; above; above = above->parent)
-        minutes = fmin(minutes, minutes_under_all(above->limits, above->limit_count, totals, gpu_type));
+        minutes =
+            fmin(minutes, minutes_under_all(above->limits, above->limit_count, totals, gpu_type));
     return (int)fmin(floor(minutes) * MINUTE_S, UNLIMITED);
 }

@@ -25,7 +25,8 @@ static int threads_of(const NodeKind *kind)
 static int cpus_on_offer(const Offer *offer)
 {
     int64_t by_socket = (int64_t)offer->partition->max_cpus_per_socket * offer->kind->sockets;
-    int cpus = (int)MIN(MIN(kind_usable_cpus(offer->kind), offer->partition->max_cpus_per_node), by_socket);
+    int cpus = (int)MIN(MIN(kind_usable_cpus(offer->kind), offer->partition->max_cpus_per_node),
+                        by_socket);
     return MAX(cpus - cpus % threads_of(offer->kind), 1);
 }
 
@@ -40,7 +41,8 @@ static int draw_nodes(const Offer *offer, GRand *dice, double probability)
 static int64_t draw_memory(const Offer *offer, GRand *dice, int cpus)
 {
     int64_t usable_mb = kind_usable_mb(offer->kind);
-    int64_t mb = usable_mb * cpus / MAX(kind_usable_cpus(offer->kind), cpus) / grow(dice, 1, 4, 0.4);
+    int64_t mb =
+        usable_mb * cpus / MAX(kind_usable_cpus(offer->kind), cpus) / grow(dice, 1, 4, 0.4);
     MemAmount most = offer->partition->defaults.max_mem;
     if (most.basis == MEM_UNSET)
         most = offer->cluster->defaults.max_mem;
@@ -49,13 +51,17 @@ static int64_t draw_memory(const Offer *offer, GRand *dice, int cpus)
     return MAX(mb > 4096 ? mb - mb % 1024 : mb, 1);
 }
 
-static DrawnShape assemble(const Offer *offer, GRand *dice, int nodes, int tasks_per_node, int cpus_per_task)
+static DrawnShape assemble(const Offer *offer, GRand *dice, int nodes, int tasks_per_node,
+                           int cpus_per_task)
 {
     int cpus = tasks_per_node * cpus_per_task;
     int64_t mem_mb = draw_memory(offer, dice, cpus);
     return (DrawnShape){
-        .request = {.min_nodes = nodes, .max_nodes = nodes, .tasks_per_node = nodes > 1 ? tasks_per_node : 0,
-                    .cpus_per_task = nodes > 1 ? cpus_per_task : cpus, .mem = {MEM_PER_NODE, mem_mb}},
+        .request = {.min_nodes = nodes,
+                    .max_nodes = nodes,
+                    .tasks_per_node = nodes > 1 ? tasks_per_node : 0,
+                    .cpus_per_task = nodes > 1 ? cpus_per_task : cpus,
+                    .mem = {MEM_PER_NODE, mem_mb}},
         .totals = {.nodes = nodes, .cpus = nodes * cpus, .mem_mb = nodes * mem_mb},
     };
 }
@@ -65,7 +71,8 @@ static DrawnShape draw_cpu_job(const Offer *offer, GRand *dice)
     int cpus = cpus_on_offer(offer), threads = MIN(threads_of(offer->kind), cpus);
     int nodes = draw_nodes(offer, dice, 0.08);
     if (nodes > 1)
-        return assemble(offer, dice, nodes, MIN(cpus / threads, offer->cluster->max_tasks_per_node), threads);
+        return assemble(offer, dice, nodes, MIN(cpus / threads, offer->cluster->max_tasks_per_node),
+                        threads);
     return assemble(offer, dice, 1, 1, grow(dice, threads, cpus, 0.78));
 }
 

@@ -45,14 +45,17 @@ static Pool open_pool(const Generator *generator, const NodeKind *kind)
     g_autoptr(NodeSet) reached = nodeset_new(cluster->node_count);
     for (int i = 0; i < cluster->partition_count; i++) {
         const Partition *partition = &cluster->partitions[i];
-        Door door = {{cluster, partition, kind, count_nodes(cluster, partition->nodes, kind)}, generator->members->pdata[i]};
-        if (partition->state != PARTITION_UP || partition->requires_reservation || !door.members->len ||
-            door.offer.nodes < MAX(partition->min_nodes, 1) || !partition->max_nodes)
+        Door door = {{cluster, partition, kind, count_nodes(cluster, partition->nodes, kind)},
+                     generator->members->pdata[i]};
+        if (partition->state != PARTITION_UP || partition->requires_reservation ||
+            !door.members->len || door.offer.nodes < MAX(partition->min_nodes, 1) ||
+            !partition->max_nodes)
             continue;
         g_array_append_val(pool.doors, door);
         nodeset_or(reached, partition->nodes);
     }
-    pool.capacity = (double)count_nodes(cluster, reached, kind) * (kind->gpus ? kind->gpus : kind_usable_cpus(kind));
+    pool.capacity = (double)count_nodes(cluster, reached, kind) *
+                    (kind->gpus ? kind->gpus : kind_usable_cpus(kind));
     pool.closed = pool.capacity <= 0;
     return pool;
 }
@@ -87,7 +90,8 @@ static const Door *draw_door(const Pool *pool, GRand *dice)
 /* A few people submit most of the jobs. */
 static const Member *draw_member(const Door *door, GRand *dice)
 {
-    return &g_array_index(door->members, Member, (guint)(pow(g_rand_double(dice), 2) * door->members->len));
+    return &g_array_index(door->members, Member,
+                          (guint)(pow(g_rand_double(dice), 2) * door->members->len));
 }
 
 static double draw_runtime_s(GRand *dice)
@@ -100,7 +104,8 @@ static double draw_runtime_s(GRand *dice)
 /* People guess up to four times too high, in round figures. */
 static int draw_limit_s(GRand *dice, double runtime_s, int longest_s)
 {
-    static const int round_minutes[] = {10, 30, 60, 120, 240, 480, 720, 1440, 2880, LONGEST_S / MINUTE_S};
+    static const int round_minutes[] = {10,  30,  60,   120,  240,
+                                        480, 720, 1440, 2880, LONGEST_S / MINUTE_S};
     double guess_s = runtime_s * g_rand_double_range(dice, 1.3, 4);
     size_t i = 0;
     while (i + 1 < G_N_ELEMENTS(round_minutes) && round_minutes[i] * MINUTE_S < guess_s)
@@ -114,12 +119,16 @@ static bool draw_job(Generator *generator, const Pool *pool, Job *job, Totals *t
     const Door *door = draw_door(pool, generator->dice);
     const Member *member = draw_member(door, generator->dice);
     DrawnShape shape = shape_draw(&door->offer, generator->dice);
-    int longest_s = MIN(member_longest_s(member, &shape.totals, shape.gpu_type), door->offer.partition->max_time_s);
+    int longest_s = MIN(member_longest_s(member, &shape.totals, shape.gpu_type),
+                        door->offer.partition->max_time_s);
     if (!longest_s)
         return false;
     double runtime_s = fmin(draw_runtime_s(generator->dice), LONGEST_S);
-    *job = (Job){.request = trace_request(generator->trace, &shape.request), .terms = member->terms, .cancel = TIME_NEVER,
-                 .runtime_s = (int)runtime_s, .limit_s = draw_limit_s(generator->dice, runtime_s, longest_s)};
+    *job = (Job){.request = trace_request(generator->trace, &shape.request),
+                 .terms = member->terms,
+                 .cancel = TIME_NEVER,
+                 .runtime_s = (int)runtime_s,
+                 .limit_s = draw_limit_s(generator->dice, runtime_s, longest_s)};
     *totals = shape.totals;
     return true;
 }
@@ -135,13 +144,15 @@ static bool add_submission(Generator *generator, Pool *pool, int most, GError **
         if ((pool->closed = ++draws == MAX_DRAWS))
             return true;
     int units = totals.gpus ? totals.gpus : totals.cpus;
-    bool is_array = totals.nodes == 1 && units * 32.0 <= pool->capacity && g_rand_double(dice) < 0.02;
+    bool is_array =
+        totals.nodes == 1 && units * 32.0 <= pool->capacity && g_rand_double(dice) < 0.02;
     int wanted = is_array ? 4 << g_rand_int_range(dice, 0, 4) : 1, count = MIN(wanted, most);
     int64_t number = generator->trace->job_count;
     Job *tasks = trace_extend(generator->trace, count, error);
     for (int i = 0; tasks && i < count; i++) {
         tasks[i] = job;
-        tasks[i].id = (JobId){.number = number, .task = is_array ? i : NOT_A_PART, .component = NOT_A_PART};
+        tasks[i].id =
+            (JobId){.number = number, .task = is_array ? i : NOT_A_PART, .component = NOT_A_PART};
         int runtime_s = (int)(job.runtime_s * g_rand_double_range(dice, 0.7, 1.3)) + 1;
         tasks[i].runtime_s = MIN(runtime_s, job.limit_s);
         tasks[i].outcome = runtime_s < job.limit_s ? JOB_COMPLETED : JOB_TIMEOUT;
@@ -154,7 +165,8 @@ static Time draw_submit(GRand *dice, double span_s)
 {
     for (;;) {
         Time time = (Time)(g_rand_double(dice) * span_s);
-        double by_hour = 1 - 0.6 * cos((double)(time % DAY_S - (Time)2 * HOUR_S) * 2 * G_PI / DAY_S);
+        double by_hour =
+            1 - 0.6 * cos((double)(time % DAY_S - (Time)2 * HOUR_S) * 2 * G_PI / DAY_S);
         double by_day = time / DAY_S % 7 < 5 ? 1 : 0.5;
         if (g_rand_double_range(dice, 0, 1.6) < by_hour * by_day)
             return FIRST_MONDAY + time;
@@ -179,7 +191,8 @@ static bool draw_all(Generator *generator, const Recipe *recipe, GError **error)
     while (trace->job_count < recipe->jobs) {
         Pool *pool = least_busy_pool(generator);
         if (!pool)
-            return fail(error, "no partition is up, has a node in service, and admits a job of one of the site's users");
+            return fail(error, "no partition is up, has a node in service, and admits a job of one "
+                               "of the site's users");
         if (!add_submission(generator, pool, recipe->jobs - trace->job_count, error))
             return false;
     }

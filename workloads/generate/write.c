@@ -20,7 +20,8 @@ static void append_terms(GString *options, const Job *job)
     if (terms->requeue)
         g_string_append(options, terms->requeue == REQUEUE_YES ? " --requeue" : " --no-requeue");
     if (job->limit_s)
-        g_string_append_printf(options, " -t %d", job->limit_s == UNLIMITED ? 0 : (job->limit_s - 1) / MINUTE_S + 1);
+        g_string_append_printf(options, " -t %d",
+                               job->limit_s == UNLIMITED ? 0 : (job->limit_s - 1) / MINUTE_S + 1);
 }
 
 static void write_native(const Trace *trace, FILE *out)
@@ -30,7 +31,8 @@ static void write_native(const Trace *trace, FILE *out)
     for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
         char *request = g_hash_table_lookup(formatted, job->request);
         if (!request)
-            g_hash_table_insert(formatted, (void *)job->request, request = sbatch_format_request(job->request));
+            g_hash_table_insert(formatted, (void *)job->request,
+                                request = sbatch_format_request(job->request));
         cJSON *object = cJSON_CreateObject();
         job_id_append(g_string_truncate(text, 0), &job->id);
         cJSON_AddStringToObject(object, "id", text->str);
@@ -50,18 +52,21 @@ static char *format_tres(const Request *request)
     GString *tres = g_string_new(NULL);
     double cpus = request_least_cpus(request), nodes = request_least_nodes(request), gpus = 0;
     g_string_printf(tres, "cpu=%.0f", cpus);
-    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count; gres++) {
+    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count;
+         gres++) {
         double count = request_least_gres(request, gres);
         bool is_gpu = g_str_equal(gres->name, "gpu");
         gpus += is_gpu ? count : 0;
         if (gres->type || !is_gpu)
-            g_string_append_printf(tres, ",gres/%s%s%s=%.0f", gres->name, gres->type ? ":" : "", gres->type ? gres->type : "", count);
+            g_string_append_printf(tres, ",gres/%s%s%s=%.0f", gres->name, gres->type ? ":" : "",
+                                   gres->type ? gres->type : "", count);
     }
     if (gpus > 0)
         g_string_append_printf(tres, ",gres/gpu=%.0f", gpus);
     const double times[] = {[MEM_PER_NODE] = nodes, [MEM_PER_CPU] = cpus, [MEM_PER_GPU] = gpus};
     if (request->mem.mb)
-        g_string_append_printf(tres, ",mem=%.0fM", times[request->mem.basis] * (double)request->mem.mb);
+        g_string_append_printf(tres, ",mem=%.0fM",
+                               times[request->mem.basis] * (double)request->mem.mb);
     if (request->min_nodes)
         g_string_append_printf(tres, ",node=%d", request->min_nodes);
     return g_string_free(tres, false);
@@ -76,18 +81,24 @@ static void write_sacct(const Trace *trace, FILE *out)
 {
     g_autoptr(GHashTable) formatted = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GString) id = g_string_new(NULL);
-    fputs("JobID|User|Account|Partition|QOS|State|Submit|Elapsed|Timelimit|ReqNodes|ReqCPUS|ReqTRES\n", out);
+    fputs("JobID|User|Account|Partition|QOS|State|Submit|Elapsed|Timelimit|ReqNodes|ReqCPUS|"
+          "ReqTRES\n",
+          out);
     for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
         const Terms *terms = job->terms;
         char *tres = g_hash_table_lookup(formatted, job->request);
         if (!tres)
             g_hash_table_insert(formatted, (void *)job->request, tres = format_tres(job->request));
         job_id_append(g_string_truncate(id, 0), &job->id);
-        g_autofree char *submit = format_time(job->submit), *elapsed = format_duration(MIN(job->runtime_s, UNLIMITED - 1));
+        g_autofree char *submit = format_time(job->submit),
+                        *elapsed = format_duration(MIN(job->runtime_s, UNLIMITED - 1));
         g_autofree char *limit = format_duration(job->limit_s);
-        fprintf(out, "%s|%s|%s|%s|%s|%s|%s|%s|%s|%d|%.0f|%s\n", id->str, terms->user, or_empty(terms->account),
-                or_empty(terms->partition), or_empty(terms->qos), job_state_name(job->outcome), submit, elapsed,
-                job->limit_s == UNLIMITED ? "UNLIMITED" : job->limit_s ? limit : "Partition_Limit",
+        fprintf(out, "%s|%s|%s|%s|%s|%s|%s|%s|%s|%d|%.0f|%s\n", id->str, terms->user,
+                or_empty(terms->account), or_empty(terms->partition), or_empty(terms->qos),
+                job_state_name(job->outcome), submit, elapsed,
+                job->limit_s == UNLIMITED ? "UNLIMITED"
+                : job->limit_s            ? limit
+                                          : "Partition_Limit",
                 job->request->min_nodes, request_least_cpus(job->request), tres);
     }
 }
