@@ -68,8 +68,7 @@ static bool read_move(Move *move, const char *text, GError **error)
             move->home = &cluster->partitions[i];
         }
     }
-    return move->home ||
-           fail(error, "--move-gpus %s: no partition has GPUs of the type \"%s\"", text, move->to);
+    return true;
 }
 
 /* The first of the job's partitions that has some of these nodes; or NULL. */
@@ -139,6 +138,9 @@ static bool apply_move(JobEdit *edit, const char *text, bool *moved, GError **er
     g_auto(Move) move = {.edit = edit};
     if (!read_move(&move, text, error))
         return false;
+    if (!move.home)
+        return fail(error, "--move-gpus %s: no partition has GPUs of the type \"%s\"", text,
+                    move.to);
     int count = 0;
     for (guint i = 0; i < edit->jobs->len; i++) {
         Job *job = &g_array_index(edit->jobs, Job, i);

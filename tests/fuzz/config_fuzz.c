@@ -23,6 +23,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ConfigSource source = {.files = (const ConfigFile *)files->data,
                            .file_count = (int)files->len,
                            .overrides = (const char *const *)overrides};
-    g_autoptr(Site) site = site_read(&source, NULL);
+    G_GNUC_UNUSED g_autoptr(Site) site = site_read(&source, NULL);
     return 0;
 }

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(Snapshot) snapshot =
+    G_GNUC_UNUSED g_autoptr(Snapshot) snapshot =
         snapshot_read(fuzz_file(data, size), &fuzz_site()->cluster, size % 2, NULL);
     return 0;
 }

@@ -5,10 +5,11 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *paths[] = {fuzz_file(data, size), NULL};
-    g_autoptr(Trace) trace =
+    G_GNUC_UNUSED g_autoptr(Trace) trace =
         trace_read(&(TraceSource){paths, .site = size % 2 ? fuzz_site() : NULL}, NULL);
 
     const char *sample[] = {"tests/fuzz/seeds/trace/jobs.jsonl", NULL};
-    g_autoptr(Trace) rewritten = trace_read(&(TraceSource){sample, .rewrites = paths[0]}, NULL);
+    G_GNUC_UNUSED g_autoptr(Trace) rewritten =
+        trace_read(&(TraceSource){sample, .rewrites = paths[0]}, NULL);
     return 0;
 }
