@@ -1,7 +1,9 @@
 #include "configs/config.h"
 
 #include "configs/formats/formats.h"
+#include "configs/overrides.h"
 #include "configs/site/site.h"
+#include "text/units.h"
 
 /* Hands over the site, or the reader's error. */
 static Site *finish(Reader *reader, bool built, GError **error)
@@ -13,10 +15,13 @@ static Site *finish(Reader *reader, bool built, GError **error)
     return NULL;
 }
 
-static bool build(Reader *reader, G_GNUC_UNUSED const char *const *overrides)
+static bool build(Reader *reader, const char *const *overrides)
 {
-    return nodes_list(reader) && settings_build(reader) && nodes_build(reader) &&
-           partitions_build(reader) && topology_build(reader) && accounts_build(reader);
+    if (!nodes_list(reader) || !overrides_apply(reader, overrides) || !settings_build(reader))
+        return false;
+    speed_build(reader);
+    return nodes_build(reader) && partitions_build(reader) && topology_build(reader) &&
+           accounts_build(reader) && changes_build(reader) && reservations_build(reader);
 }
 
 Site *site_read(const ConfigSource *source, GError **error)
@@ -33,13 +38,53 @@ Site *site_new_pool(int processors, const char *const *overrides, GError **error
                                                   "NodeName=pool\n"
                                                   "PartitionName=pool Nodes=pool Default=YES\n"};
     Reader *reader = reader_new();
-    Site *site = finish(reader, slurm_conf_read(reader, &file) && build(reader, overrides), error);
+    bool built = slurm_conf_read(reader, &file) && build(reader, overrides);
+    if (built && (reader->site.cluster.node_count > 1 || reader->line_count > 1 ||
+                  reader->site.cluster.partition_count > 1))
+        built =
+            fail(&reader->error,
+                 "a pool has no nodes or partitions to add or change; size it with --processors");
+    Site *site = finish(reader, built, error);
     if (site) {
         site->cluster.is_pool = true;
         NodeKind *kind = (NodeKind *)site->cluster.kinds;
         *kind = (NodeKind){.cpus = processors};
     }
     return site;
+}
+
+/* "now", "now+90" and "now+2hours" become Unix time. */
+static void anchor_times(Reader *reader, Record *record, Time now)
+{
+    static const Word units[] = {
+        {"seconds", 1}, {"minutes", MINUTE_S}, {"hours", HOUR_S}, {"days", DAY_S}};
+    EACH_VALUE (Field, field, record->fields) {
+        if (!word_among(field->key, "StartTime EndTime") ||
+            g_ascii_strncasecmp(field->value, "now", 3) != 0)
+            continue;
+        char *unit;
+        int64_t count = g_ascii_strtoll(field->value + 3, &unit, 10);
+        for (size_t i = 0; i < G_N_ELEMENTS(units) && count >= 0 && count <= YEAR_S; i++)
+            if (g_str_has_prefix(units[i].name, unit)) {
+                field->value = reader_keep(reader, format_time(now + count * units[i].value));
+                break;
+            }
+    }
+}
+
+const Reservation *site_parse_reservation(Site *site, const char *pairs, Time now, GError **error)
+{
+    Reader *reader = site->storage;
+    Record *record = reader_record(reader, "", (Place){"scontrol create reservation"});
+    Reservation *reservation = READER_NEW(reader, Reservation, 1);
+    reader->zone = NULL;
+    if (pairs_read(reader, pairs, record->place, record)) {
+        anchor_times(reader, record, now);
+        if (reservation_build(reader, record, reservation))
+            return reservation;
+    }
+    g_propagate_error(error, g_steal_pointer(&reader->error));
+    return NULL;
 }
 
 void site_free(Site *site)

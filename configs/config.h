@@ -24,6 +24,9 @@ Site *site_read(const ConfigSource *source, GError **error);
 /* A pool of processors, with Slurm's default settings but for the overrides. */
 Site *site_new_pool(int processors, const char *const *overrides, GError **error);
 
+/* What follows `scontrol create reservation`. The site owns the result, but does not list it. */
+const Reservation *site_parse_reservation(Site *site, const char *pairs, Time now, GError **error);
+
 void site_free(Site *site);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
 

@@ -6,7 +6,7 @@
 static bool is_off(const char *value)
 {
     return !is_given(value) || g_str_has_suffix(value, "/none") ||
-           word_among(value, "0 -1 no false none all infinite unlimited 00:00:00");
+           word_among(value, "0 -1 no false none all global infinite unlimited 00:00:00");
 }
 
 static const Key *find_key(const KeyTable *table, const char *name)
@@ -64,10 +64,14 @@ static bool meet_unknown(Reader *reader, const KeyTable *table, const Record *re
 static bool meet_other(Reader *reader, const KeyTable *table, const Record *record,
                        const Field *field)
 {
+    if (!field->place.line && word_among(field->key, table->without_effect))
+        reader_skip(reader, "%s, which has no effect on simulated scheduling", field->key);
     if (!word_among(field->key, table->not_modelled))
         return keys_know(table, field->key) || meet_unknown(reader, table, record, field);
+    bool bare = g_str_equal(field->value, "yes");
     if (!is_off(field->value))
-        reader_not_modelled(reader, "%s=%s (%s)", field->key, field->value, table->title);
+        reader_not_modelled(reader, "%s%s%s (%s)", field->key, bare ? "" : "=",
+                            bare ? "" : field->value, table->title);
     return true;
 }
 

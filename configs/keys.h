@@ -52,6 +52,7 @@ Parser as_int;        /* int from `value` up; UNLIMITED is allowed */
 Parser as_minutes;    /* int seconds, from a number of minutes */
 Parser as_time;       /* int seconds, from a duration */
 Parser as_time_limit; /* the same, rounded up to minutes as Slurm keeps it */
+Parser as_moment;     /* Time; "Unknown" leaves it as it is */
 Parser as_uint32, as_int64, as_real, as_bool;
 Parser as_megabytes;    /* int64_t */
 Parser as_text;         /* const char * */

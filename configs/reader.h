@@ -44,12 +44,14 @@ typedef struct SiteStorage {
     GHashTable *node_sets;       /* name -> NodeSet */
     bool autodetects;            /* gres.conf has AutoDetect for every node */
     Field block_sizes;
-    int added_count;
+    Record *diagnosis; /* sdiag's figures; or NULL */
+    int line_count, added_count;
+    bool regrouped; /* an override gives nodes Partitions= */
     int64_t names_expanded;
 
     /* Settings that reach the Site only through others. */
     SelectType select_type;
-    bool backfills;
+    bool backfills, unit_chosen;
     int over_time_limit_s;
 
     GArray *findings; /* of Finding */

@@ -95,6 +95,13 @@ bool as_time_limit(Reader *reader, const Field *field, const Key *key, void *tar
     return true;
 }
 
+bool as_moment(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
+{
+    return word_among(field->value, "Unknown None") ||
+           parse_time(field->value, reader->zone, target) ||
+           bad_value(reader, field, "a time such as 2026-03-01 or 2026-03-01T08:00:00");
+}
+
 bool as_uint32(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
 {
     int64_t number;

@@ -21,14 +21,19 @@ struct Conf {
     Record *defaults[RECORD_KINDS];
 };
 
+Place file_start(const ConfigFile *file)
+{
+    return (Place){file->origin ? file->origin : file->name, MAX(file->first_line, 1)};
+}
+
 bool lines_visit(Reader *reader, const ConfigFile *file, LineVisitor *visit, void *state)
 {
-    const char *name = reader_text(reader, file->origin ? file->origin : file->name);
+    Place start = file_start(file);
     g_autoptr(Input) input =
-        input_from_text(name, file->text, strlen(file->text), MAX(file->first_line, 1));
+        input_from_text(start.file, file->text, strlen(file->text), start.line);
     size_t length;
     for (char *line; (line = input_line(input, &length, &reader->error));)
-        if (!visit(reader, line, (Place){name, input_line_number(input)}, state))
+        if (!visit(reader, line, (Place){start.file, input_line_number(input)}, state))
             return false;
     return !reader->error;
 }
@@ -213,8 +218,7 @@ static bool take_change(Reader *reader, G_GNUC_UNUSED Conf *conf, G_GNUC_UNUSED 
 
 bool slurm_conf_read(Reader *reader, const ConfigFile *file)
 {
-    reader->settings->place = (Place){reader_text(reader, file->origin ? file->origin : file->name),
-                                      MAX(file->first_line, 1)};
+    reader->settings->place = file_start(file);
     return read_with(reader, file, take_slurm_conf);
 }
 

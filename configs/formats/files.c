@@ -4,20 +4,46 @@
 
 #include "text/input.h"
 
-enum { MAX_FILE_BYTES = 256 << 20, HEAD_BYTES = 4096, MAX_INCLUDES = 10000 };
+enum { MAX_FILE_BYTES = 256 << 20, HEAD_BYTES = 8192, MAX_INCLUDES = 10000 };
 
 typedef struct {
-    const char *name; /* or NULL, and */
-    const char *head; /* a regular expression that the file's beginning matches */
+    const char *name; /* Slurm's name for the file; or NULL */
+    const char *head; /* a regular expression for the beginning of a file of any name; or NULL */
     FormatReader *read;
+    unsigned supplies; /* the kinds of record: it is passed over if an earlier file had one */
+    bool repeats;      /* several such files add up */
 } Format;
+
+#define KIND(kind) (1U << RECORD_##kind)
+#define SETTINGS KIND(KINDS)
+#define HEADER(columns) "^(?!.*\\bJob ?ID)" columns
+#define COLUMN(name) "(?=[^=\\n]*\\b" name "\\b)"
 
 /* In the order of reading. */
 static const Format formats[] = {
     {"slurm.conf", NULL, slurm_conf_read},
+    {NULL, "^Configuration data as of", scontrol_read, SETTINGS},
+    {NULL, "^NodeName=.*(\\s+.*)?\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
+    {NULL, "^PartitionName=\\S+\\s+(AllowGroups|AllocNodes)=[\\s\\S]*\\bPreemptMode=",
+     scontrol_read, KIND(PARTITION)},
+    {NULL, HEADER(COLUMN("sn") COLUMN("cpu_milli")), alibaba_nodes_read, KIND(NODE)},
     {"gres.conf", NULL, gres_conf_read},
-    {"topology.conf", NULL, topology_conf_read},
-    {"accounts.cfg", NULL, accounts_read},
+    {"topology.yaml", NULL, topology_yaml_read},
+    {"topology.conf", NULL, topology_conf_read, KIND(SWITCH) | KIND(BLOCK)},
+    {NULL, "^(SwitchName=\\S+ Level|BlockName=\\S+ BlockIndex)=", scontrol_read,
+     KIND(SWITCH) | KIND(BLOCK)},
+    {"accounts.cfg", "^(Cluster|QOS) - \\S", accounts_read},
+    {NULL, HEADER(COLUMN("Account") COLUMN("Raw ?Usage")), sshare_read},
+    {NULL, HEADER(COLUMN("Account") COLUMN("User") COLUMN("Share")), association_table_read,
+     KIND(ACCOUNT)},
+    {NULL, HEADER(COLUMN("Node ?Name") COLUMN("Time ?Start") COLUMN("State")), event_table_read,
+     .repeats = true},
+    {"changes.conf", NULL, changes_conf_read},
+    {NULL, "^ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
+    {NULL, HEADER(COLUMN("Name") COLUMN("Node ?Name") COLUMN("Time ?Start")),
+     reservation_table_read, .repeats = true},
+    {NULL, HEADER("\\W*Name\\b" COLUMN("Priority")), qos_table_read, KIND(QOS)},
+    {NULL, "^sdiag output at", sdiag_read},
 };
 
 static const Format *const slurm_conf = &formats[0];
@@ -121,8 +147,9 @@ static const Format *format_of(const ConfigFile *file)
     for (const Format *format = formats; format < end; format++)
         if (format->name && g_str_equal(format->name, file->name))
             return format;
-    if (g_regex_match_simple("^\\.|\\.(conf|key|pem|db|bak|old|orig|sh|py|lua|md)$|~$", file->name,
-                             G_REGEX_RAW, 0))
+    if (g_regex_match_simple("^\\.|\\.(conf|key|pem|db|bak|old|orig|save|example|rpmnew|rpmsave|"
+                             "dpkg-\\w+|log|html|sh|py|lua|md)$|~$",
+                             file->name, G_REGEX_RAW, 0))
         return NULL;
     g_autoptr(Input) input = file->text ? NULL : input_open(file->origin, NULL);
     size_t length;
@@ -138,14 +165,15 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const ConfigFile *)a)->name, ((const ConfigFile *)b)->name);
 }
 
-/* A file that is named outright is the slurm.conf, whatever it is called. */
+/* A file that is named outright comes first. Unless it is plainly something else, it is the
+ * slurm.conf, whatever it is called; either way the folder's own slurm.conf gives way to it. */
 static bool offer_folder(Reader *reader, const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(&reader->error, "%s: no such file or folder", path);
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
     reader->folder = reader_keep(reader, is_folder ? g_strdup(path) : g_path_get_dirname(path));
-    g_autofree char *named = is_folder ? NULL : g_path_get_basename(path);
+    const char *named = is_folder ? NULL : reader_keep(reader, g_path_get_basename(path));
     g_autoptr(GDir) folder = g_dir_open(reader->folder, 0, is_folder ? &reader->error : NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         ConfigFile file = {reader_text(reader, name), NULL,
@@ -155,9 +183,62 @@ static bool offer_folder(Reader *reader, const char *path)
             g_array_append_val(reader->offered, file);
     }
     g_array_sort(reader->offered, by_name);
-    if (named)
-        g_array_prepend_vals(reader->offered, &(ConfigFile){slurm_conf->name, NULL, path}, 1);
+    if (named) {
+        ConfigFile file = {named, NULL, path};
+        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !format_of(&file))
+            file.name = slurm_conf->name;
+        g_array_prepend_val(reader->offered, file);
+    }
     return !reader->error;
+}
+
+static bool is_needed(const Reader *reader, const Format *format)
+{
+    for (int kind = 0; kind < RECORD_KINDS; kind++)
+        if ((format->supplies >> kind & 1) && reader->records[kind]->len)
+            return false;
+    return !(format->supplies & SETTINGS) || !find_file(reader->files, slurm_conf->name);
+}
+
+/* Usage after the jobs have run would count each of them twice. */
+static bool is_too_late(Reader *reader, const Format *format, const ConfigFile *file)
+{
+    if (format->read != sshare_read ||
+        !g_regex_match_simple("(^|[^a-z])(end|after|final|now|current|today)([^a-z]|$)", file->name,
+                              G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return false;
+    reader_skip(reader, "%s, whose name says that it is not the usage at the start", file->name);
+    return true;
+}
+
+/* Of several files that each tell the same thing, the one named outright or by Slurm is meant. */
+static bool read_format(Reader *reader, const Format *format, const GPtrArray *found, bool named)
+{
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(ConfigFile));
+    for (guint i = 0; i < found->len && is_needed(reader, format); i++) {
+        const ConfigFile *file = &g_array_index(reader->offered, ConfigFile, i);
+        if (found->pdata[i] != format || find_file(reader->included, file->name) ||
+            is_too_late(reader, format, file))
+            continue;
+        bool meant = (named && i == 0) || g_strcmp0(format->name, file->name) == 0;
+        if (meant && !format->repeats)
+            g_array_set_size(files, 0);
+        g_array_append_vals(files, file, 1);
+        if (meant && !format->repeats)
+            break;
+    }
+    const ConfigFile *rivals = (const ConfigFile *)(void *)files->data;
+    if (files->len > 1 && !format->repeats) {
+        const char *both = reader_format(reader, "%s and %s", file_start(&rivals[0]).file,
+                                         file_start(&rivals[1]).file);
+        if (named && found->pdata[0] != slurm_conf)
+            return reader_skip(reader, "%s, which tell the same thing", both);
+        return fail(&reader->error, "%s tell the same thing; keep one in the folder", both);
+    }
+    EACH_VALUE (ConfigFile, file, files)
+        if (!load(reader, file) || !format->read(reader, file))
+            return false;
+    return true;
 }
 
 bool files_read(Reader *reader, const ConfigSource *source)
@@ -168,19 +249,20 @@ bool files_read(Reader *reader, const ConfigSource *source)
         g_array_append_vals(reader->offered, source->files, source->file_count);
     else if (!offer_folder(reader, source->path))
         return false;
+    bool named = source->path && !g_str_equal(source->path, reader->folder);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     EACH_VALUE (ConfigFile, file, reader->offered)
         g_ptr_array_add(found, (void *)format_of(file));
     for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
-        for (guint i = 0; i < found->len; i++) {
-            ConfigFile file = g_array_index(reader->offered, ConfigFile, i);
-            if (found->pdata[i] == format && !find_file(reader->included, file.name) &&
-                !(load(reader, &file) && format->read(reader, &file)))
-                return false;
-        }
-    return find_file(reader->files, slurm_conf->name) || reader->records[RECORD_NODE]->len ||
-           fail(&reader->error,
-                "%s holds neither slurm.conf nor the output of `scontrol show "
-                "nodes`",
-                source->path ? source->path : "the configuration");
+        if (!read_format(reader, format, found, named))
+            return false;
+    if (find_file(reader->files, slurm_conf->name))
+        return true;
+    if (!reader->records[RECORD_NODE]->len)
+        return fail(&reader->error,
+                    "%s: found neither slurm.conf nor the output of `scontrol show "
+                    "nodes`",
+                    source->path ? source->path : "the configuration");
+    scontrol_complete(reader);
+    return true;
 }

@@ -1,7 +1,7 @@
 /* Finds a site's files and turns each into records. */
 #pragma once
 
-#include "configs/reader.h"
+#include "configs/keys.h"
 
 bool files_read(Reader *reader, const ConfigSource *source);
 
@@ -10,7 +10,18 @@ bool files_include(Reader *reader, const char *name, Place from, ConfigFile *fil
 
 /* Each format's reader. */
 typedef bool FormatReader(Reader *reader, const ConfigFile *file);
-FormatReader slurm_conf_read, gres_conf_read, topology_conf_read, changes_conf_read, accounts_read;
+FormatReader slurm_conf_read, gres_conf_read, topology_conf_read, changes_conf_read, accounts_read,
+    topology_yaml_read, scontrol_read, sdiag_read, sshare_read, qos_table_read,
+    association_table_read, event_table_read, reservation_table_read, alibaba_nodes_read;
+
+/* Makes up for the dumps that are missing beside `scontrol show nodes`. */
+void scontrol_complete(Reader *reader);
+
+Place file_start(const ConfigFile *file);
+
+/* Calls `visit` with each row under the first header that has the `needed` column. */
+typedef bool RowVisitor(Reader *reader, Record *row);
+bool sheet_visit(Reader *reader, const ConfigFile *file, const char *needed, RowVisitor *visit);
 
 /* Calls `visit` with each line of a file, without its ending. `visit` may change the line. */
 typedef bool LineVisitor(Reader *reader, char *line, Place place, void *state);

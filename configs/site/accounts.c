@@ -100,6 +100,27 @@ static bool as_seconds(Reader *reader, const Field *field, const Key *key, void 
     return valid;
 }
 
+/* A plain list replaces the inherited one; +name and -name change it. */
+static bool as_qos_list(Reader *reader, const Field *field, const Key *key, void *target)
+{
+    const char *const *inherited = *(const char *const **)target, *const *listed = NULL;
+    as_names(reader, field, key, &listed);
+    if (!listed || !*listed)
+        return true;
+    GArray *names = reader_array(reader, sizeof(const char *));
+    for (; strchr("+-", **listed) && *inherited; inherited++)
+        if (!g_strv_contains(listed, reader_format(reader, "-%s", *inherited)) &&
+            !g_strv_contains(listed, reader_format(reader, "+%s", *inherited)))
+            g_array_append_vals(names, inherited, 1);
+    for (; *listed; listed++) {
+        const char *name = *listed + (**listed == '+');
+        if (*name != '-')
+            g_array_append_val(names, name);
+    }
+    *(const void **)target = names->len ? (const void *)names->data : no_names;
+    return true;
+}
+
 static const Key flag_options[] = {{"DenyOnLimit", as_bool, QOS(deny_on_limit)},
                                    {"NoDecay", as_bool, QOS(no_decay)},
                                    {"NoReserve", as_bool, QOS(no_reserve)},
@@ -116,7 +137,7 @@ static const KeyTable qos_flags = {
 static const Key qos_fields[] = {
     {"Flags", as_options, 0, &qos_flags},
     {"GraceTime", as_seconds, QOS(grace_time_s), .value = -1},
-    {"Preempt", as_names, QOS(preempts)},
+    {"Preempt", as_qos_list, QOS(preempts)},
     {"PreemptExemptTime", as_seconds, QOS(preempt_exempt_time_s), .value = -1},
     {"PreemptMode", as_preempt_mode, QOS(preempt_mode)},
     {"Priority", as_int, QOS(priority)},
@@ -152,27 +173,6 @@ static bool as_shares(Reader *reader, const Field *field, const Key *key, void *
     return association->shares_parent || as_int(reader, field, key, &association->shares);
 }
 
-/* A plain list replaces the inherited one; +name and -name change it. */
-static bool as_qos_list(Reader *reader, const Field *field, const Key *key, void *target)
-{
-    const char *const *inherited = *(const char *const **)target, *const *listed = NULL;
-    as_names(reader, field, key, &listed);
-    if (!listed || !*listed)
-        return true;
-    GArray *names = reader_array(reader, sizeof(const char *));
-    for (; strchr("+-", **listed) && *inherited; inherited++)
-        if (!g_strv_contains(listed, reader_format(reader, "-%s", *inherited)) &&
-            !g_strv_contains(listed, reader_format(reader, "+%s", *inherited)))
-            g_array_append_vals(names, inherited, 1);
-    for (; *listed; listed++) {
-        const char *name = *listed + (**listed == '+');
-        if (*name != '-')
-            g_array_append_val(names, name);
-    }
-    *(const void **)target = names->len ? (const void *)names->data : no_names;
-    return true;
-}
-
 static const Key association_fields[] = {{"DefaultAccount"},
                                          {"DefaultQOS", as_name, ASSOCIATION(default_qos)},
                                          {"Fairshare", as_shares, offsetof(Draft, association)},
@@ -196,6 +196,7 @@ typedef struct {
     GHashTable *qos_names;
     Association *associations;
     int count;
+    bool has_limits;
     GHashTable *by_name; /* "account" and "account user partition" -> Association */
 } Build;
 
@@ -211,9 +212,9 @@ static bool add_qos(Build *build, const Record *record)
         return true; /* both the dump and `sacctmgr show qos` list it */
     if (!keys_apply(build->reader, &qos_keys, record, &draft))
         return false;
-    draft.qos.preempts = draft.qos.preempts ? draft.qos.preempts : no_names;
     draft.qos.limits = (const Limit *)(void *)draft.limits->data;
     draft.qos.limit_count = (int)draft.limits->len;
+    build->has_limits |= draft.limits->len > 0;
     g_array_append_val(build->qos, draft.qos);
     return true;
 }
@@ -271,6 +272,7 @@ static bool add_association(Build *build, const Record *record, bool is_user)
     *added = draft.association;
     added->limits = (const Limit *)(void *)draft.limits->data;
     added->limit_count = (int)draft.limits->len;
+    build->has_limits |= draft.limits->len > 0;
     for (const char *const *name = added->qos; *name; name++)
         mention_qos(build, *name);
     mention_qos(build, added->default_qos);
@@ -335,6 +337,9 @@ bool accounts_build(Reader *reader)
     accounts->association_count = build.count;
     accounts->qos = (const Qos *)(void *)build.qos->data;
     accounts->qos_count = (int)build.qos->len;
+    if (!accounts->enforce_limits && build.has_limits)
+        reader_skip(reader,
+                    "limits of accounts and QOS, since AccountingStorageEnforce lacks `limits`");
     if (!count && (accounts->enforce_associations || reader->site.priority.weight_fairshare))
         reader_assume(reader, "there is no accounts.cfg, so the accounts that jobs name have equal "
                               "shares and no limits");

@@ -70,26 +70,30 @@ NodeEntry *nodes_add_entry(Reader *reader, const char *name, Record *record, int
 
 bool nodes_list(Reader *reader)
 {
-    int line = 0;
+
     EACH (Record, record, reader->records[RECORD_NODE]) {
         g_autoptr(GPtrArray) names = reader_expand(reader, record->name, record->place);
         if (!names)
             return false;
         EACH (char, name, names)
-            if (!nodes_add_entry(reader, name, record, line))
+            if (!nodes_add_entry(reader, name, record, reader->line_count))
                 return false;
-        line++;
+        reader->line_count++;
     }
     return true;
 }
 
 /* CPUs= may count threads, cores or sockets; Slurm replaces any other value with the threads. A
  * line that leaves out CoresPerSocket plainly means its CPUs=, as older versions took it. */
-static void settle_cpus(Reader *reader, const NodeEntry *node, NodeKind *kind, bool cores_stated)
+static bool settle_cpus(Reader *reader, const NodeEntry *node, NodeKind *kind, bool cores_stated)
 {
     int64_t cores = (int64_t)kind->sockets * kind->cores_per_socket;
     int64_t threads = cores * kind->threads_per_core;
     if (kind->cpus && kind->cpus != kind->sockets && kind->cpus != cores && kind->cpus != threads) {
+        const Field *stated = record_field(node->record, "CPUs");
+        if (stated && !stated->place.line && cores_stated)
+            return bad_value(reader, stated,
+                             "the count of sockets, cores or threads; set CoresPerSocket too");
         reader_flag(reader, LINT_CPU_COUNT_MISMATCH, node->record->place,
                     "%s has CPUs=%d, but %d sockets, %" G_GINT64_FORMAT " cores and "
                     "%" G_GINT64_FORMAT " threads. Copy the line that `slurmd -C` prints.",
@@ -97,7 +101,7 @@ static void settle_cpus(Reader *reader, const NodeEntry *node, NodeKind *kind, b
         if (!cores_stated && kind->cpus % threads == 0) {
             kind->cores_per_socket = (int)(kind->cpus / threads);
             reader_assume(reader, "where CoresPerSocket is left out, it follows from CPUs=");
-            return;
+            return true;
         }
         reader_assume(reader,
                       "CPUs=%d fits no count of sockets, cores or threads, so all the "
@@ -107,6 +111,7 @@ static void settle_cpus(Reader *reader, const NodeEntry *node, NodeKind *kind, b
     }
     if (!kind->cpus)
         kind->cpus = (int)MIN(threads, UNLIMITED);
+    return true;
 }
 
 static bool settle_shape(Reader *reader, const NodeEntry *node, NodeSpec *spec)
@@ -124,7 +129,8 @@ static bool settle_shape(Reader *reader, const NodeEntry *node, NodeSpec *spec)
             kind->cpus && kind->cpus % per_socket == 0 ? kind->cpus / per_socket : kind->boards;
     if (kind->sockets % kind->boards)
         kind->boards = 1;
-    settle_cpus(reader, node, kind, cores_stated);
+    if (!settle_cpus(reader, node, kind, cores_stated))
+        return false;
     int64_t cores = (int64_t)kind->sockets * kind->cores_per_socket;
     if (cores > MAX_CORES || cores * kind->threads_per_core > MAX_NODE_CPUS)
         return reader_fail(reader, node->record->place,

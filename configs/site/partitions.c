@@ -138,7 +138,7 @@ const KeyTable partition_keys = {
 static void add_members(Reader *reader, const Record *record, NodeSet *nodes)
 {
     const char *listed = record_value(record, "Nodes");
-    if (listed && (!reader->added_count || same_word(listed, "ALL")))
+    if (listed && (!reader->regrouped || same_word(listed, "ALL")))
         return;
     const char *parsed = NULL;
     bool member = false;

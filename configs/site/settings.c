@@ -39,7 +39,7 @@ static const Key scheduler_options[] = {
     {"bf_continue", as_bool, BACKFILL(continues)},
     {"bf_interval", as_tunable, BACKFILL(interval_s), WITHIN(-1, 10800)},
     {"bf_job_part_count_reserve", as_tunable, BACKFILL(job_part_count_reserve), WITHIN(0, 100000)},
-    {"bf_licenses", as_bool, BACKFILL(licenses)},
+
     {"bf_max_job_array_resv", as_tunable, BACKFILL(max_job_array_resv), WITHIN(0, 1000)},
     {"bf_max_job_assoc", as_tunable, BACKFILL(max_job_assoc), WITHIN(0, 1000000)},
     {"bf_max_job_part", as_tunable, BACKFILL(max_job_part), WITHIN(0, 1000000)},
@@ -54,7 +54,7 @@ static const Key scheduler_options[] = {
     {"bf_node_space_size", as_tunable, BACKFILL(node_space_size), WITHIN(2, 2000000)},
     {"bf_one_resv_per_job", as_bool, BACKFILL(one_resv_per_job)},
     {"bf_resolution", as_tunable, BACKFILL(resolution_s), WITHIN(1, 3600)},
-    {"bf_running_job_reserve", as_bool, BACKFILL(running_job_reserve)},
+
     {"bf_window", as_tunable, BACKFILL(window_s), WITHIN(1, 43200, MINUTE_S)},
     {"bf_window_linear", as_tunable, BACKFILL(window_linear_s), WITHIN(0, YEAR_S)},
     {"default_queue_depth", as_tunable, SCHEDULER(default_queue_depth), WITHIN(0, UNLIMITED)},
@@ -70,36 +70,43 @@ static const Key scheduler_options[] = {
     {"requeue_delay", as_tunable, SCHEDULER(requeue_delay_s), WITHIN(0, YEAR_S)},
     {"sched_interval", as_tunable, SCHEDULER(interval_s), WITHIN(-1, YEAR_S)},
     {"sched_max_job_start", as_tunable, SCHEDULER(max_job_start), WITHIN(0, UNLIMITED)},
-    {"sched_min_interval", as_tunable, SCHEDULER(min_interval_us), WITHIN(0, UNLIMITED)},
+
     {"spec_cores_first", as_bool, CLUSTER(spec_cores_first)},
     {0}};
 
 static const KeyTable scheduler_parameters = {
     "SchedulerParameters options", scheduler_options,
-    "bf_allow_magnetic_slot bf_hetjob_immediate bf_hetjob_prio bf_topopt_enable delay_boot "
+    "bf_allow_magnetic_slot bf_hetjob_immediate bf_hetjob_prio bf_licenses bf_topopt_enable "
+    "delay_boot "
     "extra_constraints ignore_constraint_validation ignore_prefer_validation max_array_tasks "
     "reduce_completing_frag time_min_as_soft_limit",
-    "allow_zero_lic assoc_limit_continue bb_array_stage_cnt bf_topopt_iterations "
+    "allow_zero_lic assoc_limit_continue bb_array_stage_cnt bf_running_job_reserve "
+    "bf_topopt_iterations "
     "bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout "
     "correspond_after_task_cnt disable_hetero_steps disable_hetjob_steps disable_job_shrink "
     "disable_user_top enable_hetero_steps enable_hetjob_steps enable_user_top Ignore_NUMA "
     "inventory_interval max_depend_depth max_rpc_cnt max_sched_time max_script_size "
     "max_submit_line_size no_backup_scheduling no_env_cache nohold_on_prolog_fail "
     "permit_job_expansion requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes "
-    "sbatch_wait_nodes step_retry_count step_retry_time whole_hetjob whole_pack"};
+    "sbatch_wait_nodes sched_min_interval step_retry_count step_retry_time whole_hetjob "
+    "whole_pack"};
+
+static bool as_unit(Reader *reader, const Field *field, const Key *key, void *target)
+{
+    Selection *selection = target;
+    selection->tracks_memory = g_str_has_suffix(key->name, "_Memory");
+    reader->unit_chosen = true;
+    return as_constant(reader, field, key, &selection->unit);
+}
 
 static const Key select_options[] = {
-    {"CR_CPU", as_constant, SELECTION(unit), .value = UNIT_CPU},
-    {"CR_Core", as_constant, SELECTION(unit), .value = UNIT_CORE},
-    {"CR_Socket", as_constant, SELECTION(unit), .value = UNIT_SOCKET},
-    {"CR_Memory", as_constant, SELECTION(unit), .value = UNIT_CPU},
-    {"CR_Memory", as_bool, SELECTION(tracks_memory)},
-    {"CR_CPU_Memory", as_constant, SELECTION(unit), .value = UNIT_CPU},
-    {"CR_CPU_Memory", as_bool, SELECTION(tracks_memory)},
-    {"CR_Core_Memory", as_constant, SELECTION(unit), .value = UNIT_CORE},
-    {"CR_Core_Memory", as_bool, SELECTION(tracks_memory)},
-    {"CR_Socket_Memory", as_constant, SELECTION(unit), .value = UNIT_SOCKET},
-    {"CR_Socket_Memory", as_bool, SELECTION(tracks_memory)},
+    {"CR_CPU", as_unit, CLUSTER(selection), .value = UNIT_CPU},
+    {"CR_Core", as_unit, CLUSTER(selection), .value = UNIT_CORE},
+    {"CR_Socket", as_unit, CLUSTER(selection), .value = UNIT_SOCKET},
+    {"CR_Memory", as_unit, CLUSTER(selection), .value = UNIT_CPU},
+    {"CR_CPU_Memory", as_unit, CLUSTER(selection), .value = UNIT_CPU},
+    {"CR_Core_Memory", as_unit, CLUSTER(selection), .value = UNIT_CORE},
+    {"CR_Socket_Memory", as_unit, CLUSTER(selection), .value = UNIT_SOCKET},
     {"CR_ONE_TASK_PER_CORE", as_bool, SELECTION(one_task_per_core)},
     {"CR_CORE_DEFAULT_DIST_BLOCK", as_bool, SELECTION(default_dist_block)},
     {"CR_LLN", as_bool, SELECTION(least_loaded)},
@@ -251,8 +258,7 @@ static const Key settings[] = {
     {"GresTypes", as_symbols, CLUSTER(gres_types)},
     {"JobRequeue", as_bool, SCHEDULER(job_requeue)},
     {"Licenses", as_licenses, AT(site)},
-    {"MaxArraySize", as_int, SCHEDULER(max_array_size)},
-    {"MaxJobCount", as_int, SCHEDULER(max_job_count), .value = 1},
+
     {"MaxMemPerCPU", as_memory, CLUSTER(defaults.max_mem), .value = MEM_PER_CPU},
     {"MaxMemPerNode", as_memory, CLUSTER(defaults.max_mem), .value = MEM_PER_NODE},
     {"MaxTasksPerNode", as_int, CLUSTER(max_tasks_per_node), .value = 1},
@@ -288,7 +294,8 @@ static const Key settings[] = {
 const KeyTable cluster_keys = {
     "slurm.conf settings", settings,
     "BurstBufferType CliFilterPlugins FederationParameters JobSubmitPlugins LicenseParameters "
-    "MCSPlugin NodeFeaturesPlugins PowerPlugin PrioritySiteFactorPlugin PrologSlurmctld "
+    "MaxArraySize MaxJobCount MCSPlugin NodeFeaturesPlugins PowerPlugin PrioritySiteFactorPlugin "
+    "PrologSlurmctld "
     "RequeueExit RequeueExitHold ResvOverRun SuspendTime",
     "AccountingStorageBackupHost AccountingStorageExternalHost AccountingStorageHost "
     "AccountingStorageLoc AccountingStorageParameters AccountingStoragePass AccountingStoragePort "
@@ -340,12 +347,10 @@ static void set_defaults(Reader *reader)
     site->scheduler = (SchedulerSettings){.interval_s = 60,
                                           .default_queue_depth = 100,
                                           .batch_sched_delay_s = 3,
-                                          .min_interval_us = 2,
+
                                           .max_switch_wait_s = 300,
                                           .requeue_delay_s = 120,
-                                          .job_requeue = true,
-                                          .max_array_size = 1001,
-                                          .max_job_count = 10000};
+                                          .job_requeue = true};
     site->backfill = (BackfillSettings){.interval_s = 30,
                                         .window_s = DAY_S,
                                         .resolution_s = 60,
@@ -358,13 +363,13 @@ static void set_defaults(Reader *reader)
     site->preempt = (PreemptSettings){.mode = PREEMPT_OFF, .reorder_count = 1};
 }
 
-/* Memory is tracked by default only under cons_tres, and only if no options are listed. */
+/* Memory is tracked by default only under cons_tres, and only if no unit is chosen. */
 static void settle_selection(Reader *reader)
 {
     Selection *selection = &reader->site.cluster.selection;
     const char *type = record_value(reader->settings, "SelectType");
-    const char *options = record_value(reader->settings, "SelectTypeParameters");
-    if (!options && (!type || strstr(type, "cons_tres")))
+
+    if (!reader->unit_chosen && (!type || strstr(type, "cons_tres")))
         selection->tracks_memory = true;
     if (reader->select_type == SELECT_LINEAR)
         selection->unit = UNIT_NODE;
@@ -384,7 +389,7 @@ static void settle(Reader *reader)
         backfill->node_space_size = backfill->max_job_test;
     if (backfill->max_job_assoc)
         backfill->max_job_user = 0;
-    backfill->running_job_reserve |= backfill->licenses;
+
     site->scheduler.interval_s = site->scheduler.interval_s ? site->scheduler.interval_s : 1;
 
     site->priority.no_fair_tree |= site->priority.depth_oblivious;

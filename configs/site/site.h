@@ -15,6 +15,9 @@ bool nodes_build(Reader *reader);
 bool partitions_build(Reader *reader);
 bool topology_build(Reader *reader);
 bool accounts_build(Reader *reader);
+bool changes_build(Reader *reader);
+bool reservations_build(Reader *reader);
+void speed_build(Reader *reader);
 
 /* What a list of nodes may name besides nodes of the cluster. */
 typedef enum {
@@ -27,3 +30,4 @@ typedef enum {
 NodeSet *nodes_resolve(Reader *reader, const Field *field, NodeChoice choice);
 
 bool partition_build(Reader *reader, const Record *record, Partition *partition);
+bool reservation_build(Reader *reader, const Record *record, Reservation *reservation);
