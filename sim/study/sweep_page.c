@@ -12,12 +12,13 @@ typedef struct {
     Verdict verdict;
 } Standing;
 
-/* Of all jobs, since variants may differ in load. */
-static double lost_share(const Sweep *sweep, int variant, Figure lost, Figure done)
+/* Variants may differ in load, so both the number and the share of lost jobs must be higher. */
+static bool loses_more(Result *const *results, Result *const *reference, int count)
 {
-    Result *const *results = sweep_results(sweep, variant);
-    double amount = results_mean(results, sweep->replicates, lost);
-    return amount > 0 ? amount / results_mean(results, sweep->replicates, done) : 0;
+    double lost = results_mean(results, count, FIGURE_LOST_JOBS);
+    double before = results_mean(reference, count, FIGURE_LOST_JOBS);
+    return lost > before && lost * results_mean(reference, count, FIGURE_JOBS) >
+                                before * results_mean(results, count, FIGURE_JOBS);
 }
 
 static Standing standing_of(const Sweep *sweep, int variant, const Measure *measure)
@@ -31,8 +32,7 @@ static Standing standing_of(const Sweep *sweep, int variant, const Measure *meas
     };
     if (variant == 0)
         standing.change = (Interval){NAN, NAN, NAN};
-    else if (lost_share(sweep, variant, FIGURE_LOST_JOBS, FIGURE_JOBS) >
-             lost_share(sweep, 0, FIGURE_LOST_JOBS, FIGURE_JOBS))
+    else if (loses_more(results, first, sweep->replicates))
         standing.verdict = LOSES_WORK;
     else if (isnan(standing.change.low))
         standing.verdict = UNKNOWN;

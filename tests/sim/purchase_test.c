@@ -1,0 +1,89 @@
+#include "sim/study/measure.h"
+#include "tests/sim/small_site.h"
+
+static const char *first_line_with(const char *word, const char *options)
+{
+    return shell(IN_SCRATCH "gresim purchase $on %s --replicates 2 --json | grep -o '%s[^\"]*'",
+                 options, word)
+        .out;
+}
+
+TEST(purchase, finds_the_mix_that_arithmetic_gives)
+{
+    /* Twenty jobs run at once, which takes 16 more cores: a node of 12 and one of 4. */
+    small_trace(100, 52, "-n1");
+    CHECK_CONTAINS(first_line_with("Buy",
+                                   "--offer 'c1 price=10 name=small' --target 'max wait < 20s' "
+                                   "--offer 'c1 price=25 name=large CPUs=12 max=3'"),
+                   "Buy 1 x small + 1 x large, at a cost of 35:");
+}
+
+TEST(purchase, agrees_with_trying_every_mix)
+{
+    static const char *const targets[] = {
+        "mean wait under 1 min", "p95 wait in cpu under 0.5 hours", "median wait under 0:10:00"};
+    small_trace(80, 15, "-n1");
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
+        g_autofree char *question =
+            g_strdup_printf("--offer 'c1 price=7 CPUs=2 max=12' --offer 'c1 price=10 CPUs=3 max=9' "
+                            "--offer 'c1 price=53 CPUs=16 max=1' --target '%s'",
+                            targets[i]);
+        g_autofree char *all = g_strconcat(question, " --exhaustive", NULL);
+        const char *found = first_line_with("Buy", question);
+        CHECK_CONTAINS(found, "at a cost of");
+        CHECK_TEXT(found, first_line_with("Buy", all));
+    }
+}
+
+TEST(purchase, a_mix_that_loses_work_never_wins)
+{
+    /* Without a large node these jobs are rejected, and so never wait. */
+    small_trace(5, 2000, "-N1 -c8");
+    const char *small = "--offer 'c1 price=1 max=2' --target 'mean wait under 1h' "
+                        "--offer 'c1 price=50 CPUs=8 name=large max=1'";
+    CHECK_CONTAINS(first_line_with("Buy", small), "Buy 1 x large, at a cost of 50");
+}
+
+TEST(purchase, says_when_nothing_is_needed_or_nothing_will_do)
+{
+    small_trace(100, 10, "-n1");
+    CHECK_CONTAINS(first_line_with("Buy", "--offer 'c1 price=1' --target 'mean wait under 1 day'"),
+                   "Buy nothing");
+    CHECK_CONTAINS(
+        first_line_with("No mix", "--offer 'c1 price=1' --target 'mean wait under 1 min'"),
+        "even with 8 x c1");
+}
+
+TEST(purchase, may_move_jobs_to_the_gpus_on_offer)
+{
+    small_trace(10, 2000, "-p old --gpus=1");
+    CHECK_CONTAINS(first_line_with("Buy",
+                                   "--offer 'v1 price=9 Gres=gpu:h100:2' --move-gpus any:h100:3 "
+                                   "--target 'mean wait under 1h'"),
+                   "Buy 1 x v1");
+}
+
+TEST(purchase, reads_a_target_as_people_write_it)
+{
+    static const char *const same[] = {"p95 wait in gpu under 2 hours", "P95 Wait in gpu < 120 min",
+                                       "p95_wait_s in partition gpu<=7200s",
+                                       "p95-wait in gpu below 2:00:00"};
+    for (size_t i = 0; i < G_N_ELEMENTS(same); i++) {
+        g_auto(Measure) measure = {0};
+        double limit = 0;
+        CHECK(measure_parse_target(&measure, &limit, same[i], NULL));
+        CHECK_TEXT(measure.text, "p95 wait in gpu");
+        CHECK_INT((int64_t)limit, 7200);
+    }
+    small_trace(3, 10, "-n1");
+    static const char *const faults[][2] = {
+        {"--offer 'c1 price=1' --target 'mean wait under 2'", "such as 2 hours"},
+        {"--offer 'c1 price=1' --target 'mean wait in gpu under 2h'",
+         "no job gives a mean wait in gpu"},
+        {"--offer 'c1 price=1,000' --target 'mean wait under 2h'", "plain number"},
+        {"--offer 'c9 price=1' --target 'mean wait under 2h'", "c9"},
+        {"--offer c1 --target 'mean wait under 2h'", "its price"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        CHECK_CONTAINS(shell(IN_SCRATCH "gresim purchase $on %s", faults[i][0]).err, faults[i][1]);
+}
