@@ -133,16 +133,15 @@ static const Shape *find_shape(Accounting *accounting, Evidence evidence, GError
 }
 
 static const Request *choose_request(Accounting *accounting, const Shape *shape,
-                                     const char *nodelist)
+                                     const History *held)
 {
-    if (!shape->exclusive)
+    if (!shape->exclusive || !held)
         return shape->request;
-    const void *key[] = {shape->request, shape->exclusive, GINT_TO_POINTER(shape->totals.cpus),
-                         nodelist};
+    const void *key[] = {shape->request, shape->exclusive, GINT_TO_POINTER(held->cpus),
+                         GINT_TO_POINTER(held->gpus), held->nodelist};
     const Request *request = memo_find(accounting->whole_nodes, key, sizeof key);
     if (!request) {
-        bool whole = fills_nodes(cluster_of(accounting), nodelist, MAX(shape->totals.nodes, 1),
-                                 shape->totals.cpus);
+        bool whole = fills_nodes(cluster_of(accounting), held);
         request = memo_add(accounting->whole_nodes, key, sizeof key,
                            (void *)(whole ? shape->exclusive : shape->request));
     }
@@ -320,7 +319,7 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
     bool ends_itself = record.state != JOB_RUNNING && record.state != JOB_PENDING;
     Job job = {
         .name = trace_string(trace, value_of(row, FIELD_NAME)),
-        .request = choose_request(accounting, shape, history ? history->nodelist : NULL),
+        .request = choose_request(accounting, shape, history),
         .terms = trace_terms(trace, &terms),
         .history = history,
         .submit = record.submit,

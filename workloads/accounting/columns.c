@@ -94,7 +94,9 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error)
     /* Records from before 15.08 have AllocTRES, but nothing in it. */
     if (!accounting->tells.gpu_seconds && !is_unset(row->fields[FIELD_ALLOC_TRES]))
         accounting->tells.gpu_seconds = has_elapsed(columns);
-    return !row->fixed_width || check_widths(row, error);
+    bool whole = !row->fixed_width || check_widths(row, error);
+    accounting->tells.doubts_gpus |= !whole;
+    return whole;
 }
 
 void accounting_doubt_gpus(Accounting *accounting)

@@ -55,6 +55,8 @@ static const Heading headings[] = {
     {"SystemComment", FIELD_UNUSED, LOOK_TEXT},
     {"WorkDir", FIELD_UNUSED, LOOK_TEXT},
     {"Flags", FIELD_UNUSED, LOOK_LIST},
+
+    {"AssocID", FIELD_UNUSED, LOOK_NUMBER},
     {"GID", FIELD_UNUSED, LOOK_NUMBER},
     {"MaxRSS", FIELD_UNUSED, LOOK_NUMBER},
     {"NTasks", FIELD_UNUSED, LOOK_NUMBER},

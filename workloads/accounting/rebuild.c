@@ -14,12 +14,18 @@ static int most_threads(const Cluster *cluster)
     return threads;
 }
 
-static bool fits_a_node(const Cluster *cluster, int cpus)
+/* The nodes that have this many CPUs. */
+static int count_holders(const Cluster *cluster, int cpus)
 {
-    for (int i = 0; cluster && i < cluster->kind_count; i++)
-        if (kind_usable_cpus(&cluster->kinds[i]) >= cpus)
-            return true;
-    return !cluster;
+    if (!cluster)
+        return UNLIMITED;
+    g_autofree bool *holds = g_new(bool, cluster->kind_count);
+    for (int i = 0; i < cluster->kind_count; i++)
+        holds[i] = kind_usable_cpus(&cluster->kinds[i]) >= cpus;
+    int count = 0;
+    for (int i = 0; i < cluster->node_count; i++)
+        count += holds[cluster->nodes[i].kind - cluster->kinds];
+    return count;
 }
 
 static bool is_all_memory(const Cluster *cluster, int nodes, int64_t mem_mb)
@@ -35,17 +41,20 @@ static bool has_gres_type(const Cluster *cluster, const char *name)
     return !cluster || g_strv_contains(cluster->gres_types, name);
 }
 
-bool fills_nodes(const Cluster *cluster, const char *nodelist, int nodes, int cpus)
+bool fills_nodes(const Cluster *cluster, const History *held)
 {
-    g_autoptr(NodeSet) named = nodelist ? cluster_parse_nodes(cluster, nodelist, NULL) : NULL;
+    g_autoptr(NodeSet) named =
+        held->nodelist ? cluster_parse_nodes(cluster, held->nodelist, NULL) : NULL;
     if (named) {
-        int64_t total = 0;
+        int64_t cpus = 0;
         NODESET_EACH (node, named)
-            total += kind_usable_cpus(cluster->nodes[node].kind);
-        return total == cpus;
+            cpus += kind_usable_cpus(cluster->nodes[node].kind);
+        return cpus == held->cpus;
     }
-    for (int i = 0; i < cluster->kind_count; i++)
-        if ((int64_t)kind_usable_cpus(&cluster->kinds[i]) * nodes == cpus)
+    int64_t nodes = MAX(held->nodes, 1);
+    for (const NodeKind *kind = cluster->kinds; kind < cluster->kinds + cluster->kind_count; kind++)
+        if (kind_usable_cpus(kind) * nodes == held->cpus &&
+            (!held->gpus || kind->gpus * nodes == held->gpus))
             return true;
     return false;
 }
@@ -74,27 +83,29 @@ static Sharing recorded_sharing(const Evidence *evidence)
                                           : (Sharing)MAX(word_index(sharing_words, exclusive), 0);
 }
 
-/* ReqCPUS leaves out what --cpus-per-gpu adds, so a GPU job may have asked for far more. */
-static int requested_cpus(const Evidence *evidence, bool exclusive)
+/* Older versions leave out of ReqCPUS what --cpus-per-gpu adds, and show one CPU a task. */
+static int requested_cpus(const Resources *resources, bool exclusive)
 {
-    const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
-    bool understated = !exclusive && got->gpus &&
-                       got->cpus > asked->cpus * MAX(most_threads(evidence->cluster), 2);
+    const Amounts *asked = &resources->asked, *got = &resources->got;
+    bool understated =
+        !exclusive && asked->cpus <= (double)got->gpus && got->cpus > 2 * asked->cpus;
     return (int)ceil(asked->cpus == 0 || understated ? got->cpus : asked->cpus);
 }
 
-/* Tasks of one CPU, unless SubmitLine gives a layout that adds up to the recorded counts. */
-static void lay_out_tasks(Request *request, const Request *typed, int nodes, int cpus)
+/* Tasks of one CPU, unless SubmitLine gives a width that adds up to the recorded count. Whoever
+ * asked for several nodes most likely wanted the same number of tasks on each. */
+static void lay_out_tasks(Request *request, const Evidence *evidence, int nodes, int cpus)
 {
     request->min_nodes = request->max_nodes = nodes;
     request->tasks = cpus ? MAX(cpus, nodes) : 0;
-    int width = typed->cpus_per_task;
+    int width = evidence->typed->cpus_per_task;
     if (width && cpus && cpus % width == 0 && cpus / width >= nodes) {
         request->cpus_per_task = width;
         request->tasks = cpus / width;
     }
-    if ((int64_t)typed->tasks_per_node * nodes == request->tasks)
-        request->tasks_per_node = typed->tasks_per_node;
+    if (nodes > 1 && nodes == evidence->resources->asked.nodes && request->tasks % nodes == 0 &&
+        count_holders(evidence->cluster, cpus / nodes) >= nodes)
+        request->tasks_per_node = request->tasks / nodes;
 }
 
 static MemAmount requested_memory(const Evidence *evidence, int nodes)
@@ -195,12 +206,12 @@ Request request_rebuild(const Evidence *evidence, bool exclusive)
     if (!is_unset(evidence->row->fields[FIELD_CONSTRAINTS]))
         request.constraint = evidence->row->fields[FIELD_CONSTRAINTS];
 
-    int cpus = requested_cpus(evidence, exclusive);
+    int cpus = requested_cpus(resources, exclusive);
     int nodes = resources->got.nodes ? resources->got.nodes : resources->asked.nodes;
     /* For a job that never started, Slurm's count of nodes may be no more than a lower bound. */
-    if (evidence->never_started && nodes && !fits_a_node(evidence->cluster, cpus / nodes))
+    if (evidence->never_started && nodes && !count_holders(evidence->cluster, cpus / nodes))
         nodes = 0;
-    lay_out_tasks(&request, evidence->typed, nodes, cpus);
+    lay_out_tasks(&request, evidence, nodes, cpus);
     if (resources->segment && nodes % resources->segment == 0)
         request.segment = resources->segment;
     request.mem = requested_memory(evidence, nodes);

@@ -18,5 +18,6 @@ Request request_rebuild(const Evidence *evidence, bool exclusive);
  * exclusive if it also held its nodes whole. */
 bool may_be_exclusive(const Evidence *evidence);
 
-/* Whether `cpus` are all those of the nodes named or, without a list, of `nodes` of one kind. */
-bool fills_nodes(const Cluster *cluster, const char *nodelist, int nodes, int cpus);
+/* Whether the job held all CPUs of its nodes or, where those are not named, all of one kind of
+ * node. */
+bool fills_nodes(const Cluster *cluster, const History *held);

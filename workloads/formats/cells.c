@@ -5,11 +5,16 @@
 
 #include <string.h>
 
+/* A line that ends within a text has a line break there; elsewhere its blank end was trimmed. */
 static int split_fixed(const Layout *layout, char *line, size_t length, Span *cells)
 {
     for (int i = 0; i < layout->count; i++)
         cells[i] = (Span){line + MIN((size_t)layout->columns[i].from, length),
                           line + MIN((size_t)layout->columns[i].to, length)};
+    for (int i = 0; i < layout->count - 1; i++)
+        if (layout->columns[i].look == LOOK_TEXT && length > (size_t)layout->columns[i].from &&
+            length < (size_t)layout->columns[i].to)
+            return i + 1;
     return layout->count;
 }
 
@@ -78,6 +83,8 @@ bool cell_fits(Span cell, Look look)
     size_t length = MIN((size_t)(cell.end - cell.start), sizeof text - 1);
     memcpy(text, cell.start, length);
     text[length] = '\0';
+    if (!*text)
+        return look != LOOK_ID && look != LOOK_TIME && look != LOOK_STATE;
     if (*text == '"' || (look != LOOK_ID && is_unset(text)))
         return true;
     Time time;

@@ -72,14 +72,14 @@ static char *make_id(char *const *slots)
     return g_strdup(slots[FIELD_ID]);
 }
 
-static bool read_line(Reader *reader, const Input *input, char *line, GError **error)
+static bool read_entry(Reader *reader, const Input *input, int number, char *line, GError **error)
 {
     char *slots[SLOT_COUNT] = {0};
     split(line, slots);
-    if (!slots[FIELD_ID] || !slots[FIELD_USER] || !slots[FIELD_ALLOC_CPUS])
-        return input_fail(
-            input, error,
-            "expected a line of the job completion log, from JobId= to ProcCnt= at least");
+    if (!slots[FIELD_ID] || !slots[FIELD_USER] || !slots[FIELD_ALLOC_CPUS]) {
+        fail(error, "expected a line of the job completion log, from JobId= to ProcCnt= at least");
+        return blame_line(input, number, error);
+    }
     *strchrnul(slots[FIELD_USER], '(') = '\0';
     g_autofree char *id = make_id(slots);
     Row row = {0};
@@ -91,16 +91,33 @@ static bool read_line(Reader *reader, const Input *input, char *line, GError **e
     row.fields[FIELD_ID] = id;
     /* The log has only the request, which must stand for the GPUs that were held too. */
     row.fields[FIELD_ALLOC_TRES] = row.fields[FIELD_REQ_TRES];
-    return accounting_add(reader->accounting, &row, input, input_line_number(input), error);
+    return accounting_add(reader->accounting, &row, input, number, error);
 }
 
+/* An entry that stops before JobState= has a line break in its name. */
 static bool read_jobcomp(Reader *reader, Input *input, GError **error)
 {
+    enum { MAX_NAME_BYTES = 1024 };
+    g_autoptr(GString) entry = g_string_new(NULL);
     GError *fault = NULL;
-    for (char *line; (line = input_line(input, NULL, &fault));)
-        if (*g_strstrip(line) && !read_line(reader, input, line, error))
+    int number = 0;
+    for (char *line; (line = input_line(input, NULL, &fault));) {
+        if (!entry->len)
+            number = input_line_number(input);
+        bool cut_short = entry->len && recognise(line);
+        if (!cut_short)
+            g_string_append(entry, entry->len ? line : g_strchug(line));
+        if (!cut_short && entry->len < MAX_NAME_BYTES && strstr(entry->str, " Name=") &&
+            !strstr(entry->str, " JobState=")) {
+            g_string_append_c(entry, '\n');
+            continue;
+        }
+        if (entry->len && !read_entry(reader, input, number, g_strchomp(entry->str), error))
             return false;
-    return input_ended(fault, error);
+        g_string_truncate(entry, 0);
+    }
+    return input_ended(fault, error) &&
+           (!entry->len || read_entry(reader, input, number, entry->str, error));
 }
 
 const Format format_jobcomp = {"job completion log", recognise, read_jobcomp, true};

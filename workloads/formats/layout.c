@@ -72,7 +72,7 @@ static bool measure_rule(Layout *layout, const char *line)
     layout->count = 0;
     for (const char *at = line; (at = strchr(at, '-')) && layout->count < MAX_COLUMNS;) {
         SheetColumn *column = &layout->columns[layout->count++];
-        column->from = (int)(at - line);
+        *column = (SheetColumn){.from = (int)(at - line)};
         at += strspn(at, "-");
         column->to = (int)(at - line);
     }

@@ -141,9 +141,9 @@ static int split_broken(Sheet *sheet)
 static bool continue_row(Sheet *sheet, char *line, size_t length, GError **error)
 {
     const Layout *layout = &sheet->layout;
-    bool whole = align(sheet, cells_split(layout, line, length, sheet->cells)) &&
-                 layout->columns[0].look != LOOK_TEXT &&
-                 cells_realign(layout, sheet->cells, layout->count);
+    bool whole =
+        *layout->delimiter && align(sheet, cells_split(layout, line, length, sheet->cells)) &&
+        layout->columns[0].look != LOOK_TEXT && cells_realign(layout, sheet->cells, layout->count);
     if (whole || sheet->broken->len > MAX_BROKEN_ROW_BYTES ||
         input_line_number(sheet->input) - sheet->first_line > MAX_ROW_LINES)
         return refuse_row(sheet, split_broken(sheet), error);

@@ -100,7 +100,7 @@ static DrawnShape draw_gpu_job(const Offer *offer, GRand *dice)
     int gpus = nodes > 1 ? most : grow(dice, 1, most, 0.33);
     int all = cpus_on_offer(offer), threads = MIN(threads_of(offer->kind), all);
     int share = all / threads * gpus / offer->kind->gpus * threads;
-    int cpus = CLAMP(chance(dice, 0.125) ? 2 * share : share, threads, all);
+    int wanted = chance(dice, 0.125) ? 2 * share : share, cpus = CLAMP(wanted, threads, all);
     int tasks = cpus % (gpus * threads) ? 1 : gpus;
     DrawnShape shape = assemble(offer, dice, nodes, tasks, cpus / tasks);
     gres_entry(&shape.request, "gpu", type)->per_node = gpus;

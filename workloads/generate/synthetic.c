@@ -96,7 +96,7 @@ static const Member *draw_member(const Door *door, GRand *dice)
 
 static double draw_runtime_s(GRand *dice)
 {
-    const double median_s = 40 * MINUTE_S, spread = 1.5;
+    const double median_s = 90 * MINUTE_S, spread = 1.5;
     double radius = sqrt(-2 * log(1 - g_rand_double(dice)));
     return median_s * exp(spread * radius * cos(2 * G_PI * g_rand_double(dice)));
 }
