@@ -19,12 +19,6 @@ static void pick(Picking *picking, int socket, int cores, int cpus)
     picking->cpus = MAX(picking->cpus - cpus, 0);
 }
 
-/* The CPUs that the next core adds, after this many. */
-static int cpus_of_next(CoreUse use, int cores)
-{
-    return use.task_cpus ? cpus_of_cores(use, cores + 1) - cpus_of_cores(use, cores) : use.threads;
-}
-
 /* Under --ntasks-per-socket, the lowest sockets that the job can do without. */
 static uint64_t spare_sockets(const Picking *picking)
 {
@@ -45,19 +39,42 @@ static uint64_t spare_sockets(const Picking *picking)
     return spare;
 }
 
+/* Each task keeps whole cores, so its last core may add fewer CPUs than it has. */
+static void pick_own_cores(Picking *picking, int s, int room, int *cores)
+{
+    int threads = picking->use.threads;
+    for (; picking->left[s] && room > 0 && picking->cpus > 0; ++*cores) {
+        int cpus = cpus_of_cores(picking->use, *cores + 1) - cpus_of_cores(picking->use, *cores);
+        room -= room < threads ? room : cpus;
+        pick(picking, s, 1, picking->cpus < threads ? threads : cpus);
+    }
+}
+
 /* Tasks of several CPUs fill one socket after another, with as many as fit there whole. */
 static void pick_whole_tasks(Picking *picking)
 {
-    int threads = picking->use.threads, cores = 0;
-    for (int s = 0; s < picking->kind->sockets; s++) {
+    int threads = picking->use.threads, own_cores = 0;
+    for (int s = 0; s < picking->kind->sockets && picking->cpus; s++) {
         int room = picking->left[s] * threads;
         room -= room % picking->shape->cpus_per_task;
-        while (picking->left[s] && room > 0 && picking->cpus > 0) {
-            int cpus = cpus_of_next(picking->use, cores++);
-            room -= room < threads ? room : cpus;
-            pick(picking, s, 1, picking->cpus < threads ? threads : cpus);
-        }
+        int cores = (int)divide_up(MIN(room, picking->cpus), threads);
+        if (picking->use.task_cpus)
+            pick_own_cores(picking, s, room, &own_cores);
+        else
+            pick(picking, s, cores, cores * threads);
     }
+}
+
+/* How many rounds of a core from each socket are sure to be needed and possible; at least 1. */
+static int whole_rounds(const Picking *picking, uint64_t spare)
+{
+    int sockets = 0, fewest = UNLIMITED;
+    for (int s = 0; s < picking->kind->sockets; s++)
+        if (picking->left[s] && !(spare >> s & 1)) {
+            sockets++;
+            fewest = MIN(fewest, picking->left[s]);
+        }
+    return sockets ? CLAMP(picking->cpus / (sockets * picking->use.threads), 1, fewest) : 1;
 }
 
 /* The default: a core from each socket in turn. */
@@ -67,12 +84,9 @@ static bool pick_cyclic(Picking *picking)
     if (!picking->shape->tasks_per_socket && picking->shape->cpus_per_task > 1)
         pick_whole_tasks(picking);
     for (int before = 0; picking->cpus > 0 && picking->cpus != before;) {
-        before = picking->cpus;
-        for (int s = 0; s < picking->kind->sockets && picking->cpus > 0; s++) {
-            if (spare >> s & 1)
+        before = picking->cpus; int rounds = whole_rounds(picking, spare); for (int s = 0; s < picking->kind->sockets && (picking->cpus > 0 || rounds > 1); s++) { if (spare >> s & 1)
                 continue;
-            if (picking->left[s])
-                pick(picking, s, 1, picking->use.threads);
+            if (picking->left[s]) pick(picking, s, rounds, rounds * picking->use.threads);
             else
                 picking->swept |= UINT64_C(1) << s;
         }
@@ -160,11 +174,14 @@ static bool is_block(const Search *search)
 static int add_lowest(const NodeView *view, int socket, int count, CoreSet *cores)
 {
     int core = socket * view->kind->cores_per_socket;
-    for (; count > 0; core++)
-        if (coreset_has(&view->free, core)) {
-            coreset_add(cores, core);
-            count--;
-        }
+    /* A stretch of neighbours at a time. */
+    while (count > 0 && (core = coreset_next(&view->free, core)) >= 0) {
+        uint64_t gaps = ~(view->free.words[core / WORD_BITS] >> core % WORD_BITS);
+        int length = gaps ? MIN(__builtin_ctzll(gaps), count) : MIN(WORD_BITS, count);
+        cores->words[core / WORD_BITS] |= UINT64_MAX >> (WORD_BITS - length) << core % WORD_BITS;
+        core += length;
+        count -= length;
+    }
     return core;
 }
 
