@@ -82,6 +82,7 @@ static bool attempt(Search *search, const Task *task, Mode mode, const NodeSet *
     search->counts = task->counts;
     search->required = task->required;
     search->mode = mode;
+    search->nodes_only = mode == MODE_FORECAST;
     search->occupancy = mode == MODE_IF_EMPTY ? search->empty : search->query->occupancy;
     return search_attempt(search, nodes);
 }

@@ -1,5 +1,6 @@
 /* One attempt at a placement: on idle cores, and then on those that the job may share. */
 #include "model/alloc/layout.h"
+#include "model/alloc/verdicts.h"
 
 enum { MOST_ROWS = 256 };
 
@@ -155,6 +156,18 @@ static void assign_row(Search *search)
     search->layout->placement.row = rows[i];
 }
 
+static bool lay_out(Search *search)
+{
+    Verdict *verdict = search->verdict;
+    if (verdict_settles(search, verdict))
+        return true;
+    if (!layout_make(search->layout))
+        return false;
+    if (verdict)
+        verdict->finding = VERDICT_FITS;
+    return true;
+}
+
 /* Before a job may share cores, it must fit with every core open to it. */
 static bool fits_all_cores(Search *search, const NodeSet *nodes)
 {
@@ -176,7 +189,7 @@ bool search_attempt(Search *search, const NodeSet *nodes)
     search->partition_has_run = partition_has_run(search);
     nodes = without_kept_blocks(search, nodes);
     if (!(choose(search, nodes) || (may_share && choose_over_others(search, nodes))) ||
-        !layout_make(search->layout))
+        !lay_out(search))
         return false;
     if (may_share && search->demand->partition->max_share > 1)
         assign_row(search);

@@ -10,78 +10,6 @@ static uint64_t weigh(const Search *search, int node)
     return weight << 8 | (UINT8_MAX - MIN(search_offer(search, node)->near_gpus, UINT8_MAX));
 }
 
-static void keep_to_limits(Search *search, int node)
-{
-    Offer *offer = offers_edit(search, node);
-    for (int s = 0; s < search_kind(search, node)->sockets; s++)
-        offer->sockets[s].cores = MIN(offer->sockets[s].cores, offer->sockets[s].limit);
-}
-
-/* The GRES found on a node that then fails stays counted, as it does in Slurm. */
-static bool serves_alone(Search *search, int node)
-{
-    if (!offers_make(search, node))
-        return false;
-    Tally before = search->tally;
-    if (tally_take(search, node, offers_fit(search, node)) && tally_is_complete(search))
-        return true;
-    memcpy(before.gres_found, search->tally.gres_found, sizeof before.gres_found);
-    search->tally = before;
-    nodeset_remove(search->chosen, node);
-    return false;
-}
-
-static bool find_alone(Search *search, const NodeSet *tier, const NodeSet *nodes)
-{
-    for (int at = 0; at < nodes->word_count; at++)
-        for (uint64_t word = tier->words[at] & nodes->words[at]; word; word &= word - 1) {
-            int node = at * WORD_BITS + __builtin_ctzll(word);
-            if (!search_skips(search, node) && serves_alone(search, node))
-                return true;
-        }
-    return false;
-}
-
-static bool find_alone_by_weight(Search *search, const NodeSet *nodes)
-{
-    if (!search->query->counted) {
-        for (guint t = 0; t < search->tiers->len; t++)
-            if (find_alone(search, search->tiers->pdata[t], nodes))
-                return true;
-        return false;
-    }
-    nodeset_copy(search->unranked, nodes);
-    NODESET_EACH (node, nodes)
-        search->weights[node] =
-            (uint64_t)search->cluster->nodes[node].weight + nodeset_has(search->penalised, node);
-    while (next_tier(search))
-        if (find_alone(search, search->tier, nodes))
-            return true;
-    return false;
-}
-
-/* A job held to one node takes the first that serves, by weight and then by table order, whatever
- * the topology or LLN say. */
-static bool choose_one(Search *search, const NodeSet *nodes)
-{
-    if (search->required) {
-        nodeset_copy(search->candidates, nodes);
-        nodeset_and(search->candidates, search->required);
-        nodes = search->candidates;
-    }
-    search->goal = (NodeCounts){1, 1, 1};
-    int passes = search->shape->gres_count ? 2 : 1;
-    for (search->pass = 1; search->pass <= passes; search->pass++) {
-        offers_clear(&search->offers);
-        tally_begin(search);
-        if (find_alone_by_weight(search, nodes)) {
-            keep_to_limits(search, nodeset_next(search->chosen, 0));
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool touches_topology(const Topology *topology, const NodeSet *nodes)
 {
     for (int i = 0; i < topology->switch_count; i++)
@@ -146,6 +74,34 @@ static bool narrow_candidates(Search *search, Choice choice)
     return can_suffice(search);
 }
 
+/* No strategy takes a node for more than this, but for those that miscount. */
+static int most_cpus(const Search *search, int node)
+{
+    const Shape *shape = search->shape;
+    const Offer *offer = search_offer(search, node);
+    return MAX(shape->gres_count ? offer->free_cpus : offer->cpus,
+               MAX(shape->min_cpus_per_node, shape->gpu_cpus_per_node));
+}
+
+/* A shortcut: no retry can succeed if the largest offers are too small. */
+static bool is_out_of_reach(const Search *search, Strategy *choose)
+{
+    if (!search->shortcuts || choose == choose_spread || choose == choose_least_loaded ||
+        search->demand->options.segment)
+        return false;
+    int64_t cpus = 0;
+    for (int room = search->counts.max, below = UNLIMITED;
+         room > 0 && below && cpus < search->shape->min_cpus;) {
+        Largest largest = {0};
+        NODESET_EACH (node, search->candidates)
+            largest_note(&largest, most_cpus(search, node), below);
+        cpus += (int64_t)largest.size * MIN(largest.count, room);
+        room -= largest.count;
+        below = largest.size;
+    }
+    return cpus < search->shape->min_cpus;
+}
+
 /* The strategies are greedy, so small offers can use up a job's nodes before it has its CPUs.
  * After a strict pass and a relaxed one, the search goes on with fewer and fewer of them. */
 static bool choose_with_retries(Search *search)
@@ -161,6 +117,8 @@ static bool choose_with_retries(Search *search)
     Choice choice = choose(search, search->candidates);
     if (choice == CHOICE_MADE || choice == CHOICE_FORBIDDEN)
         return choice == CHOICE_MADE;
+    if (is_out_of_reach(search, choose))
+        return false;
     do {
         search->pass++;
         search->goal = goal;
@@ -174,7 +132,7 @@ static bool trim_to_cores(Search *search)
 {
     NODESET_EACH (node, search->chosen) {
         const NodeKind *kind = search_kind(search, node);
-        keep_to_limits(search, node);
+        offers_keep_to_limits(search, node);
         Offer *offer = offers_edit(search, node);
         offer->cpus = MIN(offer->cpus, offer_cores(kind, offer) * kind_cpus_per_core(kind));
         if (!offer->cpus)
@@ -207,6 +165,7 @@ static bool choose_several(Search *search, const NodeSet *nodes)
 bool search_choose(Search *search, const NodeSet *nodes)
 {
     search->too_many_switches = false;
+    search->verdict = NULL;
     bool alone = search->counts.max == 1 && !search_is_linear(search);
     return alone ? choose_one(search, nodes) : choose_several(search, nodes);
 }

@@ -20,6 +20,9 @@ typedef Choice Strategy(Search *search, const NodeSet *nodes);
 Strategy choose_consecutive, choose_least_loaded, choose_from_end, choose_busy_first, choose_spread,
     choose_in_tree, choose_in_dragonfly, choose_in_blocks;
 
+/* Stands for offers, strategy and retries if the job has one node at most. */
+bool choose_one(Search *search, const NodeSet *nodes);
+
 /* Chooses among the search's `candidates`, with no retries but its own. */
 bool choose_linear(Search *search);
 
@@ -92,19 +95,26 @@ static inline bool supply_suffices(const Supply *supply, const Search *search)
            supply_has_gres(supply, search);
 }
 
+/* For going through sizes from the largest down without sorting: the largest below a bound, and how
+ * many have it. */
+typedef struct {
+    int size, count;
+} Largest;
+
+static inline void largest_note(Largest *largest, int size, int below)
+{
+    if (size < below && size >= largest->size)
+        *largest = (Largest){size, size == largest->size ? largest->count + 1 : 1};
+}
+
 /* Moves the lightest of the search's `unranked` nodes to its `tier`. False if there are none. */
 bool next_tier(Search *search);
 
-static inline int nodeset_count_common(const NodeSet *a, const NodeSet *b)
-{
-    int count = 0;
-    for (int i = 0; i < a->word_count; i++)
-        count += a->words[i] & b->words[i] ? __builtin_popcountll(a->words[i] & b->words[i]) : 0;
-    return count;
-}
+/* Counts the nodes and offered CPUs of `nodes` that lie in the topology's switch or block. */
+Branch branch_measure(const Search *search, int index, const NodeSet *nodes);
 
-/* Counts the nodes and offered CPUs of `nodes` that lie in `group`. */
-Branch branch_measure(Search *search, const NodeSet *group, const NodeSet *nodes);
+/* The nodes alone. */
+int branch_count(const Search *search, int index, const NodeSet *nodes);
 
 /* Fits the nodes of `within`, tier by tier of `nodes`, until they could complete the job or, if
  * `settle` is set, make it acceptable. Leaves those that fit in `viable`, and those of them below

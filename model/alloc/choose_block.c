@@ -69,15 +69,12 @@ static int nodes_in_best_groups(const Blocks *blocks, int first, int end)
 {
     int nodes = 0;
     for (int groups = blocks->groups_left, below = UNLIMITED; groups > 0 && below;) {
-        int most = 0, ties = 0;
-        for (int i = first; i < end; i += blocks->group_span) {
-            int size = sum_group(blocks, i).nodes;
-            ties = size >= below || size < most ? ties : size == most ? ties + 1 : 1;
-            most = size < below ? MAX(most, size) : most;
-        }
-        nodes += most * MIN(ties, groups);
-        groups -= ties;
-        below = most;
+        Largest largest = {0};
+        for (int i = first; i < end; i += blocks->group_span)
+            largest_note(&largest, sum_group(blocks, i).nodes, below);
+        nodes += largest.size * MIN(largest.count, groups);
+        groups -= largest.count;
+        below = largest.size;
     }
     return nodes;
 }
@@ -101,7 +98,7 @@ static bool choose_block(Blocks *blocks, const NodeSet *nodes)
 {
     Search *search = blocks->search;
     for (int i = 0; i < blocks->base_count; i++)
-        search->branches[i] = branch_measure(search, blocks->bases[i].nodes, nodes);
+        search->branches[i] = branch_measure(search, i, nodes);
     Branch best = {0};
     for (int first = 0; first < blocks->base_count && !best.in_use; first += blocks->span) {
         int end = MIN(first + blocks->span, blocks->base_count);
@@ -175,8 +172,7 @@ static Choice fill_bases(Blocks *blocks)
     Choice choice = CHOICE_OPEN;
     for (int i = blocks->first; i < blocks->end && choice == CHOICE_OPEN; i++) {
         Branch *base = &search->branches[i];
-        base->nodes =
-            base->in_use ? 0 : nodeset_count_common(blocks->bases[i].nodes, search->viable);
+        base->nodes = base->in_use ? 0 : branch_count(search, i, search->viable);
         if (base->in_use)
             choice = take_from(search, blocks->bases[i].nodes, UNLIMITED);
     }

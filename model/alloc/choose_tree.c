@@ -17,12 +17,11 @@ static int find_top(Search *search, const NodeSet *nodes)
 {
     int top = -1;
     for (int i = 0; i < switch_count(search); i++) {
-        const Switch *here = switch_at(search, i);
+
         const Branch *branch = &search->branches[i];
-        int rise = top < 0 ? 1 : here->level - switch_at(search, top)->level;
+        int rise = top < 0 ? 1 : switch_at(search, i)->level - switch_at(search, top)->level;
         if (search->required || search->cluster->topology.dragonfly) {
-            if (rise > 0 &&
-                nodeset_overlaps(here->nodes, search->required ? search->required : nodes))
+            if (rise > 0 && branch_count(search, i, search->required ? search->required : nodes))
                 top = i;
         } else if (branch->nodes >= MAX(tally_nodes_needed(search), 1) &&
                    branch->cpus >= search->tally.cpus && rise >= 0 &&
@@ -39,7 +38,7 @@ static Choice begin_below_top(Search *search, const NodeSet *nodes)
     tally_begin(search);
     Choice choice = tally_take_required(search);
     for (int i = 0; i < switch_count(search); i++)
-        search->branches[i] = branch_measure(search, switch_at(search, i)->nodes, nodes);
+        search->branches[i] = branch_measure(search, i, nodes);
     int top = find_top(search, nodes);
     if (search->required &&
         (top < 0 || !nodeset_contains(switch_at(search, top)->nodes, search->required)))
@@ -57,9 +56,8 @@ static Choice begin_below_top(Search *search, const NodeSet *nodes)
     nodeset_copy(search->within, search->viable);
     nodeset_or(search->within, search->chosen);
     for (int i = 0; i < switch_count(search) && choice == CHOICE_OPEN; i++) {
-        search->branches[i].nodes =
-            nodeset_count_common(switch_at(search, i)->nodes, search->within);
-        search->branches[i].in_use = nodeset_overlaps(switch_at(search, i)->nodes, search->chosen);
+        search->branches[i].nodes = branch_count(search, i, search->within);
+        search->branches[i].in_use = branch_count(search, i, search->chosen);
     }
     return choice;
 }
@@ -174,8 +172,7 @@ static bool exceeds_switches(const Search *search)
     if (!allowed || search->query->switch_wait_over)
         return false;
     for (int i = 0; i < switch_count(search); i++)
-        leaves += !switch_at(search, i)->level &&
-                  nodeset_overlaps(switch_at(search, i)->nodes, search->chosen);
+        leaves += !switch_at(search, i)->level && branch_count(search, i, search->chosen);
     return leaves > allowed;
 }
 

@@ -84,9 +84,13 @@ static bool pick_cyclic(Picking *picking)
     if (!picking->shape->tasks_per_socket && picking->shape->cpus_per_task > 1)
         pick_whole_tasks(picking);
     for (int before = 0; picking->cpus > 0 && picking->cpus != before;) {
-        before = picking->cpus; int rounds = whole_rounds(picking, spare); for (int s = 0; s < picking->kind->sockets && (picking->cpus > 0 || rounds > 1); s++) { if (spare >> s & 1)
+        before = picking->cpus;
+        int rounds = whole_rounds(picking, spare);
+        for (int s = 0; s < picking->kind->sockets && (picking->cpus > 0 || rounds > 1); s++) {
+            if (spare >> s & 1)
                 continue;
-            if (picking->left[s]) pick(picking, s, rounds, rounds * picking->use.threads);
+            if (picking->left[s])
+                pick(picking, s, rounds, rounds * picking->use.threads);
             else
                 picking->swept |= UINT64_C(1) << s;
         }

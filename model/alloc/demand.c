@@ -21,8 +21,8 @@ static guint hash_set(const void *key)
     const NodeSet *set = key;
     uint64_t hash = 0;
     for (int i = 0; i < set->word_count; i++)
-        hash = (hash ^ hash >> 29 ^ set->words[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    return (guint)(hash >> 32);
+        hash = scramble(hash, set->words[i]);
+    return (guint)hash;
 }
 
 static gboolean equal_sets(const void *a, const void *b)

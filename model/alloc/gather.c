@@ -16,10 +16,11 @@ bool next_tier(Search *search)
     return lightest != UINT64_MAX;
 }
 
-Branch branch_measure(Search *search, const NodeSet *group, const NodeSet *nodes)
+Branch branch_measure(const Search *search, int index, const NodeSet *nodes)
 {
+    const NodeSet *group = search->cluster->topology.switches[index].nodes;
     Branch branch = {.weight = UINT64_MAX};
-    for (int at = 0; at < nodes->word_count; at++)
+    for (int at = search->extents[index].first; at < search->extents[index].end; at++)
         for (uint64_t word = group->words[at] & nodes->words[at]; word; word &= word - 1) {
             int node = at * WORD_BITS + __builtin_ctzll(word);
             branch.nodes++;
@@ -27,6 +28,15 @@ Branch branch_measure(Search *search, const NodeSet *group, const NodeSet *nodes
             branch.weight = MIN(branch.weight, search->weights[node]);
         }
     return branch;
+}
+
+int branch_count(const Search *search, int index, const NodeSet *nodes)
+{
+    const NodeSet *group = search->cluster->topology.switches[index].nodes;
+    int count = 0;
+    for (int at = search->extents[index].first; at < search->extents[index].end; at++)
+        count += __builtin_popcountll(group->words[at] & nodes->words[at]);
+    return count;
 }
 
 bool gather_by_weight(Search *search, const NodeSet *nodes, bool settle)

@@ -19,6 +19,7 @@ typedef struct {
 
 struct NodeUse {
     NodeRoom room;
+    uint64_t fingerprint; /* a hash of the kind and of all that is held, whatever the order */
     const NodeKind *kind;
     bool tracks_memory;
     int cpus_held;
@@ -32,6 +33,14 @@ struct NodeUse {
     Layer *layers;
     UnitUse units[];
 };
+
+/* Folds a number into a hash. */
+static inline uint64_t scramble(uint64_t hash, uint64_t number)
+{
+    hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    return hash ^ hash >> 32;
+}
 
 /* Are all tenants this user's? Numbers are all equal if their mean and mean square say so. */
 static inline bool node_use_is_only(const NodeUse *use, int user)

@@ -50,6 +50,7 @@ NodeUse *node_use_new(const Cluster *cluster, int node)
     const NodeKind *kind = cluster->nodes[node].kind;
     NodeUse *use = g_malloc0(size_for(kind));
     use->kind = kind;
+    use->fingerprint = scramble(1, (uint64_t)(kind - cluster->kinds) << 1);
     use->tracks_memory = memory_is_always_tracked(cluster);
     for (int u = 0; u < kind->unit_count; u++)
         use->units[u].is_gpu = strcmp(kind->units[u].name, "gpu") == 0;
@@ -112,9 +113,24 @@ static void book_cores(NodeUse *use, const Tenant *tenant, const NodeShare *shar
     recount_cores(use);
 }
 
+static uint64_t fingerprint(const NodeKind *kind, const Tenant *tenant, const NodeShare *share)
+{
+    const Placement *placement = tenant->placement;
+    uint64_t manner = placement->tenancy << 2 | placement->whole_nodes << 1 | tenant->suspended;
+    uint64_t hash = scramble(manner + 1, (uint64_t)tenant->partition->index << 32);
+    hash = scramble(hash, share->mem_mb);
+    for (int i = 0; i * WORD_BITS < kind->cores; i++)
+        hash = scramble(hash, share->cores.words[i]);
+    for (const GresGrant *grant = placement->grants + share->first_grant;
+         grant < placement->grants + share->first_grant + share->grant_count; grant++)
+        hash = scramble(hash, (uint64_t)grant->count * MAX_GRES_UNITS + grant->unit);
+    return hash;
+}
+
 static void book(NodeUse *use, const Tenant *tenant, const NodeShare *share, int sign)
 {
     uint64_t user = (uint64_t)tenant->user;
+    use->fingerprint += sign * fingerprint(use->kind, tenant, share);
     use->tenants += sign;
     use->owners_only += sign * tenant->placement->owner_only;
     use->user_sum += sign * user;

@@ -111,3 +111,10 @@ int offers_fit(Search *search, int node)
     table->fitted_to = shared;
     return table->fitted_cpus = refit(search, &fitting, move_to(table, node, shared));
 }
+
+void offers_keep_to_limits(Search *search, int node)
+{
+    Offer *offer = offers_edit(search, node);
+    for (int s = 0; s < search_kind(search, node)->sockets; s++)
+        offer->sockets[s].cores = MIN(offer->sockets[s].cores, offer->sockets[s].limit);
+}

@@ -1,6 +1,7 @@
 /* Setting up a search's tables and scratch space. */
 #include "model/alloc/choose.h"
 #include "model/alloc/layout.h"
+#include "model/alloc/verdicts.h"
 
 static const size_t SCRATCH_SETS[] = {
     offsetof(Search, chosen),     offsetof(Search, penalised), offsetof(Search, unblocked),
@@ -40,6 +41,16 @@ static void sort_into_tiers(Search *search)
         g_ptr_array_add(search->tiers, nodeset_dup(search->tier));
 }
 
+static Extent *find_extents(const Topology *topology)
+{
+    Extent *extents = g_new0(Extent, topology->switch_count);
+    for (int i = 0; i < topology->switch_count; i++)
+        NODESET_EACH (node, topology->switches[i].nodes)
+            extents[i] = (Extent){extents[i].end ? extents[i].first : node / WORD_BITS,
+                                  node / WORD_BITS + 1};
+    return extents;
+}
+
 Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
 {
     const Cluster *cluster = &site->cluster;
@@ -49,10 +60,12 @@ Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
         .cluster = cluster,
         .stages = stages,
         .shortcuts = shortcuts,
+        .extents = find_extents(&cluster->topology),
         .blocked = g_new0(int, cluster->partition_count),
         .weights = g_new0(uint64_t, cluster->node_count),
         .fitted_cpus = g_new0(int, cluster->node_count),
         .planned_cpus = g_new0(int, cluster->node_count),
+        .verdicts = g_new0(Verdict, 1 << VERDICT_BITS),
         .runs = g_new0(Run, cluster->node_count + 1),
         .branches = g_new0(Branch, cluster->topology.switch_count),
     };
@@ -76,12 +89,14 @@ void search_free(Search *search)
     g_free(search->kinds);
     g_free((void *)search->empty);
     g_ptr_array_unref(search->tiers);
+    g_free(search->extents);
     g_free(search->blocked);
     g_free(search->offers.slots);
     g_free(search->offers.of_node);
     g_free(search->weights);
     g_free(search->fitted_cpus);
     g_free(search->planned_cpus);
+    g_free(search->verdicts);
     g_free(search->runs);
     g_free(search->branches);
     layout_free(search->layout);

@@ -19,6 +19,11 @@ typedef struct {
     Restriction restriction;
 } KindFacts;
 
+/* The words of a NodeSet that hold any of a switch's nodes. */
+typedef struct {
+    int first, end;
+} Extent;
+
 /* What the job still lacks while nodes are being chosen. */
 typedef struct {
     int cpus;
@@ -43,6 +48,7 @@ typedef struct {
 typedef struct Run Run;
 typedef struct Branch Branch;
 typedef struct Layout Layout;
+typedef struct Verdict Verdict;
 
 typedef struct {
     /* For the allocator's whole life. */
@@ -53,6 +59,7 @@ typedef struct {
     KindFacts *kinds;
     Occupancy empty;
     GPtrArray *tiers;    /* of NodeSet: the nodes by Weight, lightest first */
+    Extent *extents;     /* by switch */
     bool has_whole_topo; /* some demand is exclusive by block */
 
     /* The question. */
@@ -61,6 +68,7 @@ typedef struct {
     const Shape *shape;
     Occupancy occupancy;
     Mode mode;
+    bool nodes_only; /* the asker has no use for the placement */
     NodeCounts counts;
     const NodeSet *required; /* or NULL */
     bool shares_cores;       /* `blocked` applies; otherwise every held core is off limits */
@@ -76,10 +84,12 @@ typedef struct {
     Tally tally;
     NodeSet *chosen;
     bool too_many_switches;
+    Verdict *verdict; /* on the one node that was chosen; or NULL */
 
     /* Scratch space. */
     NodeSet *penalised, *unblocked, *candidates, *unranked, *tier, *viable, *lighter, *within;
     NodeSet *part, *segments, *outside_segments;
+    Verdict *verdicts;
     Run *runs;
     Branch *branches;
     Layout *layout;
@@ -131,6 +141,7 @@ void offers_init(OfferTable *table, const Cluster *cluster);
 void offers_clear(OfferTable *table);
 bool offers_make(Search *search, int node); /* false if the node has none */
 Offer *offers_edit(Search *search, int node);
+void offers_keep_to_limits(Search *search, int node); /* once the node is chosen for good */
 int offers_fit(Search *search, int node); /* the CPUs that the job could use there now, or 0 */
 
 static inline const Offer *search_offer(const Search *search, int node)
