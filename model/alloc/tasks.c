@@ -52,17 +52,25 @@ static void find_capacities(Layout *layout)
     }
 }
 
+static bool deals_planes(const Layout *layout)
+{
+    return layout->search->demand->options.over_nodes == DIST_PLANE && !layout->shape->takes_all;
+}
+
+/* In planes, the last CPUs of a node get a task even if they are too few for it. */
 static int room_for_tasks(const Layout *layout, int i)
 {
     const Shape *shape = layout->shape;
     const NodeShare *share = &layout->placement.shares[i];
     const int *listed = layout->search->demand->listed_tasks;
     int most = layout->capacities[i].tasks;
-    if (shape->tasks_per_node && !shape->takes_all)
+    if (shape->tasks_per_node && !shape->takes_all && !deals_planes(layout))
         most = MIN(most, shape->tasks_per_node);
     if (listed)
         most = MIN(most, listed[share->node]);
-    int by_cpus = (layout->capacities[i].cpus - share->cpus) / shape->cpus_per_task;
+    int cpus = layout->capacities[i].cpus - share->cpus;
+    int by_cpus = deals_planes(layout) ? (int)divide_up(cpus, shape->cpus_per_task)
+                                       : cpus / shape->cpus_per_task;
     return MAX(MIN(by_cpus, most - share->tasks), 0);
 }
 
@@ -137,8 +145,7 @@ bool layout_deal_tasks(Layout *layout)
     int count = layout->placement.share_count;
     find_capacities(layout);
     int tasks = task_count(layout);
-    if (layout->search->demand->options.over_nodes != DIST_PLANE || shape->takes_all ||
-        stops_at_one_task(shape))
+    if (!deals_planes(layout) || stops_at_one_task(shape))
         tasks = deal_first_tasks(layout, tasks);
     tasks = stops_at_one_task(shape) ? 0 : deal_in_turn(layout, tasks);
     /* What the devices serve is only a preference, unless they are counted by the task. */
