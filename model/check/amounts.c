@@ -16,13 +16,17 @@ typedef struct {
     const Request *request;
     int nodes;
     Amounts total;
+    int64_t charged_cpus;
     int64_t explained_cpus; /* an upper bound, summed over the nodes so far */
 } Review;
 
 static Amounts amounts_of(const Review *review, const NodeShare *share)
 {
     const NodeKind *kind = node_kind(review->checker, share->node);
-    Amounts amounts = {.cpus = share->cpus, .mem_mb = share->mem_mb};
+    /* Whatever the record says, a job has no more CPUs than its cores have threads. */
+    int threads = coreset_count(&share->cores) * kind->threads_per_core;
+    Amounts amounts = {.cpus = threads ? MIN(share->cpus, threads) : share->cpus,
+                       .mem_mb = share->mem_mb};
     GRANTS_EACH (grant, review->run->placement, share) {
         if (grant->unit >= kind->unit_count)
             continue;
@@ -146,6 +150,7 @@ static void check_node(Review *review, const NodeShare *share)
     check_node_memory(review, share, &held);
     explain_cpus(review, share, &held);
     review->total.cpus += held.cpus;
+    review->charged_cpus += share->cpus;
     review->total.gpus += held.gpus;
     review->total.mem_mb += held.mem_mb;
     for (int i = 0; i < request->gres_count; i++) {
@@ -197,7 +202,7 @@ static void check_totals(const Review *review)
         int64_t recorded, summed;
     } sums[] = {
         {"nodes", recorded->nodes, review->nodes},
-        {"CPUs", recorded->cpus, review->total.cpus},
+        {"CPUs", recorded->cpus, review->charged_cpus},
         {"GPUs", recorded->gpus, review->total.gpus},
         {"MB", review->ask->tracks_memory ? recorded->mem_mb : review->total.mem_mb,
          review->total.mem_mb},

@@ -58,7 +58,7 @@ static void check_cpu_count(Checker *checker, const JobRun *run, const NodeShare
     const NodeLedger *node = &checker->ledger.nodes[share->node];
     const NodeKind *kind = node_kind(checker, share->node);
     int size = kind->cores * kind->threads_per_core;
-    if (node->load.cpus <= size || node->holding_count == 1 || checker->site->preempt.gang)
+    if (node->load.cpus <= size || !coreset_is_empty(&share->cores) || checker->site->preempt.gang)
         return;
     RIVALS_EACH (holding, node, NULL)
         if (shares_cores(holding->ask))

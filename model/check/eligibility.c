@@ -18,8 +18,7 @@ static const char *why_share_is_closed(const Checker *checker, const JobRun *run
     const NodeKind *kind = node_kind(checker, share->node);
     const Request *request = run->job->request;
     bool sets_own_spec = request->core_spec || request->thread_spec;
-    if (coreset_next(&share->cores, kind->cores) >= 0 ||
-        share->cpus > kind->cores * kind->threads_per_core)
+    if (coreset_next(&share->cores, kind->cores) >= 0)
         return "lacks some of the job's CPUs";
     if (!sets_own_spec && coreset_overlaps(&share->cores, &kind->spec_cores))
         return "keeps some of the job's cores for the system";

@@ -53,13 +53,14 @@ static void append_defaults(GString *out, const JobDefaults *defaults)
 
 static const char *const preempt_modes[] = {"cluster", "OFF", "CANCEL", "REQUEUE", "SUSPEND"};
 
-static void append_settings(GString *out, const Site *site)
+static void append_settings(GString *out, const Draft *draft)
 {
+    const Site *site = draft->site;
     const PreemptSettings *preempt = &site->preempt;
     g_autoptr(GString) words = g_string_new(NULL);
-    append_defaults(words, &site->cluster.defaults);
+
     append_list(words, " GresTypes=", site->cluster.gres_types);
-    if (preempt->type != PREEMPT_TYPE_NONE)
+    if (!draft->peaceful && preempt->type != PREEMPT_TYPE_NONE)
         g_string_append_printf(words, " PreemptType=preempt/%s PreemptMode=%s%s",
                                preempt->type == PREEMPT_TYPE_QOS ? "qos" : "partition_prio",
                                preempt_modes[preempt->mode], preempt->gang ? ",GANG" : "");
@@ -128,7 +129,7 @@ static void append_partition(GString *out, const Draft *draft, const Partition *
         g_string_append_printf(out, " OverSubscribe=%s", sharing[partition->over_subscribe]);
     if (partition->over_subscribe >= SHARE_YES)
         g_string_append_printf(out, ":%d", partition->max_share);
-    if (partition->preempt_mode != PREEMPT_INHERIT)
+    if (!draft->peaceful && partition->preempt_mode != PREEMPT_INHERIT)
         g_string_append_printf(out, " PreemptMode=%s", preempt_modes[partition->preempt_mode]);
     g_string_append_c(out, '\n');
 }
@@ -241,7 +242,7 @@ void draft_append_cluster(const Draft *draft, const char *commands, GString *out
     const Cluster *cluster = &draft->site->cluster;
     g_autoptr(GString) gres = g_string_new(NULL);
     g_string_append(out, "-- slurm.conf --\n");
-    append_settings(out, draft->site);
+    append_settings(out, draft);
     NODESET_EACH (node, draft->nodes) {
         append_node(out, &cluster->nodes[node]);
         append_gres_lines(gres, &cluster->nodes[node]);
@@ -253,6 +254,6 @@ void draft_append_cluster(const Draft *draft, const char *commands, GString *out
         append_topology(out, draft);
     if (gres->len)
         g_string_append_printf(out, "-- gres.conf --\n%s", gres->str);
-    if (draft->site->preempt.type == PREEMPT_TYPE_QOS)
+    if (!draft->peaceful && draft->site->preempt.type == PREEMPT_TYPE_QOS)
         append_accounts(out, &draft->site->accounts, commands);
 }

@@ -165,10 +165,19 @@ static bool shrink_options(Draft *draft, AnomalyKind kind)
     return shrunk;
 }
 
+static bool simplify(Draft *draft, AnomalyKind kind, bool *simpler)
+{
+    if (*simpler)
+        return false;
+    *simpler = true;
+    *simpler = raises(draft, kind);
+    return *simpler;
+}
+
 void draft_shrink(Draft *draft, AnomalyKind kind)
 {
-    draft->flat = true;
-    draft->flat = raises(draft, kind);
-    while (shrink_actions(draft, kind) || shrink_options(draft, kind) || shrink_nodes(draft, kind))
+    while (shrink_actions(draft, kind) || shrink_options(draft, kind) ||
+           shrink_nodes(draft, kind) || simplify(draft, kind, &draft->flat) ||
+           simplify(draft, kind, &draft->peaceful))
         ;
 }

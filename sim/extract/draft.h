@@ -18,7 +18,7 @@ typedef struct {
     const char *const *defects;
     NodeSet *nodes;
     GArray *actions;
-    bool flat; /* without the site's topology */
+    bool flat, peaceful; /* without the site's topology, and without its preemption */
 } Draft;
 
 Draft *draft_new(const Site *site, const char *const *defects, const NodeSet *nodes);

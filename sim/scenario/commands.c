@@ -91,6 +91,55 @@ static bool restart(Session *session, G_GNUC_UNUSED const char *const *words,
     return true;
 }
 
+static bool reserve(Session *session, const char *const *words, GError **error)
+{
+    g_autofree char *text = g_strjoinv(" ", (char **)words);
+    const Reservation *reservation =
+        site_parse_reservation(session->site, text, engine_now(session->engine), error);
+    if (!reservation)
+        return false;
+    engine_reserve(session->engine, reservation);
+    session_settle(session);
+    return true;
+}
+
+/* The value of the word KEY=VALUE, whatever the case of its key; or NULL. */
+static const char *value_of(const char *const *words, const char *key)
+{
+    for (; *words; words++)
+        if (g_ascii_strncasecmp(*words, key, strlen(key)) == 0)
+            return *words + strlen(key);
+    return NULL;
+}
+
+static bool update_nodes(Session *session, const char *const *words, GError **error)
+{
+    static const struct {
+        const char *name;
+        NodeState state;
+    } states[] = {{"drain", NODE_DRAINED},
+                  {"down", NODE_DOWN},
+                  {"resume", NODE_UP},
+                  {"undrain", NODE_UP},
+                  {"idle", NODE_UP}};
+    const char *names = value_of(words, "NodeName="), *state = value_of(words, "State=");
+    for (size_t i = 0; names && state && i < G_N_ELEMENTS(states); i++) {
+        if (g_ascii_strcasecmp(state, states[i].name) != 0)
+            continue;
+        SiteChange *change = session_keep(session, g_new(SiteChange, 1));
+        NodeSet *nodes =
+            session_keep(session, cluster_parse_nodes(&session->site->cluster, names, error));
+        if (!nodes)
+            return false;
+        *change = (SiteChange){
+            .time = engine_now(session->engine), .nodes = nodes, .state = states[i].state};
+        engine_change(session->engine, change);
+        session_settle(session);
+        return true;
+    }
+    return fail(error, "scontrol update takes NodeName=LIST and State=DRAIN, DOWN or RESUME");
+}
+
 static bool show_hostnames(Session *session, const char *const *words, GError **error)
 {
     g_autoptr(GPtrArray) names = hostlist_expand(words[0], error);
@@ -129,6 +178,8 @@ static const struct {
     {"sleep", 1, 1, let_time_pass},
     {"scontrol reconfigure", 0, 0, restart},
     {"systemctl restart slurmctld", 0, 0, restart},
+    {"scontrol update", 1, UNLIMITED, update_nodes},
+    {"scontrol create reservation", 1, UNLIMITED, reserve},
     {"scontrol show hostnames", 1, 1, show_hostnames},
     {"scontrol show hostlist", 1, 1, show_hostlist},
     {"scontrol show hostlistsorted", 1, 1, show_sorted_hostlist},
