@@ -12,17 +12,17 @@ typedef struct {
     int min_age_reserve_s;
     int64_t min_prio_reserve;
     int job_part_count_reserve;
-    bool continues, licenses, one_resv_per_job, running_job_reserve, busy_nodes;
+    bool continues, one_resv_per_job, busy_nodes;
 } BackfillSettings;
 
 typedef struct {
     int interval_s; /* sched_interval; -1 turns the main scheduler off */
     int default_queue_depth, partition_job_depth, max_job_start;
-    int batch_sched_delay_s, min_interval_us;
+    int batch_sched_delay_s;
     int max_switch_wait_s, requeue_delay_s;
     bool defer, defer_batch, assoc_limit_stop, kill_invalid_depend, job_requeue;
     int complete_wait_s;
-    int max_array_size, max_job_count;
+    
     /* Not Slurm's settings but its speed: from `sdiag` or --set. */
     int release_delay_s;         /* from a job's end until its nodes are free */
     int backfill_jobs_per_cycle; /* as many as a cycle gets through; 0: all */

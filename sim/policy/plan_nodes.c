@@ -49,7 +49,7 @@ static void free_plan(Plan *plan)
 
 static void find_usable(NodePlan *self, const Ticket *ticket)
 {
-    nodeset_copy(self->usable, ticket->shape->needs->usable);
+    nodeset_copy(self->usable, ticket->shape->needs->considered);
     nodeset_and(self->usable, self->engine->up);
 }
 

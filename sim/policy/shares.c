@@ -46,6 +46,14 @@ bool shares_matter(const Shares *shares)
            shares->engine->options.policy->is_slurm;
 }
 
+static bool lists_root_user(const Accounts *accounts)
+{
+    for (int i = 0; i < accounts->association_count; i++)
+        if (!g_strcmp0(accounts->associations[i].user, "root"))
+            return true;
+    return false;
+}
+
 Shares *shares_new(Engine *engine)
 {
     const PrioritySettings *settings = &engine->site->priority;
@@ -70,6 +78,9 @@ Shares *shares_new(Engine *engine)
     }
     if (!shares->nodes->len)
         add_node(shares, NULL, &(Association){.shares = 1});
+    /* Every cluster has the user root, who takes a rank like any other. */
+    if (!lists_root_user(accounts))
+        add_node(shares, shares->nodes->pdata[0], &(Association){.user = "root", .shares = 1});
     return shares;
 }
 
