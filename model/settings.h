@@ -20,9 +20,9 @@ typedef struct {
     int default_queue_depth, partition_job_depth, max_job_start;
     int batch_sched_delay_s;
     int max_switch_wait_s, requeue_delay_s;
-    bool defer, defer_batch, assoc_limit_stop, kill_invalid_depend, job_requeue;
+    bool has_epilog, defer, defer_batch, assoc_limit_stop, kill_invalid_depend, job_requeue;
     int complete_wait_s;
-    
+
     /* Not Slurm's settings but its speed: from `sdiag` or --set. */
     int release_delay_s;         /* from a job's end until its nodes are free */
     int backfill_jobs_per_cycle; /* as many as a cycle gets through; 0: all */

@@ -87,7 +87,10 @@ static const Needs *count_processors(const Request *request, const Partition *pa
     int64_t cpus = (int64_t)tasks * MAX(1, request->cpus_per_task);
     Totals totals = {.nodes = 1, .cpus = (int)MIN(cpus, UNLIMITED)};
     Needs *needs = g_new(Needs, 1);
-    *needs = (Needs){.requested = totals, .least = totals, .usable = partition->nodes, .considered = partition->nodes};
+    *needs = (Needs){.requested = totals,
+                     .least = totals,
+                     .usable = partition->nodes,
+                     .considered = partition->nodes};
     return needs;
 }
 

@@ -167,11 +167,17 @@ static void cancel_pending(Engine *engine, Entry *entry, JobState state)
     policy_react(engine, TRIGGER_CHANGE);
 }
 
+static void tell_released(Engine *engine, JobState state)
+{
+    policy_react(engine,
+                 state == JOB_COMPLETED || state == JOB_FAILED ? TRIGGER_RELEASE : TRIGGER_KILL);
+}
+
 static void end_job(Engine *engine, Entry *entry, JobState state)
 {
     job_stop(engine, entry, state);
     if (entry->phase != PHASE_COMPLETING)
-        policy_react(engine, TRIGGER_RELEASE);
+        tell_released(engine, state);
 }
 
 static void start_as_recorded(Engine *engine, Entry *entry)
@@ -218,8 +224,9 @@ static void handle_job_event(Engine *engine, const Event *event)
     } else if (event_kind(event) == EVENT_RECONSIDER) {
         reconsider(engine, entry);
     } else if (event_kind(event) == EVENT_RELEASE) {
+        JobState state = entry->run.state;
         job_release(engine, entry);
-        policy_react(engine, TRIGGER_RELEASE);
+        tell_released(engine, state);
     } else if (engine->options.policy->replays_history) {
         recorded_end(engine, entry);
     } else {
@@ -252,8 +259,7 @@ static void handle(Engine *engine, const Event *event)
 static bool step(Engine *engine, Time until)
 {
     Time event_time = events_next_time(&engine->events);
-    bool timer_first =
-        engine->options.policy->wakes_first && !engine->ledger && engine->wake != TIME_NEVER;
+    bool timer_first = engine->wakes_first && engine->wake != TIME_NEVER;
     if (timer_first ? engine->wake <= MIN(event_time, until)
                     : engine->wake < MIN(event_time, until)) {
         advance(engine, engine->wake);

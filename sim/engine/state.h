@@ -24,8 +24,9 @@ struct Engine {
     Time now, origin;
     Time last_priority_tick, next_priority_tick;
     Events events;
-    void *scheduler; /* the policy's state */
-    Time wake;       /* when the policy wants to run next, after that second's events */
+    void *scheduler;  /* the policy's state */
+    Time wake;        /* when the policy wants to run next, */
+    bool wakes_first; /* and whether before or after all else in that second */
 
     Stock entries, tickets;
     int expected, submitted, live, running, completing; /* counts of jobs */

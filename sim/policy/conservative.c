@@ -40,6 +40,7 @@ static void start_due(Lines *lines)
     GPtrArray *due = lines->due;
     due->len = 0;
     engine->wake = TIME_NEVER;
+    engine->wakes_first = !engine->ledger;
     for (const Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
         for (int at = line->first; at < line->end; at++) {
             Ticket *ticket = line->places[at].ticket;
@@ -77,6 +78,5 @@ static void schedule(void *data, Trigger trigger)
         start_due(lines);
 }
 
-const Policy policy_conservative = {"conservative",           .wakes_first = true,
-                                    .open = lines_open,       .close = lines_close,
+const Policy policy_conservative = {"conservative", .open = lines_open, .close = lines_close,
                                     .enqueue = lines_enqueue, .react = schedule};

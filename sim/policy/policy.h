@@ -5,7 +5,8 @@
 
 typedef enum {
     TRIGGER_SUBMISSION, /* jobs have joined the queue */
-    TRIGGER_RELEASE,    /* a job has given its resources back */
+    TRIGGER_RELEASE,    /* a job has ended by itself and given its resources back */
+    TRIGGER_KILL,       /* likewise, but the controller ended it */
     TRIGGER_CHANGE,     /* a node, partition or reservation changed, or a pending job left */
     TRIGGER_TIMER,      /* the time has come that it set in `wake` */
     TRIGGER_SETTLE,     /* do at once all that the timers would */
@@ -16,7 +17,7 @@ struct Policy {
     bool replays_history; /* it schedules nothing, and has none of the functions */
     bool bundles_tasks;   /* tasks of an array may share a ticket */
     bool is_slurm;        /* it preempts, and starts a heterogeneous job's components together */
-    bool wakes_first;     /* on a pool, its timer comes before the events of that second */
+
     void *(*open)(Engine *engine);
     void (*close)(void *self);
     /* The policy hands a ticket back with ticket_drop once its `entry` is NULL. */

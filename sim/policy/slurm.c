@@ -10,10 +10,10 @@ typedef struct {
     Queue queue;
     MainPass *main_pass;
     Backfill *backfill;
-    /* When each is next due, or TIME_NEVER. A release asks for a pass at once; other news is
-     * gathered for batch_sched_delay. */
+    /* When each is next due, or TIME_NEVER. Batch and full passes come from a loop that wakes as
+     * each second begins, so they see nothing of that second. */
     Time prompt_pass, batch_pass, full_pass, backfill_cycle;
-    Time last_batch_pass, last_full_pass, last_backfill_cycle, last_news;
+    Time last_batch_pass, last_backfill_cycle, last_news;
 } Slurm;
 
 static void *open_slurm(Engine *engine)
@@ -25,7 +25,8 @@ static void *open_slurm(Engine *engine)
                     .batch_pass = TIME_NEVER,
                     .full_pass = TIME_NEVER,
                     .backfill_cycle = TIME_NEVER,
-                    .last_batch_pass = engine->now - DAY_S};
+                    .last_batch_pass = engine->now - DAY_S,
+                    .last_backfill_cycle = engine->now - 1};
     queue_init(&self->queue, engine);
     self->main_pass = main_pass_new(engine, &self->queue);
     self->backfill = backfill_new(engine, &self->queue);
@@ -49,7 +50,7 @@ static void enqueue(void *self, Ticket *ticket)
 /* The first multiple of the interval since the controller started, from `time` on. */
 static Time next_beat(const Engine *engine, int interval_s, Time time)
 {
-    Time beats = (MAX(time - engine->origin, 1) + MAX(1, interval_s) - 1) / MAX(1, interval_s);
+    Time beats = (time - engine->origin + MAX(1, interval_s) - 1) / MAX(1, interval_s);
     return engine->origin + beats * MAX(1, interval_s);
 }
 
@@ -78,16 +79,17 @@ static void set_timers(Slurm *self)
     if (from == TIME_NEVER || !has_main)
         self->prompt_pass = self->batch_pass = self->full_pass = TIME_NEVER;
     else if (self->full_pass == TIME_NEVER || self->full_pass > from + self->settings->interval_s)
-        self->full_pass =
-            next_beat(engine, self->settings->interval_s, MAX(from, self->last_full_pass + 1));
+        self->full_pass = next_beat(engine, self->settings->interval_s, from + 1);
     if (from == TIME_NEVER || !backfill->enabled)
         self->backfill_cycle = TIME_NEVER;
     else if (self->backfill_cycle == TIME_NEVER ||
              self->backfill_cycle > from + backfill->interval_s)
         self->backfill_cycle =
             next_beat(engine, backfill->interval_s, MAX(from, self->last_backfill_cycle + 1));
-    engine->wake =
-        MIN(MIN(self->prompt_pass, self->batch_pass), MIN(self->full_pass, self->backfill_cycle));
+    Time early = MIN(self->batch_pass, self->full_pass),
+         late = MIN(self->prompt_pass, self->backfill_cycle);
+    engine->wake = MIN(early, late);
+    engine->wakes_first = early <= late;
 }
 
 /* CompleteWait keeps both schedulers still while a job that has just ended is completing. */
@@ -97,24 +99,25 @@ static bool waits_for_completion(const Engine *engine)
            engine->now - engine->last_end < engine->site->scheduler.complete_wait_s;
 }
 
+static void run_main_pass(Slurm *self, bool full)
+{
+    if (!waits_for_completion(self->engine))
+        main_pass_run(self->main_pass, full);
+}
+
 static void run_what_is_due(Slurm *self)
 {
     Time now = self->engine->now;
-    bool full = self->full_pass <= now, batch = full || self->batch_pass <= now,
-         still = waits_for_completion(self->engine);
-    if ((batch || self->prompt_pass <= now) && !still)
-        main_pass_run(self->main_pass, full);
-    self->prompt_pass = TIME_NEVER;
-    if (batch) {
+    if (self->engine->wakes_first) {
+        run_main_pass(self, self->full_pass <= now);
+        self->full_pass = self->full_pass <= now ? TIME_NEVER : self->full_pass;
         self->batch_pass = TIME_NEVER;
         self->last_batch_pass = now;
-    }
-    if (full) {
-        self->full_pass = TIME_NEVER;
-        self->last_full_pass = now;
-    }
-    if (self->backfill_cycle <= now) {
-        if (!still)
+    } else if (self->prompt_pass <= now) {
+        run_main_pass(self, false);
+        self->prompt_pass = TIME_NEVER;
+    } else {
+        if (!waits_for_completion(self->engine))
             backfill_run(self->backfill);
         self->backfill_cycle = TIME_NEVER;
         self->last_backfill_cycle = now;
@@ -132,6 +135,14 @@ static void settle(Slurm *self)
     self->prompt_pass = self->batch_pass = self->full_pass = self->backfill_cycle = TIME_NEVER;
 }
 
+/* Only a node's report that its epilog is done has the main scheduler run at once. A node with no
+ * epilog to run and no process to kill sends none. */
+static bool calls_for_prompt_pass(const SchedulerSettings *settings, Trigger trigger)
+{
+    return !settings->defer &&
+           (trigger == TRIGGER_KILL || (trigger == TRIGGER_RELEASE && settings->has_epilog));
+}
+
 static void react(void *data, Trigger trigger)
 {
     Slurm *self = data;
@@ -142,10 +153,12 @@ static void react(void *data, Trigger trigger)
         run_what_is_due(self);
     else if (trigger == TRIGGER_SETTLE)
         settle(self);
-    else if (trigger == TRIGGER_RELEASE && !self->settings->defer)
+    else if (calls_for_prompt_pass(self->settings, trigger))
         self->prompt_pass = now;
     else
-        self->batch_pass = MAX(now, self->last_batch_pass + self->settings->batch_sched_delay_s);
+        self->batch_pass =
+            MIN(self->batch_pass,
+                MAX(now + 1, self->last_batch_pass + self->settings->batch_sched_delay_s));
     set_timers(self);
 }
 

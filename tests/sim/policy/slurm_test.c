@@ -3,7 +3,7 @@
 
 #define SLOW_NODE                                                                                  \
     CORES_AND_MEMORY                                                                               \
-        "NodeName=n1 CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
+    "NodeName=n1 CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n"
 
 static const char blocked[] =
     "0 600 ann -c2 -t10\n10 60 bob -c4 -t10\n11 20 eve -c1 -t1\n11 20 eve -c1 -t1";
@@ -11,15 +11,15 @@ static const char blocked[] =
 TEST(slurm, batch_submissions_are_gathered)
 {
     CHECK_TEXT(starts(replay(SLOW_NODE, "0 5 ann -c1\n10 9 ann -c1\n11 9 ann -c1", "")),
-               "1@0 2@10 3@13");
+               "1@0 2@11 3@14");
 }
 
 TEST(slurm, backfill_runs_on_its_own_beat)
 {
     CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_interval=45\n", blocked, "")),
-               "1@0 2@600 3@45 4@45");
+               "1@0 2@603 3@45 4@45");
     CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerType=sched/builtin\n", blocked, "")),
-               "1@0 2@600 3@660 4@660");
+               "1@1 2@603 3@664 4@664");
 }
 
 TEST(slurm, backfill_has_quotas)
@@ -29,7 +29,7 @@ TEST(slurm, backfill_has_quotas)
     CHECK_TEXT(starts(replay(SLOW_NODE "SchedulerParameters=bf_max_job_start=1\n", blocked, "")),
                "1@0 2@600 3@30 4@60");
     CHECK_TEXT(starts(replay(SLOW_NODE, blocked, "--set backfill_jobs_per_cycle=1")),
-               "1@0 2@600 3@660 4@660");
+               "1@0 2@600 3@660 4@663");
 }
 
 TEST(slurm, nothing_is_promised_beyond_the_window)

@@ -38,7 +38,7 @@ TEST(textbook, a_job_at_its_limit_is_gone_before_its_end_is_handled)
 
 TEST(textbook, slurm_runs_on_a_pool)
 {
-    CHECK_TEXT(pool_starts("slurm", contested), "0 100 200 300 30\n");
+    CHECK_TEXT(pool_starts("slurm", contested), "0 101 202 303 30\n");
 }
 
 TEST(textbook, they_run_on_a_cluster)
