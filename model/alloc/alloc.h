@@ -39,6 +39,9 @@ typedef struct {
      * fail. */
     Totals least;
     NodeRoom least_per_node; /* `idle`: it takes only idle nodes */
+    /* A node with less room than this makes no offer, so leaving it out of a query changes nothing.
+     * One that is only short of `least_per_node` is never chosen, but can sway the search. */
+    NodeRoom floor;
 } Needs;
 
 const Needs *demand_needs(const Demand *demand);

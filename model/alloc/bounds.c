@@ -48,15 +48,30 @@ static NodeRoom find_floor(const Shape *shape)
     return floor;
 }
 
+/* --spread-job and LLN may credit a node with CPUs that it lacks, and segments round down. */
+static bool counts_cpus_truly(const Demand *demand)
+{
+    return demand->shape.max_nodes == 1 || !(demand->options.spread || demand->options.segment ||
+                                             demand->partition->selection.least_loaded);
+}
+
+/* With restricted cores, a job can start short of its GPUs; --spread-job can exceed its nodes. */
+static bool counts_gpus_truly(const Demand *demand, const Cluster *cluster)
+{
+    for (int k = 0; k < cluster->kind_count; k++)
+        if (cluster->kinds[k].restricted_cores_per_gpu)
+            return false;
+    return demand->shape.has_gres_per_job && !demand->options.spread;
+}
+
 void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest)
 {
     const Shape *shape = &demand->shape;
-    Needs *needs = &demand->needs;
-    NodeRoom each = demand->floor = find_floor(shape);
+    NodeRoom floor = find_floor(shape), each = floor;
     Totals least = {shape->min_nodes, capped((int64_t)shape->min_nodes * each.cpus),
-                    capped((int64_t)shape->min_nodes * each.gpus), shape->min_nodes * each.mem_mb};
-    /* --spread-job may credit a node with a task that it cannot hold, and segments round down. */
-    if (!demand->options.spread && !demand->options.segment) {
+                    capped((int64_t)shape->min_nodes * each.gpus),
+                    product(each.mem_mb, shape->min_nodes)};
+    if (counts_cpus_truly(demand)) {
         least.cpus = MAX(least.cpus, shape->min_cpus);
         each.cpus = (int)MAX(each.cpus, left_for_one(shape->min_cpus, shape, largest.cpus));
         if (counts_mem_by_cpu(shape)) {
@@ -64,17 +79,17 @@ void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest)
             each.mem_mb = MAX(each.mem_mb, shape->mem.mb * each.cpus);
         }
     }
-    int gpus = (int)shape_gpus(shape, shape->min_nodes);
-    if (shape->has_gres_per_job) {
-        least.gpus = MAX(least.gpus, gpus);
-        each.gpus = (int)MAX(each.gpus, left_for_one(gpus, shape, largest.gpus));
+    if (counts_gpus_truly(demand, &site->cluster)) {
+        least.gpus = MAX(least.gpus, (int)shape_gpus(shape, shape->min_nodes));
+        each.gpus = (int)MAX(each.gpus, left_for_one(least.gpus, shape, largest.gpus));
     }
     if (shape_shares_cores(shape, site) || shape->core_spec || shape->thread_spec) {
-        demand->floor.cpus = each.cpus = least.cpus = 0;
-        demand->floor.idle = each.idle = false;
+        floor.cpus = each.cpus = least.cpus = 0;
+        floor.idle = each.idle = false;
     }
     if (!demand->partition->selection.tracks_memory)
-        demand->floor.mem_mb = each.mem_mb = least.mem_mb = 0;
-    needs->least = least;
-    needs->least_per_node = each;
+        floor.mem_mb = each.mem_mb = least.mem_mb = 0;
+    demand->needs.least = least;
+    demand->needs.least_per_node = each;
+    demand->needs.floor = floor;
 }

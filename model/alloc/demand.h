@@ -38,7 +38,7 @@ struct Demand {
     Scope scopes[2]; /* --prefer if given, then --constraint */
     int scope_count;
     const int *listed_tasks; /* -m arbitrary: by node, how often -w names it; else NULL */
-    NodeRoom floor;          /* a node with less room makes no offer */
+
     EmptyTest *empty_test;
 };
 
@@ -53,7 +53,7 @@ const Demand *demand_pool_add(DemandPool *pool, const Request *request, const Pa
 /* The pool's one copy of this set. */
 const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes);
 
-/* Fills in `floor` and the bounds of `needs`. `largest` is the most room of any usable node. */
+/* Fills in the bounds of `needs`. `largest` is the most room of any usable node. */
 void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest);
 
 /* Can cores that other jobs hold serve it? */

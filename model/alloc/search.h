@@ -118,7 +118,7 @@ static inline bool room_covers(const NodeRoom *room, const NodeRoom *least)
 static inline bool search_skips(const Search *search, int node)
 {
     return search->shortcuts && search->mode != MODE_IF_EMPTY &&
-           !room_covers(&search->occupancy[node]->room, &search->demand->floor);
+           !room_covers(&search->occupancy[node]->room, &search->demand->needs.floor);
 }
 
 static inline const NodeKind *search_kind(const Search *search, int node)

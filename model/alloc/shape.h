@@ -86,6 +86,13 @@ static inline int capped(int64_t count)
     return (int)MIN(count, UNLIMITED / 2);
 }
 
+/* A product that stops at the largest number. A factor that is not known counts as 1. */
+static inline int64_t product(int64_t count, int factor)
+{
+    int64_t result;
+    return __builtin_mul_overflow(count, MAX(factor, 1), &result) ? INT64_MAX : result;
+}
+
 /* The CPUs of the tasks that every node is known to hold. */
 static inline int shape_task_cpus_per_node(const Shape *shape)
 {

@@ -23,17 +23,11 @@ static bool is_declared(const Cluster *cluster, const char *name)
     return false;
 }
 
-static int64_t times(int64_t count, int factor)
-{
-    int64_t product;
-    return __builtin_mul_overflow(count, MAX(factor, 1), &product) ? INT64_MAX : product;
-}
-
 static int64_t total_of(const GresShape *gres, const Shape *shape)
 {
-    int64_t per_node = MAX(gres->per_node, times(gres->per_socket, shape->sockets_per_node));
-    int64_t total = MAX(gres->per_job, times(per_node, shape->min_nodes));
-    return MAX(total, times(gres->per_task, shape->tasks));
+    int64_t per_node = MAX(gres->per_node, product(gres->per_socket, shape->sockets_per_node));
+    int64_t total = MAX(gres->per_job, product(per_node, shape->min_nodes));
+    return MAX(total, product(gres->per_task, shape->tasks));
 }
 
 /* The controller lists GRES by the widest scope in which each is asked for. */
@@ -85,14 +79,14 @@ static void infer_tasks_from_nodes(Shape *shape, const Request *request)
         return;
     int per_node = shape->tasks_per_gpu ? shape->tasks_per_gpu : shape->tasks_per_node;
     if (per_node || !shape->cpus_per_task)
-        shape->tasks = capped(times(shape->min_nodes, per_node));
+        shape->tasks = capped(product(shape->min_nodes, per_node));
 }
 
 /* --ntasks-per-gpu makes tasks from a GPU count, or GPUs from a task count. */
 static bool apply_tasks_per_gpu(Shape *shape)
 {
     if (gpus_listed(shape)) {
-        shape->tasks = capped(times(gpus_listed(shape), shape->tasks_per_gpu));
+        shape->tasks = capped(product(gpus_listed(shape), shape->tasks_per_gpu));
         return true;
     }
     int gpus = shape->tasks / shape->tasks_per_gpu;
@@ -121,12 +115,12 @@ static bool derive_tasks(Shape *shape, GresShape *gres)
         return true;
     if (!agree_on_ratio(&shape->tasks, gres->per_job, gres->per_task) || !shape->tasks)
         return false;
-    gres->per_job = times(gres->per_task, shape->tasks);
+    gres->per_job = product(gres->per_task, shape->tasks);
     /* --cpus-per-gpu reaches typed requests only after this step. */
     int cpus_each = gres->is_gpu && !gres->type ? shape->cpus_per_gpu : 0;
     return agree_on_ratio(&shape->tasks_per_node, gres->per_node, gres->per_task) &&
            agree_on_ratio(&shape->tasks_per_socket, gres->per_socket, gres->per_task) &&
-           (!cpus_each || agree(&shape->cpus_per_task, times(gres->per_task, cpus_each)));
+           (!cpus_each || agree(&shape->cpus_per_task, product(gres->per_task, cpus_each)));
 }
 
 static bool derive_counts(Shape *shape, GresShape *gres)
@@ -206,13 +200,13 @@ static GresShape all_gpus(const Shape *shape)
 
 static int64_t gpus_per_node(const GresShape *gpus, const Shape *shape)
 {
-    return gpus->per_node ? gpus->per_node : times(gpus->per_socket, shape->sockets_per_node);
+    return gpus->per_node ? gpus->per_node : product(gpus->per_socket, shape->sockets_per_node);
 }
 
 int64_t shape_gpus(const Shape *shape, int nodes)
 {
     GresShape gpus = all_gpus(shape);
-    return capped(gpus.per_job ? gpus.per_job : times(gpus_per_node(&gpus, shape), nodes));
+    return capped(gpus.per_job ? gpus.per_job : product(gpus_per_node(&gpus, shape), nodes));
 }
 
 void shape_apply_gpu_defaults(Shape *shape, const Cluster *cluster, const Partition *partition)
@@ -225,7 +219,7 @@ void shape_apply_gpu_defaults(Shape *shape, const Cluster *cluster, const Partit
         shape->default_cpus_per_gpu = own ? own : cluster->defaults.default_cpus_per_gpu;
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++)
         if (gres->is_gpu && shape->default_cpus_per_gpu) {
-            int cpus = capped(times(gres->per_task, shape->default_cpus_per_gpu));
+            int cpus = capped(product(gres->per_task, shape->default_cpus_per_gpu));
             shape->cpus_per_task = MAX(shape->cpus_per_task, cpus);
         }
     int64_t per_node = gpus_per_node(&gpus, shape);
