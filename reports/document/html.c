@@ -60,7 +60,8 @@ static void append_rows(GString *out, const Table *table)
     }
     g_string_append(out, "</tbody></table></div>\n");
     if (rows < table_row_count(table))
-        append_markup(out, "<p>%d more are not shown.</p>\n", table_row_count(table) - rows);
+        append_markup(out, "<p>And %d more, which --json and --csv list.</p>\n",
+                      table_row_count(table) - rows);
 }
 
 typedef struct {

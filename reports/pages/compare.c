@@ -79,17 +79,19 @@ static Verdict verdict_of(const Comparison *comparison, const Change *change, Fi
     return size < 0 ? LOWER : HIGHER;
 }
 
-static Table *add_change_table(Document *document, const char *key, Column first, bool of_groups)
+static Table *add_change_table(const Comparison *comparison, Document *document, const char *key,
+                               Column first, bool of_groups)
 {
     const Column counts[] = {{"jobs", "Jobs", CELL_COUNT},
                              {"lost_jobs_change", "Lost", CELL_COUNT, true}};
-    const Column columns[] = {{"a", "A", CELL_SECONDS},
-                              {"b", "B", CELL_SECONDS},
-                              {"change", NULL, CELL_SECONDS, true},
-                              {"mean_change", "Change", CELL_SECONDS, true},
-                              {"low", "95% from", CELL_SECONDS, true},
-                              {"high", "to", CELL_SECONDS, true},
-                              {"verdict", "B is"}};
+    const Column columns[] = {
+        {"a", "A", CELL_SECONDS},
+        {"b", "B", CELL_SECONDS},
+        {"change", comparison->replicate_count ? "B - A" : NULL, CELL_SECONDS, true},
+        {"mean_change", comparison->replicate_count ? "Replicated" : "B - A", CELL_SECONDS, true},
+        {"low", "95% from", CELL_SECONDS, true},
+        {"high", "to", CELL_SECONDS, true},
+        {"verdict", "B is"}};
     Table *table = document_table(document, key, LAYOUT_ROWS, (Column[]){first, {0}});
     for (size_t i = 0; of_groups && i < G_N_ELEMENTS(counts); i++)
         table_add_column(table, counts[i]);
@@ -114,7 +116,8 @@ static void add_change(const Comparison *comparison, Table *table, const Change 
 static void add_figures(const Comparison *comparison, Document *document)
 {
     document_heading(document, "Side by side");
-    Table *table = add_change_table(document, "figures", (Column){"figure", NULL}, false);
+    Table *table =
+        add_change_table(comparison, document, "figures", (Column){"figure", NULL}, false);
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
         Change change = change_of(comparison, BY_ALL, "all", figure);
         bool is_basic = figure == FIGURE_LOST_JOBS || figure == FIGURE_MEAN_WAIT;
@@ -127,9 +130,9 @@ static void add_figures(const Comparison *comparison, Document *document)
     if (comparison->replicate_count)
         document_prose(
             document,
-            "A and B are the stored runs. The change and its interval come from %s of "
-            "each, in which run times move by a second; a change is noise if its interval "
-            "holds zero.",
+            "A and B are the stored runs. The replicated change and its interval come from "
+            "%s of each, in which run times move by a second. A change is noise if its "
+            "interval holds zero.",
             spell_count(document, comparison->replicate_count, "paired replicate"));
 }
 
@@ -200,7 +203,7 @@ static void add_groups(const Comparison *comparison, Document *document, Groupin
     g_autoptr(GArray) changes = changes_of_groups(comparison, grouping);
     g_autofree char *key = g_strconcat("by_", label->key, NULL);
     g_autofree char *title = g_strconcat("Change in mean wait, by ", label->key, NULL);
-    Table *table = add_change_table(document, key, *label, true);
+    Table *table = add_change_table(comparison, document, key, *label, true);
     table->shown_rows = MAX_SHOWN_GROUPS;
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = &g_array_index(changes, Change, i);

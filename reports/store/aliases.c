@@ -4,6 +4,7 @@ typedef enum { NAME_USER, NAME_ACCOUNT, NAME_RESERVATION, NAME_KIND_COUNT } Name
 
 struct Aliases {
     GHashTable *by_name;
+    GRegex *risky;
     int counts[NAME_KIND_COUNT];
     size_t longest;
 };
@@ -22,6 +23,8 @@ Aliases *aliases_new(const Site *site, const Trace *trace)
 {
     Aliases *aliases = g_new0(Aliases, 1);
     aliases->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    aliases->risky = g_regex_new("(?<![^\\s=(])[.~]*/\\S+|(user|account|group|uid|name)s?=\\K\\S+",
+                                 G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     for (int i = 0; i < trace->job_count; i++) {
         add_name(aliases, NAME_USER, trace->jobs[i].terms->user);
         add_name(aliases, NAME_ACCOUNT, trace->jobs[i].terms->account);
@@ -39,6 +42,7 @@ Aliases *aliases_new(const Site *site, const Trace *trace)
 void aliases_free(Aliases *aliases)
 {
     g_hash_table_unref(aliases->by_name);
+    g_regex_unref(aliases->risky);
     g_free(aliases);
 }
 
@@ -72,4 +76,11 @@ void put_aliased(RowBuffer *table, const Aliases *aliases, const char *text)
             g_string_append_c(out, *at++);
     }
     put_text(table, out->str);
+}
+
+void put_censored(RowBuffer *table, const Aliases *aliases, const char *text)
+{
+    g_autofree char *censored =
+        aliases ? g_regex_replace(aliases->risky, text, -1, 0, "...", 0, NULL) : NULL;
+    put_aliased(table, aliases, aliases ? censored : text);
 }

@@ -62,6 +62,8 @@ CREATE TABLE job (
     runtime_s INT, asked_limit_s INT, begin_time INT, cancel_time INT,
     recorded_eligible INT, recorded_start INT, recorded_end INT, recorded_nodelist TEXT,
     recorded_nodes INT, recorded_cpus INT, recorded_mem_mb INT, recorded_gpus INT);
+-- Ids come almost in order, so keeping this up costs less than sorting at the end.
+CREATE INDEX job_by_id ON job (job_id);
 -- Each stretch of running of a job that was requeued or suspended, with the state that ended it.
 CREATE TABLE stint (
     id INTEGER PRIMARY KEY, job INT, attempt INT, state TEXT, partition TEXT, start_time INT,

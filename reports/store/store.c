@@ -7,6 +7,7 @@
 
 /* The engine waits when the writer is this far behind, so memory does not follow the history. */
 enum { BATCH_JOBS = 1024, BATCH_COUNT = 8 };
+enum { CACHE_LINE = 64 };
 
 /* Owns its stints, and the run's refusal and reason times. */
 typedef struct {
@@ -56,14 +57,29 @@ static void batch_clear(Batch *batch)
     batch->count = 0;
 }
 
+static void write_batch(JobRows *rows, const Batch *batch)
+{
+    for (int i = 0; i < batch->count; i++) {
+        /* The jobs are in another core's cache, and waiting for them took a quarter of the time. */
+        const FinishedJob *near = &batch->jobs[MIN(i + 2, batch->count - 1)],
+                          *far = &batch->jobs[MIN(i + 4, batch->count - 1)];
+        const char *const next[] = {(const char *)far->run.job, (const char *)far->last,
+                                    (const char *)far->run.reason_times,
+                                    near->last ? (const char *)near->last->placement : NULL};
+        for (size_t k = 0; k < G_N_ELEMENTS(next); k++)
+            for (int offset = 0; next[k] && offset < 3 * CACHE_LINE; offset += CACHE_LINE)
+                __builtin_prefetch(next[k] + offset);
+        job_rows_write(rows, &batch->jobs[i].run, batch->jobs[i].last);
+    }
+}
+
 static void *write_batches(void *self)
 {
     Store *store = self;
     for (bool is_last = false; !is_last;) {
         Batch *batch = g_async_queue_pop(store->full);
         g_mutex_lock(&store->lock);
-        for (int i = 0; i < batch->count; i++)
-            job_rows_write(store->job_rows, &batch->jobs[i].run, batch->jobs[i].last);
+        write_batch(store->job_rows, batch);
         g_mutex_unlock(&store->lock);
         is_last = batch->is_last;
         g_async_queue_push(store->empty, batch);
@@ -203,7 +219,7 @@ static RowBuffer *begin_row(Store *store, const char *name)
 void store_add_anomaly(void *self, const Anomaly *anomaly)
 {
     Store *store = self;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     g_autoptr(GString) job_id = g_string_new(NULL);
     if (anomaly->job)
         job_id_append(job_id, &anomaly->job->id);
@@ -219,18 +235,19 @@ void store_add_anomaly(void *self, const Anomaly *anomaly)
 
 void store_add_option(Store *store, const char *name, const char *value)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     /* A path may name anybody. */
     if (store->aliases && (strcmp(name, "trace") == 0 || strcmp(name, "config") == 0))
         return;
     RowBuffer *table = begin_row(store, "option");
     put_text(table, name);
-    put_aliased(table, store->aliases, value);
+    /* A pool has no accounts, and needs its settings to run again. */
+    put_censored(table, store->cluster->is_pool ? NULL : store->aliases, value);
 }
 
 void store_add_file(Store *store, const char *name, const char *text)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     if (store->aliases)
         return;
     RowBuffer *table = begin_row(store, "file");
@@ -240,13 +257,13 @@ void store_add_file(Store *store, const char *name, const char *text)
 
 void store_add_notes(Store *store, const Notes *notes)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     for (guint i = 0; i < notes->list->len; i++) {
         const Note *note = notes->list->pdata[i];
         RowBuffer *table = begin_row(store, "note");
         put_text(table, note_kind_name(note->kind));
         put_integer(table, note->count);
-        put_aliased(table, store->aliases, note->text);
+        put_censored(table, store->aliases, note->text);
     }
 }
 

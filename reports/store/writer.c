@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-extern const char reports_store_begin_sql[], reports_store_schema_sql[], reports_store_finish_sql[];
+extern const char reports_store_begin_sql[], reports_store_schema_sql[];
 
 /* The most parameters that older SQLite takes in a statement. */
 enum { MAX_VALUES = 999 };
@@ -164,7 +164,7 @@ bool writer_finish(Writer *writer, GError **error)
         memset(table->bound, 0, sizeof table->bound);
         flush(table);
     }
-    execute(writer, reports_store_finish_sql);
+    execute(writer, "COMMIT");
     return !writer->failure || fail(error, "%s", writer->failure);
 }
 

@@ -9,7 +9,7 @@ typedef struct RowBuffer RowBuffer;
 Writer *writer_open(const char *path, GError **error);
 void writer_free(Writer *writer);
 
-/* Writes what is left, with the indexes. */
+/* Writes what is left, and commits. */
 bool writer_finish(Writer *writer, GError **error);
 
 RowBuffer *writer_table(Writer *writer, const char *name);

@@ -1,2 +1,0 @@
-CREATE INDEX job_by_id ON job (job_id);
-COMMIT;
