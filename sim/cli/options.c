@@ -118,6 +118,15 @@ static bool is_file(const char *path, const struct stat *file)
     return !missing && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
+/* A folder that is given as a trace may hold the databases of its runs, but nothing else in it is
+ * an output. */
+static bool is_in_folder(const char *path, const char *folder)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    struct stat status;
+    return !g_str_has_suffix(path, ".db") && stat(folder, &status) == 0 && is_file(parent, &status);
+}
+
 static bool is_in_config(const struct stat *file)
 {
     g_autoptr(Site) site = options_read_site(NULL);
@@ -137,7 +146,7 @@ bool options_may_write(const char *path, const char *const *inputs, GError **err
     bool is_input =
         is_in_config(&file) || (options_rewrites() && is_file(options_rewrites(), &file));
     for (; inputs && *inputs; inputs++)
-        is_input = is_input || is_file(*inputs, &file);
+        is_input = is_input || is_file(*inputs, &file) || is_in_folder(path, *inputs);
     if (is_input)
         return fail(error, "%s is an input of this command; choose another name", path);
     if (!S_ISREG(file.st_mode))

@@ -66,8 +66,9 @@ const Command command_run = {
     .name = "run",
     .arguments = "TRACE...",
     .summary = "Replay a trace on a cluster and summarise the run",
-    .details = "TRACE is an sacct export, JSON Lines or SWF, plain or compressed; - is standard\n"
-               "input. An SWF trace without --config runs on a pool of processors. The database\n"
+    .details = "TRACE is an sacct export, JSON Lines or SWF, plain or compressed, or a folder\n"
+               "from gresim-collect; - is standard input. An SWF trace without --config runs on\n"
+               "a pool of processors. The database "
                "appears only when it is complete.\n\n"
                "Example:\n"
                "  gresim run sacct.txt --config /etc/slurm --out run.db\n"

@@ -48,9 +48,7 @@ static bool list_mixes(Purchase *purchase, GError **error)
 
 static Plan *plan_for(const Search *search, const Mix *mix)
 {
-    Plan *plan = plan_new(search->base);
-    if (!plan_value(plan, "what-if"))
-        plan_add(plan, "what-if", "yes");
+    Plan *plan = plan_for_study(search->base);
     for (int i = 0; i < search->purchase->offer_count; i++) {
         g_autofree char *override = offer_override(&search->purchase->offers[i], mix->counts[i]);
         if (mix->counts[i])
@@ -119,7 +117,7 @@ static bool try_largest(Search *search, GError **error)
     if (!measure_plan(search, plan, largest, error))
         return false;
     if (isnan(largest->value.mean))
-        return fail(error, "no job gives a %s; `gresim run` lists the partitions that have jobs",
+        return fail(error, "no job gives a %s; a plain run lists the partitions that have jobs",
                     purchase->measure.text);
     if (largest->lost_jobs > 0) {
         Mix today = *mix_at(purchase, 0);

@@ -1,7 +1,5 @@
 #include "sim/study/purchase_page.h"
 
-enum { SHOWN_MIXES = 30 };
-
 static const char *const state_names[] = {
     [MIX_MEETS] = "meets", [MIX_MISSES] = "misses", [MIX_LOSES_WORK] = "loses work"};
 
@@ -42,7 +40,7 @@ static void find_answer(Document *document, const Purchase *purchase)
     else
         document_finding(document, TONE_WARNING,
                          "No mix is sure to meet the target of %s: even with %s, the %s is %s. "
-                         "Raise max=, or see in `gresim report` whether limits hold the jobs.",
+                         "Raise max=, or see in a report whether limits hold the jobs.",
                          limit, name, purchase->measure.text, value);
     if (shown != mixes && mixes->state == MIX_MISSES)
         document_finding(document, TONE_PLAIN, "Without a purchase it is %s.",
@@ -117,8 +115,12 @@ static void add_mix(Table *table, const Purchase *purchase, const Mix *mix)
 static void add_mixes(Document *document, const Purchase *purchase)
 {
     document_heading(document, "Cost against %s", purchase->measure.text);
+    Table *curve = mix_table(document, purchase, "curve", LAYOUT_DATA);
+    document_chart(
+        document,
+        &(Chart){
+            "cost", "What each sum buys", CHART_CURVE, curve, {"cost", "value", "low", "high"}});
     Table *frontier = mix_table(document, purchase, "frontier", LAYOUT_ROWS);
-    frontier->shown_rows = SHOWN_MIXES;
     Table *all = mix_table(document, purchase, "mixes", LAYOUT_DATA);
     const Mix *mixes = (const Mix *)purchase->mixes->data;
     double lowest = INFINITY;
@@ -127,14 +129,11 @@ static void add_mixes(Document *document, const Purchase *purchase)
             continue;
         add_mix(all, purchase, mix);
         if (mix == purchase->best || (mix->state != MIX_LOSES_WORK && mix->value.mean < lowest)) {
+            add_mix(curve, purchase, mix);
             add_mix(frontier, purchase, mix);
             lowest = MIN(lowest, mix->value.mean);
         }
     }
-    document_chart(
-        document,
-        &(Chart){
-            "cost", "What each sum buys", CHART_CURVE, frontier, {"cost", "value", "low", "high"}});
     document_prose(document,
                    "These are the mixes tried that lose no work and beat every cheaper one. Each "
                    "figure is the mean of %s, and meets the target only if its whole 95%% interval "
@@ -147,7 +146,7 @@ void purchase_describe(Document *document, const Purchase *purchase)
     if (purchase->lost_anyway > 0)
         document_finding(document, TONE_WARNING,
                          "Today and with the largest mix alike, the cluster loses %s. No mix is "
-                         "blamed for those; `gresim run` says why they are lost.",
+                         "blamed for those; a plain run says why they are lost.",
                          spell_count(document, purchase->lost_anyway, "job"));
     find_answer(document, purchase);
     find_certainty(document, purchase);

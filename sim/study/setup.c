@@ -132,6 +132,14 @@ bool plan_is_what_if(const Plan *plan)
            (policy && !g_strv_contains((const char *[]){"slurm", "recorded", NULL}, policy));
 }
 
+Plan *plan_for_study(const Plan *base)
+{
+    Plan *plan = plan_new(base);
+    if (!plan_value(plan, "what-if"))
+        plan_add(plan, "what-if", "yes");
+    return plan;
+}
+
 static bool choose_policy(Setup *setup, GError **error)
 {
     const char *name = plan_value(setup->plan, "policy");

@@ -39,3 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
 
 /* Whether the plan asks about something other than the past. */
 bool plan_is_what_if(const Plan *plan);
+
+/* A copy that is a what-if unless told otherwise, so that a study's reference differs from its
+ * variants only in what is varied. */
+Plan *plan_for_study(const Plan *base);

@@ -1,6 +1,6 @@
 #include "sim/study/sweep.h"
 
-#include "model/version.h"
+#include "sim/study/digest.h"
 #include "sim/study/trials.h"
 
 #include <string.h>
@@ -17,6 +17,7 @@ static Variant *variant_new(const Variant *base, const char *key, const char *va
     g_autofree char *setting = g_strconcat(key, "=", value, NULL);
     Variant *variant = g_new(Variant, 1);
     variant->label = g_strconcat(base->label, *base->label ? ", " : "", setting, NULL);
+    variant->values = g_strconcat(base->values, *base->label ? ", " : "", value, NULL);
     variant->plan = plan_new(base->plan);
     if (g_str_has_prefix(key, "load.")) {
         plan_add(variant->plan, "load", setting + strlen("load."));
@@ -32,6 +33,7 @@ static void variant_free(void *element)
 {
     Variant *variant = element;
     g_free(variant->label);
+    g_free(variant->values);
     plan_free(variant->plan);
     g_free(variant);
 }
@@ -54,58 +56,6 @@ static bool add_axis(Sweep *sweep, const char *axis, GError **error)
     return true;
 }
 
-static void digest_text(GChecksum *digest, const char *text)
-{
-    g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
-static bool digest_file(GChecksum *digest, const char *path, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "a sweep must be able to read its input again, so %s must be a file",
-                    path);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    if (file)
-        g_checksum_update(digest, (const guchar *)g_mapped_file_get_contents(file),
-                          (gssize)g_mapped_file_get_length(file));
-    return file != NULL;
-}
-
-static bool names_file(const Choice *choice)
-{
-    return strcmp(choice->name, "trace") == 0 || strcmp(choice->name, "rewrite") == 0;
-}
-
-/* Of what the files hold, wherever they lie. */
-static GChecksum *digest_inputs(const Inputs *inputs, const Plan *base, GError **error)
-{
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
-    digest_text(digest, GRESIM_VERSION);
-    int count = 0;
-    const ConfigFile *files = inputs->site ? site_files(inputs->site, &count) : NULL;
-    for (int i = 0; i < count; i++)
-        digest_text(digest, files[i].text);
-    const Choice *choice;
-    for (int i = 0; (choice = plan_choice(base, i)); i++)
-        if (names_file(choice) && !digest_file(digest, choice->value, error))
-            return NULL;
-    return g_steal_pointer(&digest);
-}
-
-static char *key_of(const Sweep *sweep, const GChecksum *of_inputs, int run)
-{
-    g_autoptr(GChecksum) digest = g_checksum_copy(of_inputs);
-    const Plan *plan = sweep_variant(sweep, run / sweep->replicates)->plan;
-    const Choice *choice;
-    for (int i = 0; (choice = plan_choice(plan, i)); i++) {
-        if (!names_file(choice) && strcmp(choice->name, "config") != 0) {
-            digest_text(digest, choice->name);
-            digest_text(digest, choice->value);
-        }
-    }
-    return g_strdup_printf("%.20s-%d", g_checksum_get_string(digest), run % sweep->replicates);
-}
-
 static bool try_variants(const Sweep *sweep, const Inputs *inputs, GError **error)
 {
     for (int i = 0; i < (int)sweep->variants->len; i++) {
@@ -126,23 +76,23 @@ Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes
     sweep->replicates = replicates;
     sweep->variants = g_ptr_array_new_with_free_func(variant_free);
     Variant *plain = g_new(Variant, 1);
-    *plain = (Variant){g_strdup(*axes ? "" : "as given"), plan_new(base)};
+    *plain = (Variant){g_strdup(*axes ? "" : "as given"), g_strdup(""), plan_for_study(base)};
     g_ptr_array_add(sweep->variants, plain);
-    /* All variants are what-ifs, so that they differ only in what is varied. */
-    if (!plan_value(base, "what-if"))
-        plan_add(plain->plan, "what-if", "yes");
     for (; *axes; axes++)
         if (!add_axis(sweep, *axes, error))
             return NULL;
 
-    g_autoptr(GChecksum) digest = digest_inputs(inputs, base, error);
-    if (!digest || !try_variants(sweep, inputs, error))
+    if (!try_variants(sweep, inputs, error))
         return NULL;
     sweep->run_count = (int)sweep->variants->len * replicates;
     sweep->results = g_new0(Result *, sweep->run_count);
     sweep->keys = g_new0(char *, sweep->run_count + 1);
-    for (int run = 0; run < sweep->run_count; run++)
-        sweep->keys[run] = key_of(sweep, digest, run);
+    g_autoptr(GChecksum) of_inputs = digest_inputs(inputs);
+    for (int run = 0; run < sweep->run_count; run++) {
+        g_autofree char *digest =
+            digest_plan(of_inputs, sweep_variant(sweep, run / replicates)->plan);
+        sweep->keys[run] = g_strdup_printf("%s-%d", digest, run % replicates);
+    }
     return g_steal_pointer(&sweep);
 }
 

@@ -6,7 +6,8 @@
 enum { MAX_SWEEP_RUNS = 100000 };
 
 typedef struct {
-    char *label; /* "load=1.2, bf_window=1440" */
+    char *label;  /* "load=1.2, bf_window=1440" */
+    char *values; /* "1.2, 1440" */
     Plan *plan;
 } Variant;
 

@@ -6,7 +6,7 @@ static const char *const verdict_names[] = {"reference", "loses work", "lower",
                                             "higher",    "noise",      "unknown"};
 
 typedef struct {
-    const char *label;
+    const char *label, *values;
     Interval value, change;
     double lost_jobs;
     Verdict verdict;
@@ -26,6 +26,7 @@ static Standing standing_of(const Sweep *sweep, int variant, const Measure *meas
     Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
     Standing standing = {
         .label = sweep_variant(sweep, variant)->label,
+        .values = sweep_variant(sweep, variant)->values,
         .value = results_interval(NULL, results, sweep->replicates, measure),
         .change = results_interval(first, results, sweep->replicates, measure),
         .lost_jobs = results_mean(results, sweep->replicates, FIGURE_LOST_JOBS),
@@ -106,7 +107,7 @@ static void add_findings(Document *document, const Sweep *sweep, const Standing 
         faulty += sweep->results[run]->errors > 0;
     if (faulty)
         document_finding(document, TONE_WARNING,
-                         "The checker found errors in %s; the view `runs` names them.",
+                         "The checker found errors in %s; the view \"runs\" names them.",
                          spell_count(document, faulty, "run"));
 }
 
@@ -122,6 +123,7 @@ static void add_standings(Document *document, const Standing *standings, int cou
 {
     CellKind kind = measure_kind(measure);
     const Column columns[] = {{"variant", "Variant", CELL_TEXT},
+                              {"values", NULL, CELL_TEXT},
                               {"lost_jobs", "Lost jobs", CELL_COUNT},
                               {"value", figure_columns[measure->figure].heading, kind},
                               {"low", NULL, kind},
@@ -135,6 +137,7 @@ static void add_standings(Document *document, const Standing *standings, int cou
     Table *table = document_table(document, "variants", LAYOUT_ROWS, columns);
     for (const Standing *standing = standings; standing < standings + count; standing++) {
         table_text(table, standing->label);
+        table_text(table, standing->values);
         table_number(table, standing->lost_jobs);
         add_interval(table, standing->value);
         add_interval(table, standing->change);
@@ -144,13 +147,13 @@ static void add_standings(Document *document, const Standing *standings, int cou
                                       "Each variant, with its 95% interval",
                                       CHART_INTERVALS,
                                       table,
-                                      {"variant", "value", "low", "high"}});
+                                      {"values", "value", "low", "high"}});
     if (count > 1)
         document_chart(document, &(Chart){"changes",
                                           "Change from the reference, with its 95% interval",
                                           CHART_INTERVALS,
                                           table,
-                                          {"variant", "change", "change_low", "change_high"}});
+                                          {"values", "change", "change_low", "change_high"}});
 }
 
 static void add_figures(Document *document, const Sweep *sweep)

@@ -60,6 +60,7 @@ TEST(cli, never_overwrites_an_input)
         "gresim run $on --force --out link",
         "gresim run $on --force --out site/../site/slurm.conf",
         "gresim run - --config site --force --out jobs.jsonl <jobs.jsonl",
+        "gresim run . --config site --force --out jobs.jsonl",
         "gresim sweep $on --force --out jobs.jsonl",
         "gresim sweep $on --force --html site/slurm.conf",
         "gresim sweep $on --force --out s.db --array-script jobs.jsonl",
