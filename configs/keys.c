@@ -103,9 +103,11 @@ bool as_options(Reader *reader, const Field *field, const Key *key, void *target
     g_auto(GStrv) list = split_list(field->value + (field->value[0] == '='));
     for (char **option = list; *option; option++) {
         g_auto(GStrv) parts = g_strsplit(*option, "=", 2);
-        /* Slurm finds the first mention of an option. */
+        /* Slurm finds the first mention of an option, and a switch is on whatever follows it. */
+        const Key *known = find_key(key->detail, parts[0]);
+        bool bare = !parts[1] || (field->place.line && known && known->parse == as_bool);
         if (!record_field(options, parts[0]) &&
-            !reader_set(reader, options, parts[0], parts[1] ? parts[1] : "yes", field->place))
+            !reader_set(reader, options, parts[0], bare ? "yes" : parts[1], field->place))
             return false;
     }
     /* Slurm passes over an option that it does not know, so a site runs as if it were absent. */

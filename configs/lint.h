@@ -30,3 +30,14 @@ typedef struct {
     int line;
     const char *message; /* what was found, and the fix */
 } Finding;
+
+typedef struct {
+    const char *name;
+    const char *severity; /* "error": Slurm refuses the setting or drains a node for it */
+    const char *consequence;
+} LintRuleInfo;
+
+extern const LintRuleInfo lint_rules[LINT_RULES];
+
+/* The Findings, by file and line. The site owns them. */
+const GArray *site_lint(Site *site);

@@ -35,6 +35,7 @@ typedef struct {
     const char *name;
     Place place;
     GArray *fields; /* of Field */
+    int indent;     /* of a table's row */
     bool dumped;    /* a running Slurm printed it, so it holds no typing mistakes */
 } Record;
 

@@ -13,7 +13,8 @@ static int edits_between(const char *a, int a_length, const char *b, int b_lengt
             int best = i + j;
             if (i > 0 && j > 0) {
                 best = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
-                best = MIN(best, edits[i - 1][j - 1] + (g_ascii_tolower(a[i - 1]) != b[j - 1]));
+                best = MIN(best, edits[i - 1][j - 1] +
+                                     (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1])));
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = MIN(best, edits[i - 2][j - 2] + 1);

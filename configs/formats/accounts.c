@@ -36,7 +36,7 @@ static GPtrArray *split_items(const char *text)
     char quote = 0;
     for (const char *at = text;; at++) {
         /* A dump does not escape an apostrophe within a description. */
-        bool closes = quote && *at == quote && strchr(": \t#", at[1]);
+        bool closes = quote && *at == quote && strchr(":#", at[1 + strspn(at + 1, " \t")]);
         if (closes || (!quote && (*at == '\'' || *at == '"'))) {
             quote = (char)(closes ? 0 : *at);
         } else if (*at && (quote || (*at == ':' ? colon_is_within(item, at + 1) : *at != '#'))) {

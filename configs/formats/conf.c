@@ -158,6 +158,20 @@ static void inherit(Record *record, const Record *defaults)
     }
 }
 
+/* Old versions let a second line change a partition. */
+static bool redefine(Reader *reader, Record *partition, const Record *again)
+{
+    reader_flag(reader, LINT_INVALID_SETTING, again->place,
+                "Partition %s is already defined at line %d. Merge the two lines.", partition->name,
+                partition->place.line);
+    reader_assume(reader, "the lines that define partition %s add up", partition->name);
+    EACH_VALUE (Field, field, again->fields)
+        if (!same_word(field->key, "PartitionName") &&
+            !reader_set(reader, partition, field->key, field->value, field->place))
+            return false;
+    return true;
+}
+
 static bool take_slurm_conf(Reader *reader, Conf *conf, Field first, Record *record)
 {
     static const char *const openers[] = {[RECORD_NODE] = "NodeName",
@@ -169,6 +183,9 @@ static bool take_slurm_conf(Reader *reader, Conf *conf, Field first, Record *rec
             continue;
         if (conf->defaults[kind])
             inherit(record, conf->defaults[kind]);
+        if (kind == RECORD_PARTITION && reader->records[kind]->len <= MAX_PARTITIONS &&
+            reader_find(reader, kind, first.value))
+            return redefine(reader, reader_find(reader, kind, first.value), record);
         if (!same_word(first.value, "DEFAULT"))
             return enlist(reader, kind, first, record);
         conf->defaults[kind] = record;

@@ -4,7 +4,7 @@
 
 #include "text/input.h"
 
-enum { MAX_FILE_BYTES = 256 << 20, HEAD_BYTES = 8192, MAX_INCLUDES = 10000 };
+enum { MAX_FILE_BYTES = 32 << 20, HEAD_BYTES = 8192, MAX_INCLUDES = 10000 };
 
 typedef struct {
     const char *name; /* Slurm's name for the file; or NULL */
@@ -33,7 +33,6 @@ static const Format formats[] = {
     {NULL, "^(SwitchName=\\S+ Level|BlockName=\\S+ BlockIndex)=", scontrol_read,
      KIND(SWITCH) | KIND(BLOCK)},
     {"accounts.cfg", "^(Cluster|QOS) - \\S", accounts_read},
-    {NULL, HEADER(COLUMN("Account") COLUMN("Raw ?Usage")), sshare_read},
     {NULL, HEADER(COLUMN("Account") COLUMN("User") COLUMN("Share")), association_table_read,
      KIND(ACCOUNT)},
     {NULL, HEADER(COLUMN("Node ?Name") COLUMN("Time ?Start") COLUMN("State")), event_table_read,
@@ -43,6 +42,7 @@ static const Format formats[] = {
     {NULL, HEADER(COLUMN("Name") COLUMN("Node ?Name") COLUMN("Time ?Start")),
      reservation_table_read, .repeats = true},
     {NULL, HEADER("\\W*Name\\b" COLUMN("Priority")), qos_table_read, KIND(QOS)},
+    {NULL, HEADER(COLUMN("Account") COLUMN("Raw ?Usage")), sshare_read},
     {NULL, "^sdiag output at", sdiag_read},
 };
 
@@ -73,7 +73,7 @@ static bool load(Reader *reader, ConfigFile *file)
             if (text->len + length > MAX_FILE_BYTES || strlen(line) != length)
                 return input_fail(input, &reader->error, "%s",
                                   strlen(line) != length ? "this is not a text file"
-                                                         : "the file is larger than 256 MB");
+                                                         : "the file is larger than 32 MB");
             g_string_append_c(g_string_append(text, line), '\n');
         }
         if (reader->error)
@@ -194,6 +194,10 @@ static bool offer_folder(Reader *reader, const char *path)
 
 static bool is_needed(const Reader *reader, const Format *format)
 {
+    /* slurm.conf does not list the dynamic nodes that MaxNodeCount makes room for. */
+    if (format->supplies == KIND(NODE) && format->read == scontrol_read &&
+        !reader->settings->dumped && record_value(reader->settings, "MaxNodeCount"))
+        return true;
     for (int kind = 0; kind < RECORD_KINDS; kind++)
         if ((format->supplies >> kind & 1) && reader->records[kind]->len)
             return false;

@@ -3,6 +3,7 @@
 #include "configs/formats/formats.h"
 
 typedef struct {
+    bool only_dynamic; /* slurm.conf has told of the others */
     bool in_settings;
     GString *item; /* the lines of the one being read */
     Place start;
@@ -59,7 +60,8 @@ static void describe_by_tres(Reader *reader, const char *tres, Record *node)
     reader_assume(reader, "the dump gives only CfgTRES, so each CPU is taken to be a core");
 }
 
-static bool take_node(Reader *reader, Dump *dump, const char *name)
+/* Keeps what describes the node, under slurm.conf's keys. */
+static Record *describe_node(Reader *reader, const Dump *dump, const char *name)
 {
     static const char *const renamed[][2] = {{"CPUTot", "CPUs"}, {"AvailableFeatures", "Features"}};
     Record *node = reader_record(reader, name, dump->start);
@@ -79,8 +81,18 @@ static bool take_node(Reader *reader, Dump *dump, const char *name)
                        reader_format(reader, "%.*s", (int)strcspn(field->value, "("), field->value),
                        dump->start);
     }
+    return node;
+}
+
+static bool take_node(Reader *reader, Dump *dump, const char *name)
+{
     const char *tres = record_value(dump->scratch, "CfgTRES");
     const char *state = record_value(dump->scratch, "State");
+    if (dump->only_dynamic && !(state && strstr(state, "DYNAMIC_NORM")))
+        return true;
+    Record *node = describe_node(reader, dump, name);
+    if (state && g_str_has_prefix(state, "FUTURE"))
+        reader_set(reader, node, "State", "FUTURE", dump->start);
     if (!record_field(node, "CPUs") && !tres)
         return reader_fail(reader, dump->start, "node %s has neither CPUTot nor CfgTRES", name);
     if (!record_field(node, "CPUs"))
@@ -185,7 +197,10 @@ bool scontrol_read(Reader *reader, const ConfigFile *file)
 {
     g_autoptr(GString) item = g_string_new(NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
-    Dump dump = {.item = item, .alike = groups, .scratch = reader_record(reader, "", (Place){0})};
+    Dump dump = {.only_dynamic = reader->records[RECORD_NODE]->len,
+                 .item = item,
+                 .alike = groups,
+                 .scratch = reader_record(reader, "", (Place){0})};
     if (!reader->settings->fields->len)
         reader->settings->place = file_start(file);
     bool valid = lines_visit(reader, file, visit_line, &dump) && finish_item(reader, &dump);

@@ -70,6 +70,7 @@ static bool read_row(Reader *reader, Sheet *sheet, const char *line, Place place
     g_autoptr(GPtrArray) cells = cut(sheet, line);
     Record *row = reader_record(reader, "", place);
     row->dumped = true;
+    row->indent = (int)strspn(line, " \"");
     for (guint i = 0; i < MIN(cells->len, sheet->keys->len); i++) {
         const char *key = sheet->keys->pdata[i], *cell = cells->pdata[i];
         if (sheet->ruler && g_str_has_suffix(cell, "+") && !word_among(key, "Reason State Cluster"))

@@ -66,20 +66,53 @@ static bool visit_usage(Reader *reader, Record *row)
     return enlist(reader, RECORD_USAGE, row, "Account");
 }
 
+/* sshare indents each account under its parent. It may list only some users, and tells neither
+ * their QOS nor their limits. */
+static bool derive_accounts(Reader *reader)
+{
+    g_autoptr(GPtrArray) above = g_ptr_array_new();
+    EACH (Record, row, reader->records[RECORD_USAGE]) {
+        const char *user = record_value(row, "User"), *shares = record_value(row, "RawShares");
+        const char *partition = record_value(row, "Partition"), *parent = row->name;
+        accounts_root(reader, row->place);
+        if (!user && g_str_equal(row->name, "root"))
+            continue;
+        if (!user) {
+            while (above->len && ((Record *)above->pdata[above->len - 1])->indent >= row->indent)
+                g_ptr_array_remove_index(above, above->len - 1);
+            parent = above->len ? ((Record *)above->pdata[above->len - 1])->name : "root";
+            g_ptr_array_add(above, row);
+        }
+        Record *record = reader_add(reader, user ? RECORD_USER : RECORD_ACCOUNT,
+                                    user ? user : row->name, row->place);
+        record->dumped = true;
+        record_set(record, (Field){"Parent", parent, row->place});
+        record_set(record, (Field){"Fairshare", shares, row->place});
+        record_set(record, (Field){"Partition", partition, row->place});
+    }
+    reader->accounts_partial = true;
+    return reader_assume(reader, "there is no accounts.cfg, so accounts and shares are those that "
+                                 "sshare shows, open to all and without limits");
+}
+
 bool sshare_read(Reader *reader, const ConfigFile *file)
 {
-    return sheet_visit(reader, file, "RawUsage", visit_usage);
+    return sheet_visit(reader, file, "RawUsage", visit_usage) &&
+           (reader->records[RECORD_ACCOUNT]->len || derive_accounts(reader));
 }
 
 /* NULL for a state in which the node is there to be used, as when it is powered down. */
 static const char *outage_of(const char *state)
 {
-    static const char *const outages[][2] = {{"^FUT", "FUTURE"},
-                                             {"(^|\\+)DOWN", "DOWN"},
-                                             {"DRAIN|DRNG|FAIL|MAINT|INVAL|BOOT|UNK", "DRAIN"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(outages); i++)
-        if (g_regex_match_simple(outages[i][0], state, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            return outages[i][1];
+    static const char *const unusable[] = {"DRAIN", "DRNG", "FAIL", "MAINT",
+                                           "INVAL", "BOOT", "UNK"};
+    if (strcasestr(state, "FUT"))
+        return "FUTURE";
+    if (strcasestr(state, "DOWN") == state || strcasestr(state, "+DOWN"))
+        return "DOWN";
+    for (size_t i = 0; i < G_N_ELEMENTS(unusable); i++)
+        if (strcasestr(state, unusable[i]))
+            return "DRAIN";
     return NULL;
 }
 

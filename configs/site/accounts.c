@@ -41,10 +41,28 @@ static bool set_limit(GArray *limits, Limit limit, const char *text)
     return valid && limits->len <= MAX_FIELDS;
 }
 
+static void check_enforced(Reader *reader, const Field *field, const char *tres)
+{
+    const Accounts *accounts = &reader->site.accounts;
+    if (g_str_has_suffix(field->value, "-1") ||
+        (accounts->enforce_limits && (!tres || g_strv_contains(accounts->tracked_tres, tres) ||
+                                      word_among(tres, "energy fs/disk vmem pages"))))
+        return;
+    const char *missing = accounts->enforce_limits ? tres : "limits";
+    const char *setting =
+        accounts->enforce_limits ? "AccountingStorageTRES" : "AccountingStorageEnforce";
+    if (reader_skip(reader, "limits of accounts and QOS that need `%s` in %s", missing, setting)
+            ->count == 1)
+        reader_flag(reader, LINT_LIMIT_NOT_ENFORCED, field->place,
+                    "%s=%s does nothing, nor does any limit like it. Add `%s` to %s.", field->key,
+                    field->value, missing, setting);
+}
+
 static bool as_limit(Reader *reader, const Field *field, const Key *key, void *target)
 {
     GArray *limits = ((Draft *)target)->limits;
     Limit limit = *(const Limit *)key->detail;
+    check_enforced(reader, field, NULL);
     if (limit.tres || limit.measure > MEASURE_TRES_RUN_MINUTES)
         return set_limit(limits, limit, field->value) ||
                bad_value(reader, field,
@@ -56,6 +74,7 @@ static bool as_limit(Reader *reader, const Field *field, const Key *key, void *t
             limit.tres = reader_keep(reader, g_ascii_strdown(*item, equals - *item));
         if (!equals || !set_limit(limits, limit, equals + 1))
             return bad_value(reader, field, "counts such as cpu=64,mem=512G,gres/gpu=8");
+        check_enforced(reader, field, limit.tres);
     }
     return true;
 }
@@ -196,7 +215,7 @@ typedef struct {
     GHashTable *qos_names;
     Association *associations;
     int count;
-    bool has_limits;
+
     GHashTable *by_name; /* "account" and "account user partition" -> Association */
 } Build;
 
@@ -214,7 +233,7 @@ static bool add_qos(Build *build, const Record *record)
         return false;
     draft.qos.limits = (const Limit *)(void *)draft.limits->data;
     draft.qos.limit_count = (int)draft.limits->len;
-    build->has_limits |= draft.limits->len > 0;
+
     g_array_append_val(build->qos, draft.qos);
     return true;
 }
@@ -262,7 +281,9 @@ static bool add_association(Build *build, const Record *record, bool is_user)
                                    .shares = 1,
                                    .is_default = preferred && above && same_word(preferred, above),
                                    .priority = parent ? parent->priority : 0,
-                                   .qos = parent ? parent->qos : normal,
+                                   .qos = parent                     ? parent->qos
+                                          : reader->accounts_partial ? no_names
+                                                                     : normal,
                                    .default_qos = parent ? parent->default_qos : NULL}};
     if (!keys_apply(reader, &association_keys, record, &draft))
         return false;
@@ -272,11 +293,16 @@ static bool add_association(Build *build, const Record *record, bool is_user)
     *added = draft.association;
     added->limits = (const Limit *)(void *)draft.limits->data;
     added->limit_count = (int)draft.limits->len;
-    build->has_limits |= draft.limits->len > 0;
+
     for (const char *const *name = added->qos; *name; name++)
         mention_qos(build, *name);
     mention_qos(build, added->default_qos);
     const char *key = association_key(reader, added->account, added->user, added->partition);
+    /* Without -m, sshare shows a user's associations with partitions as rows that are alike. */
+    if (is_user && reader->accounts_partial && g_hash_table_contains(build->by_name, key)) {
+        build->count--;
+        return true;
+    }
     return g_hash_table_insert(build->by_name, (char *)key, added) ||
            reader_fail(reader, record->place, "%s is defined twice", record->name);
 }
@@ -333,13 +359,12 @@ bool accounts_build(Reader *reader)
         mention_qos(&build, cluster->partitions[i].qos);
 
     Accounts *accounts = &reader->site.accounts;
+    accounts->enforce_associations &= !reader->accounts_partial;
     accounts->associations = build.associations;
     accounts->association_count = build.count;
     accounts->qos = (const Qos *)(void *)build.qos->data;
     accounts->qos_count = (int)build.qos->len;
-    if (!accounts->enforce_limits && build.has_limits)
-        reader_skip(reader,
-                    "limits of accounts and QOS, since AccountingStorageEnforce lacks `limits`");
+
     if (!count && (accounts->enforce_associations || reader->site.priority.weight_fairshare))
         reader_assume(reader, "there is no accounts.cfg, so the accounts that jobs name have equal "
                               "shares and no limits");

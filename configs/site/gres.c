@@ -274,8 +274,7 @@ static bool add_shared(Build *build, const Wanted *wanted)
             g_array_append_val(gpus, i);
     }
     if (!gpus->len)
-        return reader_fail(build->reader, build->place, "%s has %s, but no GPU for them to share",
-                           build->node->name, wanted->name);
+        return reader_skip(build->reader, "%s on nodes that have no GPU to share", wanted->name);
     give_each_gpu_a_row(build);
     int64_t left = wanted->count;
     for (guint i = 0; i < gpus->len; i++) {

@@ -122,9 +122,10 @@ static void check_cores(Reader *reader, const NodeEntry *node, const NodeKind *k
                             "Cores=0-%d for socket 0, and so on.",
                             kind->cores_per_socket - 1);
     if (reach->highest >= kind->cores)
-        reader_flag(reader, LINT_CORES_OUT_OF_RANGE, cores->place,
-                    "%s=%s, but %s has %d cores. These look like thread numbers. %s", cores->key,
-                    cores->value, node->name, kind->cores, fix);
+        reader_flag(
+            reader, LINT_CORES_OUT_OF_RANGE, cores->place,
+            "%s=%s: the lists run to %d, but %s has %d cores. These look like thread numbers. %s",
+            cores->key, cores->value, reach->highest, node->name, kind->cores, fix);
     else
         reader_flag(reader, LINT_CORES_OFF_SOCKET, cores->place,
                     "%s=%s is neither one whole socket of %s nor all its cores. %s", cores->key,

@@ -181,6 +181,9 @@ static bool spec_read(Reader *reader, const NodeEntry *node, const GPtrArray *ro
     *spec = (NodeSpec){.kind.mem_mb = 1, .node = {.weight = 1, .features = no_features}};
     if (!keys_apply(reader, &node_keys, node->record, spec))
         return false;
+    if (!record_value(node->record, "RealMemory") && reader->files->len)
+        reader_assume(reader, "nodes without RealMemory have 1 MB, as in Slurm; if jobs ask for "
+                              "more, add --set node.ALL.RealMemory=MB");
     if (spec->kind.spec_mem_mb >= spec->kind.mem_mb)
         spec->kind.spec_mem_mb = 0;
     return settle_shape(reader, node, spec) && settle_spec_cores(reader, node, spec) &&
@@ -325,14 +328,6 @@ NodeSet *nodes_resolve(Reader *reader, const Field *field, NodeChoice choice)
     return g_steal_pointer(&nodes);
 }
 
-static bool has_any_feature(const Node *node, char **features)
-{
-    for (; *features; features++)
-        if (g_strv_contains(node->features, *features))
-            return true;
-    return false;
-}
-
 static bool build_node_set(Reader *reader, const Record *record)
 {
     static const Key fields[] = {{"Nodes"}, {"Feature"}, {0}};
@@ -342,13 +337,11 @@ static bool build_node_set(Reader *reader, const Record *record)
     if (!reader_keep(reader, nodes) || !keys_apply(reader, &keys, record, NULL))
         return false;
     g_hash_table_insert(reader->node_sets, (char *)record->name, nodes);
-    const char *expression = record_value(record, "Feature");
-    g_auto(GStrv) features = g_strsplit_set(expression ? expression : "", ",|", -1);
-    for (int i = 0; expression && i < cluster->node_count; i++)
-        if (has_any_feature(&cluster->nodes[i], features))
+    const char *feature = record_value(record, "Feature");
+    for (int i = 0; feature && i < cluster->node_count; i++)
+        if (g_strv_contains(cluster->nodes[i].features, feature))
             nodeset_add(nodes, i);
-    return reader_spend(reader, expression ? cluster->node_count : nodes->word_count,
-                        record->place);
+    return reader_spend(reader, feature ? cluster->node_count : nodes->word_count, record->place);
 }
 
 static bool take_down(Reader *reader, const Record *record, Node *nodes)

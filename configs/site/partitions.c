@@ -212,10 +212,6 @@ bool partitions_build(Reader *reader)
         Partition *partition = &partitions[cluster->partition_count];
         if (cluster->partition_count == MAX_PARTITIONS)
             return reader_fail(reader, record->place, "more than %d partitions", MAX_PARTITIONS);
-        const Record *first = reader_find(reader, RECORD_PARTITION, record->name);
-        if (first != record)
-            return reader_fail(reader, record->place, "partition %s is already defined at %s:%d",
-                               record->name, first->place.file, first->place.line);
         partition->index = cluster->partition_count++;
         const Field *chosen = record_field(record, "Default");
         bool is_default = false;
@@ -227,6 +223,8 @@ bool partitions_build(Reader *reader)
             cluster->default_partition = partition;
             overridden = !chosen->place.line;
         }
+        if (reader->site.preempt.gang && partition->max_share > 1)
+            reader_not_modelled(reader, "time slicing of jobs that share CPUs (PreemptMode=GANG)");
     }
     return true;
 }

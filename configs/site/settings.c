@@ -59,7 +59,7 @@ static const Key scheduler_options[] = {
     {"bf_window_linear", as_tunable, BACKFILL(window_linear_s), WITHIN(0, YEAR_S)},
     {"default_queue_depth", as_tunable, SCHEDULER(default_queue_depth), WITHIN(0, UNLIMITED)},
     {"defer", as_bool, SCHEDULER(defer)},
-    {"defer_batch", as_bool, SCHEDULER(defer_batch)},
+
     {"kill_invalid_depend", as_bool, SCHEDULER(kill_invalid_depend)},
     {"max_switch_wait", as_tunable, SCHEDULER(max_switch_wait_s), WITHIN(0, UNLIMITED)},
     {"pack_serial_at_end", as_bool, CLUSTER(pack_serial_at_end)},
@@ -77,6 +77,7 @@ static const Key scheduler_options[] = {
 static const KeyTable scheduler_parameters = {
     "SchedulerParameters options", scheduler_options,
     "bf_allow_magnetic_slot bf_hetjob_immediate bf_hetjob_prio bf_licenses bf_topopt_enable "
+    "defer_batch "
     "delay_boot "
     "extra_constraints ignore_constraint_validation ignore_prefer_validation max_array_tasks "
     "reduce_completing_frag time_min_as_soft_limit",

@@ -1,0 +1,76 @@
+#include "tests/configs/sites.h"
+
+#define SITE                                                                                       \
+    "NodeName=n RealMemory=9\nAccountingStorageEnforce=limits\nAccountingStorageTRES=gres/gpu:a\n"
+
+/* One site, as `sacctmgr dump` and `sacctmgr -P show` of Slurm 26.05.3 print it. */
+#define DUMP                                                                                       \
+    "QOS - 'low':Description='students' jobs: slow':MaxJobsPU=2:GraceTime=120:Preempt=+normal\n"   \
+    "Cluster - 'oracle':Fairshare=1:QOS='normal'\nParent - 'root'\n"                               \
+    "Account - 'bio':Fairshare=3:GrpTRES=gres/gpu:a=3,mem=62.50G:MaxWallDurationPerJob=90\n"       \
+    "Parent - 'bio'\nUser - 'u1':DefaultAccount='bio':Fairshare=2147483647:QOS='+low'\n"
+#define TABLES                                                                                     \
+    "-- "                                                                                          \
+    "qos.txt\nName|Priority|GraceTime|Preempt|PreemptMode|MaxJobsPU\nlow|0|00:02:00|normal|"       \
+    "cluster|2\n"                                                                                  \
+    "-- assoc.txt\nCluster|Account|User|Partition|ParentName|Share|QOS|Def QOS|GrpTRES|MaxWall\n"  \
+    "oracle|root||||1|normal|||\noracle|bio|||root|3|normal||gres/gpu:a=3,mem=62.50G|01:30:00\n"   \
+    "oracle|bio|u1|||parent|normal,low|||01:30:00\n"
+#define SSHARE                                                                                     \
+    "Account                    User  RawShares    RawUsage \n"                                    \
+    "-------------------- ---------- ---------- ----------- \n"                                    \
+    "root                                               700 \n"                                    \
+    " bio                                     3         700 \n"                                    \
+    "  bio                        u1     parent         500 \n"                                    \
+    "  lab                                    5         200 \n"
+
+static void check_bio(const Site *site)
+{
+    REQUIRE(site && site->accounts.association_count == 3);
+    const Association *bio = &site->accounts.associations[1], *user = bio + 1;
+    REQUIRE(bio->limit_count == 3 && user->limit_count == 1);
+    CHECK_TEXT(bio->limits[0].tres, "gres/gpu:a");
+    CHECK(bio->shares == 3 && bio->limits[1].value == 64000);
+    CHECK(user->limits[0].measure == MEASURE_WALL_MINUTES && user->limits[0].value == 90);
+    CHECK(user->parent == bio && user->shares_parent && user->is_default);
+    CHECK(g_strv_contains(user->qos, "low") && g_strv_contains(user->qos, "normal"));
+    const Qos *low = site->accounts.qos;
+    CHECK(low->grace_time_s == 120 && low->limits[0].scope == SCOPE_USER);
+    CHECK_TEXT(low->preempts[0], "normal");
+    CHECK_TEXT(notes_of(site), "");
+}
+
+TEST(accounts, the_dump_and_the_tables_agree)
+{
+    check_bio(site_of(SITE "-- accounts.cfg\n" DUMP, NULL));
+    check_bio(site_of(SITE "-- oracle.cfg\n" DUMP, NULL));
+    check_bio(site_of(SITE TABLES, NULL));
+}
+
+TEST(accounts, usage_counts_unless_it_is_from_the_end)
+{
+    const Site *site = site_of(SITE "-- accounts.cfg\n" DUMP "-- sshare.txt\n" SSHARE, NULL);
+    CHECK(site && site->accounts.associations[2].raw_usage == 500);
+    site = site_of(SITE "-- accounts.cfg\n" DUMP "-- sshare-at-end.txt\n" SSHARE, NULL);
+    CHECK(site && site->accounts.associations[2].raw_usage == 0);
+    CHECK_REFUSED("a and b tell the same thing", SITE "-- a\n" SSHARE "-- b\n" SSHARE);
+}
+
+TEST(accounts, sshare_alone_gives_the_tree)
+{
+    const Site *site = site_of(SITE "-- sshare.txt\n" SSHARE, NULL);
+    REQUIRE(site && site->accounts.association_count == 4);
+    const Association *lab = &site->accounts.associations[2];
+    CHECK_TEXT(lab->parent->account, "bio");
+    CHECK(lab->shares == 5 && lab->raw_usage == 200 && !site->accounts.enforce_associations);
+}
+
+TEST(accounts, refuses_with_file_and_line)
+{
+    CHECK_REFUSED("accounts.cfg:2: u1 is under lab",
+                  SITE "-- accounts.cfg\nParent - lab\nUser - u1\n");
+    CHECK_REFUSED("GrpTRES=cpu: expected counts", SITE "-- accounts.cfg\nQOS - a:GrpTRES=cpu\n");
+    CHECK_REFUSED("expected a line of `sacctmgr dump`", SITE "-- accounts.cfg\nhello\n");
+    CHECK_REFUSED("Account is cut short",
+                  SITE "-- s\nAccount  RawUsage\n------- ---------\nbiolog+         5\n");
+}
