@@ -5,6 +5,12 @@
 
 enum { NODES_SHOWN = 4 };
 
+/* Kinds past the 64th share bits, which costs only time. */
+static uint64_t kind_bit(const Cluster *cluster, const NodeKind *kind)
+{
+    return 1ULL << (kind - cluster->kinds) % WORD_BITS;
+}
+
 static int64_t capacity_for(const NodeKind *kind, const GresRequest *gres)
 {
     int64_t count = 0;
@@ -111,14 +117,17 @@ static Slice find_slice(const Cluster *cluster, const Ask *ask, const int *censu
     if (!request->tasks && !ask->wants_gpus)
         most = MIN(most, fewest);
     for (int nodes = fewest; nodes <= most && fewest >= ask->partition->min_nodes; nodes++) {
-        Slice slice;
+        Slice slice = {0};
         Room room;
         int takers = 0;
         if (!cut_slice(cluster, ask, nodes, &slice))
             continue;
-        for (int k = 0; k < cluster->kind_count; k++)
-            if (census[k] && room_find(&cluster->kinds[k], room_no_load(), ask, &slice, &room))
-                takers += census[k];
+        for (int k = 0; k < cluster->kind_count; k++) {
+            if (!census[k] || !room_find(&cluster->kinds[k], room_no_load(), ask, &slice, &room))
+                continue;
+            takers += census[k];
+            slice.kinds |= kind_bit(cluster, &cluster->kinds[k]);
+        }
         if (takers >= nodes)
             return slice;
     }
@@ -204,6 +213,23 @@ static void describe_all(const Ledger *ledger, const Ask *ask, const FitQuery *q
     }
 }
 
+/* A look at the counts alone, which settles most questions about a busy cluster. */
+static void drop_hopeless(const Ledger *ledger, const Ask *ask, const FitQuery *query,
+                          NodeSet *nodes)
+{
+    const Cluster *cluster = ledger->cluster;
+    if (!query->gone)
+        nodeset_and(nodes, ledger->with_free_cpus);
+    if (!query->gone && ask->slice.gpus)
+        nodeset_and(nodes, ledger->with_free_gpus);
+    NODESET_EACH (node, nodes) {
+        const NodeKind *kind = cluster->nodes[node].kind;
+        if (!(ask->slice.kinds & kind_bit(cluster, kind)) ||
+            (!query->gone && !room_is_conceivable(kind, &ledger->nodes[node].load, &ask->slice)))
+            nodeset_remove(nodes, node);
+    }
+}
+
 static bool find_within(const Ledger *ledger, const Ask *ask, const FitQuery *query,
                         const NodeSet *network, GString *witness)
 {
@@ -211,10 +237,7 @@ static bool find_within(const Ledger *ledger, const Ask *ask, const FitQuery *qu
     nodeset_and(nodes, network);
     nodeset_and(nodes, ask->eligible);
     nodeset_and(nodes, ledger->up);
-    if (!query->gone)
-        nodeset_and(nodes, ledger->with_free_cpus);
-    if (!query->gone && ask->slice.gpus)
-        nodeset_and(nodes, ledger->with_free_gpus);
+    drop_hopeless(ledger, ask, query, nodes);
     if (!choose_nodes(ledger, ask, query, nodes))
         return false;
     if (witness)

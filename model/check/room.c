@@ -118,8 +118,7 @@ bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const
                Room *room)
 {
     bool whole = ask->guards_node || ask->partition->selection.unit == UNIT_SOCKET;
-    if (load->guards || (whole && load->cpus) || kind->cpus - load->cpus < slice->cpus ||
-        kind->gpus - load->gpus < slice->gpus)
+    if (!room_is_conceivable(kind, load, slice) || (whole && load->cpus))
         return false;
     int64_t cores = cores_needed(kind, ask, slice);
     room->mem_mb = whole ? memory_needed(kind, ask, kind->cores, kind->gpus)

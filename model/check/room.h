@@ -10,6 +10,13 @@ typedef struct {
     GresGrant grants[MAX_GRES_UNITS];
 } Room;
 
+static inline bool room_is_conceivable(const NodeKind *kind, const NodeLoad *load,
+                                       const Slice *slice)
+{
+    return !load->guards && kind->cpus - load->cpus >= slice->cpus &&
+           kind->gpus - load->gpus >= slice->gpus;
+}
+
 /* Takes no chances: every device gets a core beside it, and each amount is rounded up. */
 bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const Slice *slice,
                Room *room);

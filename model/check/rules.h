@@ -3,8 +3,7 @@
 
 #include "model/check/checker.h"
 #include "model/check/ledger.h"
-
-typedef struct Usage Usage;
+#include "model/check/usage.h"
 
 typedef struct {
     const JobRun *run;
@@ -72,6 +71,5 @@ void check_victims(Checker *checker, const JobRun *run, Ask *ask, const NodeSet 
                    const JobRun *const *victims, int count);
 
 /* Limits and licences. `sign` is 1 at a start, which is checked, and -1 at a stop. */
-Usage *usage_new(const Site *site);
-void usage_free(Usage *usage);
+
 void check_limits(Checker *checker, const JobRun *run, int sign);

@@ -1,0 +1,51 @@
+/* Which limits a job falls under, and what the running jobs hold against each. */
+#pragma once
+
+#include "model/run.h"
+
+/* Of other TRES, such as billing, no job is seen to hold any. */
+typedef enum {
+    RESOURCE_NONE,
+    RESOURCE_CPU,
+    RESOURCE_MEM,
+    RESOURCE_NODE,
+    RESOURCE_GRES,
+    RESOURCE_LICENSE
+} Resource;
+
+/* What the jobs under one limit hold together. */
+typedef struct {
+    const Limit *limit;
+    const void *owner; /* the QOS or association */
+    const char *whose; /* the user or account, if the limit counts each apart; else "" */
+    Resource resource;
+    const char *name, *type; /* of a GRES or a licence; interned */
+    int64_t held;
+    int *jobs_on_node; /* for a limit on nodes, which counts a shared node once */
+} Meter;
+
+typedef struct {
+    Meter *meter;
+    const char *owner_name;
+    bool binds; /* false if a QOS that comes first sets the same limit */
+} Bound;
+
+/* The limits over the jobs of one association, QOS and partition. */
+typedef struct {
+    const Association *association;
+    const Qos *qos;
+    const Partition *partition;
+    const Qos *partition_qos;
+    GArray *bounds; /* of Bound */
+} Regime;
+
+typedef struct {
+    const Site *site;
+    GHashTable *regimes, *meters; /* sets */
+    int64_t *licenses;            /* in use, by index */
+} Usage;
+
+Usage *usage_new(const Site *site);
+void usage_free(Usage *usage);
+
+const Regime *usage_regime(Usage *usage, const JobRun *run);
