@@ -93,7 +93,7 @@ static void append_job(GString *options, GRand *dice, int number, int submit)
     append_choice(options, dice,
                   "||| --gres=gpu:1| --gres=gpu:2| --gpus-per-node=t0:1| --gres=shard:2|"
                   " --gres=gpu:1 --gres-flags=enforce-binding");
-    append_choice(options, dice, "|| --mem=4G| --mem=20G| --mem-per-cpu=2900| --mem=0");
+    append_choice(options, dice, "|| --mem=4G| --mem=20G| --mem-per-cpu=4800| --mem=0");
     append_choice(
         options, dice,
         "|||||| --exclusive| --exclusive=user| --hint=nomultithread| -C fast| -x n11| -L solver:2");
