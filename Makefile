@@ -31,7 +31,7 @@ DEFINES := -D_GNU_SOURCE -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 \
            -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
 INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null) $(CJSON:%=-I%))
 COMPILE = -std=c17 -I. $(DEFINES) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(INCLUDES)
-LIBS = $(CJSON:%=%/cJSON.c) $(shell pkg-config --libs $(PACKAGES)) -lm -pthread $(if $(findstring unresolved,$(LDFLAGS)),-rdynamic)
+LIBS = $(CJSON:%=%/cJSON.c) $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 find = $(sort $(foreach pattern,$2,$(shell find $1 -name '$(pattern)' 2>/dev/null)))
@@ -74,9 +74,9 @@ demo:
 	@echo 'Building $(BUILD)/gresim'
 	@$(MAKE) $(IN_PARALLEL) all
 	$(BUILD)/gresim run workloads/examples/gpu-cluster.txt --config configs/examples/gpu \
-	    --out $(BUILD)/demo.db --force
-	$(BUILD)/gresim report $(BUILD)/demo.db --html $(BUILD)/demo.html --force
-	$(BUILD)/gresim report $(BUILD)/demo.db
+	    --out $(BUILD)/demo.db --force >/dev/null
+	$(BUILD)/gresim report $(BUILD)/demo.db --html $(BUILD)/demo.html
+	@echo; echo 'The same with charts: $(BUILD)/demo.html'
 
 test:
 	@$(INSTALL_PACKAGES) charts test
@@ -106,10 +106,11 @@ bench:
 FUZZERS := $(patsubst tests/fuzz/%_fuzz.c,%,$(filter %_fuzz.c,$(FUZZ_SOURCES)))
 FUZZ_SECONDS ?= 300
 
+# clang's pointer check would stop at NULL + 0, with which every loop over an empty array begins.
 fuzz:
 	@$(INSTALL_PACKAGES) fuzz
 	@$(MAKE) $(IN_PARALLEL) fuzzers BUILD=$(BUILD)/fuzz CC=clang \
-	    CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+	    CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow'
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(or $(ONLY),$(FUZZERS))
 
 fuzzers: $(FUZZERS:%=$(BUILD)/fuzz-%)

@@ -9,22 +9,18 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const Command __attribute__((weak)) command_run, command_inspect, command_report,
-    command_explain, command_validate, command_compare, command_sweep, command_purchase,
-    command_generate, command_test, command_extract, command_audit, command_lint, command_manual;
+extern const Command command_run, command_inspect, command_report, command_explain,
+    command_validate, command_compare, command_sweep, command_purchase, command_generate,
+    command_test, command_extract, command_audit, command_lint, command_manual;
 
 const Command *const *commands(void)
 {
-    static const Command *table[] = {
+    static const Command *const table[] = {
         &command_run,     &command_inspect, &command_report,   &command_explain,  &command_validate,
         &command_compare, &command_sweep,   &command_purchase, &command_generate, &command_test,
         &command_extract, &command_audit,   &command_lint,     &command_manual,   NULL,
     };
-    static const Command *linked[G_N_ELEMENTS(table)];
-    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(table); i++)
-        if (table[i])
-            linked[count++] = table[i];
-    return linked;
+    return table;
 }
 
 static void print_overview(FILE *out)
