@@ -102,8 +102,10 @@ int offers_fit(Search *search, int node)
     };
     if (search_is_linear(search))
         return offer->cpus;
-    if (!search->shape->gres_count)
-        return fit_tasks(&fitting, offer).max ? offer->cpus : 0;
+    if (!search->shape->gres_count) {
+table->fitted_from = table->fitted_to = search->shortcuts && offer != slot(table, node) ? offer : NULL;
+return table->fitted_cpus = fit_tasks(&fitting, offer).max ? offer->cpus : 0;
+}
     Offer *shared = offer == slot(table, node) ? NULL : new_shared_slot(search);
     if (!shared)
         return refit(search, &fitting, offers_edit(search, node));
