@@ -1,6 +1,6 @@
 /* One attempt at a placement: on idle cores, and then on those that the job may share. */
-#include "model/alloc/layout.h"
-#include "model/alloc/verdicts.h"
+#include "model/alloc/choose/verdicts.h"
+#include "model/alloc/layout/layout.h"
 
 enum { MOST_ROWS = 256 };
 

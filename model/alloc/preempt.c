@@ -1,7 +1,7 @@
 /* Victims are removed in order until the job fits. Those that stood in its way then move to the
  * front and the removal starts again, so that the others may be spared. */
 #include "model/alloc/preempt.h"
-#include "model/alloc/layout.h"
+#include "model/alloc/layout/layout.h"
 
 typedef struct {
     const Tenant *tenant;

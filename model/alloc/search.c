@@ -1,7 +1,7 @@
 /* Setting up a search's tables and scratch space. */
-#include "model/alloc/choose.h"
-#include "model/alloc/layout.h"
-#include "model/alloc/verdicts.h"
+#include "model/alloc/choose/choose.h"
+#include "model/alloc/choose/verdicts.h"
+#include "model/alloc/layout/layout.h"
 
 static const size_t SCRATCH_SETS[] = {
     offsetof(Search, chosen),     offsetof(Search, penalised), offsetof(Search, unblocked),

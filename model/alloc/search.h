@@ -1,8 +1,8 @@
 /* One question to the allocator while it is being answered, and the scratch space for that. */
 #pragma once
 
-#include "model/alloc/demand.h"
-#include "model/alloc/restricted.h"
+#include "model/alloc/demand/demand.h"
+#include "model/alloc/offer/restricted.h"
 
 typedef enum {
     MODE_START,    /* the job is to start now */

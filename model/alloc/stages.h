@@ -1,7 +1,7 @@
 /* The stages that a defect can replace. */
 #pragma once
 
-#include "model/alloc/layout.h"
+#include "model/alloc/layout/layout.h"
 
 struct AllocStages {
     bool (*offer)(const NodeView *view, Offer *offer);

@@ -1,6 +1,6 @@
 /* The stages one by one. What Slurm answers from end to end is in tests/scenarios/alloc. */
-#include "model/alloc/demand.h"
-#include "model/alloc/fit.h"
+#include "model/alloc/demand/demand.h"
+#include "model/alloc/offer/fit.h"
 #include "tests/model/alloc/rig.h"
 
 #include <inttypes.h>

@@ -1,0 +1,184 @@
+/* How many tasks each chosen node holds. */
+#include "model/alloc/layout/layout.h"
+
+/* Without a stated count, the job has as many tasks as its least CPUs hold. */
+static int task_count(const Layout *layout)
+{
+    const Shape *shape = layout->shape;
+    int64_t nodes = layout->placement.share_count, offered = 0;
+    if (shape->tasks_per_node)
+        return capped(nodes * shape->tasks_per_node);
+    if (shape->tasks && shape->tasks_fixed)
+        return shape->tasks;
+    int64_t cpus = MAX(shape->min_cpus, nodes * shape->min_cpus_per_node);
+    int per_gpu = MAX(shape->tasks_per_gpu, shape_cpus_per_gpu(shape));
+    if (per_gpu)
+        cpus = MAX(cpus, shape_gpus(shape, (int)nodes) * per_gpu);
+    for (int i = 0; i < nodes; i++)
+        offered += layout->capacities[i].cpus;
+    if (shape->overcommit && shape->tasks)
+        cpus = MIN(offered, shape->tasks);
+    return MAX(capped(cpus / shape->cpus_per_task), 1);
+}
+
+static int tasks_served_by_gres(const Shape *shape, const Offer *offer)
+{
+    if (!shape->has_gres_per_task)
+        return shape->gres_count ? offer->max_tasks : UNLIMITED;
+    int64_t tasks = UNLIMITED;
+    for (int g = 0; g < shape->gres_count; g++)
+        if (shape->gres[g].per_task)
+            tasks = MIN(tasks, offer->gres[g].count / shape->gres[g].per_task);
+    return (int)tasks;
+}
+
+/* An exclusive job is offered all cores, unless it sets some aside itself. */
+static void find_capacities(Layout *layout)
+{
+    const Shape *shape = layout->shape;
+    for (int i = 0; i < layout->placement.share_count; i++) {
+        int node = layout->placement.shares[i].node;
+        const Offer *offer = search_offer(layout->search, node);
+        layout->capacities[i] = (Capacity){offer->cpus, tasks_served_by_gres(shape, offer)};
+        if (!shape->takes_all)
+            continue;
+        layout->capacities[i].tasks = UNLIMITED;
+        if (shape->core_spec || shape->thread_spec)
+            continue;
+        const NodeKind *kind = search_kind(layout->search, node);
+        int per_core = kind_cpus_per_core(kind);
+        int threads = shape->threads_per_core ? MIN(shape->threads_per_core, per_core) : per_core;
+        layout->capacities[i].cpus = kind_usable_cpus(kind) / per_core * threads;
+    }
+}
+
+static bool deals_planes(const Layout *layout)
+{
+    return layout->search->demand->options.over_nodes == DIST_PLANE && !layout->shape->takes_all;
+}
+
+/* In planes, the last CPUs of a node get a task even if they are too few for it. */
+static int room_for_tasks(const Layout *layout, int i)
+{
+    const Shape *shape = layout->shape;
+    const NodeShare *share = &layout->placement.shares[i];
+    const int *listed = layout->search->demand->listed_tasks;
+    int most = layout->capacities[i].tasks;
+    if (shape->tasks_per_node && !shape->takes_all && !deals_planes(layout))
+        most = MIN(most, shape->tasks_per_node);
+    if (listed)
+        most = MIN(most, listed[share->node]);
+    int cpus = layout->capacities[i].cpus - share->cpus;
+    int by_cpus = deals_planes(layout) ? (int)divide_up(cpus, shape->cpus_per_task)
+                                       : cpus / shape->cpus_per_task;
+    return MAX(MIN(by_cpus, most - share->tasks), 0);
+}
+
+/* Returns `tasks`. */
+static int add_tasks(Layout *layout, int i, int tasks)
+{
+    NodeShare *share = &layout->placement.shares[i];
+    share->tasks += tasks;
+    share->cpus =
+        MIN(share->cpus + tasks * layout->shape->cpus_per_task, layout->capacities[i].cpus);
+    return tasks;
+}
+
+/* The tasks that a node gets at each turn: a plane, or as many as fill a core. */
+static int tasks_per_turn(const Layout *layout, int i)
+{
+    const Options *options = &layout->search->demand->options;
+    if (layout->shape->takes_all)
+        return 1;
+    if (options->over_nodes == DIST_PLANE)
+        return MAX(options->plane_size, 1);
+    const NodeKind *kind = search_kind(layout->search, layout->placement.shares[i].node);
+    return MAX(kind_cpus_per_core(kind) / layout->shape->cpus_per_task, 1);
+}
+
+/* Deals tasks to the nodes in turn, many rounds at a time. Returns those that found no room. */
+static int deal_in_turn(Layout *layout, int tasks)
+{
+    int count = layout->placement.share_count;
+    while (tasks > 0) {
+        int64_t per_round = 0;
+        for (int i = 0; i < count; i++)
+            per_round += room_for_tasks(layout, i) ? tasks_per_turn(layout, i) : 0;
+        if (!per_round)
+            break;
+        int64_t rounds = MAX(tasks / per_round, 1);
+        for (int i = 0; i < count && tasks > 0; i++) {
+            int room = room_for_tasks(layout, i);
+            int64_t due = rounds * tasks_per_turn(layout, i);
+            tasks -= add_tasks(layout, i, (int)MIN(due, MIN(room, tasks)));
+        }
+    }
+    return tasks;
+}
+
+/* Each node gets a task, and then another if its first core has just that much room left. */
+static int deal_first_tasks(Layout *layout, int tasks)
+{
+    int count = layout->placement.share_count;
+    for (int i = 0; i < count && tasks > 0; i++)
+        tasks -= add_tasks(layout, i, 1);
+    for (int i = 0; i < count && tasks > 0 && !layout->shape->takes_all; i++) {
+        const NodeShare *share = &layout->placement.shares[i];
+        int per_core = kind_cpus_per_core(search_kind(layout->search, share->node));
+        int fitting = share->cpus % per_core / layout->shape->cpus_per_task;
+        int room = fitting ? room_for_tasks(layout, i) : 0;
+        tasks -= add_tasks(layout, i, MIN(MIN(fitting, room), tasks));
+    }
+    return tasks;
+}
+
+/* --overcommit gives each node one task's CPUs, unless the job states what a task needs. */
+static bool stops_at_one_task(const Shape *shape)
+{
+    return shape->overcommit && !shape->takes_all && !shape->cpus_per_task_given &&
+           !shape->has_gres_per_task;
+}
+
+bool layout_deal_tasks(Layout *layout)
+{
+    const Shape *shape = layout->shape;
+    int count = layout->placement.share_count;
+    find_capacities(layout);
+    int tasks = task_count(layout);
+    if (!deals_planes(layout) || stops_at_one_task(shape))
+        tasks = deal_first_tasks(layout, tasks);
+    tasks = stops_at_one_task(shape) ? 0 : deal_in_turn(layout, tasks);
+    /* What the devices serve is only a preference, unless they are counted by the task. */
+    for (int i = 0; i < count && !shape->has_gres_per_task; i++)
+        layout->capacities[i].tasks = UNLIMITED;
+    tasks = deal_in_turn(layout, tasks);
+    for (int i = 0; i < count; i++) {
+        NodeShare *share = &layout->placement.shares[i];
+        int most = layout->capacities[i].cpus;
+        int for_gres = search_offer(layout->search, share->node)->min_cpus;
+        share->cpus = shape->takes_all ? most : MAX(share->cpus, MIN(for_gres, most));
+    }
+    return !tasks || search_is_linear(layout->search);
+}
+
+int layout_tasks_by_socket(const Layout *layout, const NodeShare *share, int *by_socket)
+{
+    const Shape *shape = layout->shape;
+    const NodeKind *kind = search_kind(layout->search, share->node);
+    int task_cpus = share->tasks ? MAX(share->cpus / share->tasks, 1) : shape->cpus_per_task;
+    int threads = kind_cpus_per_core(kind), cores_each = 1, tasks = 0, surplus = 0;
+    int per_core = shape_tasks_per_core(shape, layout->search->cluster);
+    if (!per_core)
+        per_core =
+            (shape->threads_per_core ? MIN(threads, shape->threads_per_core) : threads) / task_cpus;
+    if (!per_core)
+        cores_each = MAX(task_cpus / threads, per_core = 1);
+    for (int s = 0; s < kind->sockets; s++) {
+        int here = (int)divide_up(cores_on_socket(kind, &share->cores, s), cores_each) * per_core;
+        by_socket[s] = shape->tasks_per_socket ? MIN(here, shape->tasks_per_socket) : here;
+        tasks += by_socket[s];
+        surplus += (int)divide_up(by_socket[s], per_core) * per_core;
+    }
+    surplus -= shape->tasks_per_node && share->tasks ? shape->tasks_per_node : share->tasks;
+    return tasks - MAX(surplus, 0);
+}
