@@ -109,12 +109,14 @@ bool reader_set(Reader *reader, Record *record, const char *key, const char *val
            reader_fail(reader, place, "more than %d different keys", MAX_FIELDS);
 }
 
-bool reader_spend(Reader *reader, int64_t names, Place place)
+bool reader_spend(Reader *reader, int64_t items, Place place)
 {
-    reader->names_expanded += names;
-    return reader->names_expanded <= MAX_NAMES_IN_ALL ||
-           reader_fail(reader, place, "the host lists so far hold more than %d names in all",
-                       MAX_NAMES_IN_ALL);
+    reader->items_spent += items;
+    return reader->items_spent <= MAX_ITEMS ||
+           reader_fail(reader, place,
+                       "the configuration is too large: its lines, host names and devices count as "
+                       "more than %d items",
+                       MAX_ITEMS);
 }
 
 GPtrArray *reader_expand(Reader *reader, const char *hostlist, Place place)

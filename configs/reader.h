@@ -12,8 +12,8 @@ enum {
     MAX_NODE_CPUS = 8192,
     MAX_PARTITIONS = 4096,
     MAX_SWITCHES = 16384,
-    MAX_FIELDS = 1000,          /* of one record */
-    MAX_NAMES_IN_ALL = 4000000, /* from all the host lists of a site */
+    MAX_FIELDS = 1000,   /* of one record */
+    MAX_ITEMS = 4000000, /* see reader_spend */
 };
 
 /* One node, before the table is sorted and its hardware worked out. */
@@ -48,7 +48,7 @@ typedef struct SiteStorage {
     Record *diagnosis; /* sdiag's figures; or NULL */
     int line_count, added_count;
     bool regrouped; /* an override gives nodes Partitions= */
-    int64_t names_expanded;
+    int64_t items_spent;
 
     /* Settings that reach the Site only through others. */
     SelectType select_type;
@@ -83,9 +83,11 @@ Record *reader_find(const Reader *reader, RecordKind kind, const char *name); /*
 /* Copies the strings into the record. False if it has too many fields. */
 bool reader_set(Reader *reader, Record *record, const char *key, const char *value, Place place);
 
-/* Expands a host list, within the site's allowance. */
 GPtrArray *reader_expand(Reader *reader, const char *hostlist, Place place);
-bool reader_spend(Reader *reader, int64_t names, Place place);
+/* Counts work against an allowance for the whole site, so that no input takes long or much memory.
+ * An item is a name of a host list, and other things count by what they cost. */
+enum { ITEMS_PER_LINE = 4, ITEMS_PER_DEVICE = 4, ITEMS_PER_LINKS = 32 };
+bool reader_spend(Reader *reader, int64_t items, Place place);
 
 /* Sets the reader's error and returns false. */
 bool reader_fail(Reader *reader, Place place, const char *format, ...) G_GNUC_PRINTF(3, 4);

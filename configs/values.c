@@ -18,7 +18,7 @@ char **split_list(const char *text)
     return list;
 }
 
-static bool parse_id_range(char *text, bool *ids)
+static bool parse_id_range(const char *text, bool *ids, int *room)
 {
     int64_t low, high, step = 1;
     g_auto(GStrv) parts = g_strsplit_set(text, "-:", 3);
@@ -26,18 +26,19 @@ static bool parse_id_range(char *text, bool *ids)
         !parse_integer(parts[parts[1] != NULL], low, MAX_NODE_CPUS - 1, &high) ||
         (parts[1] && parts[2] && !parse_integer(parts[2], 1, MAX_NODE_CPUS, &step)))
         return false;
-    for (int64_t id = low; id <= high; id += step)
+    for (int64_t id = low; id <= high; id += step, --*room)
         ids[id] = true;
-    return true;
+    return *room >= 0;
 }
 
 bool parse_ids(const char *text, bool *ids)
 {
     g_autofree char *plain = g_strdelimit(g_strdup(text), "[]", ',');
     g_auto(GStrv) ranges = split_list(plain);
-    bool valid = g_strv_length(ranges) <= MAX_NODE_CPUS;
+    bool valid = true;
+    int room = MAX_NODE_CPUS;
     for (char **range = ranges; valid && *range; range++)
-        valid = parse_id_range(*range, ids);
+        valid = parse_id_range(*range, ids, &room);
     return valid;
 }
 

@@ -6,7 +6,7 @@
 #define DIGITS "0123456789"
 #define SEPARATORS ", \t\n"
 
-enum { MAX_DIGITS = 18 };
+enum { MAX_DIGITS = 18, MAX_BRACKETS = 8 };
 
 /* Names that differ only in their last number, which is padded with zeros to `width`. */
 typedef struct {
@@ -166,9 +166,12 @@ static GArray *parse_ranges(const char *hostlist, GError **error)
     Parse parse = {.ranges = ranges};
     for (const char *at = hostlist; *(at += strspn(at, SEPARATORS));) {
         const char *start = at;
-        for (bool inside = false; *at && (inside || !strchr(SEPARATORS, *at)); at++)
+        int brackets = 0;
+for (bool inside = false; *at && (inside || !strchr(SEPARATORS, *at)); at++) {
             inside = *at == '[' || (inside && *at != ']');
-        if (!read_names(&parse, "", start, at)) {
+  brackets += *at == '[';
+}
+if (brackets > MAX_BRACKETS ? !refuse(&parse, "a name has more than 8 brackets") : !read_names(&parse, "", start, at)) {
             fail(error, "cannot use the host list \"%.80s\": %s", hostlist, parse.fault);
             return NULL;
         }

@@ -32,9 +32,11 @@ bool lines_visit(Reader *reader, const ConfigFile *file, LineVisitor *visit, voi
     g_autoptr(Input) input =
         input_from_text(start.file, file->text, strlen(file->text), start.line);
     size_t length;
-    for (char *line; (line = input_line(input, &length, &reader->error));)
-        if (!visit(reader, line, (Place){start.file, input_line_number(input)}, state))
+    for (char *line; (line = input_line(input, &length, &reader->error));) {
+        Place place = {start.file, input_line_number(input)};
+        if (!reader_spend(reader, ITEMS_PER_LINE, place) || !visit(reader, line, place, state))
             return false;
+    }
     return !reader->error;
 }
 

@@ -48,7 +48,7 @@ static yaml_node_t *member(Yaml *yaml, const yaml_node_t *map, const char *key)
 static const char *joined(Yaml *yaml, const yaml_node_t *node)
 {
     g_autoptr(GString) text = g_string_new(scalar(node));
-    for (int i = 0; item(yaml, node, i) && text->len < MAX_NAMES_IN_ALL; i++)
+    for (int i = 0; item(yaml, node, i) && text->len < MAX_ITEMS; i++)
         g_string_append_printf(text, "%s%s", i ? "," : "", scalar(item(yaml, node, i)));
     return reader_text(yaml->reader, text->str);
 }

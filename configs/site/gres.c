@@ -106,6 +106,9 @@ static bool add_device(Build *build, const Wanted *wanted, Device device)
     device.unit.name = wanted->name;
     device.unit.no_consume = wanted->no_consume;
     g_array_append_val(build->devices, device);
+    if (!reader_spend(build->reader, device.unit.links ? ITEMS_PER_LINKS : ITEMS_PER_DEVICE,
+                      build->place))
+        return false;
     return build->devices->len <= MAX_GRES_UNITS ||
            reader_fail(build->reader, build->place, "%s has more than %d devices",
                        build->node->name, MAX_GRES_UNITS);

@@ -101,7 +101,7 @@ static bool reach_of(Reader *reader, const Field *cores, const NodeKind *kind, R
         reach->count++;
         reach->highest = id;
     }
-    return true;
+    return reader_spend(reader, ITEMS_PER_DEVICE + reach->count / 8, cores->place);
 }
 
 /* Slurm 26.05 takes the cores of one socket, or all. Older versions took any list. */
