@@ -41,14 +41,15 @@ typedef struct {
 
 /* Visits the members of a GPtrArray. */
 #define EACH(Type, item, array)                                                                    \
-    for (Type * (item), **item##_at = (Type **)(array)->pdata;                                     \
-         item##_at && item##_at < (Type **)(array)->pdata + (array)->len && ((item) = *item##_at); \
+    for (__typeof__(Type) *(item), **item##_at = (__typeof__(Type) **)(array)->pdata;              \
+         item##_at && item##_at < (__typeof__(Type) **)(array)->pdata + (array)->len &&            \
+         ((item) = *item##_at);                                                                    \
          item##_at++)
 
 /* Visits the members of a GArray. */
 #define EACH_VALUE(Type, item, array)                                                              \
-    for (Type * (item) = (Type *)(void *)(array)->data;                                            \
-         (item) && (item) < (Type *)(void *)(array)->data + (array)->len; (item)++)
+    for (__typeof__(Type) *(item) = (__typeof__(Type) *)(void *)(array)->data;                     \
+         (item) && (item) < (__typeof__(Type) *)(void *)(array)->data + (array)->len; (item)++)
 
 bool same_word(const char *a, const char *b);
 

@@ -167,11 +167,12 @@ static GArray *parse_ranges(const char *hostlist, GError **error)
     for (const char *at = hostlist; *(at += strspn(at, SEPARATORS));) {
         const char *start = at;
         int brackets = 0;
-for (bool inside = false; *at && (inside || !strchr(SEPARATORS, *at)); at++) {
+        for (bool inside = false; *at && (inside || !strchr(SEPARATORS, *at)); at++) {
             inside = *at == '[' || (inside && *at != ']');
-  brackets += *at == '[';
-}
-if (brackets > MAX_BRACKETS ? !refuse(&parse, "a name has more than 8 brackets") : !read_names(&parse, "", start, at)) {
+            brackets += *at == '[';
+        }
+        if (brackets > MAX_BRACKETS ? !refuse(&parse, "a name has more than 8 brackets")
+                                    : !read_names(&parse, "", start, at)) {
             fail(error, "cannot use the host list \"%.80s\": %s", hostlist, parse.fault);
             return NULL;
         }

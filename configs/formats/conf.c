@@ -34,6 +34,9 @@ bool lines_visit(Reader *reader, const ConfigFile *file, LineVisitor *visit, voi
     size_t length;
     for (char *line; (line = input_line(input, &length, &reader->error));) {
         Place place = {start.file, input_line_number(input)};
+        /* Text pasted from a web page has no-break spaces. */
+        for (char *space = line; (space = strstr(space, "\u00A0"));)
+            space[0] = space[1] = ' ';
         if (!reader_spend(reader, ITEMS_PER_LINE, place) || !visit(reader, line, place, state))
             return false;
     }

@@ -16,14 +16,14 @@ typedef struct {
 
 #define KIND(kind) (1U << RECORD_##kind)
 #define SETTINGS KIND(KINDS)
-#define HEADER(columns) "^(?!.*\\bJob ?ID)" columns
-#define COLUMN(name) "(?=[^=\\n]*\\b" name "\\b)"
+#define HEADER(columns) "^(?!.*(\\bJob ?ID|[.#:=]))" columns
+#define COLUMN(name) "(?=.*\\b" name "\\b)"
 
 /* In the order of reading. */
 static const Format formats[] = {
     {"slurm.conf", NULL, slurm_conf_read},
     {NULL, "^Configuration data as of", scontrol_read, SETTINGS},
-    {NULL, "^NodeName=.*(\\s+.*)?\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
+    {NULL, "^NodeName=(.*\\n)?.*\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
     {NULL, "^PartitionName=\\S+\\s+(AllowGroups|AllocNodes)=[\\s\\S]*\\bPreemptMode=",
      scontrol_read, KIND(PARTITION)},
     {NULL, HEADER(COLUMN("sn") COLUMN("cpu_milli")), alibaba_nodes_read, KIND(NODE)},
@@ -41,9 +41,9 @@ static const Format formats[] = {
     {NULL, "^ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
     {NULL, HEADER(COLUMN("Name") COLUMN("Node ?Name") COLUMN("Time ?Start")),
      reservation_table_read, .repeats = true},
-    {NULL, HEADER("\\W*Name\\b" COLUMN("Priority")), qos_table_read, KIND(QOS)},
+    {NULL, HEADER("(?=(\\W*|.*[|;,\\t]\"?)Name\\b)" COLUMN("Priority")), qos_table_read, KIND(QOS)},
     {NULL, HEADER(COLUMN("Account") COLUMN("Raw ?Usage")), sshare_read},
-    {NULL, "^sdiag output at", sdiag_read},
+    {NULL, "^sdiag output at", sdiag_read, .repeats = true},
 };
 
 static const Format *const slurm_conf = &formats[0];

@@ -2,6 +2,8 @@
  * them. Each row becomes a record with a field for each cell that is not empty. */
 #include "configs/formats/formats.h"
 
+enum { SERIAL_DATE_DIGITS = 5 };
+
 typedef struct {
     const char *needed; /* a word that marks the header */
     char *header;       /* until the line after it tells how it is divided */
@@ -75,10 +77,15 @@ static bool read_row(Reader *reader, Sheet *sheet, const char *line, Place place
         const char *key = sheet->keys->pdata[i], *cell = cells->pdata[i];
         if (sheet->ruler && g_str_has_suffix(cell, "+") && !word_among(key, "Reason State Cluster"))
             return reader_fail(reader, place, "%s is cut short (%s); export with -P", key, cell);
+        if (word_among(key, "TimeStart TimeEnd") &&
+            strspn(cell, "0123456789") == SERIAL_DATE_DIGITS)
+            return reader_fail(reader, place,
+                               "%s=%s is a spreadsheet's day number; export the table again", key,
+                               cell);
         if (*cell && *key && !reader_set(reader, row, key, cell, place))
             return false;
     }
-    if (row->fields->len)
+    if (row->fields->len && cells->len > 1)
         g_ptr_array_add(sheet->rows, row);
     return true;
 }

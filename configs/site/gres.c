@@ -6,14 +6,6 @@
 #include "model/hostlist.h"
 #include "text/units.h"
 
-/* One member of Gres=, such as gpu:a100:4. */
-typedef struct {
-    const char *name, *type;
-    int64_t count;
-    uint64_t sockets; /* the (S:0-1) that scontrol adds */
-    bool no_consume;
-} Wanted;
-
 typedef struct {
     GresUnit unit;
     const char *file; /* or NULL */
@@ -35,70 +27,6 @@ typedef struct {
 static bool is_shared(const char *name)
 {
     return word_among(name, "shard mps");
-}
-
-static bool read_sockets(char *text, uint64_t *sockets)
-{
-    bool ids[MAX_NODE_CPUS] = {0};
-    if (!g_str_has_prefix(text, "S:") || !parse_ids(g_strdelimit(text + 2, ")", ','), ids))
-        return false;
-    for (int socket = 0; socket < MAX_SOCKETS; socket++)
-        *sockets |= (uint64_t)ids[socket] << socket;
-    return true;
-}
-
-static bool read_wanted(char *text, Wanted *wanted)
-{
-    *wanted = (Wanted){.count = 1};
-    g_auto(GStrv) halves = g_strsplit(text + (g_str_has_prefix(text, "gres/") ? 5 : 0), "(", 2);
-    if (!halves[0] || (halves[1] && !read_sockets(halves[1], &wanted->sockets)))
-        return false;
-    g_auto(GStrv) parts = g_strsplit(halves[0], ":", -1);
-    if (!parts[0] || !*parts[0])
-        return false;
-    g_autofree char *name = g_ascii_strdown(parts[0], -1);
-    wanted->name = g_intern_string(name);
-    for (char **part = parts + 1; *part; part++) {
-        if (!part[1] && (g_ascii_isdigit(**part) || wanted->type) &&
-            !same_word(*part, "no_consume"))
-            return parse_count(*part, &wanted->count);
-        if (same_word(*part, "no_consume"))
-            wanted->no_consume = true;
-        else if (!wanted->type && **part)
-            wanted->type = g_intern_string(*part);
-    }
-    return true;
-}
-
-static void add_wanted(GArray *list, const Wanted *wanted)
-{
-    EACH_VALUE (Wanted, other, list)
-        if (other->name == wanted->name && other->type == wanted->type) {
-            other->count += wanted->count;
-            return;
-        }
-    if (wanted->count)
-        g_array_append_vals(list, wanted, 1);
-}
-
-static bool read_gres_field(Build *build)
-{
-    const Field *field = record_field(build->node->record, "Gres");
-    if (!field || !is_given(field->value))
-        return true;
-    build->place = field->place;
-    int members = 0;
-    for (const char *at = field->value; *(at += strspn(at, ", "));) {
-        const char *start = at;
-        for (bool inside = false; *at && (inside || *at != ','); at++)
-            inside = *at == '(' || (inside && *at != ')');
-        g_autofree char *text = g_strndup(start, at - start);
-        Wanted wanted;
-        if (!read_wanted(text, &wanted) || ++members > MAX_GRES_UNITS)
-            return bad_value(build->reader, field, "NAME[:TYPE]:COUNT, as in gpu:a100:4");
-        add_wanted(build->wanted, &wanted);
-    }
-    return true;
 }
 
 static bool add_device(Build *build, const Wanted *wanted, Device device)
@@ -158,7 +86,9 @@ static int64_t take_rows(Build *build, const Wanted *wanted, int64_t missing, bo
                           .links = read_links(build->reader, row),
                           .explicit_only = row->explicit_only}};
         for (int64_t left = count; left; left -= device.unit.count) {
-            device.file = build->taken[i] < row->file_count ? row->files[build->taken[i]] : NULL;
+            device.file = row->files && build->taken[i] < row->file_count
+                              ? row->files[build->taken[i]]
+                              : NULL;
             build->taken[i] += device.unit.count;
             if (!add_device(build, wanted, device))
                 return -1;
@@ -185,7 +115,7 @@ static bool add_unshared(Build *build, const Wanted *wanted)
     return missing == 0;
 }
 
-static int by_file(const void *first, const void *second)
+static int by_file(const void *first, const void *second, G_GNUC_UNUSED void *data)
 {
     const Device *a = first, *b = second;
     return a->file && b->file ? hostlist_table_order(a->file, b->file) : !a->file - !b->file;
@@ -199,7 +129,8 @@ static uint64_t nth_socket(uint64_t sockets, int n)
     return sockets & -sockets;
 }
 
-/* Deals the GPUs of `type` that have no affinity out to `sockets`, in blocks of equal size. */
+/* Deals the GPUs that have no affinity, or `only` those of one type, out to `sockets`, in blocks of
+ * equal size. */
 static void spread(Build *build, const Wanted *only, uint64_t sockets)
 {
     g_autoptr(GPtrArray) gpus = g_ptr_array_new();
@@ -322,7 +253,7 @@ static bool add_named(Build *build, const char *name)
         /* Detected GPUs are numbered in the order of their files, and each stands alone. */
         if (build->autodetects)
             g_qsort_with_data(&g_array_index(build->devices, Device, first), (int)count,
-                              sizeof(Device), (GCompareDataFunc)(void (*)(void))by_file, NULL);
+                              sizeof(Device), by_file, NULL);
         assume_affinity(build);
         if (build->autodetects)
             give_each_gpu_a_row(build);
@@ -332,7 +263,7 @@ static bool add_named(Build *build, const char *name)
 }
 
 /* Slurm ignores a resource that GresTypes leaves out. A site that lists one on its nodes means it
- * to be used. Shared resources come after the GPUs that they share. */
+ * to be used. */
 static void declare(Build *build, const char *name)
 {
     Cluster *cluster = &build->reader->site.cluster;
@@ -387,6 +318,7 @@ static void check_count(Build *build, const char *name)
 static void check_devices(Build *build)
 {
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    int unmapped = 0;
     for (guint i = 0; i < build->rows->len; i++) {
         const GresRow *row = build->rows->pdata[i];
         if (!g_str_equal(row->name, "gpu") || !build->taken[i])
@@ -396,8 +328,8 @@ static void check_devices(Build *build)
                 reader_flag(build->reader, LINT_DUPLICATE_DEVICE, row->record->place,
                             "%s stands for two GPUs of %s. Give each its own file.", row->files[f],
                             build->node->name);
-        if (!row->cores && !build->autodetects && build->kind->sockets > 1 &&
-            g_hash_table_add(files, (char *)"first without cores"))
+        unmapped += !row->cores;
+        if (!row->cores && unmapped == 1 && !build->autodetects && build->kind->sockets > 1)
             reader_flag(build->reader, LINT_MISSING_CORE_MAP, row->record->place,
                         "%s has %d sockets, but nothing says beside which its GPUs sit. Add "
                         "Cores=, or use AutoDetect.",
@@ -405,6 +337,7 @@ static void check_devices(Build *build)
     }
 }
 
+/* Shared resources come after the GPUs that they share. */
 static bool add_all(Build *build)
 {
     EACH_VALUE (Wanted, wanted, build->wanted)
@@ -459,9 +392,10 @@ bool gres_build(Reader *reader, const NodeEntry *node, const GPtrArray *rows, No
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autofree uint64_t *sockets = g_new0(uint64_t, rows->len);
     g_autofree int64_t *taken = g_new0(int64_t, rows->len);
-    Build build = {reader, node,   kind,   node->record->place, chosen, sockets,
-                   taken,  wanted, devices};
-    if (!read_gres_field(&build))
+    const Field *field = record_field(node->record, "Gres");
+    Place place = field ? field->place : node->record->place;
+    Build build = {reader, node, kind, place, chosen, sockets, taken, wanted, devices};
+    if (!gres_field_read(reader, field, wanted))
         return false;
     choose_rows(&build, rows);
     if (!gres_row_sockets(reader, node, kind, chosen, sockets) || !add_all(&build))

@@ -3,6 +3,17 @@
 
 #include "configs/site/site.h"
 
+/* One member of Gres=, such as gpu:a100:4. */
+typedef struct {
+    const char *name, *type;
+    int64_t count;
+    uint64_t sockets; /* the (S:0-1) that scontrol adds */
+    bool no_consume;
+} Wanted;
+
+/* Adds to `list` a Wanted for each name and type in `field`, which may be NULL. */
+bool gres_field_read(Reader *reader, const Field *field, GArray *list);
+
 /* A line of gres.conf. */
 typedef struct {
     const Record *record;

@@ -224,6 +224,13 @@ static bool as_either(Reader *reader, const Field *field, const Key *key, void *
     return valid;
 }
 
+static bool as_presence(G_GNUC_UNUSED Reader *reader, G_GNUC_UNUSED const Field *field,
+                        G_GNUC_UNUSED const Key *key, void *target)
+{
+    *(bool *)target = true;
+    return true;
+}
+
 /* "solver:4,viewer"; old files write "solver*4". */
 static bool as_licenses(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key,
                         void *target)
@@ -255,8 +262,9 @@ static const Key settings[] = {
     {"DefMemPerNode", as_memory, CLUSTER(defaults.default_mem), .value = MEM_PER_NODE},
     {"DependencyParameters", as_options, 0, &dependency_parameters},
     {"EnforcePartLimits", as_word, CLUSTER(enforce_part_limits), part_limits},
+    {"Epilog", as_presence, SCHEDULER(has_epilog)},
     {"FairShareDampeningFactor", as_int, PRIORITY(dampening_factor)},
-    {"GresTypes", as_symbols, CLUSTER(gres_types)},
+    {"GresTypes", as_names, CLUSTER(gres_types)},
     {"JobRequeue", as_bool, SCHEDULER(job_requeue)},
     {"Licenses", as_licenses, AT(site)},
 
@@ -309,7 +317,7 @@ const KeyTable cluster_keys = {
     "CommunicationParameters ControlAddr ControlMachine CoreSpecPlugin CpuFreqDef CpuFreqGovernors "
     "CredType CryptoType DataParserParameters DebugFlags DefaultStorageHost DefaultStorageLoc "
     "DefaultStoragePass DefaultStoragePort DefaultStorageType DefaultStorageUser DisableRootJobs "
-    "DynAllocPort EioTimeout Epilog EpilogMsgTime EpilogSlurmctld EpilogTimeout ExtSensorsFreq "
+    "DynAllocPort EioTimeout EpilogMsgTime EpilogSlurmctld EpilogTimeout ExtSensorsFreq "
     "ExtSensorsType FastSchedule FirstJobId GetEnvTimeout GpuFreqDef GroupUpdateForce "
     "GroupUpdateTime HashPlugin HealthCheckInterval HealthCheckNodeState HealthCheckProgram "
     "HealthCheckTimeout HttpParserType InactiveLimit InteractiveStepOptions "
@@ -339,10 +347,10 @@ const KeyTable cluster_keys = {
 
 static void set_defaults(Reader *reader)
 {
-    static const char *const none[] = {NULL};
+
     Site *site = &reader->site;
     site->cluster.name = "cluster";
-    site->cluster.gres_types = none;
+
     site->cluster.max_tasks_per_node = 512;
     reader->backfills = true;
     site->scheduler = (SchedulerSettings){.interval_s = 60,
@@ -379,6 +387,7 @@ static void settle_selection(Reader *reader)
 /* Settings that imply others, or whose defaults follow from others. */
 static void settle(Reader *reader)
 {
+    static const char *const none[] = {NULL};
     Site *site = &reader->site;
     BackfillSettings *backfill = &site->backfill;
     backfill->enabled = reader->backfills && backfill->interval_s != -1;
@@ -403,14 +412,28 @@ static void settle(Reader *reader)
     Accounts *accounts = &site->accounts;
     accounts->enforce_limits |= accounts->enforce_safe;
     accounts->enforce_associations |= accounts->enforce_limits || accounts->enforce_qos;
+    site->cluster.gres_types = site->cluster.gres_types ? site->cluster.gres_types : none;
     settle_selection(reader);
+}
+
+/* A node's or a partition's line that was broken in two would lose its second half. */
+static bool check_strays(Reader *reader)
+{
+    EACH_VALUE (Field, field, reader->settings->fields)
+        if (!reader->settings->dumped && !keys_know(&cluster_keys, field->key) &&
+            (keys_know(&node_keys, field->key) || keys_know(&partition_keys, field->key)))
+            return reader_fail(
+                reader, field->place,
+                "%s belongs on a NodeName or PartitionName line; to continue one, end it with \\",
+                field->key);
+    return true;
 }
 
 bool settings_build(Reader *reader)
 {
     set_defaults(reader);
     PrioritySettings *priority = &reader->site.priority;
-    if (!keys_apply(reader, &cluster_keys, reader->settings, reader) ||
+    if (!check_strays(reader) || !keys_apply(reader, &cluster_keys, reader->settings, reader) ||
         !read_tres_weights(reader, reader->settings, "PriorityWeightTRES", &priority->tres_weights,
                            &priority->tres_weight_count))
         return false;

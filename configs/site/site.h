@@ -29,5 +29,6 @@ typedef enum {
 /* The nodes that a host list names; ALL and NodeSets may stand in it. NULL on an error. */
 NodeSet *nodes_resolve(Reader *reader, const Field *field, NodeChoice choice);
 
+bool node_set_build(Reader *reader, const Record *record);
 bool partition_build(Reader *reader, const Record *record, Partition *partition);
 bool reservation_build(Reader *reader, const Record *record, Reservation *reservation);

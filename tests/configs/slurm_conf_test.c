@@ -7,7 +7,7 @@
 TEST(slurm_conf, takes_the_syntax_as_slurm_does)
 {
     const Site *site = site_of("\xEF\xBB\xBFpriorityweightage = 7 # a comment\r\n"
-                               "CacheGroups=0 GresTypes=\n"
+                               "CacheGroups=0\u00A0GresTypes=\n"
                                "SchedulerParameters==bf_window=60,bf_continue,bf_window=5\n"
                                "AuthInfo=\"a=b\",\"c=d\"\n"
                                "NodeName=DEFAULT Sockets=2 RealMemory=500\n"
@@ -125,6 +125,7 @@ TEST(slurm_conf, refuses_with_file_and_line)
     CHECK_REFUSED("MaxTime=soon: expected minutes", NODE "PartitionName=p MaxTime=soon\n");
     CHECK_REFUSED("names n2, but no NodeName", NODE "PartitionName=p Nodes=n[1-2]\n");
     CHECK_REFUSED("n1 is already defined at slurm.conf:1", NODE NODE);
+    CHECK_REFUSED("slurm.conf:2: Weight belongs on a NodeName", NODE "  Weight=5\n");
     CHECK_REFUSED("no NodeName line", "ClusterName=a\n");
     CHECK_REFUSED("is not closed", "NodeName=n Features=\"a\n");
 }

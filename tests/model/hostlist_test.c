@@ -35,7 +35,7 @@ TEST(hostlist, refuses_with_the_cause)
         {"a[1-999]b[1-999]c[1-999]d", "more than 131072"},
         {"n[1-99999999999999999999]", "numbers and ranges"},
         {"[1][1][1][1][1][1][1][1][1]", "more than 8 brackets"},
-{"n[4-2]", "backwards"},
+        {"n[4-2]", "backwards"},
         {"n[1-2", "do not pair"},
         {"n1]", "do not pair"},
         {"n[a-b]", "numbers and ranges"},
