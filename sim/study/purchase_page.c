@@ -1,7 +1,13 @@
 #include "sim/study/purchase_page.h"
 
-static const char *const state_names[] = {
-    [MIX_MEETS] = "meets", [MIX_MISSES] = "misses", [MIX_LOSES_WORK] = "loses work"};
+static const char *verdict_on(const Purchase *purchase, const Mix *mix)
+{
+    if (mix->state == MIX_MEETS)
+        return mix == purchase->best ? "cheapest" : "meets";
+    if (mix->state == MIX_LOSES_WORK)
+        return "loses work";
+    return mix->value.mean <= purchase->limit ? "not sure" : "misses";
+}
 
 static char *name_mix(const Purchase *purchase, const Mix *mix)
 {
@@ -109,7 +115,7 @@ static void add_mix(Table *table, const Purchase *purchase, const Mix *mix)
     table_text(table, name);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         table_number(table, numbers[i]);
-    table_text(table, mix == purchase->best ? "cheapest" : state_names[mix->state]);
+    table_text(table, verdict_on(purchase, mix));
 }
 
 static void add_mixes(Document *document, const Purchase *purchase)
