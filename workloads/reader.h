@@ -5,8 +5,7 @@
 #include "text/input.h"
 #include "workloads/storage.h"
 
-/* The owner of jobs in a trace that names none. */
-#define UNKNOWN_USER "unknown"
+
 
 typedef struct Accounting Accounting;
 
@@ -17,6 +16,7 @@ typedef struct {
     bool inspecting;        /* go on even if the trace cannot be replayed */
     Accounting *accounting; /* takes the rows of formats that record what happened */
     int64_t ordinal;        /* the last id given to a job that came without one */
+    const char *no_user;    /* reader_user(NO_USER), once known */
 } Reader;
 
 typedef struct {
@@ -33,6 +33,12 @@ extern const Format format_script, format_sheet, format_swf;
 void scripts_read(Reader *reader, const GPtrArray *paths);
 
 JobId reader_next_id(Reader *reader);
+
+enum { NO_USER = -1 };
+
+/* The owner of a job in a trace that has numbers for users, or NO_USER. Where the site admits only
+ * its own users, one of those stands in. */
+const char *reader_user(Reader *reader, int number);
 
 /* Adds to a figure of the census, which may have been UNTOLD so far. */
 #define CENSUS_ADD(figure, amount) ((figure) = MAX(figure, 0) + (amount))

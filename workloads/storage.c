@@ -161,24 +161,28 @@ JobId trace_job_id(Trace *trace, const char *text)
     return id;
 }
 
+bool make_room(void *pointer, size_t item_size, int *capacity, int needed, GError **error)
+{
+    if (needed <= *capacity)
+        return true;
+    void *items;
+    memcpy(&items, pointer, sizeof items);
+    if (!(items = g_try_realloc_n(items, needed + needed / 2, item_size)))
+        return fail(error, "there is not enough memory for %d jobs", needed);
+    memcpy(pointer, &items, sizeof items);
+    *capacity = needed + needed / 2;
+    return true;
+}
+
 Job *trace_extend(Trace *trace, int count, GError **error)
 {
-    TraceStorage *storage = trace->storage;
-    if (count > MAX_JOBS - trace->job_count) {
+    int needed = trace->job_count + count;
+    if (needed > MAX_JOBS) {
         fail(error, "the trace has more than %d jobs, the limit", MAX_JOBS);
         return NULL;
     }
-    int needed = trace->job_count + count;
-    if (needed > storage->capacity) {
-        int capacity = needed + needed / 2;
-        Job *jobs = g_try_renew(Job, trace->jobs, capacity);
-        if (!jobs) {
-            fail(error, "there is not enough memory for %d jobs", needed);
-            return NULL;
-        }
-        trace->jobs = jobs;
-        storage->capacity = capacity;
-    }
+    if (!make_room(&trace->jobs, sizeof(Job), &trace->storage->capacity, needed, error))
+        return NULL;
     trace->job_count = needed;
     return trace->jobs + needed - count;
 }

@@ -28,7 +28,7 @@ Accounting *accounting_new(Reader *reader)
     Accounting *accounting = g_new(Accounting, 1);
     *accounting = (Accounting){
         .reader = reader,
-        .entries = g_array_new(false, false, sizeof(Entry)),
+        
         .shapes = memo_new(g_free),
         .submit_lines = memo_new(g_free),
         .whole_nodes = memo_new(NULL),
@@ -39,7 +39,7 @@ Accounting *accounting_new(Reader *reader)
 
 void accounting_free(Accounting *accounting)
 {
-    g_array_unref(accounting->entries);
+    g_free(accounting->entries);
     memo_free(accounting->shapes);
     memo_free(accounting->submit_lines);
     memo_free(accounting->whole_nodes);
@@ -155,7 +155,7 @@ static Terms make_terms(const Row *row, const Record *record, const Terms *typed
                         const char *licenses)
 {
     Terms terms = *typed;
-    terms.user = value_of(row, FIELD_UID) ? row->fields[FIELD_UID] : UNKNOWN_USER;
+    terms.user = value_of(row, FIELD_UID);
     if (licenses)
         terms.licenses = licenses;
     const struct {
@@ -245,15 +245,18 @@ static Entry make_entry(Accounting *accounting, const Row *row, const Record *re
 static bool append(Accounting *accounting, const Job *job, const Entry *entry, const GArray *tasks,
                    GError **error)
 {
-    int count = tasks ? (int)tasks->len : 1;
-    Job *jobs = trace_extend(accounting->reader->trace, count, error);
-    for (int i = 0; jobs && i < count; i++) {
-        jobs[i] = *job;
+    Trace *trace = accounting->reader->trace;
+    int first = trace->job_count, count = tasks ? (int)tasks->len : 1;
+    if (!trace_extend(trace, count, error) ||
+        !make_room(&accounting->entries, sizeof(Entry), &accounting->capacity, trace->job_count, error))
+        return false;
+    for (int i = 0; i < count; i++) {
+        trace->jobs[first + i] = *job;
         if (tasks)
-            jobs[i].id.task = g_array_index(tasks, int, i);
-        g_array_append_val(accounting->entries, *entry);
+            trace->jobs[first + i].id.task = g_array_index(tasks, int, i);
+        accounting->entries[first + i] = *entry;
     }
-    return jobs;
+    return true;
 }
 
 /* "17_[1-9%2]". sacct cuts a long list short, after which its last item cannot be trusted. */
@@ -315,6 +318,8 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
 
     Entry entry = make_entry(accounting, row, &record, shape);
     Terms terms = make_terms(row, &record, typed.terms, shape->licenses);
+    if (!terms.user)
+        terms.user = reader_user(accounting->reader, NO_USER);
     const History *history = make_history(trace, row, &record, shape);
     bool ends_itself = record.state != JOB_RUNNING && record.state != JOB_PENDING;
     Job job = {

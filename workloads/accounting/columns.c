@@ -1,6 +1,10 @@
 /* What the columns of a file allow. */
 #include "workloads/accounting/ledger.h"
 
+#include "text/units.h"
+
+#include <string.h>
+
 #define BIT(name) (UINT64_C(1) << FIELD_##name)
 
 static const uint64_t allocated_cpus = BIT(ALLOC_CPUS) | BIT(ALLOC_TRES);
@@ -79,6 +83,18 @@ static bool check_widths(const Row *row, GError **error)
     return true;
 }
 
+/* A spreadsheet turns times into days since 1900, or drops their seconds. */
+static bool check_first_time(Notes *notes, const char *submit, GError **error)
+{
+    enum { SERIAL_OF_2000 = 36526, SERIAL_OF_2100 = 73051 };
+    double serial;
+    if (strchr(submit, '.') && parse_real(submit, SERIAL_OF_2000, SERIAL_OF_2100, &serial))
+        return fail(error, "Submit is %s, a spreadsheet's count of days. Format its times as 2026-01-05 08:00:00", submit);
+    if (strchr(submit, ':') && strchr(submit, ':') == strrchr(submit, ':'))
+        notes_add(notes, NOTE_ASSUMED, "times are whole minutes: a spreadsheet may have dropped their seconds");
+    return true;
+}
+
 bool columns_check(Accounting *accounting, const Row *row, GError **error)
 {
     uint64_t columns = 0;
@@ -87,9 +103,10 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error)
     if (columns != accounting->columns) {
         accounting->columns = columns;
         update_telling(&accounting->tells, columns);
-        if (!check_needs(row, columns, error))
+        Notes *notes = accounting->reader->trace->notes;
+        if (!check_needs(row, columns, error) || !check_first_time(notes, row->fields[FIELD_SUBMIT], error))
             return false;
-        note_gaps(accounting->reader->trace->notes, columns);
+        note_gaps(notes, columns);
     }
     /* Records from before 15.08 have AllocTRES, but nothing in it. */
     if (!accounting->tells.gpu_seconds && !is_unset(row->fields[FIELD_ALLOC_TRES]))

@@ -171,7 +171,7 @@ void accounting_finish(Accounting *accounting)
     Trace *trace = reader->trace;
     Rows rows = {.reader = reader,
                  .jobs = trace->jobs,
-                 .entries = (Entry *)(void *)accounting->entries->data};
+                 .entries = accounting->entries};
     settle_ids(&rows, trace->job_count);
 
     int kept = 0;

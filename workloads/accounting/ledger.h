@@ -24,7 +24,8 @@ typedef struct {
 
 struct Accounting {
     Reader *reader;
-    GArray *entries;
+    Entry *entries;
+    int capacity; /* of `entries` */
     Telling tells;
     uint64_t columns; /* the Fields of the last row, as bits */
     Memo *shapes, *submit_lines, *whole_nodes;

@@ -28,7 +28,7 @@ bool row_is_step(const Row *row)
         blank += value != NULL;
     }
     if (id_tells)
-        return blank == G_N_ELEMENTS(terms);
+        return blank == G_N_ELEMENTS(terms) && g_ascii_isdigit(*id);
     return blank || (name && (g_str_equal(name, "batch") || g_str_equal(name, "extern")));
 }
 
@@ -39,18 +39,11 @@ static bool read_time(const Row *row, Field field, GTimeZone *zone, Time *time, 
     if (is_unset(text))
         return true;
     if (!parse_time(text, zone, time))
-        return field_fail(
-            row, field,
-            "a time before the year 2200, written as 2026-01-05T08:00:00 or in Unix seconds",
-            error);
-    if (row->foreign || *time > YEAR_S)
-        return true;
-    if (strchr(text, '.'))
         return field_fail(row, field,
-                          "a time such as 2026-01-05T08:00:00, not a spreadsheet's serial number",
-                          error);
+                          strchr(text, '/') ? "the year first, as in 2026-01-05 08:00:00, since day and month could be either way round"
+                                            : "a time before the year 2200, written as 2026-01-05T08:00:00 or in Unix seconds", error);
     /* Slurm's "never" is the time 0. */
-    if (field != FIELD_SUBMIT && *time == 0)
+    if (!row->foreign && field != FIELD_SUBMIT && *time == 0)
         *time = TIME_NEVER;
     return true;
 }

@@ -59,11 +59,12 @@ static bool submit(Reader *reader, GPtrArray *words, Time now, GError **error)
         sbatch_parse((const char *const *)words->pdata, NULL, reader->trace->notes, error);
     if (!components)
         return false;
+    const JobOptions *first = &g_array_index(components, JobOptions, 0);
     Submission submission = {
-        .id = choose_id(reader, id, g_array_index(components, JobOptions, 0).name),
+        .id = choose_id(reader, id, first->name),
         .submit = now,
         .runtime_s = (int)runtime_s,
-        .user = UNKNOWN_USER,
+        .user = first->terms.user ? NULL : reader_user(reader, NO_USER),
     };
     return sbatch_append(reader->trace, &submission, components, error);
 }

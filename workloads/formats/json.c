@@ -66,22 +66,23 @@ static Measure measure(const char *at, const char *unwanted, Extent *extent)
     return WHOLE;
 }
 
+static size_t kept_length(const char *text, const Extent *extent)
+{
+    return extent->end - text - (extent->cut_to ? extent->cut_to - extent->cut_from : 0);
+}
+
 static cJSON *parse(const char *text, const Extent *extent)
 {
-    g_autoptr(GString) value =
-        g_string_new_len(text, (extent->cut_to ? extent->cut_from : extent->end) - text);
+    g_autoptr(GString) value = g_string_new_len(text, (extent->cut_to ? extent->cut_from : extent->end) - text);
     if (extent->cut_to)
-        g_string_append_len(g_string_append_c(value, '0'), extent->cut_to,
-                            extent->end - extent->cut_to);
+        g_string_append_len(g_string_append_c(value, '0'), extent->cut_to, extent->end - extent->cut_to);
     return cJSON_ParseWithOpts(value->str, NULL, true);
 }
 
 cJSON *json_take(Input *input, const char *unwanted, GError **error)
 {
-    /* A job with tens of thousands of steps is long. */
-    enum { MAX_VALUE_BYTES = 8 * MAX_LINE_BYTES };
     size_t length = 0;
-    for (size_t wanted = 1; length < MAX_VALUE_BYTES; wanted = 2 * length) {
+    for (size_t wanted = 1; length < MAX_JSON_SCANNED_BYTES; wanted = 2 * length) {
         const char *text = input_peek(input, wanted, &length, error);
         if (!text)
             return NULL;
@@ -89,6 +90,8 @@ cJSON *json_take(Input *input, const char *unwanted, GError **error)
         Measure found = *text ? measure(text, unwanted, &extent) : UNFINISHED;
         if (found == UNFINISHED && length >= wanted)
             continue;
+        if (found == WHOLE && kept_length(text, &extent) > MAX_JSON_PARSED_BYTES)
+            break;
         cJSON *value = found == WHOLE ? parse(text, &extent) : NULL;
         if (value)
             input_skip(input, extent.end - text);
@@ -101,6 +104,6 @@ cJSON *json_take(Input *input, const char *unwanted, GError **error)
                        (int)MIN(strcspn(text, "\r\n"), 100), text);
         return value;
     }
-    input_fail(input, error, "a JSON value is longer than %d MB, the limit", MAX_VALUE_BYTES >> 20);
+    input_fail(input, error, "a JSON value is longer than %d MB, or %d MB with its steps: the limit", MAX_JSON_PARSED_BYTES >> 20, MAX_JSON_SCANNED_BYTES >> 20);
     return NULL;
 }

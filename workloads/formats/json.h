@@ -5,7 +5,8 @@
 
 #include <cJSON.h>
 
-enum { MAX_JSON_DEPTH = 64 };
+/* Limits on one value, such as a job: without its unwanted member, and with it. */
+enum { MAX_JSON_DEPTH = 64, MAX_JSON_PARSED_BYTES = 8 << 20, MAX_JSON_SCANNED_BYTES = 128 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 

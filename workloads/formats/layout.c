@@ -103,8 +103,12 @@ static int try_header(Layout *layout, const Naming *naming, const char *delimite
     int count = delimiter ? split_by(layout, delimiter, copy, cells)
                           : cells_split(layout, copy, strlen(copy), cells);
     layout->count = CLAMP(count, 0, MAX_COLUMNS);
-    for (int i = 0; i < layout->count; i++)
+    for (int i = 0; i < layout->count; i++) {
         names[i] = cell_text(layout, cells[i]);
+        /* A time shows a job's row, though its user be called "user" and its name "name". */
+        if (g_ascii_isdigit(*names[i]) && strchr(names[i], ':'))
+            return 0;
+    }
     while (layout->count && !*names[layout->count - 1])
         layout->count--;
     layout->spare_cells = count - layout->count;
@@ -209,10 +213,9 @@ bool layout_read(Layout *layout, Reader *reader, Input *input, GError **error)
     Naming naming = {items, source->columns && strchr(source->columns, '=')};
     int skipped = find_header(layout, &naming, source->delimiter, lines);
 
-    /* A header with as many columns as --columns lists makes the list needless. */
+    /* A header that repeats --columns is passed over like any repeated header. */
     g_autofree char *first = first_line_of(text, '\n');
-    if (*items && !naming.maps &&
-        (!skipped || (*layout->delimiter && layout->count != (int)g_strv_length(items))))
+    if (*items && !naming.maps && (!skipped || *layout->delimiter))
         return use_listed_columns(layout, &naming, source->delimiter, first, error);
     if (naming.maps &&
         !check_mapping(layout, &naming, skipped ? lines[skipped - 1 - !*layout->delimiter] : "",

@@ -111,7 +111,7 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
                       member->string);
     }
 
-    Submission submission = {.zone = reader->source->zone, .user = UNKNOWN_USER};
+    Submission submission = {.zone = reader->source->zone};
     double runtime_s;
     if (!read_id(reader, values[KEY_ID], &submission.id))
         return refuse(KEY_ID, "a text or a number", error);
@@ -125,6 +125,8 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
         return refuse(KEY_SBATCH, "a text of options", error);
     submission.runtime_s = (int)runtime_s;
     const Line *line = parse_line(reader, lines, values[KEY_SBATCH]->valuestring, error);
+    if (line && !submission.user && !g_array_index(line->components, JobOptions, 0).terms.user)
+        submission.user = reader_user(reader, NO_USER);
     return line && sbatch_append(reader->trace, &submission, line->components, error);
 }
 

@@ -123,7 +123,7 @@ static bool read_script(Reader *reader, Input *input, GError **error)
     bool limited = first->limit_s && first->limit_s != UNLIMITED;
     Submission submission = {.id = reader_next_id(reader),
                              .runtime_s = limited ? first->limit_s : HOUR_S,
-                             .user = UNKNOWN_USER,
+                             .user = first->terms.user ? NULL : reader_user(reader, NO_USER),
                              .zone = reader->source->zone};
     if (!sbatch_append(reader->trace, &submission, components, error)) {
         g_prefix_error(error, "%s: ", input_name(input));

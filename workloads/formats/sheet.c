@@ -32,8 +32,8 @@ static bool is_empty(const Span *cells, int count)
     return true;
 }
 
-/* Exports that were joined repeat their header, and its rule. */
-static bool is_header(const Row *row)
+/* Exports that were joined repeat their header and its rule, and a spreadsheet may end in sums. */
+static bool is_decoration(const Row *row)
 {
     static const Field telling[] = {FIELD_ID, FIELD_SUBMIT, FIELD_ELAPSED};
     for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
@@ -41,7 +41,7 @@ static bool is_header(const Row *row)
         if (text && g_ascii_isdigit(*text))
             return false;
         const Heading *heading = text ? heading_find(text) : NULL;
-        if ((heading && heading->field == telling[i]) || (text && g_str_has_prefix(text, "---")))
+        if ((heading && heading->field == telling[i]) || (text && (g_str_has_prefix(text, "---") || !g_ascii_strcasecmp(text, "Total"))))
             return true;
     }
     return false;
@@ -62,7 +62,7 @@ static bool add_row(Sheet *sheet, GError **error)
         last->look == LOOK_TEXT && !layout->quoted && !layout->spare_cells &&
         last_cell.start < last_cell.end &&
         (last->field != FIELD_SUBMIT_LINE || strstr(row.fields[FIELD_SUBMIT_LINE], " -"));
-    return is_header(&row) ||
+    return is_decoration(&row) ||
            accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
 }
 

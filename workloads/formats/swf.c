@@ -73,8 +73,7 @@ static const Terms *terms_for(Swf *swf, int user)
 {
     const Terms *terms = g_hash_table_lookup(swf->terms, GINT_TO_POINTER(user));
     if (!terms) {
-        g_autofree char *name = user < 0 ? g_strdup(UNKNOWN_USER) : g_strdup_printf("u%d", user);
-        terms = trace_terms(swf->reader->trace, &(Terms){.user = name});
+        terms = trace_terms(swf->reader->trace, &(Terms){.user = reader_user(swf->reader, user)});
         g_hash_table_insert(swf->terms, GINT_TO_POINTER(user), (void *)terms);
     }
     return terms;
@@ -122,7 +121,7 @@ static bool add_row(Swf *swf, const int64_t *row, GError **error)
     *job = (Job){
         .id = {.number = row[ID], .task = NOT_A_PART, .component = NOT_A_PART},
         .request = request_for(swf, (int)processors),
-        .terms = terms_for(swf, (int)CLAMP(row[USER], -1, INT_MAX)),
+        .terms = terms_for(swf, (int)CLAMP(row[USER], NO_USER, INT_MAX)),
         .history = row[WAIT] < 0 ? NULL : trace_keep(trace, &history, sizeof history),
         .submit = row[SUBMIT],
         .cancel = TIME_NEVER,
