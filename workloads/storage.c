@@ -4,8 +4,10 @@
 
 #include <stdalign.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { BLOCK_BYTES = 64 << 10 };
+enum { FIRST_BLOCK_BYTES = 16 << 10, LARGEST_BLOCK_BYTES = 16 << 20 };
 
 struct TraceStorage {
     int capacity;      /* of the trace's `jobs` */
@@ -73,13 +75,25 @@ void trace_free(Trace *trace)
     g_free(trace);
 }
 
+/* Faulting in small pages is otherwise a third of the time that a plain trace takes to read. */
+static void *prefer_huge_pages(void *memory, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    size_t into_page = (uintptr_t)memory % sysconf(_SC_PAGESIZE);
+    if (size >= 2 << 20)
+        madvise((char *)memory - into_page, size + into_page, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 void *trace_keep(Trace *trace, const void *data, size_t size)
 {
     TraceStorage *storage = trace->storage;
     size_t padded = (size + alignof(int64_t) - 1) & -alignof(int64_t);
     if (padded > storage->room) {
-        storage->room = MAX(padded, BLOCK_BYTES);
-        storage->next = g_malloc(storage->room);
+        size_t block = (size_t)FIRST_BLOCK_BYTES << 2 * MIN(storage->blocks->len, 8);
+        storage->room = MAX(padded, MIN(block, LARGEST_BLOCK_BYTES));
+        storage->next = prefer_huge_pages(g_malloc(storage->room), storage->room);
         g_ptr_array_add(storage->blocks, storage->next);
     }
     void *copy = memcpy(storage->next, data, size);
@@ -165,12 +179,15 @@ bool make_room(void *pointer, size_t item_size, int *capacity, int needed, GErro
 {
     if (needed <= *capacity)
         return true;
+    /* Memory that is never touched costs nothing, but moving huge pages splits them. */
+    int ample = needed < 1 << 18 ? 8 * needed : needed + needed / 2;
     void *items;
     memcpy(&items, pointer, sizeof items);
-    if (!(items = g_try_realloc_n(items, needed + needed / 2, item_size)))
+    if (!(items = g_try_realloc_n(items, ample, item_size)))
         return fail(error, "there is not enough memory for %d jobs", needed);
     memcpy(pointer, &items, sizeof items);
-    *capacity = needed + needed / 2;
+    prefer_huge_pages(items, ample * item_size);
+    *capacity = ample;
     return true;
 }
 
