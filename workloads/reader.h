@@ -5,8 +5,6 @@
 #include "text/input.h"
 #include "workloads/storage.h"
 
-
-
 typedef struct Accounting Accounting;
 
 typedef struct {

@@ -9,7 +9,8 @@ enum { MAX_JOBS = 20 * 1000 * 1000 };
  * NULL past MAX_JOBS or out of memory. */
 Job *trace_extend(Trace *trace, int count, GError **error);
 
-/* Grows the array that `pointer` points to, one item a job. Unlike GLib's, it survives a failure. */
+/* Grows the array that `pointer` points to, one item a job. Unlike GLib's, it survives a failure.
+ */
 bool make_room(void *pointer, size_t item_size, int *capacity, int needed, GError **error);
 
 /* A copy that lasts as long as the trace. */

@@ -5,7 +5,8 @@
 static void check_rebuilt(const char *columns, const char *values, const char *expected)
 {
     g_autoptr(Site) site = small_site("", NULL);
-    g_autofree char *text = g_strdup_printf("JobID|Submit|Elapsed|%s\n1|2026-01-05|01:00|%s\n", columns, values);
+    g_autofree char *text =
+        g_strdup_printf("JobID|Submit|Elapsed|%s\n1|2026-01-05|01:00|%s\n", columns, values);
     g_autofree char *line = g_strdup_printf("1 %s\n", expected);
     CHECK_TEXT(listing(text, &(TraceSource){.site = site}, SHOW_REQUEST), line);
 }
@@ -17,23 +18,29 @@ TEST(accounting, divides_a_request_over_its_nodes)
     check_rebuilt("ReqTRES", "cpu=16,gres/gpu:a100=4,gres/gpu=4,mem=62.50G,node=2",
                   "-N2 -n16 --ntasks-per-node=8 --mem=32000 --gres=gpu:a100:2");
     check_rebuilt("ReqTRES", "cpu=5,gres/gpu=3,node=2", "-N2 -n5 --gpus=3");
-    check_rebuilt(TRES, "cpu=1,gres/gpu=1,node=1|cpu=1,gres/gpu:a100=1,gres/gpu=1,node=1", "-N1 -n1 --gres=gpu:1");
-    check_rebuilt("NNodes|NCPUS|ReqMem|ReqGRES", "2|3|3000Mc|gpu:2", "-N2 -n3 --mem-per-cpu=3000 --gres=gpu:2");
+    check_rebuilt(TRES, "cpu=1,gres/gpu=1,node=1|cpu=1,gres/gpu:a100=1,gres/gpu=1,node=1",
+                  "-N1 -n1 --gres=gpu:1");
+    check_rebuilt("NNodes|NCPUS|ReqMem|ReqGRES", "2|3|3000Mc|gpu:2",
+                  "-N2 -n3 --mem-per-cpu=3000 --gres=gpu:2");
     check_rebuilt("NNodes|NCPUS|ReqMem", "1|1|2147486448Mn", "-N1 -n1 --mem-per-cpu=2800");
-    check_rebuilt("NNodes|NCPUS|ReqMem|AllocGRES", "2|2|1.50Gn|7696487:4", "-N2 -n2 --mem=1536 --gres=gpu:2");
+    check_rebuilt("NNodes|NCPUS|ReqMem|AllocGRES", "2|2|1.50Gn|7696487:4",
+                  "-N2 -n2 --mem=1536 --gres=gpu:2");
 }
 
 TEST(accounting, learns_from_the_allocation)
 {
-    check_rebuilt(TRES, "cpu=20,gres/gpu=1,mem=2G,node=1|cpu=20,gres/gpu=2,mem=4G,node=2", "-N2 -n20 --mem=2G --gres=gpu:1");
-    check_rebuilt(TRES, "cpu=1,mem=1000M,node=1|cpu=2,mem=2000M,node=1", "-N1 -n1 --mem-per-cpu=1000");
+    check_rebuilt(TRES, "cpu=20,gres/gpu=1,mem=2G,node=1|cpu=20,gres/gpu=2,mem=4G,node=2",
+                  "-N2 -n20 --mem=2G --gres=gpu:1");
+    check_rebuilt(TRES, "cpu=1,mem=1000M,node=1|cpu=2,mem=2000M,node=1",
+                  "-N1 -n1 --mem-per-cpu=1000");
     check_rebuilt(TRES, "cpu=2,mem=32000M,node=1|cpu=2,mem=64000M,node=1", "-N1 -n2 --mem=0");
     check_rebuilt(TRES, "cpu=1,gres/gpu=1,node=1|cpu=6,gres/gpu=1,node=1", "-N1 -n6 --gres=gpu:1");
 }
 
 TEST(accounting, infers_exclusive_jobs)
 {
-    check_rebuilt(TRES "|NodeList", "cpu=2,node=1|cpu=16,gres/gpu=4,node=1|g1", "-N1 -n2 --exclusive");
+    check_rebuilt(TRES "|NodeList", "cpu=2,node=1|cpu=16,gres/gpu=4,node=1|g1",
+                  "-N1 -n2 --exclusive");
     check_rebuilt(TRES, "cpu=2,node=1|cpu=16,node=1", "-N1 -n2 --exclusive");
     check_rebuilt(TRES, "cpu=15,node=1|cpu=16,node=1", "-N1 -n15");
     check_rebuilt(TRES, "cpu=8,gres/gpu=2,node=1|cpu=16,gres/gpu=2,node=1", "-N1 -n8 --gres=gpu:2");
@@ -43,12 +50,17 @@ TEST(accounting, infers_exclusive_jobs)
 
 TEST(accounting, recorded_fields_outrank_the_submit_line)
 {
-    check_rebuilt("ReqTRES|SubmitLine", "cpu=8,mem=4G,node=1|srun --pty -N3 -c4 --mem=1G -x c2 bash -c1",
+    check_rebuilt("ReqTRES|SubmitLine",
+                  "cpu=8,mem=4G,node=1|srun --pty -N3 -c4 --mem=1G -x c2 bash -c1",
                   "-N1 -n2 -c4 --mem=4G --exclude=c2");
-    check_rebuilt("ReqTRES|Constraints|SubmitLine", "cpu=8,node=1|new|sbatch -c3 -C old job.sh", "-N1 -n8 --constraint=new");
-    CHECK_TEXT(listing("JobID|User|Partition|Submit|Elapsed|ReqTRES|SubmitLine\n"
-                       "1|ada|gpu|2026-01-05|01:00|cpu=1,license/solver=2|sbatch -p cpu -H -d afterok:9 x\n", NULL, SHOW_TERMS),
-               "1 ada --partition=gpu --licenses=solver:2 --dependency=afterok:9\n");
+    check_rebuilt("ReqTRES|Constraints|SubmitLine", "cpu=8,node=1|new|sbatch -c3 -C old job.sh",
+                  "-N1 -n8 --constraint=new");
+    CHECK_TEXT(
+        listing(
+            "JobID|User|Partition|Submit|Elapsed|ReqTRES|SubmitLine\n"
+            "1|ada|gpu|2026-01-05|01:00|cpu=1,license/solver=2|sbatch -p cpu -H -d afterok:9 x\n",
+            NULL, SHOW_TERMS),
+        "1 ada --partition=gpu --licenses=solver:2 --dependency=afterok:9\n");
 }
 
 #define TIMES "JobID|User|State|Submit|Eligible|Start|End|Elapsed|Timelimit|NCPUS|NodeList\n"
@@ -56,12 +68,17 @@ TEST(accounting, recorded_fields_outrank_the_submit_line)
 
 TEST(accounting, keeps_jobs_that_never_started_or_ended)
 {
-    const char *text = TIMES
-        "4|u|PENDING|" T("00:30") "|Unknown|Unknown|Unknown|00:00|Partition_Limit|0|None assigned\n"
-        "1|u|TIMEOUT|" T("00:00") "|" T("00:05") "|" T("00:10") "|" T("01:25") "|01:15|01:00|2|c1\n"
-        "2|u|CANCELLED by 7|" T("00:10") "|" T("00:10") "|" T("00:50") "|" T("00:50") "|00:00|5|2|None assigned\n"
-        "3|u|RUNNING|" T("00:20") "|" T("00:20") "|" T("00:20") "|Unknown|02:00|UNLIMITED|1|c1\n"
-        "5|u|COMPLETED|Unknown|Unknown|" T("00:20") "|" T("00:21") "|00:01|5|1|c1\n";
+    const char *text = TIMES "4|u|PENDING|" T(
+        "00:30") "|Unknown|Unknown|Unknown|00:00|Partition_Limit|0|None assigned\n"
+                 "1|u|TIMEOUT|" T("00:00") "|" T("00:05") "|" T("00:10") "|" T(
+                     "01:25") "|01:15|01:00|2|c1\n"
+                              "2|u|CANCELLED by 7|" T("00:10") "|" T("00:10") "|" T("00:50") "|" T(
+                                  "00:50") "|00:00|5|2|None assigned\n"
+                                           "3|u|RUNNING|" T("00:20") "|" T("00:20") "|" T(
+                                               "00:20") "|Unknown|02:00|UNLIMITED|1|c1\n"
+                                                        "5|u|COMPLETED|Unknown|Unknown|" T(
+                                                            "00:20") "|" T("00:21") "|00:01|5|1|"
+                                                                                    "c1\n";
     CHECK_TEXT(listing(text, NULL, SHOW_TIMES | SHOW_TERMS),
                "1 submit=0 eligible=5 start=10 run=75 limit=60 TIMEOUT u\n"
                "2 submit=10 eligible=10 cancel=50 run=0 limit=300 PENDING u\n"
@@ -73,40 +90,64 @@ TEST(accounting, keeps_jobs_that_never_started_or_ended)
 
 TEST(accounting, merges_repeats_and_requeues_but_not_reused_ids)
 {
-    const char *text = TIMES
-        "1|u|REQUEUED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T("00:10") "|00:10|5|1|c1\n"
-        "1|u|RUNNING|" T("00:10") "|" T("02:00") "|" T("03:00") "|Unknown|00:05|5|1|c1\n"
-        "1|u|REQUEUED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T("00:10") "|00:10|5|1|c1\n"
-        "1|u|FAILED|" T("00:10") "|" T("02:00") "|" T("03:00") "|" T("04:00") "|01:00|5|1|c1\n"
-        "1|u|COMPLETED|2026-01-06T08:00:00|None|2026-01-06T08:00:00|None|00:01|5|1|c1\n";
-    CHECK_TEXT(listing(text, NULL, SHOW_TIMES), "1 submit=0 eligible=0 start=180 run=60 limit=300 FAILED\n"
-                                                "1 submit=86400 start=86400 run=1 limit=300 COMPLETED\n");
+    const char *text = TIMES "1|u|REQUEUED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T(
+        "00:10") "|00:10|5|1|c1\n"
+                 "1|u|RUNNING|" T("00:10") "|" T("02:00") "|" T(
+                     "03:00") "|Unknown|00:05|5|1|c1\n"
+                              "1|u|REQUEUED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T(
+                                  "00:10") "|00:10|5|1|c1\n"
+                                           "1|u|FAILED|" T("00:10") "|" T("02:00") "|" T(
+                                               "03:00") "|" T("04:00") "|01:00|5|1|c1\n"
+                                                                       "1|u|COMPLETED|2026-01-"
+                                                                       "06T08:00:00|None|2026-01-"
+                                                                       "06T08:00:00|None|00:01|5|1|"
+                                                                       "c1\n";
+    CHECK_TEXT(listing(text, NULL, SHOW_TIMES),
+               "1 submit=0 eligible=0 start=180 run=60 limit=300 FAILED\n"
+               "1 submit=86400 start=86400 run=1 limit=300 COMPLETED\n");
     CHECK_TEXT(census_of(text, NULL), "2 2 71 -1");
 }
 
 TEST(accounting, recovers_an_arrays_throttle)
 {
-    CHECK_TEXT(listing(TIMES
-        "7_1|u|COMPLETED|" T("00:00") "|" T("00:01") "|" T("00:01") "|" T("01:01") "|01:00|5|1|c1\n"
-        "7_2|u|COMPLETED|" T("00:00") "|" T("00:01") "|" T("00:09") "|" T("01:09") "|01:00|5|1|c1\n"
-        "8_[1,4%1]|u|PENDING|" T("00:00") "|" T("00:00") "|Unknown|Unknown|00:00|5|1|None assigned\n"
-        "7_3|u|COMPLETED|" T("00:00") "|" T("01:02") "|" T("01:02") "|" T("02:02") "|01:00|5|1|c1\n"
-        "9_1|u|COMPLETED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T("01:00") "|01:00|5|1|c1\n"
-        "9_2|u|COMPLETED|" T("00:00") "|" T("00:01") "|" T("01:00") "|" T("02:00") "|01:00|5|1|c1\n", NULL, SHOW_TERMS),
+    CHECK_TEXT(
+        listing(
+            TIMES "7_1|u|COMPLETED|" T("00:00") "|" T("00:01") "|" T("00:01") "|" T(
+                "01:01") "|01:00|5|1|c1\n"
+                         "7_2|u|COMPLETED|" T("00:00") "|" T("00:01") "|" T("00:09") "|" T(
+                             "01:09") "|01:00|5|1|c1\n"
+                                      "8_[1,4%1]|u|PENDING|" T("00:00") "|" T(
+                                          "00:00") "|Unknown|Unknown|00:00|5|1|None assigned\n"
+                                                   "7_3|u|COMPLETED|" T("00:00") "|" T("01:02") "|" T("01:02") "|" T(
+                                                       "02:02") "|01:00|5|1|c1\n"
+                                                                "9_1|u|COMPLETED|" T("00:00") "|" T("00:00") "|" T(
+                                                                    "00:00") "|" T("01:00") "|01:"
+                                                                                            "00|5|"
+                                                                                            "1|c1\n"
+                                                                                            "9_2|u|"
+                                                                                            "COMPLE"
+                                                                                            "TED"
+                                                                                            "|" T("00:00") "|" T("00:01") "|" T(
+                                                                                                "01"
+                                                                                                ":0"
+                                                                                                "0") "|" T("02:00") "|01:00|5|1|c1\n",
+            NULL, SHOW_TERMS),
         "7_1 u %2\n7_2 u %2\n7_3 u %2\n8_1 u %1\n8_4 u %1\n9_1 u\n9_2 u\n");
 }
 
 TEST(accounting, an_unrecorded_limit_cuts_no_job_short)
 {
     g_autoptr(Site) site = small_site("", NULL);
-    CHECK_TEXT(listing("JobID|Submit|Elapsed|NCPUS\n1|2026-01-05|09:00|1\n2|2026-01-05|30:30|1\n", &(TraceSource){.site = site}, SHOW_TIMES),
+    CHECK_TEXT(listing("JobID|Submit|Elapsed|NCPUS\n1|2026-01-05|09:00|1\n2|2026-01-05|30:30|1\n",
+                       &(TraceSource){.site = site}, SHOW_TIMES),
                "1 submit=0 run=540 limit=0 COMPLETED\n2 submit=0 run=1830 limit=1860 COMPLETED\n");
 }
 
 TEST(accounting, leaves_out_other_clusters)
 {
     g_autoptr(Site) site = small_site("", NULL);
-    const char *text = "JobID|Cluster|Submit|Elapsed|NCPUS\n1|there|2026-01-05|01:00|1\n2|here|2026-01-05|01:00|1\n";
+    const char *text = "JobID|Cluster|Submit|Elapsed|NCPUS\n1|there|2026-01-05|01:00|1\n2|here|"
+                       "2026-01-05|01:00|1\n";
     CHECK_TEXT(listing(text, &(TraceSource){.site = site}, 0), "2\n");
     CHECK_CONTAINS(listing(text, NULL, SHOW_NOTES), "the jobs of several clusters");
 }
@@ -114,7 +155,8 @@ TEST(accounting, leaves_out_other_clusters)
 TEST(accounting, reads_local_times_in_the_given_zone)
 {
     g_autoptr(GTimeZone) zone = g_time_zone_new("+01:00");
-    CHECK_TEXT(listing("JobID|Submit|Elapsed|NCPUS\n1+0|2026-01-05T08:00:00Z|60|1\n1+1|2026-01-05T09:00:00|60|1\n",
+    CHECK_TEXT(listing("JobID|Submit|Elapsed|NCPUS\n1+0|2026-01-05T08:00:00Z|60|1\n1+1|2026-01-"
+                       "05T09:00:00|60|1\n",
                        &(TraceSource){.zone = zone}, SHOW_TIMES),
                "1+0 submit=0 run=60 limit=0 COMPLETED\n1+1 submit=0 run=60 limit=0 COMPLETED\n");
 }

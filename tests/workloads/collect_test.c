@@ -4,11 +4,14 @@
 static void install_commands(void)
 {
     scratch_file("scontrol", "#!/bin/sh\n[ \"$2\" = config ] || exit 0\n"
-                             "echo \"ClusterName = c\nAccountingStoragePass = secret\nSLURM_CONF = $PWD/../slurm.conf\"\n");
+                             "echo \"ClusterName = c\nAccountingStoragePass = secret\nSLURM_CONF = "
+                             "$PWD/../slurm.conf\"\n");
     scratch_file("sacct", "#!/bin/sh\nfor word; do case $word in --starttime=*)\n"
                           "echo \"JobID|Submit|Elapsed|NCPUS\n$$|${word#*=}|60|1\";; esac; done\n");
-    scratch_file("slurm.conf", "JobCompPass=secret\nNodeName=n1\nPartitionName=p Nodes=n1 Default=YES\n");
-    shell("cd $SCRATCH; for name in sacctmgr sshare sdiag; do echo 'exit 1' >$name; done; chmod +x s*");
+    scratch_file("slurm.conf",
+                 "JobCompPass=secret\nNodeName=n1\nPartitionName=p Nodes=n1 Default=YES\n");
+    shell("cd $SCRATCH; for name in sacctmgr sshare sdiag; do echo 'exit 1' >$name; done; chmod +x "
+          "s*");
 }
 
 TEST(collect, makes_a_folder_that_replays)

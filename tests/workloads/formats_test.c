@@ -21,21 +21,28 @@ TEST(formats, swf_is_cleaned_by_cause)
 TEST(formats, the_sites_users_stand_in_for_numbers)
 {
     g_autoptr(Site) site = small_site("AccountingStorageEnforce=associations\n",
-                                      "Cluster - 'here'\nParent - 'root'\nAccount - 'bio'\nParent - 'bio'\nUser - 'ada':DefaultAccount='bio'\n");
-    CHECK_TEXT(listing("1 10 5 9 4 -1 -1 -1 60" SWF_TAIL, &(TraceSource){.site = site}, SHOW_TERMS), "1 ada\n");
+                                      "Cluster - 'here'\nParent - 'root'\nAccount - 'bio'\nParent "
+                                      "- 'bio'\nUser - 'ada':DefaultAccount='bio'\n");
+    CHECK_TEXT(listing("1 10 5 9 4 -1 -1 -1 60" SWF_TAIL, &(TraceSource){.site = site}, SHOW_TERMS),
+               "1 ada\n");
 }
 
 TEST(formats, native_lines)
 {
-    CHECK_TEXT(listing("{\"id\": \"b\", \"submit\": 70, \"runtime\": 5, \"user\": \"u\", \"sbatch\": \"-C 'a|b' -t 1\"}\r\n\n"
-                       "{\"id\": 9, \"submit\": \"60\", \"runtime\": 7.0, \"sbatch\": \"-a 1-2\"}\n", NULL, SHOW_REQUEST | SHOW_TIMES | SHOW_TERMS),
-               "9_1  submit=0 run=7 limit=0 COMPLETED unknown\n9_2  submit=0 run=7 limit=0 COMPLETED unknown\n"
-               "b --constraint='a|b' submit=10 run=5 limit=60 COMPLETED u\n");
+    CHECK_TEXT(
+        listing("{\"id\": \"b\", \"submit\": 70, \"runtime\": 5, \"user\": \"u\", \"sbatch\": \"-C "
+                "'a|b' -t 1\"}\r\n\n"
+                "{\"id\": 9, \"submit\": \"60\", \"runtime\": 7.0, \"sbatch\": \"-a 1-2\"}\n",
+                NULL, SHOW_REQUEST | SHOW_TIMES | SHOW_TERMS),
+        "9_1  submit=0 run=7 limit=0 COMPLETED unknown\n9_2  submit=0 run=7 limit=0 COMPLETED "
+        "unknown\n"
+        "b --constraint='a|b' submit=10 run=5 limit=60 COMPLETED u\n");
     const struct {
         const char *line, *message;
     } cases[] = {
         {"{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"--mem=x\"}", "trace:2: invalid --mem"},
-        {"{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"--exclusive user\"}", "trace:2: expected an sbatch option"},
+        {"{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"--exclusive user\"}",
+         "trace:2: expected an sbatch option"},
         {"{\"submit\": 1e18, \"runtime\": 1, \"sbatch\": \"\"}", "trace:2: \"submit\" must be"},
         {"{\"submit\": 1, \"runtime\": -1, \"sbatch\": \"\"}", "trace:2: \"runtime\" must be"},
         {"{\"submit\": 1, \"runtime\": 1}", "trace:2: \"sbatch\" must be"},
@@ -43,7 +50,8 @@ TEST(formats, native_lines)
         {"{\"submit\": 1, \"run", "trace:2: the JSON that begins here is cut short"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *text = g_strconcat("{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"\"}\n", cases[i].line, NULL);
+        g_autofree char *text =
+            g_strconcat("{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"\"}\n", cases[i].line, NULL);
         CHECK_CONTAINS(listing(text, NULL, 0), cases[i].message);
     }
     g_autofree char *nested = g_strnfill(100000, '{');
@@ -54,14 +62,21 @@ TEST(formats, sacct_json_old_and_new)
 {
     const char *text =
         "{\"meta\": {\"jobs\": \"]\"}, \"jobs\": [\n"
-        "{\"job_id\": 8, \"user\": \"ada\", \"array\": {\"job_id\": 5, \"task_id\": 0, \"task\": null},\n"
-        " \"steps\": [{\"name\": \"\\\"}\"}], \"state\": {\"current\": \"FAILED\"}, \"nodes\": \"g1\",\n"
-        " \"time\": {\"submission\": 1767600000, \"eligible\": 1767600000, \"start\": 1767600009, \"end\": 1767600069, \"elapsed\": 60, \"limit\": 4294967294},\n"
-        " \"tres\": {\"requested\": [], \"allocated\": [{\"type\": \"cpu\", \"name\": null, \"count\": 2}, {\"type\": \"energy\", \"count\": -2},\n"
+        "{\"job_id\": 8, \"user\": \"ada\", \"array\": {\"job_id\": 5, \"task_id\": 0, \"task\": "
+        "null},\n"
+        " \"steps\": [{\"name\": \"\\\"}\"}], \"state\": {\"current\": \"FAILED\"}, \"nodes\": "
+        "\"g1\",\n"
+        " \"time\": {\"submission\": 1767600000, \"eligible\": 1767600000, \"start\": 1767600009, "
+        "\"end\": 1767600069, \"elapsed\": 60, \"limit\": 4294967294},\n"
+        " \"tres\": {\"requested\": [], \"allocated\": [{\"type\": \"cpu\", \"name\": null, "
+        "\"count\": 2}, {\"type\": \"energy\", \"count\": -2},\n"
         "   {\"type\": \"gres\", \"name\": \"gpu\", \"count\": 1}]}},\n"
-        "{\"job_id\": 5, \"user\": \"ada\", \"array\": {\"job_id\": 5, \"task_id\": {\"set\": false, \"number\": 0}, \"task\": \"0x12\"},\n"
-        " \"state\": {\"current\": [\"PENDING\"]}, \"nodes\": \"None assigned\", \"required\": {\"CPUs\": 2},\n"
-        " \"time\": {\"submission\": 1767600000, \"eligible\": 1767600000, \"start\": 0, \"end\": 0, \"elapsed\": 0,\n"
+        "{\"job_id\": 5, \"user\": \"ada\", \"array\": {\"job_id\": 5, \"task_id\": {\"set\": "
+        "false, \"number\": 0}, \"task\": \"0x12\"},\n"
+        " \"state\": {\"current\": [\"PENDING\"]}, \"nodes\": \"None assigned\", \"required\": "
+        "{\"CPUs\": 2},\n"
+        " \"time\": {\"submission\": 1767600000, \"eligible\": 1767600000, \"start\": 0, \"end\": "
+        "0, \"elapsed\": 0,\n"
         "   \"limit\": {\"set\": true, \"infinite\": false, \"number\": 3}}}\n], \"errors\": []}\n";
     CHECK_TEXT(listing(text, NULL, SHOW_REQUEST | SHOW_TIMES),
                "5_0 -n2 --gpus=1 submit=0 eligible=0 start=9 run=60 limit=0 FAILED\n"
@@ -73,56 +88,78 @@ TEST(formats, sacct_json_old_and_new)
 
 TEST(formats, completion_log)
 {
-    CHECK_TEXT(listing("JobId=12 UserId=ada(1001) GroupId=g(1) Name=my\nUserId=job JobState=COMPLETED Partition=gpu TimeLimit=2 "
-                       "StartTime=2026-01-05T08:00:09 EndTime=2026-01-05T08:01:00 NodeList=g[1-2] NodeCnt=2 ProcCnt=3 WorkDir=/a b "
-                       "ReservationName= Gres=gpu:2 Account=bio QOS=(null) WcKey= Cluster=c SubmitTime=2026-01-05T08:00:00 "
-                       "EligibleTime=2026-01-05T08:00:00 ArrayJobId=10 ArrayTaskId=2 DerivedExitCode=0:0 ExitCode=0:0 \n",
+    CHECK_TEXT(listing("JobId=12 UserId=ada(1001) GroupId=g(1) Name=my\nUserId=job "
+                       "JobState=COMPLETED Partition=gpu TimeLimit=2 "
+                       "StartTime=2026-01-05T08:00:09 EndTime=2026-01-05T08:01:00 NodeList=g[1-2] "
+                       "NodeCnt=2 ProcCnt=3 WorkDir=/a b "
+                       "ReservationName= Gres=gpu:2 Account=bio QOS=(null) WcKey= Cluster=c "
+                       "SubmitTime=2026-01-05T08:00:00 "
+                       "EligibleTime=2026-01-05T08:00:00 ArrayJobId=10 ArrayTaskId=2 "
+                       "DerivedExitCode=0:0 ExitCode=0:0 \n",
                        NULL, SHOW_REQUEST | SHOW_TIMES | SHOW_TERMS | SHOW_NAME),
-               "10_2 -N2 -n3 --gres=gpu:2 submit=0 eligible=0 start=9 run=51 limit=120 COMPLETED ada --partition=gpu <my\nUserId=job>\n");
+               "10_2 -N2 -n3 --gres=gpu:2 submit=0 eligible=0 start=9 run=51 limit=120 COMPLETED "
+               "ada --partition=gpu <my\nUserId=job>\n");
 }
 
 TEST(formats, simulator_events)
 {
-    CHECK_TEXT(listing("# a week\n-dt 0 -e submit_batch_job | -jid 7 -sim-walltime 15.00 --uid=ada -t 7 -n   2 pseudo.job\n"
-                       "-dt 10.75 -e submit_batch_job | -J jobid_0009 -sim-walltime -1 --uid=bob -t 1 -C a|b pseudo.job\n"
-                       "-dt 20 -e node_down | n1\n", NULL, SHOW_REQUEST | SHOW_TIMES | SHOW_NOTES),
-               "7 -n2 submit=0 run=15 limit=420 COMPLETED\n9 --constraint='a|b' submit=10 run=2147483647 limit=60 COMPLETED\n"
+    CHECK_TEXT(listing("# a week\n-dt 0 -e submit_batch_job | -jid 7 -sim-walltime 15.00 --uid=ada "
+                       "-t 7 -n   2 pseudo.job\n"
+                       "-dt 10.75 -e submit_batch_job | -J jobid_0009 -sim-walltime -1 --uid=bob "
+                       "-t 1 -C a|b pseudo.job\n"
+                       "-dt 20 -e node_down | n1\n",
+                       NULL, SHOW_REQUEST | SHOW_TIMES | SHOW_NOTES),
+               "7 -n2 submit=0 run=15 limit=420 COMPLETED\n9 --constraint='a|b' submit=10 "
+               "run=2147483647 limit=60 COMPLETED\n"
                "skipped 1 events of the kind node_down\n");
-    CHECK_CONTAINS(listing("-dt soon -e submit_batch_job | x\n", NULL, 0), "trace:1: -dt is \"soon\"");
+    CHECK_CONTAINS(listing("-dt soon -e submit_batch_job | x\n", NULL, 0),
+                   "trace:1: -dt is \"soon\"");
 }
 
 TEST(formats, scripts_as_sbatch_reads_them)
 {
-    CHECK_TEXT(listing("#!/bin/sh\r\n#SBATCH -J \"two words\" -c2# -c3\n\n# SBATCH -c4\n  #SBATCH -c5\n#SBATCH -t 5\n"
-                       "#SBATCH hetjob\n#SBATCH -n6\ndate\n#SBATCH -c7\n", NULL, SHOW_REQUEST | SHOW_TIMES | SHOW_NAME),
-               "1+0 -c2 submit=0 run=300 limit=300 COMPLETED <two words>\n1+1 -n6 submit=0 run=300 limit=300 COMPLETED <two words>\n");
-    CHECK_CONTAINS(listing("#!/bin/sh\n#SBATCH -c1\n#SBATCH -A my lab\n#SBATCH -n1\n", NULL, 0), "trace:3: invalid directive found in batch script: lab");
+    CHECK_TEXT(listing("#!/bin/sh\r\n#SBATCH -J \"two words\" -c2# -c3\n\n# SBATCH -c4\n  #SBATCH "
+                       "-c5\n#SBATCH -t 5\n"
+                       "#SBATCH hetjob\n#SBATCH -n6\ndate\n#SBATCH -c7\n",
+                       NULL, SHOW_REQUEST | SHOW_TIMES | SHOW_NAME),
+               "1+0 -c2 submit=0 run=300 limit=300 COMPLETED <two words>\n1+1 -n6 submit=0 run=300 "
+               "limit=300 COMPLETED <two words>\n");
+    CHECK_CONTAINS(listing("#!/bin/sh\n#SBATCH -c1\n#SBATCH -A my lab\n#SBATCH -n1\n", NULL, 0),
+                   "trace:3: invalid directive found in batch script: lab");
     CHECK_CONTAINS(listing("#!/bin/sh\n#SBATCH -J 'a\n", NULL, 0), "trace:2: unmatched '");
 }
 
 TEST(formats, a_folder_of_scripts_names_those_it_skips)
 {
     shell("cd $SCRATCH; mkdir d; printf '#!/bin/sh\\n#SBATCH -n2\\n' >d/a; echo notes >d/b");
-    const char *found = listing("", &(TraceSource){.paths = (const char *[]){scratch_path("d"), NULL}}, SHOW_NAME | SHOW_NOTES);
+    const char *found =
+        listing("", &(TraceSource){.paths = (const char *[]){scratch_path("d"), NULL}},
+                SHOW_NAME | SHOW_NOTES);
     CHECK(g_str_has_prefix(found, "1 <a>\n"));
     CHECK_CONTAINS(found, "b:1: this does not look like a batch script");
 }
 
 TEST(formats, several_files_make_one_trace)
 {
-    const char *paths[] = {scratch_file("a", "JobID|Submit|Elapsed|NCPUS\n2|2026-02-01|60|1\n"), scratch_file("empty", ""),
-                           scratch_file("b", "JobID,Submit,ElapsedRaw,NCPUS\n1,2026-01-01,60,1\n2,2026-02-01,60,1\n"), NULL, NULL};
+    const char *paths[] = {
+        scratch_file("a", "JobID|Submit|Elapsed|NCPUS\n2|2026-02-01|60|1\n"),
+        scratch_file("empty", ""),
+        scratch_file("b", "JobID,Submit,ElapsedRaw,NCPUS\n1,2026-01-01,60,1\n2,2026-02-01,60,1\n"),
+        NULL, NULL};
     CHECK_TEXT(listing("", &(TraceSource){.paths = paths}, 0), "1\n2\n");
     paths[3] = scratch_file("c", "1 10 5 9 4 -1 -1 -1 60" SWF_TAIL);
-    CHECK_CONTAINS(listing("", &(TraceSource){.paths = paths}, 0), "SWF cannot be read together with sacct");
+    CHECK_CONTAINS(listing("", &(TraceSource){.paths = paths}, 0),
+                   "SWF cannot be read together with sacct");
 }
 
 TEST(formats, inspect_counts_standard_input_and_the_site)
 {
-    Outcome outcome = shell("gzip <workloads/examples/gpu-cluster.txt | gresim inspect - --config configs/examples/gpu --json");
+    Outcome outcome = shell("gzip <workloads/examples/gpu-cluster.txt | gresim inspect - --config "
+                            "configs/examples/gpu --json");
     CHECK_INT(outcome.status, 0);
     CHECK_CONTAINS(outcome.out, "\n\t\"jobs\":\t3500,\n\t\"ran\":\tnull,");
     CHECK_CONTAINS(outcome.out, "\n\t\"gpus\":\t96,");
-    outcome = shell("echo 'JobID|Partition|Submit|Elapsed|NCPUS\n1|old|2026-01-05|60|1' | gresim inspect - --config configs/examples/gpu");
+    outcome = shell("echo 'JobID|Partition|Submit|Elapsed|NCPUS\n1|old|2026-01-05|60|1' | gresim "
+                    "inspect - --config configs/examples/gpu");
     CHECK_CONTAINS(outcome.out, "has no partition old");
 }

@@ -24,7 +24,8 @@ static void append_times(GString *out, const Job *job, Time origin)
     append_time(out, "eligible", job->history ? job->history->eligible : TIME_NEVER, origin);
     append_time(out, "start", job->history ? job->history->start : TIME_NEVER, origin);
     append_time(out, "cancel", job->cancel, origin);
-    g_string_append_printf(out, " run=%d limit=%d %s", job->runtime_s, job->limit_s, job_state_name(job->outcome));
+    g_string_append_printf(out, " run=%d limit=%d %s", job->runtime_s, job->limit_s,
+                           job_state_name(job->outcome));
 }
 
 static void append_terms(GString *out, const Terms *terms)
@@ -77,7 +78,8 @@ const char *listing(const char *text, const TraceSource *given, Shown shown)
         append_job(out, &trace->jobs[i], trace->jobs[0].submit, shown);
     for (guint i = 0; shown & SHOW_NOTES && i < trace->notes->list->len; i++) {
         const Note *note = trace->notes->list->pdata[i];
-        g_string_append_printf(out, "%s %" PRId64 " %s\n", note_kind_name(note->kind), note->count, note->text);
+        g_string_append_printf(out, "%s %" PRId64 " %s\n", note_kind_name(note->kind), note->count,
+                               note->text);
     }
     return out->str;
 }
@@ -92,19 +94,22 @@ const char *census_of(const char *text, const TraceSource *given)
     GString *out = fresh_text();
     if (!trace)
         return g_string_append(out, error->message)->str;
-    g_string_printf(out, "%" PRId64 " %" PRId64 " %.0f %.0f%s%s", census.jobs, census.ran, census.cpu_seconds,
-                    census.gpu_seconds, census.missing ? " " : "", census.missing ? census.missing : "");
+    g_string_printf(out, "%" PRId64 " %" PRId64 " %.0f %.0f%s%s", census.jobs, census.ran,
+                    census.cpu_seconds, census.gpu_seconds, census.missing ? " " : "",
+                    census.missing ? census.missing : "");
     return out->str;
 }
 
 Site *small_site(const char *more, const char *accounts)
 {
-    g_autofree char *conf = g_strconcat(
-        "ClusterName=here\nSelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nGresTypes=gpu\n"
-        "NodeName=c[1-4] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=32000\n"
-        "NodeName=g[1-2] Sockets=2 CoresPerSocket=8 RealMemory=64000 Gres=gpu:a100:4\n"
-        "PartitionName=cpu Nodes=c[1-4] Default=YES DefaultTime=10 MaxTime=600\n"
-        "PartitionName=gpu Nodes=g[1-2]\n", more, NULL);
+    g_autofree char *conf =
+        g_strconcat("ClusterName=here\nSelectType=select/"
+                    "cons_tres\nSelectTypeParameters=CR_Core_Memory\nGresTypes=gpu\n"
+                    "NodeName=c[1-4] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=32000\n"
+                    "NodeName=g[1-2] Sockets=2 CoresPerSocket=8 RealMemory=64000 Gres=gpu:a100:4\n"
+                    "PartitionName=cpu Nodes=c[1-4] Default=YES DefaultTime=10 MaxTime=600\n"
+                    "PartitionName=gpu Nodes=g[1-2]\n",
+                    more, NULL);
     const ConfigFile files[] = {{"slurm.conf", conf}, {"accounts.cfg", accounts}};
     return site_read(&(ConfigSource){.files = files, .file_count = accounts ? 2 : 1}, NULL);
 }

@@ -2,9 +2,12 @@
 
 static const char *rewritten(const char *rules)
 {
-    return listing("{\"id\": 1, \"submit\": \"2026-01-05\", \"runtime\": 1, \"user\": \"ada\", \"sbatch\": \"-p old,side -n4 -t 300\"}\n"
-                   "{\"id\": 2, \"submit\": \"2026-04-01\", \"runtime\": 1, \"user\": \"bob\", \"sbatch\": \"--gres=gpu:k80:2 --mem=1G\"}\n",
-                   &(TraceSource){.rewrites = scratch_file("rules", rules)}, SHOW_REQUEST | SHOW_TERMS);
+    return listing("{\"id\": 1, \"submit\": \"2026-01-05\", \"runtime\": 1, \"user\": \"ada\", "
+                   "\"sbatch\": \"-p old,side -n4 -t 300\"}\n"
+                   "{\"id\": 2, \"submit\": \"2026-04-01\", \"runtime\": 1, \"user\": \"bob\", "
+                   "\"sbatch\": \"--gres=gpu:k80:2 --mem=1G\"}\n",
+                   &(TraceSource){.rewrites = scratch_file("rules", rules)},
+                   SHOW_REQUEST | SHOW_TERMS);
 }
 
 TEST(rewrite, applies_rules_in_turn)
@@ -14,12 +17,14 @@ TEST(rewrite, applies_rules_in_turn)
                          "partition=gpu gres=gpu:k* submit>=2026-03-01 -> --gres=gpu:t4:1\n"
                          "time>4:00:00 cpus<=4 user!=bob,eve -> --qos=long\n"
                          "submit<2026-01-01 -> --exclusive\n"),
-               "1 -n4 ada --partition=new,side --qos=long\n2 --mem-per-cpu=500 --gres=gpu:t4:1 bob --partition=gpu\n");
+               "1 -n4 ada --partition=new,side --qos=long\n2 --mem-per-cpu=500 --gres=gpu:t4:1 bob "
+               "--partition=gpu\n");
 }
 
 TEST(rewrite, refuses_a_faulty_rule_by_its_line)
 {
-    CHECK_CONTAINS(rewritten("\nqueue=old -> -p new\n"), "rules:2: \"queue=old\" is not a condition");
+    CHECK_CONTAINS(rewritten("\nqueue=old -> -p new\n"),
+                   "rules:2: \"queue=old\" is not a condition");
     CHECK_CONTAINS(rewritten("time>long -> -p new\n"), "rules:1: \"time>long\" needs");
     CHECK_CONTAINS(rewritten("user=ada -p new\n"), "rules:1:");
     CHECK_CONTAINS(rewritten("user=ada -> --mem=lots\n"), "rules:1: invalid --mem");

@@ -13,24 +13,32 @@ TEST(sheet, reads_every_delimiter)
 {
     check_two_jobs(HEADER "1|fit|ada|" AT "|01:00|4|cpu=4,gres/gpu=2\n"
                           "1.batch|batch||" AT "|01:00|4|cpu=4\n"
-                          "2|plot|bob|" AT "|01:00|1|cpu=1\n", NULL);
+                          "2|plot|bob|" AT "|01:00|1|cpu=1\n",
+                   NULL);
     check_two_jobs("JobID@@JobName@@User@@Submit@@Elapsed@@NCPUS@@AllocTRES@@\n"
                    "1@@fit@@ada@@" AT "@@01:00@@4@@cpu=4,gres/gpu=2@@\n"
-                   "2@@plot@@bob@@" AT "@@01:00@@1@@cpu=1@@\n", NULL);
+                   "2@@plot@@bob@@" AT "@@01:00@@1@@cpu=1@@\n",
+                   NULL);
     check_two_jobs("JobID,JobName,AllocTRES,User,Submit,Elapsed\n"
                    "1,fit,billing=4,cpu=4,gres/gpu=2,ada," AT ",01:00\n"
-                   "2,plot,cpu=1,bob," AT ",01:00\n", NULL);
+                   "2,plot,cpu=1,bob," AT ",01:00\n",
+                   NULL);
 }
 
 TEST(sheet, reads_what_a_spreadsheet_saves)
 {
-    check_two_jobs("\xEF\xBB\xBFJobs of January;;\r\n;;\r\n"
-                   "\"Job ID\"; job name;USER;Submit;Elapsed;NCPUS;AllocTRES;;\r\n"
-                   "1; \"fit\";ada;05.01.2026 08:00:00;0:01:00;4.0;\"cpu=4,gres/gpu=2\";;\r\n;;;;;;;;\r\n"
-                   "2;plot;bob;2026-01-05 08:00:00;0:01:00;1;cpu=1;;\r\nTotal;;;;;5;;;\r\n", NULL);
-    CHECK_CONTAINS(listing(HEADER "1|a|u|1/5/2026 08:00|01:00|1|\n", NULL, 0), "trace:2: Submit is \"1/5/2026 08:00\"; expected the year first");
-    CHECK_CONTAINS(listing(HEADER "1|a|u|46027.333|01:00|1|\n", NULL, 0), "a spreadsheet's count of days");
-    CHECK_CONTAINS(listing(HEADER "1|a|u|2026-01-05 08:00|01:00|1|\n", NULL, SHOW_NOTES), "dropped their seconds");
+    check_two_jobs(
+        "\xEF\xBB\xBFJobs of January;;\r\n;;\r\n"
+        "\"Job ID\"; job name;USER;Submit;Elapsed;NCPUS;AllocTRES;;\r\n"
+        "1; \"fit\";ada;05.01.2026 08:00:00;0:01:00;4.0;\"cpu=4,gres/gpu=2\";;\r\n;;;;;;;;\r\n"
+        "2;plot;bob;2026-01-05 08:00:00;0:01:00;1;cpu=1;;\r\nTotal;;;;;5;;;\r\n",
+        NULL);
+    CHECK_CONTAINS(listing(HEADER "1|a|u|1/5/2026 08:00|01:00|1|\n", NULL, 0),
+                   "trace:2: Submit is \"1/5/2026 08:00\"; expected the year first");
+    CHECK_CONTAINS(listing(HEADER "1|a|u|46027.333|01:00|1|\n", NULL, 0),
+                   "a spreadsheet's count of days");
+    CHECK_CONTAINS(listing(HEADER "1|a|u|2026-01-05 08:00|01:00|1|\n", NULL, SHOW_NOTES),
+                   "dropped their seconds");
 }
 
 TEST(sheet, reads_a_fixed_width)
@@ -39,18 +47,23 @@ TEST(sheet, reads_a_fixed_width)
                    "------------ ------- ---- ------------------- ------- ----- ----------------\n"
                    "1                fit  ada " AT "   01:00     4 cpu=4,gres/gpu=2\n"
                    "1.ba+          batch      " AT "   01:00     4\n"
-                   "2               plot  bob " AT "   01:00     1            cpu=1\n", NULL);
+                   "2               plot  bob " AT "   01:00     1            cpu=1\n",
+                   NULL);
     CHECK_CONTAINS(census_of("JobID              Submit Elapsed  AllocTRES\n"
                              "----- ------------------- ------- ----------\n"
-                             "1     " AT "   01:00 cpu=4,gre+\n", NULL),
+                             "1     " AT "   01:00 cpu=4,gre+\n",
+                             NULL),
                    "trace:3: sacct has cut AllocTRES short");
 }
 
 TEST(sheet, takes_columns_in_place_of_a_header)
 {
     TraceSource source = {.columns = "JobID,JobName%20,User,Submit,Elapsed,NCPUS,AllocTRES"};
-    check_two_jobs("1☃fit☃ada☃" AT "☃01:00☃4☃cpu=4,gres/gpu=2☃\n2☃plot☃bob☃" AT "☃01:00☃1☃☃\n", &source);
-    check_two_jobs(HEADER "1|fit|ada|" AT "|01:00|4|gres/gpu=2\n" HEADER "2|plot|bob|" AT "|01:00|1|\n", &source);
+    check_two_jobs("1☃fit☃ada☃" AT "☃01:00☃4☃cpu=4,gres/gpu=2☃\n2☃plot☃bob☃" AT "☃01:00☃1☃☃\n",
+                   &source);
+    check_two_jobs(HEADER "1|fit|ada|" AT "|01:00|4|gres/gpu=2\n" HEADER "2|plot|bob|" AT
+                          "|01:00|1|\n",
+                   &source);
     CHECK_CONTAINS(listing("1|name|user|" AT "|01:00|4|\n", NULL, 0), "trace:1: found no header");
 
     source.columns = "JobName,User,Submit,Elapsed,NCPUS";
@@ -59,9 +72,11 @@ TEST(sheet, takes_columns_in_place_of_a_header)
 
 TEST(sheet, maps_a_foreign_header)
 {
-    TraceSource source = {.columns = "JobID=key,Submit=queued at,ElapsedRaw=secs,ReqCPUS=cores,ReqGPUS=cards"};
+    TraceSource source = {
+        .columns = "JobID=key,Submit=queued at,ElapsedRaw=secs,ReqCPUS=cores,ReqGPUS=cards"};
     const char *csv = "key,queued at,secs,cores,cards\n7,0,60.0,2,1\n7,0,60.0,2,1\nx.y,30,5,1,0\n";
-    CHECK_TEXT(listing(csv, &source, SHOW_REQUEST), "7_0 -n2 --gpus=1\n7_1 -n2 --gpus=1\nx.y -n1\n");
+    CHECK_TEXT(listing(csv, &source, SHOW_REQUEST),
+               "7_0 -n2 --gpus=1\n7_1 -n2 --gpus=1\nx.y -n1\n");
     CHECK_TEXT(census_of(csv, &source), "3 -1 245 120");
     source.columns = "Submit=when";
     CHECK_CONTAINS(listing(csv, &source, 0), "the header has no column when");
@@ -69,23 +84,29 @@ TEST(sheet, maps_a_foreign_header)
 
 TEST(sheet, knows_alibabas_pods)
 {
-    const char *csv = "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos,pod_phase,creation_time,deletion_time,scheduled_time\n"
+    const char *csv = "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos,pod_phase,creation_"
+                      "time,deletion_time,scheduled_time\n"
                       "pod-a,1500,2048,1,460,T4|V100,LS,Running,0,100,0\n"
                       "pod-b,4000,0,2,1000,,BE,Pending,10,50,\n";
     CHECK_TEXT(listing(csv, NULL, SHOW_REQUEST | SHOW_TIMES),
-               "pod-a -N1 -n2 --mem=2G --gres=shard:460 --constraint='T4|V100' submit=0 start=0 run=100 limit=0 COMPLETED\n"
+               "pod-a -N1 -n2 --mem=2G --gres=shard:460 --constraint='T4|V100' submit=0 start=0 "
+               "run=100 limit=0 COMPLETED\n"
                "pod-b -N1 -n4 --gres=gpu:2 submit=10 cancel=50 run=0 limit=0 PENDING\n");
     CHECK_TEXT(census_of(csv, NULL), "2 1 150 100");
 }
 
 TEST(sheet, finds_delimiters_and_line_breaks_inside_values)
 {
-    CHECK_TEXT(listing("JobID|JobName|User|Submit|Constraints|Elapsed|NCPUS|SubmitLine\n"
-                       "1|a|b||c|ada|" AT "|x|y|01:00|1|sbatch --wrap ls | wc\n"
-                       "2|two\nlines\xff|bob|" AT "||01:00|1|sbatch --wrap date\nsleep 1 | cat\n"
-                       "3|last|eve|" AT "||01:00|1|sbatch job.sh\n", NULL, SHOW_REQUEST | SHOW_TERMS | SHOW_NAME),
-               "1 -n1 --constraint='x|y' ada <a|b||c>\n2 -n1 bob <two\nlines\xff>\n3 -n1 eve <last>\n");
-    CHECK_TEXT(listing("JobID,JobName,Submit,Elapsed,NCPUS\n1,\"say \"\"a,b\"\"\nok\"," AT ",01:00,1\n", NULL, SHOW_NAME),
+    CHECK_TEXT(
+        listing("JobID|JobName|User|Submit|Constraints|Elapsed|NCPUS|SubmitLine\n"
+                "1|a|b||c|ada|" AT "|x|y|01:00|1|sbatch --wrap ls | wc\n"
+                "2|two\nlines\xff|bob|" AT "||01:00|1|sbatch --wrap date\nsleep 1 | cat\n"
+                "3|last|eve|" AT "||01:00|1|sbatch job.sh\n",
+                NULL, SHOW_REQUEST | SHOW_TERMS | SHOW_NAME),
+        "1 -n1 --constraint='x|y' ada <a|b||c>\n2 -n1 bob <two\nlines\xff>\n3 -n1 eve <last>\n");
+    CHECK_TEXT(listing("JobID,JobName,Submit,Elapsed,NCPUS\n1,\"say \"\"a,b\"\"\nok\"," AT
+                       ",01:00,1\n",
+                       NULL, SHOW_NAME),
                "1 <say \"a,b\"\nok>\n");
 }
 
@@ -107,13 +128,17 @@ TEST(sheet, refuses_a_damaged_row_by_its_line)
         g_autofree char *text = g_strconcat(HEADER, cases[i].row, "\n", good, NULL);
         CHECK_CONTAINS(listing(text, NULL, 0), cases[i].message);
     }
-    CHECK_CONTAINS(listing("JobID|Submit|Elapsed|NCPUS|SubmitLine\n1|" AT "|01:00|1|sbatch job.sh\nnot a row\n", NULL, 0), "trace:3:");
+    CHECK_CONTAINS(listing("JobID|Submit|Elapsed|NCPUS|SubmitLine\n1|" AT
+                           "|01:00|1|sbatch job.sh\nnot a row\n",
+                           NULL, 0),
+                   "trace:3:");
 }
 
 TEST(sheet, names_missing_columns_but_still_counts)
 {
     const char *text = "JobID|State|Elapsed\n5_[1-3]|PENDING|00:00:00\n";
-    CHECK_CONTAINS(listing(text, NULL, 0), "needs the columns Submit, NCPUS. Export the jobs with:\n  TZ=UTC sacct");
+    CHECK_CONTAINS(listing(text, NULL, 0),
+                   "needs the columns Submit, NCPUS. Export the jobs with:\n  TZ=UTC sacct");
     CHECK(g_str_has_prefix(census_of(text, NULL), "3 -1 -1 -1 "));
     CHECK_CONTAINS(listing(HEADER, NULL, 0), "found no job to replay");
 }

@@ -28,7 +28,7 @@ Accounting *accounting_new(Reader *reader)
     Accounting *accounting = g_new(Accounting, 1);
     *accounting = (Accounting){
         .reader = reader,
-        
+
         .shapes = memo_new(g_free),
         .submit_lines = memo_new(g_free),
         .whole_nodes = memo_new(NULL),
@@ -248,7 +248,8 @@ static bool append(Accounting *accounting, const Job *job, const Entry *entry, c
     Trace *trace = accounting->reader->trace;
     int first = trace->job_count, count = tasks ? (int)tasks->len : 1;
     if (!trace_extend(trace, count, error) ||
-        !make_room(&accounting->entries, sizeof(Entry), &accounting->capacity, trace->job_count, error))
+        !make_room(&accounting->entries, sizeof(Entry), &accounting->capacity, trace->job_count,
+                   error))
         return false;
     for (int i = 0; i < count; i++) {
         trace->jobs[first + i] = *job;

@@ -89,9 +89,13 @@ static bool check_first_time(Notes *notes, const char *submit, GError **error)
     enum { SERIAL_OF_2000 = 36526, SERIAL_OF_2100 = 73051 };
     double serial;
     if (strchr(submit, '.') && parse_real(submit, SERIAL_OF_2000, SERIAL_OF_2100, &serial))
-        return fail(error, "Submit is %s, a spreadsheet's count of days. Format its times as 2026-01-05 08:00:00", submit);
+        return fail(
+            error,
+            "Submit is %s, a spreadsheet's count of days. Format its times as 2026-01-05 08:00:00",
+            submit);
     if (strchr(submit, ':') && strchr(submit, ':') == strrchr(submit, ':'))
-        notes_add(notes, NOTE_ASSUMED, "times are whole minutes: a spreadsheet may have dropped their seconds");
+        notes_add(notes, NOTE_ASSUMED,
+                  "times are whole minutes: a spreadsheet may have dropped their seconds");
     return true;
 }
 
@@ -104,7 +108,8 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error)
         accounting->columns = columns;
         update_telling(&accounting->tells, columns);
         Notes *notes = accounting->reader->trace->notes;
-        if (!check_needs(row, columns, error) || !check_first_time(notes, row->fields[FIELD_SUBMIT], error))
+        if (!check_needs(row, columns, error) ||
+            !check_first_time(notes, row->fields[FIELD_SUBMIT], error))
             return false;
         note_gaps(notes, columns);
     }

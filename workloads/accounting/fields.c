@@ -165,11 +165,14 @@ bool state_parse(const char *text, JobState *state)
         {"REVOKED", "RV", JOB_CANCELLED},
         {"SPECIAL_E", "SE", JOB_FAILED},
         {"CONFIGUR", "CF", JOB_RUNNING},
-        {"KILLED", "K", JOB_CANCELLED}, {"STOPPED", "ST", JOB_RUNNING}, {"LAUNCH_F", "LF", JOB_FAILED},
+        {"KILLED", "K", JOB_CANCELLED},
+        {"STOPPED", "ST", JOB_RUNNING},
+        {"LAUNCH_F", "LF", JOB_FAILED},
     };
     size_t kept = text[0] && text[1] && g_str_has_suffix(text, "+") ? strlen(text) - 1 : SIZE_MAX;
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
-        if (!g_ascii_strncasecmp(text, states[i].beginning, MIN(strlen(states[i].beginning), kept)) ||
+        if (!g_ascii_strncasecmp(text, states[i].beginning,
+                                 MIN(strlen(states[i].beginning), kept)) ||
             g_str_equal(text, states[i].code)) {
             *state = states[i].state;
             return true;

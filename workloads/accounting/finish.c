@@ -169,9 +169,7 @@ void accounting_finish(Accounting *accounting)
 {
     Reader *reader = accounting->reader;
     Trace *trace = reader->trace;
-    Rows rows = {.reader = reader,
-                 .jobs = trace->jobs,
-                 .entries = accounting->entries};
+    Rows rows = {.reader = reader, .jobs = trace->jobs, .entries = accounting->entries};
     settle_ids(&rows, trace->job_count);
 
     int kept = 0;

@@ -73,9 +73,11 @@ static size_t kept_length(const char *text, const Extent *extent)
 
 static cJSON *parse(const char *text, const Extent *extent)
 {
-    g_autoptr(GString) value = g_string_new_len(text, (extent->cut_to ? extent->cut_from : extent->end) - text);
+    g_autoptr(GString) value =
+        g_string_new_len(text, (extent->cut_to ? extent->cut_from : extent->end) - text);
     if (extent->cut_to)
-        g_string_append_len(g_string_append_c(value, '0'), extent->cut_to, extent->end - extent->cut_to);
+        g_string_append_len(g_string_append_c(value, '0'), extent->cut_to,
+                            extent->end - extent->cut_to);
     return cJSON_ParseWithOpts(value->str, NULL, true);
 }
 
@@ -104,6 +106,8 @@ cJSON *json_take(Input *input, const char *unwanted, GError **error)
                        (int)MIN(strcspn(text, "\r\n"), 100), text);
         return value;
     }
-    input_fail(input, error, "a JSON value is longer than %d MB, or %d MB with its steps: the limit", MAX_JSON_PARSED_BYTES >> 20, MAX_JSON_SCANNED_BYTES >> 20);
+    input_fail(input, error,
+               "a JSON value is longer than %d MB, or %d MB with its steps: the limit",
+               MAX_JSON_PARSED_BYTES >> 20, MAX_JSON_SCANNED_BYTES >> 20);
     return NULL;
 }

@@ -41,7 +41,8 @@ static bool is_decoration(const Row *row)
         if (text && g_ascii_isdigit(*text))
             return false;
         const Heading *heading = text ? heading_find(text) : NULL;
-        if ((heading && heading->field == telling[i]) || (text && (g_str_has_prefix(text, "---") || !g_ascii_strcasecmp(text, "Total"))))
+        if ((heading && heading->field == telling[i]) ||
+            (text && (g_str_has_prefix(text, "---") || !g_ascii_strcasecmp(text, "Total"))))
             return true;
     }
     return false;

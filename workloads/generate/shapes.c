@@ -37,17 +37,20 @@ static int draw_nodes(const Offer *offer, GRand *dice, double probability)
     return least < most && chance(dice, probability) ? grow(dice, MAX(least, 2), most, 0.4) : least;
 }
 
+static int64_t most_memory_mb(const Offer *offer, int cpus)
+{
+    MemAmount most = offer->partition->defaults.max_mem;
+    return most.basis == MEM_UNSET || !most.mb ? INT64_MAX
+                                               : most.mb * (most.basis == MEM_PER_CPU ? cpus : 1);
+}
+
 /* Up to the share of the node's memory that goes with its share of the CPUs. */
 static int64_t draw_memory(const Offer *offer, GRand *dice, int cpus)
 {
     int64_t usable_mb = kind_usable_mb(offer->kind);
     int64_t mb =
         usable_mb * cpus / MAX(kind_usable_cpus(offer->kind), cpus) / grow(dice, 1, 4, 0.4);
-    MemAmount most = offer->partition->defaults.max_mem;
-    if (most.basis == MEM_UNSET)
-        most = offer->cluster->defaults.max_mem;
-    if (most.basis != MEM_UNSET && most.mb)
-        mb = MIN(mb, most.mb * (most.basis == MEM_PER_CPU ? cpus : 1));
+    mb = MIN(mb, most_memory_mb(offer, cpus));
     return MAX(mb > 4096 ? mb - mb % 1024 : mb, 1);
 }
 
@@ -66,6 +69,16 @@ static DrawnShape assemble(const Offer *offer, GRand *dice, int nodes, int tasks
     };
 }
 
+/* The same cores and memory, asked for with one thread a core. */
+static void forgo_threads(DrawnShape *shape, const Offer *offer)
+{
+    Request *request = &shape->request;
+    request->cpus_per_task /= threads_of(offer->kind);
+    int64_t mb = MIN(request->mem.mb, most_memory_mb(offer, request->cpus_per_task));
+    request->mem = (MemAmount){MEM_PER_CPU, MAX(mb / request->cpus_per_task, 1)};
+    request->hint = HINT_NOMULTITHREAD;
+}
+
 static DrawnShape draw_cpu_job(const Offer *offer, GRand *dice)
 {
     int cpus = cpus_on_offer(offer), threads = MIN(threads_of(offer->kind), cpus);
@@ -73,7 +86,10 @@ static DrawnShape draw_cpu_job(const Offer *offer, GRand *dice)
     if (nodes > 1)
         return assemble(offer, dice, nodes, MIN(cpus / threads, offer->cluster->max_tasks_per_node),
                         threads);
-    return assemble(offer, dice, 1, 1, grow(dice, threads, cpus, 0.78));
+    DrawnShape shape = assemble(offer, dice, 1, 1, grow(dice, threads, cpus, 0.78));
+    if (threads > 1 && threads == threads_of(offer->kind) && chance(dice, 0.1))
+        forgo_threads(&shape, offer);
+    return shape;
 }
 
 /* The type of one of the node's GPUs, and how many it has of that type. */
@@ -103,16 +119,46 @@ static DrawnShape draw_gpu_job(const Offer *offer, GRand *dice)
     int wanted = chance(dice, 0.125) ? 2 * share : share, cpus = CLAMP(wanted, threads, all);
     int tasks = cpus % (gpus * threads) ? 1 : gpus;
     DrawnShape shape = assemble(offer, dice, nodes, tasks, cpus / tasks);
+    if (chance(dice, 0.2))
+        type = NULL;
     gres_entry(&shape.request, "gpu", type)->per_node = gpus;
     shape.totals.gpus = nodes * gpus;
     shape.gpu_type = type;
     return shape;
 }
 
+/* A core on each of a few nodes, with any GPU if the kind has one. It can span kinds of node. */
+static DrawnShape draw_thin_job(const Offer *offer, GRand *dice)
+{
+    int cpus = MIN(threads_of(offer->kind), cpus_on_offer(offer)), gpus = offer->kind->gpus > 0;
+    DrawnShape shape = assemble(offer, dice, 1, 1, cpus);
+    int suitable = 0;
+    NODESET_EACH (index, offer->partition->nodes) {
+        const Node *node = &offer->cluster->nodes[index];
+        suitable += node->state == NODE_UP && kind_usable_cpus(node->kind) >= cpus &&
+                    node->kind->gpus >= gpus && kind_usable_mb(node->kind) >= shape.request.mem.mb;
+    }
+    int wanted = grow(dice, 2, 4, 0.4);
+    int nodes =
+        MAX(MIN(MIN(wanted, suitable), offer->partition->max_nodes), offer->partition->min_nodes);
+    shape.request.min_nodes = shape.request.max_nodes = nodes;
+    shape.totals = (Totals){.nodes = nodes,
+                            .cpus = nodes * cpus,
+                            .gpus = nodes * gpus,
+                            .mem_mb = nodes * shape.request.mem.mb};
+    if (gpus)
+        gres_entry(&shape.request, "gpu", NULL)->per_node = gpus;
+    return shape;
+}
+
 DrawnShape shape_draw(const Offer *offer, GRand *dice)
 {
-    if (!offer->cluster->is_pool)
-        return offer->kind->gpus ? draw_gpu_job(offer, dice) : draw_cpu_job(offer, dice);
-    int processors = grow(dice, 1, MAX(offer->kind->cpus / 2, 1), 0.75);
-    return (DrawnShape){.request.tasks = processors, .totals = {.nodes = 1, .cpus = processors}};
+    if (offer->cluster->is_pool) {
+        int processors = grow(dice, 1, MAX(offer->kind->cpus / 2, 1), 0.75);
+        return (DrawnShape){.request.tasks = processors,
+                            .totals = {.nodes = 1, .cpus = processors}};
+    }
+    if (chance(dice, 0.03))
+        return draw_thin_job(offer, dice);
+    return offer->kind->gpus ? draw_gpu_job(offer, dice) : draw_cpu_job(offer, dice);
 }
