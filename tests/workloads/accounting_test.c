@@ -4,7 +4,7 @@
 /* The request of one job that has these further columns and values. */
 static void check_rebuilt(const char *columns, const char *values, const char *expected)
 {
-    g_autoptr(Site) site = small_site("", NULL);
+    g_autoptr(Site) site = mixed_site("", NULL);
     g_autofree char *text =
         g_strdup_printf("JobID|Submit|Elapsed|%s\n1|2026-01-05|01:00|%s\n", columns, values);
     g_autofree char *line = g_strdup_printf("1 %s\n", expected);
@@ -120,24 +120,24 @@ TEST(accounting, recovers_an_arrays_throttle)
                                           "00:00") "|Unknown|Unknown|00:00|5|1|None assigned\n"
                                                    "7_3|u|COMPLETED|" T("00:00") "|" T("01:02") "|" T("01:02") "|" T(
                                                        "02:02") "|01:00|5|1|c1\n"
-                                                                "9_1|u|COMPLETED|" T("00:00") "|" T("00:00") "|" T(
-                                                                    "00:00") "|" T("01:00") "|01:"
-                                                                                            "00|5|"
-                                                                                            "1|c1\n"
-                                                                                            "9_2|u|"
-                                                                                            "COMPLE"
-                                                                                            "TED"
-                                                                                            "|" T("00:00") "|" T("00:01") "|" T(
-                                                                                                "01"
-                                                                                                ":0"
-                                                                                                "0") "|" T("02:00") "|01:00|5|1|c1\n",
+                                                                "9_1|u|COMPLETED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T(
+                                                                    "01:00") "|01:"
+                                                                             "00|5|"
+                                                                             "1|c1\n"
+                                                                             "9_2|u|"
+                                                                             "COMPLE"
+                                                                             "TED"
+                                                                             "|" T("00:00") "|" T("00:01") "|" T(
+                                                                                 "01"
+                                                                                 ":0"
+                                                                                 "0") "|" T("02:00") "|01:00|5|1|c1\n",
             NULL, SHOW_TERMS),
         "7_1 u %2\n7_2 u %2\n7_3 u %2\n8_1 u %1\n8_4 u %1\n9_1 u\n9_2 u\n");
 }
 
 TEST(accounting, an_unrecorded_limit_cuts_no_job_short)
 {
-    g_autoptr(Site) site = small_site("", NULL);
+    g_autoptr(Site) site = mixed_site("", NULL);
     CHECK_TEXT(listing("JobID|Submit|Elapsed|NCPUS\n1|2026-01-05|09:00|1\n2|2026-01-05|30:30|1\n",
                        &(TraceSource){.site = site}, SHOW_TIMES),
                "1 submit=0 run=540 limit=0 COMPLETED\n2 submit=0 run=1830 limit=1860 COMPLETED\n");
@@ -145,7 +145,7 @@ TEST(accounting, an_unrecorded_limit_cuts_no_job_short)
 
 TEST(accounting, leaves_out_other_clusters)
 {
-    g_autoptr(Site) site = small_site("", NULL);
+    g_autoptr(Site) site = mixed_site("", NULL);
     const char *text = "JobID|Cluster|Submit|Elapsed|NCPUS\n1|there|2026-01-05|01:00|1\n2|here|"
                        "2026-01-05|01:00|1\n";
     CHECK_TEXT(listing(text, &(TraceSource){.site = site}, 0), "2\n");

@@ -20,7 +20,7 @@ TEST(formats, swf_is_cleaned_by_cause)
 
 TEST(formats, the_sites_users_stand_in_for_numbers)
 {
-    g_autoptr(Site) site = small_site("AccountingStorageEnforce=associations\n",
+    g_autoptr(Site) site = mixed_site("AccountingStorageEnforce=associations\n",
                                       "Cluster - 'here'\nParent - 'root'\nAccount - 'bio'\nParent "
                                       "- 'bio'\nUser - 'ada':DefaultAccount='bio'\n");
     CHECK_TEXT(listing("1 10 5 9 4 -1 -1 -1 60" SWF_TAIL, &(TraceSource){.site = site}, SHOW_TERMS),

@@ -100,7 +100,7 @@ const char *census_of(const char *text, const TraceSource *given)
     return out->str;
 }
 
-Site *small_site(const char *more, const char *accounts)
+Site *mixed_site(const char *more, const char *accounts)
 {
     g_autofree char *conf =
         g_strconcat("ClusterName=here\nSelectType=select/"

@@ -21,4 +21,4 @@ const char *census_of(const char *text, const TraceSource *source);
 
 /* Four nodes of 8 cores with 2 threads, and two of 16 cores and 4 GPUs, with `more` in slurm.conf.
  */
-Site *small_site(const char *more, const char *accounts);
+Site *mixed_site(const char *more, const char *accounts);

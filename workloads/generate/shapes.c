@@ -87,7 +87,10 @@ static DrawnShape draw_cpu_job(const Offer *offer, GRand *dice)
         return assemble(offer, dice, nodes, MIN(cpus / threads, offer->cluster->max_tasks_per_node),
                         threads);
     DrawnShape shape = assemble(offer, dice, 1, 1, grow(dice, threads, cpus, 0.78));
-    if (threads > 1 && threads == threads_of(offer->kind) && chance(dice, 0.1))
+    /* Memory by the CPU would be charged for all CPUs of a whole node or socket. */
+    bool by_core = offer->partition->selection.unit == UNIT_CORE &&
+                   offer->partition->over_subscribe != SHARE_EXCLUSIVE;
+    if (by_core && threads > 1 && threads == threads_of(offer->kind) && chance(dice, 0.1))
         forgo_threads(&shape, offer);
     return shape;
 }
