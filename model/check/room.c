@@ -94,7 +94,7 @@ static bool take_cores(Search *search, int64_t wanted)
     coreset_clear(&search->room->cores);
     for (int socket = 0; socket < kind->sockets; socket++)
         if (search->device_sockets >> socket & 1)
-            wanted -= take_socket_cores(search, socket, 1);
+            wanted -= take_socket_cores(search, socket, bound || wanted > 0);
     if (wanted < 0)
         return false;
     for (int socket = 0; socket < kind->sockets; socket++) {

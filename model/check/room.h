@@ -17,7 +17,8 @@ static inline bool room_is_conceivable(const NodeKind *kind, const NodeLoad *loa
            kind->gpus - load->gpus >= slice->gpus;
 }
 
-/* Takes no chances: every device gets a core beside it, and each amount is rounded up. */
+/* Takes no chances: it takes only devices with a free core beside them, and each amount is rounded
+ * up. */
 bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const Slice *slice,
                Room *room);
 

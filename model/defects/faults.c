@@ -38,6 +38,16 @@ void restore_without_line_counts(NodeUse *use, const Tenant *tenant, const NodeS
             use->units[unit].counted = 0;
 }
 
+static int emptiest_socket(const NodeView *view)
+{
+    int emptiest = 0;
+    for (int socket = 1; socket < view->kind->sockets; socket++)
+        if (cores_on_socket(view->kind, &view->free, socket) >
+            cores_on_socket(view->kind, &view->free, emptiest))
+            emptiest = socket;
+    return emptiest;
+}
+
 static void move_to_emptiest_sockets(const Layout *layout, NodeShare *share)
 {
     NodeView view;
@@ -45,13 +55,10 @@ static void move_to_emptiest_sockets(const Layout *layout, NodeShare *share)
     int count = coreset_count(&share->cores);
     coreset_or(&view.free, &share->cores);
     coreset_clear(&share->cores);
-    while (count--) {
-        int emptiest = 0;
-        for (int socket = 1; socket < view.kind->sockets; socket++)
-            if (cores_on_socket(view.kind, &view.free, socket) >
-                cores_on_socket(view.kind, &view.free, emptiest))
-                emptiest = socket;
-        int core = coreset_next(&view.free, emptiest * view.kind->cores_per_socket);
+    for (int socket = emptiest_socket(&view); count > 0; count--) {
+        if (!cores_on_socket(view.kind, &view.free, socket))
+            socket = emptiest_socket(&view);
+        int core = coreset_next(&view.free, socket * view.kind->cores_per_socket);
         coreset_remove(&view.free, core);
         coreset_add(&share->cores, core);
     }
@@ -128,8 +135,11 @@ bool offer_cores_as_cpus(const NodeView *view, Offer *offer)
     const Shape *shape = view->shape;
     if (!slurm_stages.offer(view, offer))
         return false;
-    /* The test at submission did not look at the cores, so the job is accepted. */
-    for (int g = 0; g < shape->gres_count && !view->if_empty; g++) {
+    /* The test at submission did not look at the cores, so the job is accepted. Without threads the
+     * two counts are one. */
+    if (view->if_empty || kind_cpus_per_core(view->kind) == 1)
+        return true;
+    for (int g = 0; g < shape->gres_count; g++) {
         uint64_t sockets = shape->gres[g].is_gpu ? sockets_of_first_gpus(view, &shape->gres[g]) : 0;
         int cores = 0;
         for (int socket = 0; socket < view->kind->sockets; socket++)

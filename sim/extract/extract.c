@@ -5,14 +5,14 @@
 
 #include <inttypes.h>
 
-enum { SMALL_NODES = 3, SMALL_COMMANDS = 6, MAX_SIGHTINGS = 40 };
+enum { SMALL_NODES = 3, SMALL_COMMANDS = 6, MAX_SIGHTINGS = 12 };
 
 static const struct {
-    int nodes, earlier_jobs;
-    bool with_ended;
-} stagings[] = {
-    {1, 0},  {2, 0},        {3, 0},        {1, 64}, {2, 64},
-    {3, 64}, {1, 48, true}, {3, 48, true}, {16, 0}, {16, 128},
+    int nodes;
+    Staging staging;
+} tries[] = {
+    {1, {0}},        {2, {0}},        {3, {0}},  {1, {64}},   {2, {64}},         {3, {64}},
+    {1, {48, true}}, {3, {48, true}}, {16, {0}}, {16, {128}}, {16, {128, true}},
 };
 
 static bool is_small(const Draft *draft)
@@ -26,15 +26,11 @@ static int size_of(const Draft *draft)
     return draft ? nodeset_count(draft->nodes) + draft_command_count(draft) : INT_MAX;
 }
 
-static Draft *reproduce(const RunHistory *history, const Anomaly *anomaly)
+static Draft *try_staging(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
+                          Staging staging)
 {
-    g_autoptr(GArray) suspects = history_suspects(history, anomaly);
-    for (size_t i = 0; i < G_N_ELEMENTS(stagings); i++) {
-        g_autoptr(NodeSet) nodes = nodeset_new(history->site->cluster.node_count);
-        for (guint k = 0; k < MIN(suspects->len, (guint)stagings[i].nodes); k++)
-            nodeset_add(nodes, g_array_index(suspects, int, k));
-        g_autoptr(Draft) draft = history_draft(history, anomaly, nodes, stagings[i].with_ended,
-                                               stagings[i].earlier_jobs);
+    for (; staging.pinning <= PIN_ALL; staging.pinning++) {
+        g_autoptr(Draft) draft = history_draft(history, anomaly, nodes, staging);
         g_autofree char *played = draft_play(draft, anomaly->kind);
         if (played) {
             draft_shrink(draft, anomaly->kind);
@@ -42,6 +38,19 @@ static Draft *reproduce(const RunHistory *history, const Anomaly *anomaly)
         }
     }
     return NULL;
+}
+
+static Draft *reproduce(const RunHistory *history, const Anomaly *anomaly)
+{
+    g_autoptr(GArray) suspects = history_suspects(history, anomaly);
+    Draft *draft = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(tries) && !draft; i++) {
+        g_autoptr(NodeSet) nodes = nodeset_new(history->site->cluster.node_count);
+        for (guint k = 0; k < MIN(suspects->len, (guint)tries[i].nodes); k++)
+            nodeset_add(nodes, g_array_index(suspects, int, k));
+        draft = try_staging(history, anomaly, nodes, tries[i].staging);
+    }
+    return draft;
 }
 
 static GArray *read_sightings(Database *database, const char *which)

@@ -121,18 +121,18 @@ static Request cut_down(Request request, int nodes, int kept)
 }
 
 /* `stay` has no tenures for a job that did not run. */
-static void submit(Stage *stage, int sequence, Stay stay)
+static void submit(Stage *stage, int sequence, Stay stay, bool pin)
 {
     const Cluster *cluster = &stage->history->site->cluster;
     const Job *job = &stage->history->trace->jobs[sequence];
-    g_autoptr(NodeSet) pinned = nodeset_new(cluster->node_count);
+    g_autoptr(NodeSet) held = nodeset_new(cluster->node_count);
     for (int i = 0; i < stay.count; i++)
-        nodeset_add(pinned, stay.first[i].node);
-    nodeset_and(pinned, stage->draft->nodes);
-    Request request = stay.count ? cut_down(*job->request, stay.count, nodeset_count(pinned))
+        nodeset_add(held, stay.first[i].node);
+    nodeset_and(held, stage->draft->nodes);
+    Request request = stay.count ? cut_down(*job->request, stay.count, nodeset_count(held))
                                  : cut_down(*job->request, job->request->min_nodes,
                                             nodeset_count(stage->draft->nodes));
-    g_autofree char *nodelist = cluster_format_nodes(cluster, pinned);
+    g_autofree char *nodelist = cluster_format_nodes(cluster, held);
     g_autofree char *resources = sbatch_format_request(&request);
     g_autoptr(GString) options = g_string_new(NULL);
     const Partition *asked = first_partition(cluster, job);
@@ -143,7 +143,7 @@ static void submit(Stage *stage, int sequence, Stay stay)
                                  : NULL);
     if (stage->history->site->preempt.type == PREEMPT_TYPE_QOS)
         sbatch_add_option(options, "qos", job->terms->qos);
-    sbatch_add_option(options, "nodelist", nodelist);
+    sbatch_add_option(options, "nodelist", pin ? nodelist : NULL);
     g_string_append_printf(options, " %s", resources);
     draft_add(stage->draft, ACTION_SUBMIT, sequence, options->str);
 }
@@ -197,23 +197,23 @@ static GArray *find_stays(const RunHistory *history, const Anomaly *anomaly, con
 }
 
 Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
-                     bool with_ended, int earlier)
+                     Staging staging)
 {
     g_autoptr(GPtrArray) users = g_ptr_array_new();
     Stage stage = {history, draft_new(history->site, (const char *const *)history->defects, nodes),
                    users};
     Stay own = {0};
-    g_autoptr(GArray) stays = find_stays(history, anomaly, nodes, with_ended, &own);
-    if (stays->len > (guint)earlier)
-        g_array_remove_range(stays, 0, stays->len - earlier);
+    g_autoptr(GArray) stays = find_stays(history, anomaly, nodes, staging.with_ended, &own);
+    if (stays->len > (guint)staging.earlier_jobs)
+        g_array_remove_range(stays, 0, stays->len - staging.earlier_jobs);
     for (guint i = 0; i < stays->len; i++) {
         Stay stay = g_array_index(stays, Stay, i);
         cancel_ended(&stage, stays, i, stay.first->start);
-        submit(&stage, stay.first->sequence, stay);
+        submit(&stage, stay.first->sequence, stay, staging.pinning != PIN_NONE);
     }
     cancel_ended(&stage, stays, stays->len, anomaly->time - 1);
     if (anomaly->job)
-        submit(&stage, anomaly->sequence, own);
+        submit(&stage, anomaly->sequence, own, staging.pinning == PIN_ALL);
     /* What may be needed to bring it out; shrinking drops the rest. */
     cancel_ended(&stage, stays, stays->len, anomaly->time);
     draft_add(stage.draft, ACTION_RESTART, 0, NULL);

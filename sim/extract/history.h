@@ -31,7 +31,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunHistory, history_free)
 /* The nodes that have to do with the anomaly, as an array of int, the most telling first. */
 GArray *history_suspects(const RunHistory *history, const Anomaly *anomaly);
 
-/* The anomaly's job on these nodes, after up to `earlier` jobs that ran there before or with it.
- * Jobs that were larger are cut down to the nodes. */
+/* Which jobs name their nodes. That steers them there, but Slurm then also places them otherwise.
+ */
+typedef enum { PIN_NONE, PIN_OTHERS, PIN_ALL } Pinning;
+
+typedef struct {
+    int earlier_jobs; /* at most so many */
+    bool with_ended;  /* those that had ended by then too */
+    Pinning pinning;
+} Staging;
+
+/* The anomaly's job on these nodes, after others that ran there. Jobs that were larger are cut down
+ * to the nodes. */
 Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
-                     bool with_ended, int earlier);
+                     Staging staging);

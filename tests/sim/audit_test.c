@@ -76,6 +76,8 @@ TEST(audit, is_not_misled)
         "No jobs in the system\n",
         "$ scontrol -d show job\r\n" FIRST,
         FIRST JOB("2", "COMPLETED", "NodeList=n1 Nodes=n1 CPU_IDs=0-1 Mem=8000 GRES=gpu(IDX:0)"),
+        JOB("2", "CANCELLED",
+            "NodeList=n1 TRES=gres/gpu=1 Nodes=n1 CPU_IDs=0 Mem=1 GRES= TresPerNode=gpu:1"),
         FIRST JOB("2", "SUSPENDED", "NodeList=n1 Nodes=n1 CPU_IDs=0-1 Mem=1 GRES="),
         FIRST JOB("2", "PENDING", "NodeList=(null) SchedNodeList=n1"),
         SECOND("CPU_IDs=2 Mem=1 GRES= MinCPUsNode=1 Comment=a Nodes=n1 CPU_IDs=0 Mem=9999"),

@@ -134,9 +134,10 @@ static bool add_job(Reader *reader, const Record *record, JobState state, GError
                          state == JOB_COMPLETED ? NULL : reader->gpus_dealt, &exact, error);
     if (!run->placement)
         return false;
+    snapshot->vague_count += !exact;
+    exact &= state != JOB_COMPLETED; /* the rows of a job that has ended no longer show its GRES */
     run->totals = read_totals(record, reader->cluster, run->placement, exact);
     temper_request(reader, record, held, exact);
-    snapshot->vague_count += !exact;
     return true;
 }
 
