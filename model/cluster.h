@@ -45,7 +45,7 @@ typedef enum {
 typedef struct {
     const char *name;
     const NodeKind *kind;
-    int line; /* nodes from one NodeName line have the same number, rising in file order */
+    int line; /* nodes that slurm.conf describes alike have the same number, rising in file order */
     uint32_t weight;
     const char *const *features; /* interned, NULL-terminated, never NULL itself */
     NodeState state;             /* when a run begins */

@@ -275,6 +275,28 @@ static bool describe_nodes(Reader *reader, Node *nodes)
     return true;
 }
 
+/* The controller merges lines that say the same of their nodes into the first of them. */
+static void merge_lines(Reader *reader, Node *nodes)
+{
+    const Cluster *cluster = &reader->site.cluster;
+    g_autoptr(GHashTable) firsts = table_by_bytes();
+    g_autofree const Node **first_of = g_new0(const Node *, cluster->node_count);
+    for (int i = 0; i < cluster->node_count; i++) {
+        int64_t parts[] = {nodes[i].kind - cluster->kinds, nodes[i].weight};
+        GString *says = g_string_new_len((const char *)parts, sizeof parts);
+        for (const char *const *feature = nodes[i].features; *feature; feature++)
+            g_string_append_len(says, (const char *)feature, sizeof *feature);
+        g_autoptr(GBytes) key = g_string_free_to_bytes(says);
+        Node *first = g_hash_table_lookup(firsts, key);
+        if (!first)
+            g_hash_table_insert(firsts, g_steal_pointer(&key), first = &nodes[i]);
+        first->line = MIN(first->line, nodes[i].line);
+        first_of[i] = first;
+    }
+    for (int i = 0; i < cluster->node_count; i++)
+        nodes[i].line = first_of[i]->line;
+}
+
 static bool take_down(Reader *reader, const Record *record, Node *nodes)
 {
     static const Key fields[] = {{"State", as_word, 0, node_states}, {0}};
@@ -324,6 +346,7 @@ bool nodes_build(Reader *reader)
     cluster->nodes = nodes;
     if (!describe_nodes(reader, nodes))
         return false;
+    merge_lines(reader, nodes);
     EACH (Record, record, reader->records[RECORD_NODE_SET])
         if (!node_set_build(reader, record))
             return false;

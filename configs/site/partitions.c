@@ -55,7 +55,7 @@ static bool as_selection(Reader *reader, const Field *field, G_GNUC_UNUSED const
     /* A partition can choose only where the cluster hands out cores or sockets. */
     if (selection->unit == UNIT_CORE || selection->unit == UNIT_SOCKET) {
         selection->unit = strcasestr(field->value, "Socket") ? UNIT_SOCKET : UNIT_CORE;
-        selection->tracks_memory |= strcasestr(field->value, "Memory") != NULL;
+        selection->tracks_memory = strcasestr(field->value, "Memory") != NULL;
     }
     return true;
 }

@@ -79,11 +79,13 @@ TEST(slurm_conf, specialises_cores_from_the_top_of_each_socket)
 TEST(slurm_conf, sorts_the_table_and_shares_kinds)
 {
     const Site *site = site_of("NodeName=gpu15 CPUs=2\nNodeName=gpu052 CPUs=2 Weight=5\n"
+                               "NodeName=gpu99 CPUs=2\n"
                                "DownNodes=gpu15 State=DRAIN Reason=\"bad disk\"\n",
                                NULL);
     REQUIRE(site);
     CHECK_TEXT(site->cluster.nodes[0].name, "gpu052");
     CHECK(site->cluster.kind_count == 1 && site->cluster.nodes[0].line == 1);
+    CHECK_INT(site->cluster.nodes[2].line, 0);
     CHECK_INT(site->cluster.nodes[1].state, NODE_DRAINED);
 }
 
