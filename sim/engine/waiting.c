@@ -68,6 +68,18 @@ static const Reason *barrier(const Entry *entry)
     return NULL;
 }
 
+/* A job that was still waiting when the window opened is kept waiting until then. */
+static const Reason *warm_up(Engine *engine, Entry *entry)
+{
+    const Job *job = entry->run.job;
+    Time from = engine->options.from;
+    if (engine->now >= from || !job->history || job->history->start < from || (job->history->start == TIME_NEVER && job->outcome != JOB_PENDING))
+        return NULL;
+    entry->run.eligible = MIN(entry->run.eligible, engine->now);
+    entry->keeps_eligible_time = true;
+    return wait_until(engine, entry, from, &reason_priority);
+}
+
 static const Reason *what_keeps_it_out(Engine *engine, Entry *entry)
 {
     const Reservation *reservation = entry->run.reservation;
@@ -77,7 +89,8 @@ static const Reason *what_keeps_it_out(Engine *engine, Entry *entry)
     reason = reason ? reason : wait_until(engine, entry, entry->not_before, &reason_begin_time);
     if (!reason && reservation && !reservation->flexible)
         reason = wait_until(engine, entry, reservation->start, &reason_reservation);
-    return reason ? reason : barrier(entry);
+    reason = reason ? reason : barrier(entry);
+ return reason ? reason : warm_up(engine, entry);
 }
 
 static void discard_tickets(Engine *engine, Entry *entry)
