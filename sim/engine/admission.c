@@ -113,7 +113,9 @@ const char *admission_issue_tickets(Engine *engine, Entry *entry)
         Ticket *ticket = stock_take(&engine->tickets);
         *ticket =
             (Ticket){entry, catalogue_shape(engine->catalogue, job->request, contract->partition),
-                     contract, time_limit_s(job, contract), (int)i};
+                     contract, time_limit_s(job, contract), .option = (int)i};
+        ticket->span_s =
+            MIN(ticket->limit_s, job->terms->min_limit_s ? job->terms->min_limit_s : YEAR_S);
         Objection objection = find_objection(engine, ticket);
         bool valid = !objection.reason && !objection.refusal;
         if (i == 0 || (valid && !entry->tickets))
@@ -224,8 +226,8 @@ static void accept(Engine *engine, Entry *entry)
     dependencies_submitted(engine->dependencies, entry);
     Time give_up = job->cancel;
     if (job->terms->deadline && entry->tickets)
-        give_up = MIN(give_up, job->terms->deadline -
-                                   (job->limit_s ? ticket_span_s(entry->tickets) : 0) + 1);
+        give_up =
+            MIN(give_up, job->terms->deadline - (job->limit_s ? entry->tickets->span_s : 0) + 1);
     if (give_up != TIME_NEVER)
         entry->give_up_event =
             events_add(&engine->events, MAX(engine->now, give_up), EVENT_GIVE_UP, entry);

@@ -64,7 +64,9 @@ struct Ticket {
     Shape *shape;
     const Contract *contract;
     int limit_s;
-    int option;   /* which of the job's partitions */
+    int span_s; /* how long plans take it to last: its --time-min if it has one, and at most a year
+                 */
+    int option; /* which of the job's partitions */
     Ticket *next; /* the same job in another partition */
     /* The policy's own. */
     uint64_t rank;
@@ -122,14 +124,6 @@ Holding ticket_holding(const Cluster *cluster, const Ticket *ticket, const Place
 
 /* What a job that has started holds. */
 Holding entry_holding(const Cluster *cluster, const Entry *entry);
-
-/* How long plans take the job to last. */
-static inline int ticket_span_s(const Ticket *ticket)
-{
-    int least_s = ticket->entry->run.job->terms->min_limit_s;
-    int span_s = least_s ? MIN(least_s, ticket->limit_s) : ticket->limit_s;
-    return span_s == UNLIMITED ? YEAR_S : span_s;
-}
 
 static inline void entry_set_reason(Entry *entry, Time now, const Reason *reason)
 {

@@ -57,3 +57,9 @@ const NodeUse *ledger_future(Ledger *ledger, int node, int gone);
 /* How many of the node's lodgers, or of all jobs, are expected to have ended by then. */
 int ledger_lodgers_gone(const Ledger *ledger, int node, Time time);
 int ledger_endings_by(const Ledger *ledger, Time time);
+
+static inline bool ledger_has_ending(const Ledger *ledger, Time time)
+{
+    int count = ledger_endings_by(ledger, time);
+    return count && g_array_index(ledger->endings, Ending, count - 1).end == time;
+}

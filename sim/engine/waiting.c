@@ -73,7 +73,8 @@ static const Reason *warm_up(Engine *engine, Entry *entry)
 {
     const Job *job = entry->run.job;
     Time from = engine->options.from;
-    if (engine->now >= from || !job->history || job->history->start < from || (job->history->start == TIME_NEVER && job->outcome != JOB_PENDING))
+    if (engine->now >= from || !job->history || job->history->start < from ||
+        (job->history->start == TIME_NEVER && job->outcome != JOB_PENDING))
         return NULL;
     entry->run.eligible = MIN(entry->run.eligible, engine->now);
     entry->keeps_eligible_time = true;
@@ -90,7 +91,7 @@ static const Reason *what_keeps_it_out(Engine *engine, Entry *entry)
     if (!reason && reservation && !reservation->flexible)
         reason = wait_until(engine, entry, reservation->start, &reason_reservation);
     reason = reason ? reason : barrier(entry);
- return reason ? reason : warm_up(engine, entry);
+    return reason ? reason : warm_up(engine, entry);
 }
 
 static void discard_tickets(Engine *engine, Entry *entry)

@@ -2,8 +2,7 @@
 
 #include "sim/policy/limits.h"
 #include "sim/policy/main_pass.h"
-#include "sim/policy/plan.h"
-#include "sim/policy/quotas.h"
+#include "sim/policy/triage.h"
 
 struct Backfill {
     Engine *engine;
@@ -12,10 +11,10 @@ struct Backfill {
     Plan *plan;
     Quotas *quotas;
     int max_tested;
+    Triage *triage;
     /* Of this cycle. */
     int tested, started;
     bool over;
-    int hope; /* no ticket from the current one up to this could start */
 };
 
 typedef enum { TURN_OVER, TURN_STARTED, TURN_HELD } Turn;
@@ -31,6 +30,8 @@ Backfill *backfill_new(Engine *engine, Queue *queue)
                            plan_new_for_run(engine, settings->resolution_s, settings->window_s),
                            quotas_new(engine),
                            speed ? MIN(speed, settings->max_job_test) : settings->max_job_test};
+    backfill->triage =
+        triage_new(engine, queue, backfill->plan, backfill->quotas, backfill->max_tested);
     return backfill;
 }
 
@@ -38,6 +39,7 @@ void backfill_free(Backfill *backfill)
 {
     backfill->plan->free(backfill->plan);
     quotas_free(backfill->quotas);
+    triage_free(backfill->triage);
     g_free(backfill);
 }
 
@@ -87,6 +89,8 @@ static Turn start_or_hold(Backfill *backfill, Ticket *ticket)
     if (slot.start == engine->now) {
         plan->announce(plan, false);
         AttemptResult result = plan->start(plan, ticket, STARTED_BY_BACKFILL).result;
+        if (engine->site->preempt.type != PREEMPT_TYPE_NONE)
+            triage_think_again(backfill->triage);
         if (result == ATTEMPT_STARTED) {
             count_start(backfill);
             return TURN_STARTED;
@@ -172,23 +176,6 @@ static void visit(Backfill *backfill, Ticket *ticket)
     }
 }
 
-static bool could_start(const Backfill *backfill, const Ticket *ticket)
-{
-    return ticket->entry && !quotas_are_spent(backfill->quotas, ticket->contract) &&
-           backfill->plan->could_start(backfill->plan, ticket) &&
-           !attempt_obstacle(backfill->engine, ticket);
-}
-
-/* Promises start nothing by themselves, so a cycle can end after the last job that could start. */
-static bool any_could_start(Backfill *backfill, int from)
-{
-    const Queue *queue = backfill->queue;
-    backfill->hope = MAX(backfill->hope, from);
-    while (backfill->hope < queue->count && !could_start(backfill, queue->tickets[backfill->hope]))
-        backfill->hope++;
-    return backfill->hope < queue->count;
-}
-
 void backfill_run(Backfill *backfill)
 {
     const Engine *engine = backfill->engine;
@@ -197,12 +184,18 @@ void backfill_run(Backfill *backfill)
     queue_refresh(queue);
     plan->clear(plan);
     quotas_reset(backfill->quotas);
-    backfill->tested = backfill->started = backfill->hope = 0;
+    backfill->tested = backfill->started = 0;
+    if (engine->shortcuts)
+        triage_begin(backfill->triage);
     backfill->over = false;
     for (int i = 0; i < queue->count && !is_out_of_tests(backfill); i++) {
-        if (engine->shortcuts && !any_could_start(backfill, i))
+        Advice advice = engine->shortcuts ? triage_advise(backfill->triage, i) : TRIAGE_PLAN;
+        if (advice == TRIAGE_STOP)
             break;
-        visit(backfill, queue->tickets[i]);
+        if (advice == TRIAGE_PLAN)
+            visit(backfill, queue->tickets[i]);
+        else if (queue->tickets[i]->entry)
+            takes_a_turn(backfill, queue->tickets[i]);
     }
     plan->announce(plan, true);
     plan->clear(plan);

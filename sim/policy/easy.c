@@ -49,7 +49,7 @@ static int next_through(const Line *line, int at, Gate gate)
 static bool could_start(const Lines *lines, const Line *line, int at)
 {
     const Ticket *ticket = line->places[at].ticket;
-    return !ticket->entry || lines->plan->could_start(lines->plan, ticket);
+    return !ticket->entry || plan_could_start(lines->plan, ticket);
 }
 
 static int next_that_could_start(const Lines *lines, const Line *line, int at)

@@ -4,10 +4,12 @@
 
 enum { FIRST_BATCH_S = 30 };
 
+/* A cutoff before any end. */
+#define PRESENT INT64_MIN
+
 struct Forecaster {
     Engine *engine;
     Ledger *ledger;
-    Rooms *rooms;
     const NodeUse **occupancy; /* hypothetical */
     NodeUse **cleared;         /* by node: the same without the jobs that may be preempted */
     NodeSet *candidates, *busy;
@@ -16,22 +18,17 @@ struct Forecaster {
 /* One call of `forecast`. */
 typedef struct {
     Forecaster *forecaster;
-    const Ticket *ticket;
-    const NodeSet *open;
+    const Inquiry *inquiry;
     NodeSet *chosen;
     AllocQuery query;
-    bool preempts;
-    const Time *room_at; /* NULL without shortcuts */
-    Time first_room;     /* no open node has room before it */
 } Search;
 
-Forecaster *forecaster_new(Engine *engine, Rooms *rooms)
+Forecaster *forecaster_new(Engine *engine)
 {
     int count = engine->cluster->node_count;
     Forecaster *forecaster = g_new(Forecaster, 1);
     *forecaster = (Forecaster){engine,
                                engine->ledger,
-                               rooms,
                                g_new(const NodeUse *, count),
                                g_new0(NodeUse *, count),
                                nodeset_new(count),
@@ -58,7 +55,8 @@ static const NodeUse *without_victims(const Search *search, int node, int gone, 
     const GArray *lodgers = forecaster->ledger->books[node].lodgers;
     for (guint i = gone; i < lodgers->len; i++) {
         const Lodger *lodger = &g_array_index(lodgers, Lodger, i);
-        if (!preemption_allows(forecaster->engine->preemption, search->ticket, lodger->entry))
+        if (!preemption_allows(forecaster->engine->preemption, search->inquiry->ticket,
+                               lodger->entry))
             continue;
         NodeUse **cleared = &forecaster->cleared[node];
         if (!*cleared)
@@ -75,26 +73,40 @@ static const NodeUse *without_victims(const Search *search, int node, int gone, 
     return use;
 }
 
-/* Whether the job fits once all that is expected to end by `cutoff` has. ROOM_NOW is the present,
- * where nobody is preempted either. */
+/* Sets `found` to the open nodes that have room by then, and returns how many they are. */
+VECTORISED static int find_roomy(const RoomTimes *room, const NodeSet *open, Time cutoff,
+                                 NodeSet *found)
+{
+    Tick limit = MIN(tick_of(cutoff, room->base), TICK_NEVER - 1);
+    int count = 0;
+    nodeset_clear(found);
+    for (int word = room->first_word; word < room->end_word; word++) {
+        found->words[word] = open->words[word] & lanes_up_to(&room->blocks[word], limit);
+        count += __builtin_popcountll(found->words[word]);
+    }
+    return count;
+}
+
+/* Whether the job fits once all that is expected to end by `cutoff` has. In the PRESENT nobody is
+ * preempted either. */
 static bool fits_after(Search *search, Time cutoff)
 {
     Forecaster *forecaster = search->forecaster;
-    const Totals *least = &search->ticket->shape->needs->least;
-    if (cutoff < search->first_room)
+    const Inquiry *inquiry = search->inquiry;
+    const Totals *least = &inquiry->ticket->shape->needs->least;
+    if (MAX(cutoff, inquiry->room->base + TICK_NOW) < inquiry->first_room ||
+        find_roomy(inquiry->room, inquiry->open, cutoff, forecaster->candidates) < least->nodes)
         return false;
+    if (inquiry->floor != inquiry->room)
+        find_roomy(inquiry->floor, inquiry->open, cutoff, forecaster->candidates);
     Totals sum = {0};
-    bool enough = !search->room_at;
-    nodeset_clear(forecaster->candidates);
-    NODESET_EACH (node, search->open) {
-        if (search->room_at && search->room_at[node] > cutoff)
-            continue;
+    bool enough = !forecaster->engine->shortcuts;
+    NODESET_EACH (node, forecaster->candidates) {
         int gone = ledger_lodgers_gone(forecaster->ledger, node, cutoff);
         const NodeUse *use = ledger_future(forecaster->ledger, node, gone);
-        if (search->preempts && cutoff != ROOM_NOW)
+        if (inquiry->preempts && cutoff != PRESENT)
             use = without_victims(search, node, gone, use);
         forecaster->occupancy[node] = use;
-        nodeset_add(forecaster->candidates, node);
         enough = enough || room_completes(&sum, node_use_room(use), least);
     }
     return enough && alloc_forecast(forecaster->engine->allocator, &search->query, search->chosen);
@@ -103,19 +115,19 @@ static bool fits_after(Search *search, Time cutoff)
 static bool matters(const Search *search, const Ending *ending)
 {
     const Forecaster *forecaster = search->forecaster;
-    if (search->preempts &&
-        preemption_allows(forecaster->engine->preemption, search->ticket, ending->entry))
+    if (search->inquiry->preempts &&
+        preemption_allows(forecaster->engine->preemption, search->inquiry->ticket, ending->entry))
         return false;
     if (ending->only_node >= 0)
-        return nodeset_has(search->open, ending->only_node);
+        return nodeset_has(search->inquiry->relevant, ending->only_node);
     const Placement *placement = ending->entry->tenant.placement;
     for (int i = 0; i < placement->share_count; i++)
-        if (nodeset_has(search->open, placement->shares[i].node))
+        if (nodeset_has(search->inquiry->relevant, placement->shares[i].node))
             return true;
     return false;
 }
 
-/* The first job from `at` on that runs on an open node, or `end`. */
+/* The first job from `at` on that runs on a relevant node, or `end`. */
 static int next_that_matters(const Search *search, int at, int end)
 {
     const Ending *endings = (const Ending *)search->forecaster->ledger->endings->data;
@@ -128,13 +140,14 @@ static int next_that_matters(const Search *search, int at, int end)
 static Time last_end_on_chosen(const Search *search, Time cutoff)
 {
     const Forecaster *forecaster = search->forecaster;
-    Time last = ROOM_NOW;
+    Time last = PRESENT;
     NODESET_EACH (node, search->chosen) {
         const GArray *lodgers = forecaster->ledger->books[node].lodgers;
         for (int i = ledger_lodgers_gone(forecaster->ledger, node, cutoff); i--;) {
             const Lodger *lodger = &g_array_index(lodgers, Lodger, i);
-            if (!search->preempts ||
-                !preemption_allows(forecaster->engine->preemption, search->ticket, lodger->entry)) {
+            if (!search->inquiry->preempts ||
+                !preemption_allows(forecaster->engine->preemption, search->inquiry->ticket,
+                                   lodger->entry)) {
                 last = MAX(last, lodger->end);
                 break;
             }
@@ -170,15 +183,6 @@ static Time fit_after_batches(Search *search, Time from, Time until)
     return TIME_NEVER;
 }
 
-static void find_first_room(Search *search)
-{
-    search->room_at =
-        rooms_when(search->forecaster->rooms, &search->ticket->shape->needs->least_per_node);
-    search->first_room = TIME_NEVER;
-    NODESET_EACH (node, search->open)
-        search->first_room = MIN(search->first_room, search->room_at[node]);
-}
-
 static const NodeSet *busy_nodes(Forecaster *forecaster, const NodeSet *open)
 {
     nodeset_clear(forecaster->busy);
@@ -188,34 +192,24 @@ static const NodeSet *busy_nodes(Forecaster *forecaster, const NodeSet *open)
     return forecaster->busy;
 }
 
-Time forecast(Forecaster *forecaster, const Ticket *ticket, const NodeSet *open, Time from,
-              Time until, NodeSet *chosen)
+Time forecast(Forecaster *forecaster, const Inquiry *inquiry, Time from, Time until,
+              NodeSet *chosen)
 {
     Engine *engine = forecaster->engine;
-    int victims = 0;
-    preemption_candidates(engine->preemption, ticket, &victims);
-    Search search = {forecaster,
-                     ticket,
-                     open,
-                     chosen,
-                     attempt_query(engine, ticket),
-                     victims > 0,
-                     .first_room = ROOM_NOW};
+    if (inquiry->first_room > until || inquiry->first_room == TIME_NEVER)
+        return TIME_NEVER;
+    Search search = {forecaster, inquiry, chosen, attempt_query(engine, inquiry->ticket)};
     search.query.occupancy = forecaster->occupancy;
     search.query.up = search.query.available = forecaster->candidates;
-    if (engine->shortcuts && !search.preempts)
-        find_first_room(&search);
-    if (search.first_room > until)
-        return TIME_NEVER;
 
     bool is_now = from == engine->now;
-    if (is_now && fits_after(&search, ROOM_NOW))
+    if (is_now && fits_after(&search, PRESENT))
         return from;
-    if ((!is_now || search.preempts || ledger_endings_by(engine->ledger, from)) &&
+    if ((!is_now || inquiry->preempts || ledger_endings_by(engine->ledger, from)) &&
         fits_after(&search, from))
         return from;
     if (engine->site->backfill.busy_nodes)
-        search.query.busy = busy_nodes(forecaster, open);
+        search.query.busy = busy_nodes(forecaster, inquiry->open);
     Time start = fit_after_batches(&search, from, until);
     return MAX(start, from);
 }

@@ -2,100 +2,266 @@
 
 void holds_init(Holds *holds, int node_count)
 {
-    *holds = (Holds){node_count, g_new0(NodeHolds, node_count), nodeset_new(node_count)};
+    int words = (node_count + WORD_BITS - 1) / WORD_BITS;
+    *holds = (Holds){words, g_new0(LayerStack, words), g_new(TickBlock, words)};
 }
 
 void holds_free(Holds *holds)
 {
-    for (int node = 0; node < holds->node_count; node++)
-        g_free(holds->by_node[node].spans);
-    g_free(holds->by_node);
-    g_free(holds->held);
+    for (int word = 0; word < holds->word_count; word++)
+        g_free(holds->stacks[word].layers);
+    g_free(holds->stacks);
+    g_free(holds->scratch);
 }
 
 void holds_clear(Holds *holds, Time horizon)
 {
-    NODESET_EACH (node, holds->held)
-        holds->by_node[node].count = 0;
-    nodeset_clear(holds->held);
+    for (int word = 0; word < holds->word_count; word++)
+        holds->stacks[word].depth = 0;
+    holds->count = 0;
     holds->horizon = horizon;
+}
+
+void holds_keep_up(Holds *holds, Time now)
+{
+    if (!holds->count && now - holds->base > YEAR_S) {
+        holds_clear(holds, holds->horizon);
+        holds->base = now;
+    }
+}
+
+static void add_layer(LayerStack *stack)
+{
+    if (stack->depth == stack->capacity) {
+        stack->capacity = MAX(4, 2 * stack->capacity);
+        stack->layers = g_renew(Layer, stack->layers, stack->capacity);
+    }
+    Layer *layer = &stack->layers[stack->depth++];
+    EACH_LANE (lane)
+        layer->start.of[lane] = layer->end.of[lane] = TICK_NEVER;
+}
+
+static void insert_span(LayerStack *stack, int lane, int at, Tick start, Tick end)
+{
+    for (; start != TICK_NEVER; at++) {
+        if (at == stack->depth)
+            add_layer(stack);
+        Tick displaced_start = stack->layers[at].start.of[lane],
+             displaced_end = stack->layers[at].end.of[lane];
+        stack->layers[at].start.of[lane] = start;
+        stack->layers[at].end.of[lane] = end;
+        start = displaced_start;
+        end = displaced_end;
+    }
+}
+
+static void delete_span(LayerStack *stack, int lane, int at)
+{
+    for (; at < stack->depth; at++) {
+        bool last = at + 1 == stack->depth;
+        stack->layers[at].start.of[lane] = last ? TICK_NEVER : stack->layers[at + 1].start.of[lane];
+        stack->layers[at].end.of[lane] = last ? TICK_NEVER : stack->layers[at + 1].end.of[lane];
+    }
+}
+
+/* The lane's first span that ends after `tick`; the depth if there is none. */
+static int first_ending_after(const LayerStack *stack, int lane, Tick tick)
+{
+    int at = 0;
+    while (at < stack->depth && stack->layers[at].end.of[lane] <= tick)
+        at++;
+    return at;
+}
+
+static void add_span(LayerStack *stack, int lane, Tick start, Tick end)
+{
+    int at = first_ending_after(stack, lane, start - 1);
+    while (at < stack->depth && stack->layers[at].start.of[lane] <= MIN(end, TICK_NEVER - 1)) {
+        start = MIN(start, stack->layers[at].start.of[lane]);
+        end = MAX(end, stack->layers[at].end.of[lane]);
+        delete_span(stack, lane, at);
+    }
+    insert_span(stack, lane, at, start, end);
+}
+
+static void remove_span(LayerStack *stack, int lane, Tick start, Tick end)
+{
+    int at = first_ending_after(stack, lane, start);
+    if (at == stack->depth)
+        return;
+    Tick whole_start = stack->layers[at].start.of[lane], whole_end = stack->layers[at].end.of[lane];
+    delete_span(stack, lane, at);
+    if (end < whole_end)
+        insert_span(stack, lane, at, end, whole_end);
+    if (whole_start < start)
+        insert_span(stack, lane, at, whole_start, start);
+}
+
+static void change(Holds *holds, const NodeSet *nodes, Span span,
+                   void (*apply)(LayerStack *, int, Tick, Tick))
+{
+    Tick start = tick_of(span.start, holds->base);
+    Tick end = span.end >= holds->horizon ? TICK_NEVER : tick_of(span.end, holds->base);
+    if (span.start < holds->horizon && start < end)
+        NODESET_EACH (node, nodes)
+            apply(&holds->stacks[node / WORD_BITS], node % WORD_BITS, start, end);
 }
 
 void holds_add(Holds *holds, const NodeSet *nodes, Span span)
 {
-    NODESET_EACH (node, nodes) {
-        NodeHolds *own = &holds->by_node[node];
-        if (own->count == own->capacity) {
-            own->capacity = MAX(4, 2 * own->capacity);
-            own->spans = g_renew(Span, own->spans, own->capacity);
-        }
-        int at = own->count++;
-        for (; at > 0 && own->spans[at - 1].start > span.start; at--)
-            own->spans[at] = own->spans[at - 1];
-        own->spans[at] = span;
-    }
-    nodeset_or(holds->held, nodes);
+    change(holds, nodes, span, add_span);
+    holds->count++;
 }
 
 void holds_remove(Holds *holds, const NodeSet *nodes, Span span)
 {
-    NODESET_EACH (node, nodes) {
-        NodeHolds *own = &holds->by_node[node];
-        int at = 0;
-        while (own->spans[at].start != span.start || own->spans[at].end != span.end)
-            at++;
-        memmove(&own->spans[at], &own->spans[at + 1], (--own->count - at) * sizeof span);
-    }
+    change(holds, nodes, span, remove_span);
+    holds->count--;
+}
+
+Time holds_next_start(const Holds *holds, int node, Time time)
+{
+    const LayerStack *stack = &holds->stacks[node / WORD_BITS];
+    int at = first_ending_after(stack, node % WORD_BITS, tick_of(time, holds->base));
+    return at == stack->depth
+               ? TIME_NEVER
+               : tick_time(stack->layers[at].start.of[node % WORD_BITS], holds->base);
 }
 
 bool holds_overlap(const Holds *holds, const NodeSet *nodes, Span span)
 {
-    NODESET_EACH (node, nodes) {
-        const Span *next = holds_next(holds, node, span.start);
-        if (next && next->start < span.end)
+    NODESET_EACH (node, nodes)
+        if (holds_next_start(holds, node, span.start) < span.end)
             return true;
-    }
     return false;
 }
 
-/* A span that runs straight into the next releases nothing. */
-static bool releases(const Holds *holds, const NodeHolds *own, const Span *span)
+#define EACH_LAYER(layer, stack)                                                                   \
+    for (const Layer *(layer) = (stack)->layers; (layer) != (stack)->layers + (stack)->depth;      \
+         (layer)++)
+
+VECTORISED Opening holds_open(const Holds *holds, const RoomTimes *room, Span span, NodeSet *open)
 {
-    return span + 1 < own->spans + own->count ? span[1].start > span->end
-                                              : span->end < holds->horizon;
+    Tick start = tick_of(span.start, holds->base),
+         end = MIN(tick_of(span.end, holds->base), TICK_NEVER - 1);
+    Tick release = TICK_NEVER, first_room = TICK_NEVER;
+    nodeset_clear(open);
+    for (int word = room->first_word; word < room->end_word; word++) {
+        const Tick *own = room->blocks[word].of;
+        TickBlock left = room->blocks[word];
+        EACH_LAYER (layer, &holds->stacks[word]) {
+            EACH_LANE (lane) {
+                Tick ahead = -(Tick)((layer->end.of[lane] > start) & (own[lane] != TICK_ABSENT));
+                Tick held = ahead & -(Tick)(layer->start.of[lane] <= end);
+                Tick ends = (layer->end.of[lane] & ahead) | (TICK_NEVER & ~ahead);
+                release = MIN(release, ends);
+                left.of[lane] = (TICK_ABSENT & held) | (left.of[lane] & ~held);
+            }
+        }
+        EACH_LANE (lane)
+            first_room = MIN(first_room, left.of[lane]);
+        open->words[word] = lanes_up_to(&left, TICK_NEVER);
+    }
+    return (Opening){tick_time(release, holds->base), tick_time(first_room, holds->base)};
 }
 
-Time holds_restrict(const Holds *holds, NodeSet *nodes, Span span)
+VECTORISED Time holds_last_release(const Holds *holds, const RoomTimes *room, Time time)
 {
-    Time release = TIME_NEVER;
-    for (int word = 0; word < nodes->word_count; word++) {
-        for (uint64_t left = nodes->words[word] & holds->held->words[word]; left;
-             left &= left - 1) {
-            int node = word * WORD_BITS + __builtin_ctzll(left);
-            const NodeHolds *own = &holds->by_node[node];
-            const Span *next = holds_next(holds, node, span.start);
-            if (next && next->start <= span.end)
-                nodeset_remove(nodes, node);
-            for (; next && next < own->spans + own->count && next->end < release; next++)
-                if (releases(holds, own, next))
-                    release = next->end;
+    Tick last = TICK_NOW, limit = MIN(tick_of(time, holds->base), TICK_NEVER - 1);
+    for (int word = room->first_word; word < room->end_word; word++) {
+        const Tick *own = room->blocks[word].of;
+        EACH_LAYER (layer, &holds->stacks[word]) {
+            EACH_LANE (lane) {
+                Tick counts = -(Tick)((layer->end.of[lane] <= limit) & (own[lane] != TICK_ABSENT));
+                Tick ends = (layer->end.of[lane] & counts) | (TICK_NOW & ~counts);
+                last = MAX(last, ends);
+            }
         }
     }
-    return release;
+    return tick_time(last, holds->base);
 }
 
-Time holds_last_release(const Holds *holds, const NodeSet *nodes, Time time)
+/* Moves each node's time in `scratch` up to `from`, and on past the spans that are in the way.
+ * Returns the earliest. */
+VECTORISED static Tick find_gaps(Holds *holds, const RoomTimes *room, const TickBlock *times,
+                                 Tick from, int span_s)
 {
-    Time last = 0;
-    for (int word = 0; word < nodes->word_count; word++) {
-        for (uint64_t left = nodes->words[word] & holds->held->words[word]; left;
-             left &= left - 1) {
-            const NodeHolds *own = &holds->by_node[word * WORD_BITS + __builtin_ctzll(left)];
-            for (const Span *span = own->spans; span < own->spans + own->count && span->end < time;
-                 span++)
-                if (span->end > last && releases(holds, own, span))
-                    last = span->end;
+    Tick earliest = TICK_NEVER;
+    for (int word = room->first_word; word < room->end_word; word++) {
+        TickBlock gap;
+        EACH_LANE (lane)
+            gap.of[lane] = MAX(from, times[word].of[lane]);
+        EACH_LAYER (layer, &holds->stacks[word]) {
+            EACH_LANE (lane) {
+                Tick beyond = MAX(gap.of[lane], layer->end.of[lane]);
+                gap.of[lane] =
+                    layer->start.of[lane] - span_s < gap.of[lane] ? beyond : gap.of[lane];
+            }
+        }
+        EACH_LANE (lane)
+            earliest = MIN(earliest, gap.of[lane]);
+        holds->scratch[word] = gap;
+    }
+    return earliest;
+}
+
+VECTORISED static int count_gaps(const Holds *holds, const RoomTimes *room, Tick limit)
+{
+    int count = 0;
+    for (int word = room->first_word; word < room->end_word; word++)
+        EACH_LANE (lane)
+            count += holds->scratch[word].of[lane] <= limit;
+    return count;
+}
+
+/* The first gap after `tick`. */
+VECTORISED static Tick next_gap(const Holds *holds, const RoomTimes *room, Tick tick)
+{
+    uint32_t nearest = UINT32_MAX;
+    for (int word = room->first_word; word < room->end_word; word++) {
+        EACH_LANE (lane) {
+            uint32_t distance = (uint32_t)holds->scratch[word].of[lane] - (uint32_t)tick - 1;
+            nearest = MIN(nearest, distance);
         }
     }
-    return last;
+    return tick + 1 + (Tick)nearest;
+}
+
+/* When `count` gaps have begun, given that fewer have by `low` and enough by `high`. Bisection
+ * comes close, and the last few are taken one by one. */
+static Tick nth_gap(const Holds *holds, const RoomTimes *room, Tick low, int at_low, Tick high,
+                    int count)
+{
+    enum { FEW = 3 };
+    while (count - at_low > FEW && high - low > 1) {
+        Tick middle = low + (high - low) / 2;
+        int at_middle = count_gaps(holds, room, middle);
+        if (at_middle >= count) {
+            high = middle;
+        } else {
+            low = middle;
+            at_low = at_middle;
+        }
+    }
+    do
+        low = next_gap(holds, room, low);
+    while (count_gaps(holds, room, low) < count);
+    return low;
+}
+
+/* By the time that the last gap needed begins, the first may be over; so it goes round again. */
+Time holds_first_gap(Holds *holds, const RoomTimes *room, Span within, int span_s, int count)
+{
+    Tick latest = MIN(tick_of(within.end, holds->base), TICK_NEVER - 1);
+    Tick tick = find_gaps(holds, room, room->blocks, tick_of(within.start, holds->base), span_s);
+    if (count > 1 && tick <= latest)
+        find_gaps(holds, room, holds->scratch, tick, span_s);
+    for (int begun;
+         count > 1 && tick <= latest && (begun = count_gaps(holds, room, tick)) < count;) {
+        if (count_gaps(holds, room, latest) < count)
+            return TIME_NEVER;
+        tick = nth_gap(holds, room, tick, begun, latest, count);
+        find_gaps(holds, room, holds->scratch, tick, span_s);
+    }
+    return tick <= latest ? holds->base + tick : TIME_NEVER;
 }

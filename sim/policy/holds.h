@@ -1,55 +1,59 @@
 /* Whole nodes promised to pending jobs for stretches of time. */
 #pragma once
 
-#include "sim/engine/entry.h"
+#include "sim/policy/ticks.h"
 
 typedef struct {
     Time start, end;
 } Span;
 
+/* The nth span of each of 64 nodes; TICK_NEVER for those that have fewer. A node's spans are in
+ * order, and those that touch are one. */
 typedef struct {
-    Span *spans; /* in order, and apart or touching */
-    int count, capacity;
-} NodeHolds;
+    TickBlock start, end;
+} Layer;
 
 typedef struct {
-    int node_count;
-    NodeHolds *by_node;
-    NodeSet *held; /* those with any span */
-    Time horizon;  /* no span goes beyond it, and one that reaches it is never released */
+    Layer *layers;
+    int depth, capacity;
+} LayerStack;
+
+typedef struct {
+    int word_count;
+    LayerStack *stacks; /* by word */
+    TickBlock *scratch;
+    int count; /* of holds */
+    Time base;
+    Time horizon; /* a span that reaches it is never released */
 } Holds;
 
 void holds_init(Holds *holds, int node_count);
 void holds_free(Holds *holds);
 void holds_clear(Holds *holds, Time horizon);
+
+/* Moves `base` up if it is long past and nothing is held. */
+void holds_keep_up(Holds *holds, Time now);
+
 void holds_add(Holds *holds, const NodeSet *nodes, Span span);
 void holds_remove(Holds *holds, const NodeSet *nodes, Span span);
 
-/* The node's first span that ends after `time`, or NULL. */
-static inline const Span *holds_next(const Holds *holds, int node, Time time)
-{
-    const NodeHolds *own = &holds->by_node[node];
-    for (int i = 0; i < own->count; i++)
-        if (own->spans[i].end > time)
-            return &own->spans[i];
-    return NULL;
-}
-
+/* When the node's first span that ends after `time` begins; or TIME_NEVER. */
+Time holds_next_start(const Holds *holds, int node, Time time);
 bool holds_overlap(const Holds *holds, const NodeSet *nodes, Span span);
 
-/* Takes from `nodes` those that are held at some time in [start, end]. Returns when the first of
- * all `nodes` is next released, or TIME_NEVER. */
-Time holds_restrict(const Holds *holds, NodeSet *nodes, Span span);
+/* The rest look at the nodes of `room`, which has the same base. */
 
-/* The last release of any of the nodes before `time`, or 0. */
-Time holds_last_release(const Holds *holds, const NodeSet *nodes, Time time);
+typedef struct {
+    Time release;    /* when one of all the nodes is next released */
+    Time first_room; /* when one of the open nodes has room */
+} Opening;
 
-/* The first time from `time` on at which the node is open for `span_s`; or TIME_NEVER. */
-static inline Time holds_first_gap(const Holds *holds, int node, Time time, int span_s)
-{
-    const NodeHolds *own = &holds->by_node[node];
-    for (int i = 0; i < own->count && own->spans[i].start - span_s < time; i++)
-        if (own->spans[i].end > time)
-            time = own->spans[i].end == holds->horizon ? TIME_NEVER : own->spans[i].end;
-    return time;
-}
+/* Sets `open` to the nodes that are not held at any time in [start, end]. */
+Opening holds_open(const Holds *holds, const RoomTimes *room, Span span, NodeSet *open);
+
+/* The last release up to `time`; or some time long past. */
+Time holds_last_release(const Holds *holds, const RoomTimes *room, Time time);
+
+/* The first time from `from` on at which `count` nodes have room and stay open for `span_s`;
+ * TIME_NEVER if that is after `latest`. */
+Time holds_first_gap(Holds *holds, const RoomTimes *room, Span within, int span_s, int count);

@@ -48,8 +48,8 @@ const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket
         if (limit->measure == MEASURE_JOBS)
             over = rule->tally->in_use >= limit->value;
         else if (limit->measure == MEASURE_WALL_MINUTES)
-            over = is_per_job(rule) ? ticket_span_s(ticket) > limit->value * MINUTE_S
-                                    : over_budget(limits, rule, ticket_span_s(ticket));
+            over = is_per_job(rule) ? ticket->span_s > limit->value * MINUTE_S
+                                    : over_budget(limits, rule, ticket->span_s);
         if (over && rule->binds)
             return &rule->tally->reason;
     }
@@ -110,7 +110,7 @@ static bool breaks(const Limits *limits, const Rule *rule, const Holding *holdin
 static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
                                   const Holding *holding, Viewpoint view)
 {
-    int span_s = ticket_span_s(ticket);
+    int span_s = ticket->span_s;
     EACH_RULE (rule, ticket->contract)
         if (rule->binds && rule->limit->tres && breaks(limits, rule, holding, span_s, view))
             return &rule->tally->reason;
@@ -153,7 +153,7 @@ bool limits_deny(const Limits *limits, const Ticket *ticket)
         !(contract->partition_qos && contract->partition_qos->deny_on_limit))
         return false;
     Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
-    return ticket_span_s(ticket) > contract->max_time_s ||
+    return ticket->span_s > contract->max_time_s ||
            first_broken(limits, ticket, &holding, AS_IF_ALONE);
 }
 

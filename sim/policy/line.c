@@ -70,8 +70,7 @@ void lines_enqueue(void *data, Ticket *ticket)
     Line *line = &lines->lines[lines->line_of[ticket->contract->partition->index]];
     if (line->end == line->capacity)
         make_room(line);
-    line->places[line->end++] =
-        (Place){ticket->shape->needs->least.cpus, ticket_span_s(ticket), ticket};
+    line->places[line->end++] = (Place){ticket->shape->needs->least.cpus, ticket->span_s, ticket};
     line->newest++;
     ticket->hold = -1;
 }

@@ -25,9 +25,9 @@ struct Plan {
     void (*free)(Plan *plan);
     /* The earliest slot from `from` on that disturbs no hold. */
     Slot (*find)(Plan *plan, const Ticket *ticket, Time from);
-    /* False only if the job can start now on nothing that is open to it. More holds or starts do
-     * not make it true again. */
-    bool (*could_start)(Plan *plan, const Ticket *ticket);
+    /* The job's span if it may be able to start now. Otherwise less, and no job of its shape that
+     * lasts longer than that can start; more holds or starts do not change this. */
+    int (*longest_start)(Plan *plan, const Ticket *ticket);
     Attempt (*start)(Plan *plan, Ticket *ticket, Starter starter);
     /* Returns a number for `drop`. */
     int (*hold)(Plan *plan, const Ticket *ticket, const Slot *slot);
@@ -45,3 +45,8 @@ struct Plan {
 /* Holds are rounded outwards to `resolution_s`, and none begins after `window_s`. */
 Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s);
 Plan *plan_new_for_pool(Engine *engine, int window_s);
+
+static inline bool plan_could_start(Plan *plan, const Ticket *ticket)
+{
+    return plan->longest_start(plan, ticket) >= ticket->span_s;
+}

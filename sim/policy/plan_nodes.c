@@ -25,8 +25,7 @@ typedef struct {
     int count, announced;
     GHashTable *edges; /* the times at which holds begin or end */
     int edges_counted; /* promises */
-    NodeSet *usable, *open, *chosen;
-    Time *gaps; /* scratch, by node */
+    NodeSet *open, *chosen, *relevant, *bystanders;
 } NodePlan;
 
 static void free_plan(Plan *plan)
@@ -40,43 +39,17 @@ static void free_plan(Plan *plan)
     holds_free(&self->holds);
     forecaster_free(self->forecaster);
     rooms_free(self->rooms);
-    g_free(self->usable);
+    g_free(self->relevant);
     g_free(self->open);
     g_free(self->chosen);
-    g_free(self->gaps);
+    g_free(self->bystanders);
     g_free(self);
-}
-
-static void find_usable(NodePlan *self, const Ticket *ticket)
-{
-    nodeset_copy(self->usable, ticket->shape->needs->considered);
-    nodeset_and(self->usable, self->engine->up);
 }
 
 /* The textbook policies let a job end just as a hold begins; backfill does not. */
 static Span claim(const NodePlan *self, const Ticket *ticket, Time start)
 {
-    return (Span){start, start + ticket_span_s(ticket) - !self->engine->options.policy->is_slurm};
-}
-
-/* Sets `open` to the usable nodes that are open from `start` for the job's span. Returns when
- * more may be. */
-static Time find_open(NodePlan *self, const Ticket *ticket, Time start)
-{
-    int span_s = ticket_span_s(ticket);
-    nodeset_copy(self->open, self->usable);
-    Time release = holds_restrict(&self->holds, self->open, claim(self, ticket, start));
-    if (!self->engine->reservations->len)
-        return release;
-    reservations_restrict(self->engine, ticket, start, span_s, self->open);
-    Time end = reservations_next_end(self->engine, self->usable, start);
-    return end < self->holds.horizon ? MIN(release, end) : release;
-}
-
-static bool open_is_enough(const NodePlan *self, const Needs *needs)
-{
-    return nodeset_count(self->open) >= needs->requested.nodes &&
-           (!needs->required || nodeset_contains(self->open, needs->required));
+    return (Span){start, start + ticket->span_s - !self->engine->options.policy->is_slurm};
 }
 
 static bool may_preempt(const NodePlan *self, const Ticket *ticket)
@@ -86,51 +59,96 @@ static bool may_preempt(const NodePlan *self, const Ticket *ticket)
     return victims > 0;
 }
 
-/* Quickselect. */
-static Time nth_smallest(Time *times, int count, int nth)
+/* Any node that is open will do, not only those of the forecast. */
+static const NodeRoom no_need;
+
+/* A preemptor may find room anywhere at any time, as may any job without shortcuts. */
+static Inquiry inquire(NodePlan *self, const Ticket *ticket)
 {
-    for (int low = 0, high = count - 1; low < high;) {
-        Time pivot = times[nth];
-        int left = low, right = high;
-        while (left <= right) {
-            while (times[left] < pivot)
-                left++;
-            while (pivot < times[right])
-                right--;
-            if (left <= right) {
-                Time kept = times[left];
-                times[left++] = times[right];
-                times[right--] = kept;
-            }
-        }
-        low = right < nth ? left : low;
-        high = nth < left ? right : high;
-    }
-    return times[nth];
+    const Engine *engine = self->engine;
+    const Needs *needs = ticket->shape->needs;
+    Inquiry inquiry = {ticket, may_preempt(self, ticket), self->open, self->relevant};
+    bool bounded = engine->shortcuts && !inquiry.preempts;
+    holds_keep_up(&self->holds, engine->now);
+    inquiry.floor = rooms_when(self->rooms, needs->usable, bounded ? &needs->floor : &no_need,
+                               self->holds.base);
+    inquiry.room = rooms_when(self->rooms, needs->usable,
+                              bounded ? &needs->least_per_node : &no_need, self->holds.base);
+    nodeset_copy(self->bystanders, needs->considered);
+    nodeset_subtract(self->bystanders, needs->usable);
+    nodeset_and(self->bystanders, engine->up);
+    return inquiry;
 }
 
-/* No slot begins before enough nodes each have room and a gap between their holds. */
-static Time earliest_conceivable(NodePlan *self, const Ticket *ticket, Time from,
-                                 const Time *room_at)
+/* Finds the nodes that are open from `start` for the job's span. Returns when more may be. */
+static Time find_open(NodePlan *self, Inquiry *inquiry, Time start)
 {
-    int span_s = ticket_span_s(ticket), count = 0,
-        wanted = MAX(1, ticket->shape->needs->least.nodes);
-    NODESET_EACH (node, self->usable) {
-        Time gap =
-            holds_first_gap(&self->holds, node, room_at ? MAX(from, room_at[node]) : from, span_s);
-        self->gaps[count] = gap;
-        count += gap != TIME_NEVER;
-    }
-    return count < wanted ? TIME_NEVER : nth_smallest(self->gaps, count, wanted - 1);
+    const Engine *engine = self->engine;
+    const Ticket *ticket = inquiry->ticket;
+    Opening opening =
+        holds_open(&self->holds, inquiry->room, claim(self, ticket, start), self->open);
+    inquiry->first_room = opening.first_room;
+    nodeset_copy(self->relevant, self->bystanders);
+    nodeset_or(self->relevant, self->open);
+    if (!engine->reservations->len)
+        return opening.release;
+    reservations_restrict(engine, ticket, start, ticket->span_s, self->relevant);
+    nodeset_and(self->open, self->relevant);
+    Time end = reservations_next_end(engine, inquiry->room->nodes, start);
+    return end < self->holds.horizon ? MIN(opening.release, end) : opening.release;
 }
 
-static bool ever_has_enough_open(NodePlan *self, const Ticket *ticket, Time from, Time until)
+static bool enough_are_open(const NodePlan *self, const Needs *needs)
 {
-    if (earliest_conceivable(self, ticket, from, NULL) == TIME_NEVER)
+    if (needs->required && !nodeset_contains(self->relevant, needs->required))
         return false;
-    for (Time time = from; time < until;) {
-        time = find_open(self, ticket, time);
-        if (open_is_enough(self, ticket->shape->needs))
+    return needs->requested.nodes == 1 ? !nodeset_is_empty(self->relevant)
+                                       : nodeset_count(self->relevant) >= needs->requested.nodes;
+}
+
+/* Stretches that end before enough nodes have both room and a gap find nothing. Returns the
+ * beginning of the first that may, from `time` on; TIME_NEVER if none does within the window. */
+static Time skip_stretches(NodePlan *self, const Inquiry *inquiry, Time time)
+{
+    const Engine *engine = self->engine;
+    const Ticket *ticket = inquiry->ticket;
+    if (!engine->shortcuts || !self->holds.count || time == TIME_NEVER)
+        return time;
+    Span within = {time, engine->now + self->window_s};
+    Time gap = holds_first_gap(&self->holds, inquiry->room, within, ticket->span_s,
+                               ticket->shape->needs->least.nodes);
+    if (gap == TIME_NEVER || gap == time)
+        return gap;
+    /* A stretch includes its end, so one that ends at the gap finds a job that ends just then. */
+    Time release = holds_last_release(&self->holds, inquiry->room, gap);
+    if (release == gap && ledger_has_ending(engine->ledger, gap))
+        release = holds_last_release(&self->holds, inquiry->room, gap - 1);
+    if (engine->reservations->len)
+        release = MAX(release, reservations_last_end(engine, inquiry->room->nodes,
+                                                     MIN(gap, self->holds.horizon)));
+    return MAX(time, release);
+}
+
+/* Slurm counts a job as tested if it ever has enough open nodes, with room or not. */
+static bool is_ever_tried(NodePlan *self, const Ticket *ticket, Time from)
+{
+    const Needs *needs = ticket->shape->needs;
+    int wanted = needs->requested.nodes - nodeset_count(self->bystanders);
+    bool plain = !needs->required && !self->engine->reservations->len;
+    if (wanted <= 0 && plain)
+        return true;
+    Inquiry inquiry = {ticket,
+                       .room = rooms_when(self->rooms, needs->usable, &no_need, self->holds.base)};
+    for (Time time = from; time != TIME_NEVER;) {
+        if (wanted > 0 && self->engine->shortcuts) {
+            int span_s = (int)(claim(self, ticket, 0).end + 1);
+            time = holds_first_gap(&self->holds, inquiry.room, (Span){time, TIME_NEVER}, span_s,
+                                   wanted);
+            if (time == TIME_NEVER || plain)
+                return time != TIME_NEVER;
+        }
+        time = find_open(self, &inquiry, time);
+        if (enough_are_open(self, needs))
             return true;
     }
     return false;
@@ -139,103 +157,75 @@ static bool ever_has_enough_open(NodePlan *self, const Ticket *ticket, Time from
 /* Backfill searches from one release of a hold to the next, each time on the nodes that are open
  * from the first. If the job would start so late that it runs into a hold after all, the search
  * begins again at that start. */
-static Slot search(NodePlan *self, const Ticket *ticket, Time from)
-{
-    Slot slot = {TIME_NEVER, self->chosen, self->open};
-    for (Time time = from, release; time != TIME_NEVER; time = release) {
-        release = find_open(self, ticket, time);
-        if (!open_is_enough(self, ticket->shape->needs))
-            continue;
-        slot.searched = true;
-        Time start = forecast(self->forecaster, ticket, self->open, time, release, self->chosen);
-        if (start == TIME_NEVER)
-            continue;
-        if (start == time || !holds_overlap(&self->holds, self->chosen,
-                                            (Span){start, start + ticket_span_s(ticket)})) {
-            slot.start = start <= self->engine->now + self->window_s ? start : TIME_NEVER;
-            break;
-        }
-        release = start;
-    }
-    return slot;
-}
-
-/* Stretches that end before the earliest conceivable start find nothing, so they can be skipped. */
 static Slot find(Plan *plan, const Ticket *ticket, Time from)
 {
     NodePlan *self = (NodePlan *)plan;
-    const Engine *engine = self->engine;
-    find_usable(self, ticket);
-    if (!engine->shortcuts || !nodeset_overlaps(self->usable, self->holds.held))
-        return search(self, ticket, from);
-    const Time *room_at = may_preempt(self, ticket)
-                              ? NULL
-                              : rooms_when(self->rooms, &ticket->shape->needs->least_per_node);
-    Time earliest = earliest_conceivable(self, ticket, from, room_at), skip_to = TIME_NEVER;
-    Slot slot = {TIME_NEVER};
-    if (earliest <= engine->now + self->window_s) {
-        skip_to =
-            MAX(holds_last_release(&self->holds, self->usable, earliest),
-                reservations_last_end(engine, self->usable, MIN(earliest, self->holds.horizon)));
-        slot = search(self, ticket, MAX(from, skip_to));
+    Inquiry inquiry = inquire(self, ticket);
+    Slot slot = {TIME_NEVER, self->chosen, self->open};
+    for (Time time = skip_stretches(self, &inquiry, from); time != TIME_NEVER;) {
+        Time release = find_open(self, &inquiry, time), start = TIME_NEVER;
+        if (enough_are_open(self, ticket->shape->needs)) {
+            slot.searched = true;
+            start = forecast(self->forecaster, &inquiry, time, release, self->chosen);
+        }
+        if (start == TIME_NEVER) {
+            time = skip_stretches(self, &inquiry, release);
+        } else if (start > time && holds_overlap(&self->holds, self->chosen,
+                                                 (Span){start, start + ticket->span_s})) {
+            time = start;
+        } else {
+            slot.start = start <= self->engine->now + self->window_s ? start : TIME_NEVER;
+            break;
+        }
     }
-    slot.searched = slot.searched || ever_has_enough_open(self, ticket, from, skip_to);
+    slot.searched = slot.searched || is_ever_tried(self, ticket, from);
     return slot;
 }
 
-static bool could_start(Plan *plan, const Ticket *ticket)
+static int longest_start(Plan *plan, const Ticket *ticket)
 {
     NodePlan *self = (NodePlan *)plan;
     const Engine *engine = self->engine;
     const Needs *needs = ticket->shape->needs;
     if (!engine->shortcuts || may_preempt(self, ticket))
-        return true;
-    const NodeSet *roomy = rooms_now(self->rooms, &needs->least_per_node);
-    Time end = engine->now + ticket_span_s(ticket);
+        return ticket->span_s;
     Totals sum = {0};
-    for (int word = 0; word < roomy->word_count; word++) {
-        for (uint64_t left =
-                 roomy->words[word] & needs->usable->words[word] & engine->up->words[word];
-             left; left &= left - 1) {
-            int node = word * WORD_BITS + __builtin_ctzll(left);
-            const Span *next = holds_next(&self->holds, node, engine->now);
-            if ((!next || next->start >= end) &&
-                room_completes(&sum, node_use_room(engine->ledger->occupancy[node]), &needs->least))
-                return true;
-        }
+    Time longest_s = 0;
+    const NodeSet *roomy = rooms_now(self->rooms, needs->usable, &needs->least_per_node);
+    NODESET_EACH (node, roomy) {
+        Time hold = holds_next_start(&self->holds, node, engine->now);
+        longest_s = MAX(longest_s, hold - engine->now);
+        if (hold >= engine->now + ticket->span_s &&
+            room_completes(&sum, node_use_room(engine->ledger->occupancy[node]), &needs->least))
+            return ticket->span_s;
     }
-    return false;
+    return (int)MIN(longest_s, ticket->span_s - 1);
 }
 
 /* A job with --time-min gets as long as it can have without running into a hold or reservation. */
-static int longest_limit_s(NodePlan *self, const Ticket *ticket)
+static int longest_limit_s(NodePlan *self, const Inquiry *inquiry)
 {
     const Engine *engine = self->engine;
-    Time limit_s = ticket->limit_s;
-    if (!ticket->entry->run.job->terms->min_limit_s)
-        return ticket->limit_s;
-    if (forecast(self->forecaster, ticket, self->open, engine->now, engine->now, self->chosen) !=
-        engine->now)
-        return ticket_span_s(ticket);
+    const Ticket *ticket = inquiry->ticket;
+    if (forecast(self->forecaster, inquiry, engine->now, engine->now, self->chosen) != engine->now)
+        return ticket->span_s;
     nodeset_copy(self->open, self->chosen);
-    NODESET_EACH (node, self->chosen) {
-        const Span *next = holds_next(&self->holds, node, engine->now);
-        limit_s = next ? MIN(limit_s, next->start - engine->now) : limit_s;
-    }
-    limit_s =
-        MIN(limit_s, reservations_next_start(engine, self->chosen, engine->now) - engine->now);
-    return limit_s == ticket->limit_s
-               ? ticket->limit_s
-               : MAX(ticket_span_s(ticket), (int)(limit_s - limit_s % MINUTE_S));
+    Time end = MIN(engine->now + ticket->limit_s,
+                   reservations_next_start(engine, self->chosen, engine->now));
+    NODESET_EACH (node, self->chosen)
+        end = MIN(end, holds_next_start(&self->holds, node, engine->now));
+    int limit_s = (int)(end - engine->now);
+    return limit_s == ticket->limit_s ? limit_s : MAX(ticket->span_s, limit_s - limit_s % MINUTE_S);
 }
 
 /* Any node that is open will do, not only those of the forecast. */
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
 {
     NodePlan *self = (NodePlan *)plan;
-    nodeset_copy(self->open, ticket->shape->partition->nodes);
-    holds_restrict(&self->holds, self->open, claim(self, ticket, self->engine->now));
-    int limit_s = longest_limit_s(self, ticket);
+    Inquiry inquiry = inquire(self, ticket);
+    find_open(self, &inquiry, self->engine->now);
+    int limit_s = ticket->entry->run.job->terms->min_limit_s ? longest_limit_s(self, &inquiry)
+                                                             : ticket->limit_s;
     return attempt_start(self->engine, ticket, self->open, starter, limit_s);
 }
 
@@ -255,13 +245,12 @@ static int hold(Plan *plan, const Ticket *ticket, const Slot *slot)
         g_array_append_val(self->promises, ((Promise){.nodes = nodeset_dup(slot->nodes)}));
     }
     Promise *promise = &g_array_index(self->promises, Promise, number);
-    Time end = round_down(self, slot->start + ticket_span_s(ticket) + self->resolution_s - 1);
+    Time end = round_down(self, slot->start + ticket->span_s + self->resolution_s - 1);
     promise->entry = ticket->entry;
     promise->start = slot->start;
-    promise->span = (Span){round_down(self, slot->start), MIN(end, self->holds.horizon)};
+    promise->span = (Span){round_down(self, slot->start), end};
     nodeset_copy(promise->nodes, slot->nodes);
-    if (promise->span.start >= promise->span.end)
-        nodeset_clear(promise->nodes);
+
     holds_add(&self->holds, promise->nodes, promise->span);
     return number;
 }
@@ -329,21 +318,21 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
     int node_count = engine->cluster->node_count;
     NodePlan *self = g_new(NodePlan, 1);
     *self = (NodePlan){
-        .plan = {free_plan, find, could_start, start, hold, drop, clear, announce, gate,
+        .plan = {free_plan, find, longest_start, start, hold, drop, clear, announce, gate,
                  is_crowded},
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),
         .window_s = window_s,
-        .rooms = rooms_new(engine->ledger),
+        .rooms = rooms_new(engine),
         .promises = g_array_new(FALSE, FALSE, sizeof(Promise)),
         .unused = g_array_new(FALSE, FALSE, sizeof(int)),
         .edges = g_hash_table_new(NULL, NULL),
-        .usable = nodeset_new(node_count),
+        .relevant = nodeset_new(node_count),
         .open = nodeset_new(node_count),
         .chosen = nodeset_new(node_count),
-        .gaps = g_new(Time, node_count),
+        .bystanders = nodeset_new(node_count),
     };
-    self->forecaster = forecaster_new(engine, self->rooms);
+    self->forecaster = forecaster_new(engine);
     holds_init(&self->holds, node_count);
     clear(&self->plan);
     return &self->plan;

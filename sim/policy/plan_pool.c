@@ -30,26 +30,28 @@ static Slot find(Plan *plan, const Ticket *ticket, Time from)
     const PoolPlan *self = (PoolPlan *)plan;
     const Engine *engine = self->engine;
     return (Slot){pool_earliest(&engine->pool, from, engine->now + self->window_s, cpus_of(ticket),
-                                ticket_span_s(ticket)),
+                                ticket->span_s),
                   .searched = true};
 }
 
-static bool could_start(Plan *plan, const Ticket *ticket)
+static int longest_start(Plan *plan, const Ticket *ticket)
 {
     const PoolPlan *self = (PoolPlan *)plan;
     const Engine *engine = self->engine;
-    return cpus_of(ticket) <= engine->pool.free &&
-           (!self->live || pool_earliest(&engine->pool, engine->now, engine->now, cpus_of(ticket),
-                                         ticket_span_s(ticket)) == engine->now);
+    if (cpus_of(ticket) > engine->pool.free)
+        return 0;
+    bool fits = !self->live || pool_earliest(&engine->pool, engine->now, engine->now,
+                                             cpus_of(ticket), ticket->span_s) == engine->now;
+    return ticket->span_s - !fits;
 }
 
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
 {
-    if (!could_start(plan, ticket))
+    if (longest_start(plan, ticket) < ticket->span_s)
         return (Attempt){ATTEMPT_BUSY, &reason_resources};
     bool cramped = ((PoolPlan *)plan)->live && ticket->limit_s != UNLIMITED;
     return attempt_start(((PoolPlan *)plan)->engine, ticket, NULL, starter,
-                         cramped ? ticket_span_s(ticket) : ticket->limit_s);
+                         cramped ? ticket->span_s : ticket->limit_s);
 }
 
 static int hold(Plan *plan, const Ticket *ticket, const Slot *slot)
@@ -63,7 +65,7 @@ static int hold(Plan *plan, const Ticket *ticket, const Slot *slot)
     PoolHold *made = &self->holds[number];
     if (number == self->first_unused)
         self->first_unused = (int)made->start;
-    *made = (PoolHold){slot->start, slot->start + ticket_span_s(ticket), cpus_of(ticket)};
+    *made = (PoolHold){slot->start, slot->start + ticket->span_s, cpus_of(ticket)};
     pool_take(&self->engine->pool, self->engine->now, made->start, made->end, made->cpus);
     self->live++;
     return number;
@@ -112,7 +114,7 @@ Plan *plan_new_for_pool(Engine *engine, int window_s)
 {
     PoolPlan *self = g_new(PoolPlan, 1);
     *self = (PoolPlan){
-        {free_plan, find, could_start, start, hold, drop, clear, announce, gate, is_crowded},
+        {free_plan, find, longest_start, start, hold, drop, clear, announce, gate, is_crowded},
         engine,
         window_s,
         .first_unused = -1};

@@ -84,3 +84,12 @@ bool quotas_take_hold(Quotas *quotas, const Contract *contract)
     int most = quotas->most[HOLDS_BY_PARTITION];
     return !most || ++*count_of(quotas, HOLDS_BY_PARTITION, contract) <= most;
 }
+
+int quotas_per_user(const Quotas *quotas)
+{
+    int least = UNLIMITED;
+    for (QuotaKind kind = BY_USER; kind < HOLDS_BY_PARTITION; kind++)
+        if (quotas->most[kind] && kind != BY_PARTITION)
+            least = MIN(least, quotas->most[kind]);
+    return least;
+}

@@ -15,5 +15,8 @@ void quotas_reset(Quotas *quotas);
 bool quotas_are_spent(Quotas *quotas, const Contract *contract);
 void quotas_take_test(Quotas *quotas, const Contract *contract);
 
+/* The smallest of the quotas that count one user's jobs; or UNLIMITED. */
+int quotas_per_user(const Quotas *quotas);
+
 /* False if the partition has had its holds. */
 bool quotas_take_hold(Quotas *quotas, const Contract *contract);

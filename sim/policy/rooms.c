@@ -2,56 +2,77 @@
 
 /* What is known for one need, as of some version of the ledger. */
 typedef struct {
+    const NodeSet *usable;
     NodeRoom need;
-    NodeSet *now;
-    Time *when;
+    int site_version;
     uint64_t now_version, when_version; /* 0: nothing is known */
+    NodeSet *nodes, *now;
+    TickBlock *blocks;
+    RoomTimes when;
 } View;
 
-/* A trace may have as many needs as jobs, so a need takes its slot from the one before. */
+/* A trace may have as many needs as jobs, so a new need can take the slot of an old one. */
 enum { VIEW_BITS = 10, WAYS = 4 };
 
 struct Rooms {
-    Ledger *ledger;
+    const Engine *engine;
     View views[(1 << VIEW_BITS) + WAYS];
+    const View *last;
     unsigned evictions;
 };
 
-Rooms *rooms_new(Ledger *ledger)
+Rooms *rooms_new(const Engine *engine)
 {
     Rooms *rooms = g_new0(Rooms, 1);
-    rooms->ledger = ledger;
+    rooms->engine = engine;
     return rooms;
 }
 
 void rooms_free(Rooms *rooms)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(rooms->views); i++) {
-        g_free(rooms->views[i].now);
-        g_free(rooms->views[i].when);
+    for (View *view = rooms->views; view < rooms->views + G_N_ELEMENTS(rooms->views); view++) {
+        g_free(view->nodes);
+        g_free(view->now);
+        g_free(view->blocks);
     }
     g_free(rooms);
 }
 
-static bool same_need(const NodeRoom *a, const NodeRoom *b)
+static bool is_for(const View *view, const NodeSet *usable, const NodeRoom *need)
 {
-    return a->cpus == b->cpus && a->gpus == b->gpus && a->mem_mb == b->mem_mb && a->idle == b->idle;
+    return view->usable == usable && view->need.cpus == need->cpus &&
+           view->need.gpus == need->gpus && view->need.mem_mb == need->mem_mb &&
+           view->need.idle == need->idle;
 }
 
-static View *find_view(Rooms *rooms, const NodeRoom *need)
+static void forget(const Engine *engine, View *view)
 {
-    uint64_t hash =
-        (((uint64_t)need->mem_mb * 1021 + need->cpus) * 67 + need->gpus) * 2 + need->idle;
-    View *first = &rooms->views[hash * 0x9e3779b97f4a7c15 >> (64 - VIEW_BITS)], *view = first;
-    for (; view < first + WAYS && view->now; view++)
-        if (same_need(&view->need, need))
-            return view;
-    if (view == first + WAYS)
-        view = first + rooms->evictions++ % WAYS;
-    else
-        view->now = nodeset_new(rooms->ledger->cluster->node_count);
-    view->need = *need;
+    if (!view->nodes) {
+        view->nodes = nodeset_dup(engine->up);
+        view->now = nodeset_dup(engine->up);
+    }
+    nodeset_copy(view->nodes, view->usable);
+    nodeset_and(view->nodes, engine->up);
+    nodeset_clear(view->now);
     view->now_version = view->when_version = 0;
+    view->site_version = engine->site_version;
+}
+
+static View *find_view(Rooms *rooms, const NodeSet *usable, const NodeRoom *need)
+{
+    uint64_t hash = (((uint64_t)need->mem_mb * 1021 + need->cpus) * 67 + need->gpus) * 2 +
+                    need->idle + (uintptr_t)usable;
+    View *first = &rooms->views[hash * 0x9e3779b97f4a7c15 >> (64 - VIEW_BITS)], *view = first;
+    while (view < first + WAYS && view->usable && !is_for(view, usable, need))
+        view++;
+    while (view == first + WAYS || (view == rooms->last && !is_for(view, usable, need)))
+        view = first + rooms->evictions++ % WAYS;
+    if (!is_for(view, usable, need) || view->site_version != rooms->engine->site_version) {
+        view->usable = usable;
+        view->need = *need;
+        forget(rooms->engine, view);
+    }
+    rooms->last = view;
     return view;
 }
 
@@ -64,8 +85,10 @@ static bool has_room(const NodeUse *use, const NodeRoom *need)
 
 static void update_now(Ledger *ledger, View *view, int node)
 {
-    (has_room(ledger->occupancy[node], &view->need) ? nodeset_add : nodeset_remove)(view->now,
-                                                                                    node);
+    if (has_room(ledger->occupancy[node], &view->need))
+        nodeset_add(view->now, node);
+    else
+        nodeset_remove(view->now, node);
 }
 
 static void update_when(Ledger *ledger, View *view, int node)
@@ -74,37 +97,56 @@ static void update_when(Ledger *ledger, View *view, int node)
     int gone = 0;
     while (gone <= (int)lodgers->len && !has_room(ledger_future(ledger, node, gone), &view->need))
         gone++;
-    view->when[node] = !gone                      ? ROOM_NOW
-                       : gone > (int)lodgers->len ? TIME_NEVER
-                                                  : g_array_index(lodgers, Lodger, gone - 1).end;
+    Tick *tick = &view->blocks[node / WORD_BITS].of[node % WORD_BITS];
+    if (gone == 0 || gone > (int)lodgers->len)
+        *tick = gone ? TICK_NEVER : TICK_NOW;
+    else
+        *tick = tick_of(g_array_index(lodgers, Lodger, gone - 1).end, view->when.base);
 }
 
 static inline void catch_up(Ledger *ledger, View *view, uint64_t *version,
                             void (*update)(Ledger *, View *, int))
 {
-    int node_count = ledger->cluster->node_count;
-    if (!*version || ledger->version - *version > (uint64_t)MIN(node_count, JOURNAL_SIZE)) {
-        for (int node = 0; node < node_count; node++)
+    if (!*version ||
+        ledger->version - *version > (uint64_t)MIN(ledger->cluster->node_count, JOURNAL_SIZE)) {
+        NODESET_EACH (node, view->nodes)
             update(ledger, view, node);
     } else {
         for (uint64_t at = *version; at < ledger->version; at++)
-            update(ledger, view, ledger->journal[at % JOURNAL_SIZE]);
+            if (nodeset_has(view->nodes, ledger->journal[at % JOURNAL_SIZE]))
+                update(ledger, view, ledger->journal[at % JOURNAL_SIZE]);
     }
     *version = ledger->version;
 }
 
-const NodeSet *rooms_now(Rooms *rooms, const NodeRoom *need)
+const NodeSet *rooms_now(Rooms *rooms, const NodeSet *usable, const NodeRoom *need)
 {
-    View *view = find_view(rooms, need);
-    catch_up(rooms->ledger, view, &view->now_version, update_now);
+    View *view = find_view(rooms, usable, need);
+    catch_up(rooms->engine->ledger, view, &view->now_version, update_now);
     return view->now;
 }
 
-const Time *rooms_when(Rooms *rooms, const NodeRoom *need)
+static void lay_out_blocks(View *view, Time base)
 {
-    View *view = find_view(rooms, need);
-    if (!view->when)
-        view->when = g_new(Time, rooms->ledger->cluster->node_count);
-    catch_up(rooms->ledger, view, &view->when_version, update_when);
-    return view->when;
+    const NodeSet *nodes = view->nodes;
+    if (!view->blocks)
+        view->blocks = g_new(TickBlock, nodes->word_count);
+    view->when = (RoomTimes){view->blocks, nodes, 0, nodes->word_count, base};
+    while (view->when.end_word && !nodes->words[view->when.end_word - 1])
+        view->when.end_word--;
+    while (view->when.first_word < view->when.end_word && !nodes->words[view->when.first_word])
+        view->when.first_word++;
+    for (int word = view->when.first_word; word < view->when.end_word; word++)
+        EACH_LANE (lane)
+            view->blocks[word].of[lane] = TICK_ABSENT;
+    view->when_version = 0;
+}
+
+const RoomTimes *rooms_when(Rooms *rooms, const NodeSet *usable, const NodeRoom *need, Time base)
+{
+    View *view = find_view(rooms, usable, need);
+    if (!view->when_version || view->when.base != base)
+        lay_out_blocks(view, base);
+    catch_up(rooms->engine->ledger, view, &view->when_version, update_when);
+    return &view->when;
 }

@@ -2,21 +2,20 @@
  * bounds: they spare the allocator the questions whose answer must be no. */
 #pragma once
 
-#include "sim/engine/ledger.h"
+#include "sim/engine/state.h"
+#include "sim/policy/ticks.h"
 
 typedef struct Rooms Rooms;
 
-/* Before any time. */
-#define ROOM_NOW INT64_MIN
-
-Rooms *rooms_new(Ledger *ledger);
+Rooms *rooms_new(const Engine *engine);
 void rooms_free(Rooms *rooms);
 
-/* Each answer lasts until the next call or change. */
-const NodeSet *rooms_now(Rooms *rooms, const NodeRoom *need);
+/* Both look only at those of the `usable` nodes that are up. The last two answers stay valid until
+ * the ledger changes. */
+const NodeSet *rooms_now(Rooms *rooms, const NodeSet *usable, const NodeRoom *need);
 
-/* By node: ROOM_NOW, the expected end that makes room, or TIME_NEVER. */
-const Time *rooms_when(Rooms *rooms, const NodeRoom *need);
+/* By node: TICK_NOW, the expected end that makes room, or TICK_NEVER. */
+const RoomTimes *rooms_when(Rooms *rooms, const NodeSet *usable, const NodeRoom *need, Time base);
 
 /* Adds a node's room to a sum, and says whether the sum has reached `least`. */
 static inline bool room_completes(Totals *sum, const NodeRoom *room, const Totals *least)
