@@ -9,7 +9,8 @@ struct Allocator {
     DemandPool *demands;
     Search *search;
     Eviction *eviction;
-    NodeSet *scope, *nodes, *gathered;
+    NodeSet *nodes;            /* of the attempt in hand */
+    NodeSet *scope, *gathered; /* of the counted feature in hand, and taken for earlier ones */
 };
 
 /* A search for nodes of one shape. A feature with a count makes a smaller one of its own. */
@@ -26,9 +27,12 @@ Allocator *allocator_new(const Site *site, const AllocStages *stages, bool short
     int nodes = site->cluster.node_count;
     Allocator *allocator = g_new(Allocator, 1);
     *allocator = (Allocator){
-        demand_pool_new(site),        search_new(site, stages ? stages : &slurm_stages, shortcuts),
-        eviction_new(&site->cluster), nodeset_new(nodes),
-        nodeset_new(nodes),           nodeset_new(nodes),
+        .demands = demand_pool_new(site),
+        .search = search_new(site, stages ? stages : &slurm_stages, shortcuts),
+        .eviction = eviction_new(&site->cluster),
+        .scope = nodeset_new(nodes),
+        .nodes = nodeset_new(nodes),
+        .gathered = nodeset_new(nodes),
     };
     return allocator;
 }
@@ -42,7 +46,6 @@ void allocator_free(Allocator *allocator)
     eviction_free(allocator->eviction);
     g_free(allocator->scope);
     g_free(allocator->nodes);
-
     g_free(allocator->gathered);
     g_free(allocator);
 }
@@ -185,7 +188,8 @@ static AllocAnswer run_task(Allocator *allocator, const Task *task, Mode mode)
 }
 
 /* Each feature with a count gets its nodes first, as if for a job of that many nodes and CPUs.
- * The job itself then requires all of those. */
+ * It treats the features as choices, so it prefers nodes that also have an earlier one. The job
+ * itself then requires all of those nodes. */
 static AllocAnswer run_counted(Allocator *allocator, Task task, const Features *features, Mode mode)
 {
     NodeSet *gathered = allocator->gathered;
@@ -202,7 +206,8 @@ static AllocAnswer run_counted(Allocator *allocator, Task task, const Features *
         nodeset_and(allocator->scope, term->nodes);
         if (term > features->terms)
             nodeset_subtract(allocator->scope, gathered);
-        Task part = {&shape, {term->count, term->count, task.counts.max}, NULL, allocator->scope};
+        Task part = {
+            &shape, {term->count, term->count, task.counts.max}, NULL, allocator->scope, features};
         AllocAnswer answer = run_task(allocator, &part, mode);
         if (answer.verdict != (mode == MODE_IF_EMPTY ? ALLOC_BUSY : ALLOC_PLACED))
             return answer;

@@ -41,7 +41,8 @@ typedef struct {
     int shared_count;
     const NodeKind *idle_kind; /* the last idle node's kind, */
     const Offer *idle_offer;   /* and its offer or NULL */
-    const Offer *fitted_from, *fitted_to;
+    const Offer *fitted_from,
+        *fitted_to; /* the last shared offer fitted to the tally as it stands */
     int fitted_cpus;
 } OfferTable;
 
@@ -67,12 +68,13 @@ typedef struct {
     const Demand *demand;
     const Shape *shape;
     Occupancy occupancy;
-    Mode mode;
-    bool nodes_only; /* the asker has no use for the placement */
-    NodeCounts counts;
     const NodeSet *required; /* or NULL */
-    bool shares_cores;       /* `blocked` applies; otherwise every held core is off limits */
+    NodeSet *penalised;      /* weigh one more; see AllocQuery.counted */
     int *blocked;            /* by partition */
+    NodeCounts counts;
+    Mode mode;
+    bool nodes_only;   /* the asker has no use for the placement */
+    bool shares_cores; /* `blocked` applies; otherwise every held core is off limits */
     bool partition_has_run;
 
     /* The choice of nodes. */
@@ -83,12 +85,16 @@ typedef struct {
     int pass;                        /* counts the searches over the same offers, from 1 */
     Tally tally;
     NodeSet *chosen;
-    bool too_many_switches;
     Verdict *verdict; /* on the one node that was chosen; or NULL */
+    bool too_many_switches;
 
     /* Scratch space. */
-    NodeSet *penalised, *unblocked, *candidates, *unranked, *tier, *viable, *lighter, *within;
-    NodeSet *part, *segments, *outside_segments;
+    NodeSet *unblocked;                   /* outside the blocks that jobs keep */
+    NodeSet *candidates;                  /* made an offer, and no retry has dropped them */
+    NodeSet *unranked, *tier;             /* see next_tier */
+    NodeSet *within, *viable, *lighter;   /* see gather_by_weight */
+    NodeSet *part;                        /* what take_from goes through */
+    NodeSet *segments, *outside_segments; /* taken by earlier segments, and left for later ones */
     Verdict *verdicts;
     Run *runs;
     Branch *branches;
@@ -118,6 +124,7 @@ static inline bool room_covers(const NodeRoom *room, const NodeRoom *least)
 static inline bool search_skips(const Search *search, int node)
 {
     return search->shortcuts && search->mode != MODE_IF_EMPTY &&
+           search->shape == &search->demand->shape &&
            !room_covers(&search->occupancy[node]->room, &search->demand->needs.floor);
 }
 

@@ -22,7 +22,6 @@ static Strategy *strategy_for(const Search *search, const NodeSet *nodes)
 {
     const Topology *topology = &search->cluster->topology;
     const Options *options = &search->demand->options;
-
     if (topology->kind == TOPOLOGY_BLOCK && touches_topology(topology, nodes))
         return choose_in_blocks;
     if (options->spread)
@@ -64,14 +63,13 @@ static bool narrow_candidates(Search *search, Choice choice)
 {
     if (choice == CHOICE_HOPELESS || nodeset_count(search->candidates) <= search->goal.min)
         return false;
-    if (choice == CHOICE_DROP_CHOSEN)
+    if (choice == CHOICE_DROP_CHOSEN) {
         nodeset_subtract(search->candidates, search->chosen);
-    else if (!drop_smallest(search, choice == CHOICE_DROP_SMALLEST_CHOSEN &&
-                                            !nodeset_is_empty(search->chosen)
-                                        ? search->chosen
-                                        : search->candidates))
-        return false;
-    return can_suffice(search);
+        return can_suffice(search);
+    }
+    bool among_chosen = choice == CHOICE_DROP_SMALLEST_CHOSEN && !nodeset_is_empty(search->chosen);
+    return drop_smallest(search, among_chosen ? search->chosen : search->candidates) &&
+           can_suffice(search);
 }
 
 /* No strategy takes a node for more than this, but for those that miscount. */

@@ -14,36 +14,34 @@ typedef struct {
 
 /* Zero means "not known" or "no constraint", except where a comment says otherwise. */
 typedef struct {
-    int min_nodes, max_nodes;
-    bool wants_max_nodes; /* a range of nodes is a wish for its upper end */
-    int tasks;
-    bool tasks_fixed; /* else the nodes that it gets decide the count */
-    bool cpus_per_task_given;
+    int min_nodes, max_nodes, tasks;
     int cpus_per_task, min_cpus, min_cpus_per_node; /* at least 1 */
-    bool memory_raised_cpus;                        /* MaxMemPerCPU raised min_cpus_per_node */
     int tasks_per_node, tasks_per_socket, tasks_per_core, tasks_per_gpu;
     int sockets_per_node, cores_per_socket, threads_per_core;
     int core_spec, thread_spec;
+    bool wants_max_nodes; /* a range of nodes is a wish for its upper end */
+    bool tasks_fixed;     /* else the nodes that it gets decide the count */
+    bool cpus_per_task_given, overcommit;
 
     MemAmount mem; /* per node or per CPU */
-    bool mem_given;
     int64_t mem_per_gpu_mb;
+    int64_t requested_mem_mb; /* these two as in ReqTRES, which MaxMemPerCPU does not change */
+    int requested_cpus;
+    bool mem_given;
+    bool memory_raised_cpus; /* MaxMemPerCPU raised min_cpus_per_node */
+    bool over_memory_limit, over_cpu_limit;
 
-    int gres_count;
     GresShape *gres;
+    int gres_count;
     int cpus_per_gpu, default_cpus_per_gpu;
     int gpu_cpus_per_node, gpu_cpus; /* the least that those two ask of a node and of the job */
     bool has_gres_per_job, has_gres_per_task;
     bool enforce_binding, one_task_per_sharing;
 
-    bool overcommit;
+    Tenancy tenancy;
     bool takes_all;   /* every core and device of its nodes */
     bool keeps_nodes; /* and lets nobody else on them */
     bool owner_only, whole_topo;
-    Tenancy tenancy;
-    int requested_cpus; /* as in ReqTRES, which MaxMemPerCPU does not change */
-    int64_t requested_mem_mb;
-    bool over_memory_limit, over_cpu_limit;
 } Shape;
 
 /* `listed_nodes` is how many nodes -w names, and `shape->gres` has room for MAX_GRES_REQUESTS.

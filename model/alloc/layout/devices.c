@@ -25,7 +25,7 @@ static bool take_per_node(Picker *picker)
 static bool take_per_socket(Picker *picker)
 {
     int64_t per_socket = picker->asked->per_socket;
-    int used[MAX_SOCKETS], used_count = 0;
+    int used[MAX_SOCKETS] = {0}, used_count = 0;
     for (int s = 0; s < picker->sockets; s++)
         used_count += used[s] = picker->cores[s] > 0;
     for (int s = 0; s < picker->sockets && used_count < picker->shape->sockets_per_node; s++) {
@@ -65,9 +65,7 @@ static int64_t share_of_job(const Picker *picker, int64_t missing)
     most = most < 0 ? offered : MIN(most, offered);
     if (!shape->tasks_per_gpu && !(picker->asked->is_gpu && shape->cpus_per_gpu))
         return most;
-    int threads = kind_cpus_per_core(picker->use->kind);
-    if (shape->threads_per_core)
-        threads = MIN(threads, shape->threads_per_core);
+    int threads = threads_in_use(shape, picker->use->kind);
     return MIN(most, picker->core_count * threads / shape_cpus_per_device(shape, picker->asked));
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     int cores[MAX_SOCKETS], core_count;    /* the job's */
     int unit_count, units[MAX_GRES_UNITS]; /* all of the name, in the order in which to try them */
     int owed[MAX_SOCKETS], owed_count;     /* GPUs that came with its restricted cores */
-    bool owed_enough;
+    bool owed_enough;                      /* and are all that the node may give */
     bool has_links;
     int links[MAX_GRES_UNITS]; /* by unit: its links to the devices taken, added up */
 } Picker;

@@ -46,9 +46,8 @@ static void find_capacities(Layout *layout)
         if (shape->core_spec || shape->thread_spec)
             continue;
         const NodeKind *kind = search_kind(layout->search, node);
-        int per_core = kind_cpus_per_core(kind);
-        int threads = shape->threads_per_core ? MIN(shape->threads_per_core, per_core) : per_core;
-        layout->capacities[i].cpus = kind_usable_cpus(kind) / per_core * threads;
+        layout->capacities[i].cpus =
+            kind_usable_cpus(kind) / kind_cpus_per_core(kind) * threads_in_use(shape, kind);
     }
 }
 
@@ -161,24 +160,36 @@ bool layout_deal_tasks(Layout *layout)
     return !tasks || search_is_linear(layout->search);
 }
 
+/* So many tasks go on so many cores; one of the two is 1. */
+typedef struct {
+    int tasks, cores;
+} Density;
+
+static Density task_density(const Layout *layout, const NodeShare *share)
+{
+    const Shape *shape = layout->shape;
+    int stated = shape_tasks_per_core(shape, layout->search->cluster);
+    if (stated)
+        return (Density){stated, 1};
+    int task_cpus = MAX(share->tasks ? share->cpus / share->tasks : shape->cpus_per_task, 1);
+    const NodeKind *kind = search_kind(layout->search, share->node);
+    int tasks = threads_in_use(shape, kind) / task_cpus;
+    return (Density){MAX(tasks, 1), tasks ? 1 : MAX(task_cpus / kind_cpus_per_core(kind), 1)};
+}
+
 int layout_tasks_by_socket(const Layout *layout, const NodeShare *share, int *by_socket)
 {
     const Shape *shape = layout->shape;
     const NodeKind *kind = search_kind(layout->search, share->node);
-    int task_cpus = share->tasks ? MAX(share->cpus / share->tasks, 1) : shape->cpus_per_task;
-    int threads = kind_cpus_per_core(kind), cores_each = 1, tasks = 0, surplus = 0;
-    int per_core = shape_tasks_per_core(shape, layout->search->cluster);
-    if (!per_core)
-        per_core =
-            (shape->threads_per_core ? MIN(threads, shape->threads_per_core) : threads) / task_cpus;
-    if (!per_core)
-        cores_each = MAX(task_cpus / threads, per_core = 1);
+    Density density = task_density(layout, share);
+    int tasks = 0, places = 0;
     for (int s = 0; s < kind->sockets; s++) {
-        int here = (int)divide_up(cores_on_socket(kind, &share->cores, s), cores_each) * per_core;
+        int here =
+            (int)divide_up(cores_on_socket(kind, &share->cores, s), density.cores) * density.tasks;
         by_socket[s] = shape->tasks_per_socket ? MIN(here, shape->tasks_per_socket) : here;
         tasks += by_socket[s];
-        surplus += (int)divide_up(by_socket[s], per_core) * per_core;
+        places += (int)divide_up(by_socket[s], density.tasks) * density.tasks;
     }
-    surplus -= shape->tasks_per_node && share->tasks ? shape->tasks_per_node : share->tasks;
-    return tasks - MAX(surplus, 0);
+    int dealt = shape->tasks_per_node && share->tasks ? shape->tasks_per_node : share->tasks;
+    return tasks - MAX(places - dealt, 0);
 }

@@ -1,39 +1,6 @@
+/* Binding a job's tasks to a node's devices: which sockets they come from, and how many cores. */
 #include "model/alloc/offer/fit.h"
 #include "model/alloc/offer/restricted.h"
-
-static TaskRange tasks_wanted(const Fitting *fitting)
-{
-    const Shape *shape = fitting->shape;
-    const NodeKind *kind = fitting->use->kind;
-    int per_core = shape_tasks_per_core(shape, fitting->cluster);
-    if (shape->tasks_per_node)
-        return (TaskRange){shape->tasks_per_node, shape->tasks_per_node};
-    if (shape->tasks_per_socket)
-        return (TaskRange){shape->tasks_per_socket, shape->tasks_per_socket * kind->sockets};
-    if (per_core)
-        return (TaskRange){per_core, capped((int64_t)per_core * kind->cores)};
-    if (shape->tasks_per_gpu && shape->min_nodes == shape->max_nodes)
-        return (TaskRange){shape->tasks / shape->min_nodes, shape->tasks / shape->min_nodes};
-    if (shape->tasks_per_gpu)
-        return (TaskRange){shape->tasks_per_gpu, shape->tasks};
-    if (shape->tasks && shape->max_nodes == 1)
-        return (TaskRange){shape->tasks, shape->tasks};
-    bool one_each = shape->tasks == shape->min_nodes && shape->tasks == shape->max_nodes;
-    return (TaskRange){1, one_each ? 1 : UNLIMITED};
-}
-
-TaskRange fit_tasks(const Fitting *fitting, const Offer *offer)
-{
-    const Shape *shape = fitting->shape;
-    TaskRange tasks = tasks_wanted(fitting);
-    if (!shape->overcommit) {
-        int room = offer->cpus / shape->cpus_per_task;
-        tasks.max = room < tasks.min ? 0 : MIN(tasks.max, room);
-    }
-    if (shape->tasks)
-        tasks.max = MIN(tasks.max, shape->tasks);
-    return tasks;
-}
 
 /* The node, while one GRES request after another narrows it. */
 typedef struct {
@@ -416,16 +383,16 @@ int fit_gres(const Fitting *fitting, Offer *offer)
 {
     const Shape *shape = fitting->shape;
     const NodeKind *kind = fitting->use->kind;
-    Fit fit = {fitting,
-               shape,
-               kind,
-               offer,
-               kind_cpus_per_core(kind),
-               offer->cpus,
-               fit_tasks(fitting, offer),
-               .least_cores = UNLIMITED};
-    if (shape->threads_per_core)
-        fit.threads = MIN(fit.threads, shape->threads_per_core);
+    Fit fit = {
+        .fitting = fitting,
+        .shape = shape,
+        .kind = kind,
+        .offer = offer,
+        .threads = threads_in_use(shape, kind),
+        .cpus = offer->cpus,
+        .tasks = fit_tasks(fitting, offer),
+        .least_cores = UNLIMITED,
+    };
     for (int s = 0; s < kind->sockets; s++)
         fit.cores_undropped = fit.cores += fit.limit[s] = offer->sockets[s].cores;
     offer->max_tasks = offer->min_cpus = 0;

@@ -93,6 +93,13 @@ static inline int offer_cores(const NodeKind *kind, const Offer *offer)
 
 int cores_on_socket(const NodeKind *kind, const CoreSet *cores, int socket);
 
+/* The threads of a core that --threads-per-core leaves a job. */
+static inline int threads_in_use(const Shape *shape, const NodeKind *kind)
+{
+    int threads = kind_cpus_per_core(kind);
+    return shape->threads_per_core ? MIN(threads, shape->threads_per_core) : threads;
+}
+
 /* How a job's CPUs turn into cores of one kind of node. */
 typedef struct {
     int threads;   /* those of each core that it uses */
