@@ -8,6 +8,8 @@
 
 BUILD ?= build
 PREFIX ?= /usr/local
+# conda's pkg-config would look for the libraries there.
+unexport PREFIX
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 

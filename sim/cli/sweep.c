@@ -127,6 +127,8 @@ static bool check_usage(const char *const *traces, GError **error)
         return fail(error, "give only one of --array-script, --task and --merge");
     if (modes && !out)
         return fail(error, "a job array needs --out SWEEP.db, in a folder that all nodes see");
+    if (script && g_strv_contains(traces, "-"))
+        return fail(error, "a job array cannot read standard input; save the trace in a file");
     return study_options_check(error) && (task != ALL_TASKS || print_check(traces, error));
 }
 
@@ -144,10 +146,12 @@ static Status run(const char *const *traces, GError **error)
                   study_options.replicates, error);
     if (!sweep)
         return STATUS_BAD_INPUT;
-    if (script)
-        return status_of(write_script(sweep, traces, error));
     if (task != ALL_TASKS)
         return status_of(run_task(sweep, &inputs, error));
+    if (!sweep_check(sweep, &inputs, &measure, error))
+        return STATUS_BAD_INPUT;
+    if (script)
+        return status_of(write_script(sweep, traces, error));
     return status_of(complete(sweep, &inputs, traces, error) &&
                      print_sweep(sweep, &measure, traces[0], error));
 }

@@ -114,8 +114,11 @@ static bool try_largest(Search *search, GError **error)
     Purchase *purchase = search->purchase;
     Mix *largest = mix_at(purchase, purchase->mixes->len - 1);
     g_autoptr(Plan) plan = plan_for(search, largest);
-    if (!measure_plan(search, plan, largest, error))
+    g_autoptr(Setup) setup = setup_new(search->inputs, plan, 0, error);
+    if (!setup || !measure_plan(search, plan, largest, error))
         return false;
+    purchase->notes = notes_new();
+    setup_gather_notes(setup, purchase->notes);
     if (isnan(largest->value.mean))
         return fail(error, "no job gives a %s; a plain run lists the partitions that have jobs",
                     purchase->measure.text);
@@ -211,5 +214,6 @@ void purchase_clear(Purchase *purchase)
         g_free(purchase->offers[i].attributes);
     }
     measure_clear(&purchase->measure);
+    g_clear_pointer(&purchase->notes, notes_free);
     g_clear_pointer(&purchase->mixes, g_array_unref);
 }

@@ -37,6 +37,7 @@ typedef struct {
     GArray *mixes;      /* of Mix, the cheapest first */
     const Mix *best;    /* or NULL */
     double lost_anyway; /* jobs that are lost today and with the largest mix */
+    Notes *notes;
 } Purchase;
 
 /* "gpu05 price=30000 max=8", and optionally name= and attributes as on a NodeName line. */

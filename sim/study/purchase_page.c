@@ -1,5 +1,7 @@
 #include "sim/study/purchase_page.h"
 
+#include "reports/pages/overview.h"
+
 static const char *verdict_on(const Purchase *purchase, const Mix *mix)
 {
     if (mix->state == MIX_MEETS)
@@ -159,4 +161,5 @@ void purchase_describe(Document *document, const Purchase *purchase)
     if (purchase->best && purchase->best->cost > 0)
         add_order(document, purchase);
     add_mixes(document, purchase);
+    overview_add_notes(document, (const Notes *[]){purchase->notes, NULL});
 }

@@ -195,3 +195,14 @@ void setup_free(Setup *setup)
     notes_free(setup->notes);
     g_free(setup);
 }
+
+void setup_gather_notes(const Setup *setup, Notes *all)
+{
+    const Notes *sources[] = {setup->notes, setup->site->notes, setup->trace.notes};
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+        for (guint j = 0; j < sources[i]->list->len; j++) {
+            const Note *note = sources[i]->list->pdata[j];
+            notes_add(all, note->kind, "%s", note->text)->count = note->count;
+        }
+    }
+}

@@ -37,6 +37,9 @@ Setup *setup_new(const Inputs *inputs, const Plan *plan, int seed, GError **erro
 void setup_free(Setup *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
 
+/* Adds the notes of the changes, the site and the trace to `all`, each once. */
+void setup_gather_notes(const Setup *setup, Notes *all);
+
 /* Whether the plan asks about something other than the past. */
 bool plan_is_what_if(const Plan *plan);
 

@@ -56,24 +56,12 @@ static bool add_axis(Sweep *sweep, const char *axis, GError **error)
     return true;
 }
 
-static bool try_variants(const Sweep *sweep, const Inputs *inputs, GError **error)
-{
-    for (int i = 0; i < (int)sweep->variants->len; i++) {
-        const Variant *variant = sweep_variant(sweep, i);
-        g_autoptr(Setup) setup = setup_new(inputs, variant->plan, 0, error);
-        if (!setup) {
-            g_prefix_error(error, "variant %s: ", variant->label);
-            return false;
-        }
-    }
-    return true;
-}
-
 Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes, int replicates,
                  GError **error)
 {
     g_autoptr(Sweep) sweep = g_new0(Sweep, 1);
     sweep->replicates = replicates;
+    sweep->notes = notes_new();
     sweep->variants = g_ptr_array_new_with_free_func(variant_free);
     Variant *plain = g_new(Variant, 1);
     *plain = (Variant){g_strdup(*axes ? "" : "as given"), g_strdup(""), plan_for_study(base)};
@@ -82,8 +70,6 @@ Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes
         if (!add_axis(sweep, *axes, error))
             return NULL;
 
-    if (!try_variants(sweep, inputs, error))
-        return NULL;
     sweep->run_count = (int)sweep->variants->len * replicates;
     sweep->results = g_new0(Result *, sweep->run_count);
     sweep->keys = g_new0(char *, sweep->run_count + 1);
@@ -96,12 +82,30 @@ Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes
     return g_steal_pointer(&sweep);
 }
 
+bool sweep_check(Sweep *sweep, const Inputs *inputs, const Measure *measure, GError **error)
+{
+    bool measurable = !measure->partition;
+    for (int i = 0; i < (int)sweep->variants->len; i++) {
+        const Variant *variant = sweep_variant(sweep, i);
+        g_autoptr(Setup) setup = setup_new(inputs, variant->plan, 0, error);
+        if (!setup) {
+            g_prefix_error(error, "variant %s: ", variant->label);
+            return false;
+        }
+        setup_gather_notes(setup, sweep->notes);
+        measurable =
+            measurable || cluster_find_partition(&setup->site->cluster, measure->partition);
+    }
+    return measurable || fail(error, "the cluster has no partition \"%s\"", measure->partition);
+}
+
 void sweep_free(Sweep *sweep)
 {
     for (int run = 0; run < sweep->run_count; run++)
         result_free(sweep->results[run]);
     g_free(sweep->results);
     g_strfreev(sweep->keys);
+    notes_free(sweep->notes);
     g_ptr_array_unref(sweep->variants);
     g_free(sweep);
 }

@@ -17,14 +17,18 @@ typedef struct {
     int replicates, run_count;
     Result **results; /* by run; NULL until it is done */
     char **keys;      /* by run: a digest of all that decides its result */
+    Notes *notes;     /* from sweep_check */
 } Sweep;
 
 /* Each of the NULL-terminated `axes` is KEY=A,B,C, or KEY=A|B|C where a value has commas. KEY is an
- * option of the plan or else a setting. Every variant is tried on the inputs before any is run. */
+ * option of the plan or else a setting. */
 Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes, int replicates,
                  GError **error);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
+
+/* Sets each variant up, so that a mistake shows before hours of runs. */
+bool sweep_check(Sweep *sweep, const Inputs *inputs, const Measure *measure, GError **error);
 
 const Variant *sweep_variant(const Sweep *sweep, int index);
 Result *const *sweep_results(const Sweep *sweep, int variant); /* by seed */

@@ -1,5 +1,7 @@
 #include "sim/study/sweep_page.h"
 
+#include "reports/pages/overview.h"
+
 typedef enum { REFERENCE, LOSES_WORK, LOWER, HIGHER, NOISE, UNKNOWN } Verdict;
 
 static const char *const verdict_names[] = {"reference", "loses work", "lower",
@@ -192,4 +194,5 @@ void sweep_describe(Document *document, const Sweep *sweep, const Measure *measu
     add_findings(document, sweep, standings, measure);
     add_standings(document, standings, count, measure);
     add_figures(document, sweep);
+    overview_add_notes(document, (const Notes *[]){sweep->notes, NULL});
 }

@@ -90,6 +90,13 @@ TEST(sweep, an_array_names_its_missing_tasks_and_merges_to_the_same)
     CHECK(!g_file_test(scratch_path("hit"), G_FILE_TEST_EXISTS));
 }
 
+TEST(sweep, names_what_it_assumed)
+{
+    small_trace(6, 200, "-n1");
+    CHECK_CONTAINS(shell(IN_SCRATCH "gresim sweep $on --vary load=1,2").out,
+                   "The load was changed");
+}
+
 TEST(sweep, a_bad_variant_stops_it_before_any_run)
 {
     small_trace(6, 200, "-n1");
@@ -97,5 +104,7 @@ TEST(sweep, a_bad_variant_stops_it_before_any_run)
                    "variant policy=best: ");
     CHECK_CONTAINS(shell(IN_SCRATCH "gresim sweep $on --vary load").err, "KEY=A,B,C");
     CHECK_CONTAINS(shell(IN_SCRATCH "gresim sweep $on --figure speed").err, "p95 wait");
+    CHECK_CONTAINS(shell(IN_SCRATCH "gresim sweep $on --figure 'p95 wait in gpu' -o s.db").err,
+                   "no partition \"gpu\"");
     CHECK_TEXT(shell("ls $SCRATCH").out, "jobs.jsonl\nsite\n");
 }
