@@ -41,6 +41,6 @@ done
 
 for export in sacct.txt sacct-all.txt.gz sacct.json.gz; do
     found=$("$GRESIM" inspect --json "$SHARED/recorded/replay/$export" | pick jobs ran cpu_seconds gpu_seconds last_submit)
-    [ "$found" = "${first:=$found}" ] && [ "${found%% *}" = 1519 ] || complain "$export: $found, not $first"
+    [ "$found" = "${first:=1519 ${found#* }}" ] || complain "$export: $found, not $first"
 done
 exit $status

@@ -36,7 +36,7 @@ static bool read_time(const Row *row, Field field, GTimeZone *zone, Time *time, 
 {
     const char *text = row->fields[field];
     *time = TIME_NEVER;
-    if (is_unset(text))
+    if (!text || is_unset(text))
         return true;
     if (!parse_time(text, zone, time))
         return field_fail(

@@ -47,7 +47,7 @@ static Measure measure(const char *at, const char *unwanted, Extent *extent)
     int depth = 0;
     bool after_unwanted = false;
     do {
-        const char *token = at += strcspn(at, "\"{}[]");
+        const char *token = at + strcspn(at, "\"{}[]");
         if (!*token || !(at = *token == '"' ? end_of_string(token + 1) : token + 1))
             return UNFINISHED;
         if (*token == '"') {

@@ -166,7 +166,7 @@ static bool use_listed_columns(Layout *layout, const Naming *naming, const char 
             return true;
     }
     /* The row's own message will say how many cells are missing. */
-    split_by(layout, candidates[0], copy, cells);
+    split_by(layout, candidates[0] ? candidates[0] : "|", copy, cells);
     return true;
 }
 

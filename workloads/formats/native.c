@@ -61,6 +61,8 @@ static const Line *parse_line(Reader *reader, Memo *lines, const char *text, GEr
 
 static bool read_number(const cJSON *value, double max, double *number)
 {
+    if (!value)
+        return false;
     if (cJSON_IsString(value))
         return parse_real(value->valuestring, 0, max, number);
     *number = cJSON_IsNumber(value) ? value->valuedouble : -1;
@@ -71,7 +73,7 @@ static bool read_submit(const cJSON *value, GTimeZone *zone, Time *time)
 {
     double number;
     if (!read_number(value, MAX_TIME, &number))
-        return cJSON_IsString(value) && parse_time(value->valuestring, zone, time);
+        return value && cJSON_IsString(value) && parse_time(value->valuestring, zone, time);
     *time = (Time)number;
     return true;
 }
@@ -81,12 +83,14 @@ static bool read_id(Reader *reader, const cJSON *value, JobId *id)
     const double largest_exact = 0x1p53;
     double number;
     *id = reader_next_id(reader);
+    if (!value)
+        return true;
     if (cJSON_IsString(value) && *value->valuestring)
         *id = trace_job_id(reader->trace, value->valuestring);
     else if (read_number(value, largest_exact, &number))
         id->number = (int64_t)number;
     else
-        return !value;
+        return false;
     return true;
 }
 

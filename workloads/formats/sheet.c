@@ -62,7 +62,7 @@ static bool add_row(Sheet *sheet, GError **error)
     sheet->open_ended =
         last->look == LOOK_TEXT && !layout->quoted && !layout->spare_cells &&
         last_cell.start < last_cell.end &&
-        (last->field != FIELD_SUBMIT_LINE || strstr(row.fields[FIELD_SUBMIT_LINE], " -"));
+        (last->field != FIELD_SUBMIT_LINE || strstr(last_cell.start, " -"));
     return is_decoration(&row) ||
            accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
 }

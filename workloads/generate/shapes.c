@@ -120,7 +120,7 @@ static DrawnShape draw_gpu_job(const Offer *offer, GRand *dice)
     int all = cpus_on_offer(offer), threads = MIN(threads_of(offer->kind), all);
     int share = all / threads * gpus / offer->kind->gpus * threads;
     int wanted = chance(dice, 0.125) ? 2 * share : share, cpus = CLAMP(wanted, threads, all);
-    int tasks = cpus % (gpus * threads) ? 1 : gpus;
+    int tasks = gpus > 1 && cpus / threads % gpus == 0 ? gpus : 1;
     DrawnShape shape = assemble(offer, dice, nodes, tasks, cpus / tasks);
     if (chance(dice, 0.2))
         type = NULL;

@@ -25,7 +25,7 @@ typedef struct {
     const char *name;
     char letter;
     const Syntax *syntax;
-    size_t field; /* offset in the Draft */
+    unsigned field; /* offset in the Draft */
     Standing standing;
 } SbatchOption;
 
