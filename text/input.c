@@ -12,8 +12,9 @@ struct Input {
     char *buffer;            /* holds the unread bytes in [start, end), and a NUL after them */
     size_t start, end, capacity;
     char line_end;
-    int line;      /* the one last returned or skipped to */
-    int next_line; /* the one that `start` is in */
+    int empty_lines; /* in a row */
+    int line;        /* the one last returned or skipped to */
+    int next_line;   /* the one that `start` is in */
 };
 
 bool input_fail(const Input *input, GError **error, const char *format, ...)
@@ -29,7 +30,7 @@ void input_skip(Input *input, size_t length)
 {
     const char *at = input->buffer + input->start, *end = at + length;
     for (; (at = memchr(at, input->line_end, end - at)); at++)
-        input->next_line++;
+        input->next_line += input->next_line < INT_MAX;
     input->start += length;
     input->line = input->next_line;
 }
@@ -163,15 +164,16 @@ void input_close(Input *input)
     g_free(input);
 }
 
-char *input_line(Input *input, size_t *length, GError **error)
+/* Reads on until the unread bytes hold a whole line. Returns its terminator, or the NUL that ends
+ * the input. */
+static char *find_line_end(Input *input, GError **error)
 {
-    char *line, *end;
     for (size_t searched = 0;;) {
         size_t unread = input->end - input->start;
-        line = input->buffer + input->start;
-        end = memchr(line + searched, input->line_end, unread - searched);
+        char *end =
+            memchr(input->buffer + input->start + searched, input->line_end, unread - searched);
         if (end || !input->archive)
-            break;
+            return end ? end : input->buffer + input->end;
         if (unread > MAX_LINE_BYTES) {
             input->line = input->next_line;
             input_fail(input, error, "the line is longer than %d MB, the limit",
@@ -182,16 +184,25 @@ char *input_line(Input *input, size_t *length, GError **error)
             return NULL;
         searched = unread;
     }
-    if (input->start == input->end)
+}
+
+char *input_line(Input *input, size_t *length, GError **error)
+{
+    char *end = find_line_end(input, error);
+    if (!end || input->start == input->end)
         return NULL;
-    input->start = end ? (size_t)(end + 1 - input->buffer) : input->end;
-    if (!end)
-        end = input->buffer + input->end;
+    char *line = input->buffer + input->start;
+    input->start = MIN((size_t)(end + 1 - input->buffer), input->end);
     if (end > line && end[-1] == '\r')
         end--;
     *end = '\0';
     input->line = input->next_line;
     input->next_line += input->next_line < INT_MAX;
+    input->empty_lines = end == line ? input->empty_lines + 1 : 0;
+    if (input->empty_lines > MAX_EMPTY_LINES) {
+        input_fail(input, error, "more than %d empty lines in a row, the limit", MAX_EMPTY_LINES);
+        return NULL;
+    }
     if (length)
         *length = end - line;
     return line;

@@ -6,6 +6,8 @@
 /* Limits: the longest line, and how far a compressed file may expand once past the allowance. */
 enum { MAX_LINE_BYTES = 16 << 20, MAX_EXPANSION = 500, EXPANSION_ALLOWANCE_BYTES = 32 << 20 };
 
+enum { MAX_EMPTY_LINES = 2 * 1000 * 1000 }; /* in a row: twice what a spreadsheet can hold */
+
 typedef struct Input Input;
 
 /* "-" is standard input. */

@@ -11,6 +11,7 @@ enum { FIRST_BLOCK_BYTES = 16 << 10, LARGEST_BLOCK_BYTES = 16 << 20 };
 
 struct TraceStorage {
     int capacity;      /* of the trace's `jobs` */
+    int extensions;    /* calls of trace_extend() */
     GPtrArray *blocks; /* trace_keep() fills the last one from `next` on */
     char *next;
     size_t room;
@@ -196,6 +197,11 @@ Job *trace_extend(Trace *trace, int count, GError **error)
     int needed = trace->job_count + count;
     if (needed > MAX_JOBS) {
         fail(error, "the trace has more than %d jobs, the limit", MAX_JOBS);
+        return NULL;
+    }
+    if (needed > TASK_ALLOWANCE + (int64_t)MAX_MEAN_TASKS * ++trace->storage->extensions) {
+        fail(error, "the arrays so far have over %d tasks, and over %d a submission: the limit",
+             TASK_ALLOWANCE, MAX_MEAN_TASKS);
         return NULL;
     }
     if (!make_room(&trace->jobs, sizeof(Job), &trace->storage->capacity, needed, error))

@@ -3,10 +3,11 @@
 
 #include "workloads/trace.h"
 
-enum { MAX_JOBS = 20 * 1000 * 1000 };
+/* The last two keep a few short lines from filling the memory with array tasks. */
+enum { MAX_JOBS = 20 * 1000 * 1000, TASK_ALLOWANCE = 2 * 1000 * 1000, MAX_MEAN_TASKS = 1000 };
 
 /* Room for `count` more jobs at the end, for the caller to fill. Earlier jobs may move.
- * NULL past MAX_JOBS or out of memory. */
+ * NULL past the limits or out of memory. */
 Job *trace_extend(Trace *trace, int count, GError **error);
 
 /* Grows the array that `pointer` points to, one item a job. Unlike GLib's, it survives a failure.

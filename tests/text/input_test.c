@@ -32,7 +32,8 @@ TEST(input, refuses_damage_and_excess)
     check_lines("seq 200000 | gzip | head -c 200000", "truncated");
     check_lines("printf 'a\\nb\\0'", "file:2: found a NUL byte");
     check_lines("head -c 17000000 /dev/zero | tr '\\0' x", "file:1: the line is longer than 16 MB");
-    check_lines("yes '' | head -c 90000000 | gzip", "expands more than");
+    check_lines("yes $(printf %0200d 0) | head -c 50000000 | xz -0", "expands more than");
+    check_lines("yes '' | head -n 2000001", "empty lines in a row");
 
     g_autoptr(GError) error = NULL;
     CHECK(!input_open(scratch_path("absent"), &error));

@@ -88,6 +88,14 @@ TEST(accounting, keeps_jobs_that_never_started_or_ended)
     CHECK_TEXT(census_of(text, NULL), "5 3 271 -1");
 }
 
+TEST(accounting, tells_without_a_start_column_that_a_job_never_ran)
+{
+    CHECK_TEXT(listing("JobID|State|Submit|Elapsed|ReqCPUS|AllocTRES\n1|FAILED|2026-01-05|0|1|\n2|"
+                       "FAILED|2026-01-05|0|1|cpu=1\n",
+                       NULL, SHOW_TIMES),
+               "1 submit=0 cancel=0 run=0 limit=0 PENDING\n2 submit=0 run=0 limit=0 FAILED\n");
+}
+
 TEST(accounting, merges_repeats_and_requeues_but_not_reused_ids)
 {
     const char *text = TIMES "1|u|REQUEUED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T(

@@ -54,7 +54,10 @@ TEST(formats, native_lines)
             g_strconcat("{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"\"}\n", cases[i].line, NULL);
         CHECK_CONTAINS(listing(text, NULL, 0), cases[i].message);
     }
-    g_autofree char *nested = g_strnfill(100000, '{');
+    CHECK_TEXT(listing("[{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"\"}]", NULL, 0), "1\n");
+    CHECK_CONTAINS(listing("[{\"submit\": 1, \"runtime\": 1, \"sbatch\": \"\"},", NULL, 0),
+                   "cut short");
+    g_autofree char *nested = g_strnfill(100000, '[');
     CHECK_CONTAINS(listing(nested, NULL, 0), "nested more than 64 deep");
 }
 

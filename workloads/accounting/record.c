@@ -125,14 +125,16 @@ static bool read_state(const Row *row, Record *record, GError **error)
 static void judge_start(const Row *row, Record *record)
 {
     const char *nodelist = row->fields[FIELD_NODELIST];
+    const char *allocation = row->fields[FIELD_ALLOC_TRES];
     bool got_no_nodes = nodelist && *nodelist && is_unset(nodelist);
-    bool tells_start = row->fields[FIELD_START] || row->fields[FIELD_WAIT_S];
     record->has_start = record->start != TIME_NEVER && !got_no_nodes;
-    bool ended_unstarted = record->elapsed_s <= 0 && is_unset(nodelist) &&
-                           (record->state == JOB_CANCELLED || record->state == JOB_DEADLINE);
-    record->never_started = got_no_nodes || ended_unstarted ||
-                            (record->elapsed_s <= 0 && !record->has_start &&
-                             (tells_start || record->state == JOB_PENDING));
+
+    bool tells_start = row->fields[FIELD_START] || row->fields[FIELD_WAIT_S];
+    bool lacks_start = !record->has_start && (tells_start || record->state == JOB_PENDING ||
+                                              (allocation && !*allocation));
+    bool withdrawn =
+        is_unset(nodelist) && (record->state == JOB_CANCELLED || record->state == JOB_DEADLINE);
+    record->never_started = got_no_nodes || (record->elapsed_s <= 0 && (lacks_start || withdrawn));
 }
 
 bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **error)

@@ -17,6 +17,17 @@ int json_peek(Input *input, const char *marks, GError **error)
     }
 }
 
+bool json_expect(Input *input, char mark, GError **error)
+{
+    int next = json_peek(input, "", error);
+    if (next == mark)
+        input_skip(input, 1);
+    else if (next >= 0)
+        input_fail(input, error, "the JSON is %s: expected %c", next ? "malformed" : "cut short",
+                   mark);
+    return next == mark;
+}
+
 /* Where a value ends, and where the unwanted array or object within it lies. */
 typedef struct {
     const char *end, *cut_from, *cut_to;

@@ -14,5 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
  * the end, and -1 on an error. */
 int json_peek(Input *input, const char *marks, GError **error);
 
+/* Consumes the next character, which must be `mark`. */
+bool json_expect(Input *input, char mark, GError **error);
+
 /* Parses the next value. If it is an object, its member named `unwanted` (or NULL) reads as 0. */
 cJSON *json_take(Input *input, const char *unwanted, GError **error);

@@ -134,12 +134,14 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
     return line && sbatch_append(reader->trace, &submission, line->components, error);
 }
 
-/* Passing over brackets and commas lets the submissions be one JSON array as well. */
+/* The submissions may also be one JSON array. */
 static bool read_native(Reader *reader, Input *input, GError **error)
 {
     g_autoptr(Memo) lines = memo_new(line_free);
-    int next;
-    while ((next = json_peek(input, "[],", error)) > 0) {
+    int next = json_peek(input, "", error);
+    bool in_array = next == '[';
+    input_skip(input, in_array);
+    while (next > 0 && (next = json_peek(input, ",", error)) > 0 && !(in_array && next == ']')) {
         int line = input_line_number(input);
         g_autoptr(cJSON) object = json_take(input, NULL, error);
         if (!object)
@@ -147,7 +149,10 @@ static bool read_native(Reader *reader, Input *input, GError **error)
         if (!add_submission(reader, lines, object, error))
             return blame_line(input, line, error);
     }
-    return next == 0;
+    if (next < 0 || (in_array && !json_expect(input, ']', error)))
+        return false;
+    next = json_peek(input, "", error);
+    return next > 0 ? input_fail(input, error, "expected nothing after the array") : next == 0;
 }
 
 const Format format_native = {"JSON Lines", recognise, read_native};

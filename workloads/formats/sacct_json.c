@@ -163,27 +163,15 @@ static bool read_job(Export *export, Input *input, GError **error)
     return accounting_add(export->reader->accounting, &row, input, line, error);
 }
 
-static bool expect(Input *input, char mark, const char *passed, GError **error)
-{
-    int next = json_peek(input, passed, error);
-    if (next == mark)
-        input_skip(input, 1);
-    else if (next >= 0)
-        input_fail(input, error,
-                   next ? "expected %c in sacct's JSON" : "the JSON is cut short: expected %c",
-                   mark);
-    return next == mark;
-}
-
 static bool read_jobs(Export *export, Input *input, GError **error)
 {
-    if (!expect(input, '[', "", error))
+    if (!json_expect(input, '[', error))
         return false;
     int next;
     while ((next = json_peek(input, ",", error)) == '{')
         if (!read_job(export, input, error))
             return false;
-    return next >= 0 && expect(input, ']', "", error);
+    return next >= 0 && json_expect(input, ']', error);
 }
 
 static bool read_member(Export *export, Input *input, GError **error)
@@ -204,12 +192,12 @@ static bool read_sacct_json(Reader *reader, Input *input, GError **error)
     Export export = {reader, texts};
     int next;
     while ((next = json_peek(input, "", error)) > 0) {
-        if (!expect(input, '{', "", error))
+        if (!json_expect(input, '{', error))
             return false;
         while ((next = json_peek(input, ",", error)) == '"')
             if (!read_member(&export, input, error))
                 return false;
-        if (next < 0 || !expect(input, '}', "", error))
+        if (next < 0 || !json_expect(input, '}', error))
             return false;
     }
     if (!export.has_gres)

@@ -59,10 +59,9 @@ static bool add_row(Sheet *sheet, GError **error)
     /* A command line holds a line break only in an option's value, such as that of --wrap. */
     const SheetColumn *last = &layout->columns[layout->count - 1];
     Span last_cell = sheet->cells[layout->count - 1];
-    sheet->open_ended =
-        last->look == LOOK_TEXT && !layout->quoted && !layout->spare_cells &&
-        last_cell.start < last_cell.end &&
-        (last->field != FIELD_SUBMIT_LINE || strstr(last_cell.start, " -"));
+    sheet->open_ended = last->look == LOOK_TEXT && !layout->quoted && !layout->spare_cells &&
+                        last_cell.start < last_cell.end &&
+                        (last->field != FIELD_SUBMIT_LINE || strstr(last_cell.start, " -"));
     return is_decoration(&row) ||
            accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
 }
