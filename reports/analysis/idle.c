@@ -355,7 +355,7 @@ static void find_causes(Document *document, const double *hours, double total, d
     g_autoptr(GString) parts = g_string_new(NULL);
     const IdleCause told[] = {IDLE_NO_DEMAND, worst};
     for (size_t i = 0; i < G_N_ELEMENTS(told); i++)
-        if (hours[told[i]] > 0)
+        if (hours[told[i]] > total / 200)
             g_string_append_printf(parts, "%s%s were %s", parts->len ? ", and " : "",
                                    spell(document, CELL_SHARE, hours[told[i]] / total),
                                    causes[told[i]].meaning);

@@ -5,8 +5,8 @@
 
 enum { MAX_POINTS = 1500, WAIT_SLICES = 60, USE_SLICES = 8192, PARTING_COUNT = 10 };
 
-/* The mean wait is a match within this share. */
-static const double TOLERANCE = 0.1;
+/* Mean waits match within a share, or within what a scheduler needs to come round. */
+static const double TOLERANCE = 0.1, TOLERANCE_S = 2;
 
 /* Each is a summary of the jobs that started in both, with this for their wait. */
 enum { SIMULATED, RECORDED, DIFFERENCE, SIDE_COUNT };
@@ -174,7 +174,8 @@ static void find_match(const Validation *validation, Document *document)
     const double *simulated = summary_figures(validation->sides[SIMULATED]),
                  *recorded = summary_figures(validation->sides[RECORDED]);
     double error = mean_wait_error(simulated, recorded);
-    bool matches = fabs(error) <= TOLERANCE;
+    bool matches = fabs(error) <= TOLERANCE ||
+ fabs(simulated[FIGURE_MEAN_WAIT] - recorded[FIGURE_MEAN_WAIT]) <= TOLERANCE_S;
     if (validation->only_recorded)
         document_finding(document, TONE_WARNING, "%s that really ran did not start here.",
                          spell_count(document, validation->only_recorded, "job"));

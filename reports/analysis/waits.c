@@ -23,12 +23,12 @@ struct Waits {
 const char *reason_meaning(const Reason *reason)
 {
     static const char *const by_name[][2] = {
-        {"None", "the scheduler had not looked at the job yet"},
-        {"Priority", "jobs of higher priority were waiting"},
+        {"None", "it could start, but the trace never saw it run"},
+        {"Priority", "other jobs were ahead, or the scheduler had not come round"},
         {"Resources", "the job was next, but its nodes were not free"},
         {"Licenses", "the licences were in use"},
         {"Dependency", "a job that it depends on had not ended"},
-        {"BeginTime", "its begin time had not come"},
+        {"BeginTime", "its begin time or a recorded hold had not passed"},
         {"JobArrayTaskLimit", "its array ran as many tasks as it may"},
     };
     static const char *const by_cause[] = {[CAUSE_QUEUE] = "other jobs were in the way",

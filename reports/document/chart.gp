@@ -10,7 +10,7 @@ tic_format(i) = units[i] eq "%" ? "%g%%" : units[i] eq "date" ? "%g" : "%.10g ".
 last = |names|
 rows = |labels|
 
-height = 300
+height = last > 4 ? 350 : 300
 if (kind eq "bars") { height = 70 + rows * (10 + 13 * (last - 1)) }
 if (kind eq "intervals") { height = 85 + rows * 24 }
 if (kind eq "scatter") { height = 420 }

@@ -83,6 +83,28 @@ static void take_gpus(JobRecord *record, const Cluster *cluster, const Placement
     record->held.gpus = gpus;
 }
 
+/* How many shards or MPS shares of this name make a GPU; 0 for any other GRES. */
+static int64_t parts_per_gpu(const Cluster *cluster, const char *name)
+{
+    for (const NodeKind *kind = cluster->kinds; kind < cluster->kinds + cluster->kind_count; kind++)
+        for (int i = 0; i < kind->unit_count; i++)
+            if (kind->units[i].name == name && kind->units[i].backing >= 0)
+                return kind->units[i].count;
+    return 0;
+}
+
+static double asked_gpu_parts(const Cluster *cluster, const JobRun *run)
+{
+    const Request *request = run->job->request;
+    double gpus = 0;
+    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count; gres++) {
+        int64_t parts = parts_per_gpu(cluster, gres->name);
+        if (parts)
+            gpus += (double)MAX(gres->per_job, gres->per_node * run->totals.nodes) / (double)parts;
+    }
+    return gpus;
+}
+
 static Loss loss_of(const JobRun *run)
 {
     if (run->state == JOB_REJECTED)
@@ -112,6 +134,8 @@ JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement 
     };
     if (placement && placement->grant_count)
         take_gpus(&record, cluster, placement);
+    else if (!run->attempt && !run->totals.gpus)
+        record.held.gpus = asked_gpu_parts(cluster, run);
     for (int i = 0; i < run->reason_time_count; i++)
         if (run->reason_times[i].reason->cause == CAUSE_LIMIT)
             record.limit_wait_s += run->reason_times[i].seconds;

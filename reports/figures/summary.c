@@ -20,6 +20,7 @@ struct Summary {
     Members members[BY_COUNT];
     Grouping finest;
     Period window, seen;
+    Time last_submit;
     GArray *capacity;
     Notes *refusals;
     const Cluster *cluster;
@@ -113,6 +114,7 @@ void summary_add_job(Summary *summary, const JobRecord *job)
 {
     summary->seen.from = MIN(summary->seen.from, job->submit);
     summary->seen.to = MAX(summary->seen.to, job->start == TIME_NEVER ? job->submit : job->end);
+    summary->last_submit = MAX(summary->last_submit, job->submit);
     if (!job->in_window)
         return;
     if (job->loss == LOSS_REJECTED)
@@ -195,6 +197,11 @@ Period period_within(Period window, Period seen)
 Period summary_period(const Summary *summary)
 {
     return period_within(summary->window, summary->seen);
+}
+
+Time summary_last_submit(const Summary *summary)
+{
+    return summary->last_submit;
 }
 
 static int compare_members(const void *a, const void *b)

@@ -36,6 +36,7 @@ typedef struct {
 } Period;
 
 Period summary_period(const Summary *summary);
+Time summary_last_submit(const Summary *summary);
 Period period_within(Period window, Period seen);
 
 /* Why jobs were rejected, as notes that count them. */

@@ -143,9 +143,9 @@ static void append_gpu_story(GString *story, const StoredKind *kind, const Holdi
     if (isnan(own->is_local))
         g_string_append(story, "; gres.conf ties none to cores, so the cores did not matter.");
     else if (own->is_local == 1)
-        g_string_append(story, "; each is near one of its cores, as Slurm prefers.");
+        g_string_append(story, "; it has a core beside every GPU, as Slurm prefers.");
     else
-        g_string_append(story, "; not each is near one of its cores. Slurm allows that unless "
+        g_string_append(story, "; it lacks a core beside some GPU, which Slurm allows unless "
                                "--gres-flags=enforce-binding is given.");
 }
 
@@ -174,7 +174,7 @@ void choice_describe(Document *document, const StoredRun *run, const StoredJob *
 {
     Scene scene = scene_of(run, job, holdings);
     /* History tells of nodes, but neither of cores nor of why. */
-    if (scene.first && scene.first->cpu_ids && *scene.first->cpu_ids) {
+    if (scene.first && scene.first->cpu_ids) {
         document_heading(document, "Why these nodes");
         describe_nodes(document, run, job, &scene);
         document_heading(document, "Why these cores%s", scene.least.gpus > 0 ? " and GPUs" : "");

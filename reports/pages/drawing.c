@@ -98,7 +98,7 @@ static void add_holding(Table *table, const char *first, const Holding *holding)
     table_number(table, (double)holding->end);
     table_number(table, holding->held.mem_mb);
     table_text(table, holding->cpu_ids);
-    table_text(table, holding->gres && *holding->gres ? holding->gres : NULL);
+    table_text(table, holding->gres);
 }
 
 static char mark_of(guint place)
@@ -170,7 +170,7 @@ void drawing_add_job(Document *document, const StoredRun *run, const StoredJob *
     g_autoptr(GString) drawing = g_string_new(NULL);
     int drawn = 0;
     for (const Holding *own = all; own < end && drawn < MAX_DRAWN_NODES; own++) {
-        if (!is_first_holding_of(own, job) || !own->cpu_ids || !*own->cpu_ids)
+        if (!is_first_holding_of(own, job) || !own->cpu_ids)
             continue;
         Picture picture = picture_of(stored_node(run, own->node));
         for (const Holding *other = all; other < end; other++)
@@ -180,6 +180,7 @@ void drawing_add_job(Document *document, const StoredRun *run, const StoredJob *
         drawn++;
     }
     g_string_append(drawing, "\n# is this job, o is another, . is free and * is shared.");
+    document_heading(document, "Where it ran");
     if (drawn)
         document_drawing(document, drawing->str);
     Table *table = add_holding_table(document, "node", "Node");

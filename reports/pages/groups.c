@@ -53,7 +53,10 @@ Table *groups_add_table(Document *document, const Summary *summary, Grouping gro
 void groups_add_chart(Document *document, const Table *table, const char *key, const char *title)
 {
     const char *label = table_column(table, 0)->key;
-    if (table_row_count(table) > 1)
+    double longest_s = 0;
+    for (int row = 0; row < table_row_count(table); row++)
+        longest_s = fmax(longest_s, table_cell(table, row, 1 + FIGURE_MAX_WAIT)->number);
+    if (table_row_count(table) > 1 && longest_s >= MINUTE_S)
         document_chart(
             document,
             &(Chart){key, title, CHART_BARS, table, {label, "mean_wait_s", "p95_wait_s"}});

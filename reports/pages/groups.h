@@ -14,7 +14,7 @@ enum { MAX_SHOWN_GROUPS = 15 };
 Table *groups_add_table(Document *document, const Summary *summary, Grouping grouping,
                         FigureSet shown);
 
-/* Bars of the mean and p95 wait in such a table, if it has groups to compare. */
+/* Bars of the mean and p95 wait in such a table, if it has groups and waits to compare. */
 void groups_add_chart(Document *document, const Table *table, const char *key, const char *title);
 
 /* "3 rejected, 1 cut short; 12 CPU-hours not done". For g_free. */

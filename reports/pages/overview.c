@@ -11,13 +11,11 @@ static void find_loss(Document *document, const double *figures)
         jobs - figures[FIGURE_STARTED] - figures[FIGURE_REJECTED] - figures[FIGURE_NEVER_STARTED];
     if (lost > 0) {
         g_autofree char *loss = groups_describe_loss(document, figures);
-        double lost_hours = figures[FIGURE_LOST_CPU_HOURS];
-        double share = ratio(lost_hours, lost_hours + figures[FIGURE_CPU_HOURS]);
-        document_finding(document, TONE_WARNING,
-                         "Work was lost in %s of %s: %s, which is %s of all CPU time. Jobs that "
-                         "did not start are not in the waits.",
-                         spell(document, CELL_COUNT, lost), spell_count(document, jobs, "job"),
-                         loss, spell(document, CELL_SHARE, isnan(share) ? 0 : share));
+        bool some_never_ran = figures[FIGURE_CUT_SHORT] < lost;
+        document_finding(document, TONE_WARNING, "Work was lost in %s of %s: %s, beside %s done.%s",
+                         spell(document, CELL_COUNT, lost), spell_count(document, jobs, "job"), loss,
+                         spell_count(document, round(figures[FIGURE_CPU_HOURS]), "CPU-hour"),
+                         some_never_ran ? " Jobs that did not start are not in the waits." : "");
     } else if (withdrawn > 0) {
         document_finding(document, TONE_GOOD,
                          "No work was lost: %s ran, and %s did not start in the trace either.",
@@ -63,6 +61,18 @@ static void find_utilisation(Document *document, const double *figures, Period p
                          held->str);
 }
 
+/* A trace's last jobs run on in an emptying cluster, which no real one would be. */
+static void find_tail(Document *document, Period period, Time last_submit)
+{
+    Time tail_s = period.to - last_submit;
+    if (last_submit > period.from && tail_s > (period.to - period.from) / 5)
+        document_finding(document, TONE_PLAIN,
+                         "The last %s come after the last submission and lower the utilisation; "
+                         "`run --to %s` leaves them out.",
+                         spell(document, CELL_SECONDS, (double)tail_s),
+                         spell(document, CELL_TIME, (double)last_submit + 1));
+}
+
 static int most_often_first(const void *a, const void *b)
 {
     int64_t first = (*(const Note *const *)a)->count, second = (*(const Note *const *)b)->count;
@@ -96,7 +106,8 @@ void overview_add_summary(Document *document, const Summary *summary)
     find_loss(document, figures);
     find_waits(document, figures);
     find_utilisation(document, figures, summary_period(summary));
-    groups_add_table(document, summary, BY_ALL, shown);
+    find_tail(document, summary_period(summary), summary_last_submit(summary));
+    groups_add_table(document, summary, BY_ALL, shown & ~FIGURE_BIT(LOST_JOBS));
     add_refusals(document, summary_refusals(summary));
     document_heading(document, "Partitions");
     groups_add_chart(document, groups_add_table(document, summary, BY_PARTITION, shown),

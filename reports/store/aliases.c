@@ -23,7 +23,8 @@ Aliases *aliases_new(const Site *site, const Trace *trace)
 {
     Aliases *aliases = g_new0(Aliases, 1);
     aliases->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    aliases->risky = g_regex_new("(?<![^\\s=(])[.~]*/\\S+|(user|account|group|uid|name)s?=\\K\\S+",
+    aliases->risky = g_regex_new("(?<![^\\s=(])([.~]*/\\S+|[^\\s=]*/\\S*\\.[a-z]+)"
+                                 "|(user|account|group|uid|name)s?=\\K\\S+",
                                  G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     for (int i = 0; i < trace->job_count; i++) {
         add_name(aliases, NAME_USER, trace->jobs[i].terms->user);

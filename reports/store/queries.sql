@@ -89,14 +89,14 @@ SELECT job, reason, first_time, last_time, seconds FROM wait;
 
 -- name: node_holdings
 SELECT job, node, share.start_time, share.end_time, share.cpus, share.mem_mb, share.gpus, is_local,
-       job_id, user, cpu_ids, gres
+       job_id, user, nullif(cpu_ids, ''), nullif(gres, '')
 FROM share CROSS JOIN job ON job.id = share.job CROSS JOIN terms ON terms.id = job.terms
 WHERE node = ?1 AND share.end_time > ?2 AND share.start_time <= ?3;
 
 -- What was held anywhere at ?2, and since ?1 on the nodes of job ?3.
 -- name: holdings_around_job
 SELECT job, node, share.start_time, share.end_time, share.cpus, share.mem_mb, share.gpus, is_local,
-       job_id, user, cpu_ids, gres
+       job_id, user, nullif(cpu_ids, ''), nullif(gres, '')
 FROM share CROSS JOIN job ON job.id = share.job CROSS JOIN terms ON terms.id = job.terms
 WHERE share.end_time > ?1 AND share.start_time <= ?2 AND (share.end_time > ?2 OR node IN (
     SELECT node FROM job AS own CROSS JOIN share AS held

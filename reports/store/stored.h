@@ -107,7 +107,7 @@ typedef struct {
     Time start, end;
     Resources held;
     double is_local;                            /* 1, 0, or NAN if unknown */
-    const char *job_id, *user, *cpu_ids, *gres; /* not from the query "shares" */
+    const char *job_id, *user, *cpu_ids, *gres; /* NULL if empty, or from the query "shares" */
 } Holding;
 
 bool stored_next_share(const StoredRun *run, Rows *shares, Holding *holding);

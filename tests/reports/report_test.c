@@ -64,6 +64,16 @@ TEST(report, counts_the_switches_of_a_job)
                "1|1|2\n2|1|3\n");
 }
 
+TEST(report, shards_count_as_parts_of_a_gpu)
+{
+    write_site_of_one_node("GresTypes=gpu,shard\nNodeName=n2 CPUs=4 RealMemory=4000 Gres=gpu:2,shard:8\n");
+    write_jobs("0 3600 ann --gres=shard:1\n0 3600 bob --gres=shard:2 -p gone\n");
+    run_into("run.db", "--policy fcfs");
+    CHECK_TEXT(columns_of("report run.db", "by_size", "size,jobs,gpu_hours,lost_gpu_hours"),
+               "part of a GPU|2|0.25|0.5\n");
+    CHECK_CONTAINS(output_of("report run.db --job 1"), "GPUs 0[#] 1[.]");
+}
+
 TEST(report, draws_a_node_and_a_job)
 {
     write_site_of_one_node("");
@@ -127,7 +137,7 @@ TEST(explain, tells_why_a_job_waited_and_where_it_ran)
     CHECK_CONTAINS(story, "For 20 min its reason was Resources");
     CHECK_CONTAINS(story, "Start End 1 ann n1 2 3 2026-01-05T08:00:00 2026-01-05T08:30:00");
     CHECK_CONTAINS(story, "chosen 1 n1 too small 1 n2");
-    CHECK_CONTAINS(story, "each is near one of its cores");
+    CHECK_CONTAINS(story, "it has a core beside every GPU");
     CHECK_CONTAINS(output_of("explain run.db 4"), "! It was rejected: ");
 }
 
