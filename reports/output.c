@@ -48,16 +48,20 @@ void output_clean_up_on_signals(void)
 static bool fail_to_write(const char *path, GError **error)
 {
     if (errno == EEXIST)
-        return fail(error, "%s exists; add --force to replace it", path);
-    return fail(error, "cannot write %s: %s", path, g_strerror(errno));
+        fail(error, "%s exists; add --force to replace it", path);
+    else
+        fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    return false;
 }
 
 static bool create_partial_file(Output *output, const char *path, GError **error)
 {
     struct stat earlier;
     bool exists = stat(path, &earlier) == 0;
-    if (exists && !S_ISREG(earlier.st_mode))
-        return fail(error, "%s is not a regular file; choose another name", path);
+    if (exists && !S_ISREG(earlier.st_mode)) {
+        fail(error, "%s is not a regular file; choose another name", path);
+        return false;
+    }
     if (exists && !output->replace) {
         errno = EEXIST;
         return fail_to_write(path, error);

@@ -1,32 +1,6 @@
 #include "reports/analysis/idle.h"
 
 #include "reports/figures/capacity.h"
-#include "reports/figures/curve.h"
-
-/* A free GPU takes the first cause that applies. */
-typedef enum {
-    IDLE_DOWN,
-    IDLE_RESERVED,
-    IDLE_HELD,
-    IDLE_STRANDED,
-    IDLE_FRAGMENTED,
-    IDLE_LIMIT,
-    IDLE_NO_DEMAND,
-    IDLE_CAUSE_COUNT
-} IdleCause;
-
-static const struct {
-    const char *key, *name, *meaning;
-} causes[] = {
-    {"down", "down", "on nodes that were down or drained"},
-    {"reservation", "a reservation", "on reserved nodes"},
-    {"held", "held for a large job", "kept free for a job that still lacked nodes or its turn"},
-    {"stranded", "stranded by CPUs or memory",
-     "on nodes with too few CPUs or too little memory left"},
-    {"fragmented", "fragmented", "too few on a node for any waiting job"},
-    {"limit", "a limit", "wanted only by jobs that a limit held"},
-    {"no_demand", "no demand", "wanted by no waiting job"},
-};
 
 enum { MAX_MOMENTS = 32 * CHART_SLICES, MAX_CELLS = 3000000 };
 static const double SLIVER = 0.001; /* of a GPU: what is left of sums of shards */
@@ -279,7 +253,7 @@ static IdleCause obstacle(const Resources *room, const Resources *wanted)
 }
 
 /* Waiting jobs explain no more idle GPUs than they ask for. Returns how many they still may. */
-static double explain_gpus(Moment *now, const NodeSet *open, const Demand *demand, IdleCause cause,
+static double explain_gpus(Moment *now, NodeSet *open, const Demand *demand, IdleCause cause,
                            double gpus)
 {
     for (int slot = nodeset_next(open, 0); slot >= 0 && gpus >= SLIVER;
@@ -291,6 +265,8 @@ static double explain_gpus(Moment *now, const NodeSet *open, const Demand *deman
         now->unexplained[slot] -= explained;
         now->gpus[cause] += explained;
         gpus -= explained;
+        if (now->unexplained[slot] == 0)
+            nodeset_remove(open, slot);
     }
     return gpus;
 }
@@ -319,8 +295,8 @@ static int earlier_moment_first(const void *a, const void *b)
     return ((const DemandChange *)a)->moment - ((const DemandChange *)b)->moment;
 }
 
-/* Fills the table with the mean idle GPUs by cause, and `sums` with their sums over all moments. */
-static void sweep_moments(Idle *idle, Table *timeline, double *sums)
+/* Fills the slices, and leaves the sums over all moments in `hours`. */
+static void sweep_moments(Idle *idle, IdleGpus *found)
 {
     g_array_sort(idle->demand_changes, earlier_moment_first);
     g_autofree NodeChange *held = g_new0(NodeChange, idle->node_count);
@@ -328,91 +304,39 @@ static void sweep_moments(Idle *idle, Table *timeline, double *sums)
     g_autofree double *unexplained = g_new0(double, idle->node_count);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     Moment now = {held, room, unexplained, waiting};
-    int slices = MIN(idle->moment_count, CHART_SLICES);
-    for (int slice = 0, first = 0; slice < slices; slice++) {
-        int end = (slice + 1) * idle->moment_count / slices;
+    found->slice_count = MIN(idle->moment_count, CHART_SLICES);
+    for (int slice = 0, first = 0; slice < found->slice_count; slice++) {
+        int end = (slice + 1) * idle->moment_count / found->slice_count;
         for (int moment = first; moment < end; moment++) {
             advance_nodes(idle, &now, moment);
             advance_queue(idle, &now, moment);
             explain_moment(idle, &now);
         }
         double middle_s = (first + end) / 2.0 / idle->moments_per_s;
-        table_number(timeline, floor((double)idle->run->period.from + middle_s));
+        found->slices[slice].time = floor((double)idle->run->period.from + middle_s);
         for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
-            table_number(timeline, now.gpus[cause] / (end - first));
-            sums[cause] += now.gpus[cause];
+            found->slices[slice].gpus[cause] = now.gpus[cause] / (end - first);
+            found->hours[cause] += now.gpus[cause];
             now.gpus[cause] = 0;
         }
         first = end;
     }
 }
 
-static void find_causes(Document *document, const double *hours, double total, double capacity)
-{
-    IdleCause worst = IDLE_DOWN;
-    for (IdleCause cause = IDLE_DOWN; cause < IDLE_NO_DEMAND; cause++)
-        worst = hours[cause] > hours[worst] ? cause : worst;
-    g_autoptr(GString) parts = g_string_new(NULL);
-    const IdleCause told[] = {IDLE_NO_DEMAND, worst};
-    for (size_t i = 0; i < G_N_ELEMENTS(told); i++)
-        if (hours[told[i]] > total / 200)
-            g_string_append_printf(parts, "%s%s were %s", parts->len ? ", and " : "",
-                                   spell(document, CELL_SHARE, hours[told[i]] / total),
-                                   causes[told[i]].meaning);
-    document_finding(document, TONE_PLAIN,
-                     "GPUs stood idle for %s of the time, or %s GPU-hours. Of the idle GPUs, %s.",
-                     spell(document, CELL_SHARE, total / capacity),
-                     spell(document, CELL_NUMBER, total), parts->str);
-}
-
-static void add_causes(Document *document, const double *hours, double total)
-{
-    static const Column columns[] = {{"cause", "Cause"},
-                                     {"gpu_hours", "GPU-hours", CELL_NUMBER},
-                                     {"share", "Share", CELL_SHARE},
-                                     {"meaning", "The GPUs were"},
-                                     {0}};
-    Table *table = document_table(document, "idle_gpus", LAYOUT_ROWS, columns);
-    for (int cause = IDLE_CAUSE_COUNT; cause-- > 0;) {
-        table_text(table, causes[cause].name);
-        table_number(table, hours[cause]);
-        table_number(table, ratio(hours[cause], total));
-        table_text(table, causes[cause].meaning);
-    }
-}
-
-void idle_describe(Idle *idle, Document *document, const double *figures)
+IdleGpus *idle_finish(Idle *idle, double allocated_hours)
 {
     const StoredRun *run = idle->run;
-    double capacity =
+    IdleGpus *found = g_new0(IdleGpus, 1);
+    found->capacity_hours =
         capacity_seconds(run->capacity, NULL, run->period.from, run->period.to).gpus / HOUR_S;
-    double total = fmax(capacity - figures[FIGURE_GPU_HOURS], 0), sampled = 0;
-    document_heading(document, "Idle GPUs");
-    Table *timeline = document_table(document, "idle_gpus_over_time", LAYOUT_DATA,
-                                     (Column[]){{"time", "Time", CELL_TIME}, {0}});
-    Chart chart = {"idle-gpus", "Idle GPUs, by cause", CHART_AREAS, timeline, {"time"}};
-    for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
-        table_add_column(timeline, (Column){causes[cause].key, causes[cause].name, CELL_NUMBER});
-        chart.columns[cause + 1] = causes[cause].key;
-    }
-
-    double hours[IDLE_CAUSE_COUNT] = {0};
-    sweep_moments(idle, timeline, hours);
+    found->allocated_hours = allocated_hours;
+    found->idle_hours = fmax(found->capacity_hours - allocated_hours, 0);
+    sweep_moments(idle, found);
+    double *hours = found->hours, sampled = 0;
     for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
         sampled += hours[cause];
     for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
-        hours[cause] = total * (sampled > 0 ? hours[cause] / sampled : cause == IDLE_NO_DEMAND);
-
-    Table *totals = document_table(document, "gpu_hours", LAYOUT_FACTS,
-                                   (Column[]){{"capacity", "GPU-hours in all", CELL_NUMBER},
-                                              {"allocated", "Allocated", CELL_NUMBER},
-                                              {"idle", "Idle", CELL_NUMBER},
-                                              {0}});
-    table_number(totals, capacity);
-    table_number(totals, figures[FIGURE_GPU_HOURS]);
-    table_number(totals, total);
-    if (total > 0)
-        find_causes(document, hours, total, capacity);
-    add_causes(document, hours, total);
-    document_chart(document, &chart);
+        hours[cause] =
+            found->idle_hours * (sampled > 0 ? hours[cause] / sampled : cause == IDLE_NO_DEMAND);
+    return found;
 }

@@ -2,7 +2,29 @@
  * the nodes and the queue at evenly spaced moments. docs/reports.md gives the rules. */
 #pragma once
 
+#include "reports/figures/curve.h"
 #include "reports/store/stored.h"
+
+/* A free GPU takes the first cause that applies. */
+typedef enum {
+    IDLE_DOWN,
+    IDLE_RESERVED,
+    IDLE_HELD,
+    IDLE_STRANDED,
+    IDLE_FRAGMENTED,
+    IDLE_LIMIT,
+    IDLE_NO_DEMAND,
+    IDLE_CAUSE_COUNT
+} IdleCause;
+
+typedef struct {
+    double capacity_hours, allocated_hours, idle_hours;
+    double hours[IDLE_CAUSE_COUNT];
+    int slice_count;
+    struct {
+        double time, gpus[IDLE_CAUSE_COUNT]; /* the means around that time */
+    } slices[CHART_SLICES];
+} IdleGpus;
 
 typedef struct Idle Idle;
 
@@ -16,5 +38,5 @@ void idle_add_job(Idle *idle, const StoredJob *job);
 void idle_add_wait(Idle *idle, int64_t job, const ReasonTime *spent);
 void idle_add_share(Idle *idle, const Holding *share);
 
-/* `figures` are the whole run's. */
-void idle_describe(Idle *idle, Document *document, const double *figures);
+/* For g_free. */
+IdleGpus *idle_finish(Idle *idle, double allocated_hours);

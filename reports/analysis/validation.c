@@ -175,7 +175,7 @@ static void find_match(const Validation *validation, Document *document)
                  *recorded = summary_figures(validation->sides[RECORDED]);
     double error = mean_wait_error(simulated, recorded);
     bool matches = fabs(error) <= TOLERANCE ||
- fabs(simulated[FIGURE_MEAN_WAIT] - recorded[FIGURE_MEAN_WAIT]) <= TOLERANCE_S;
+                   fabs(simulated[FIGURE_MEAN_WAIT] - recorded[FIGURE_MEAN_WAIT]) <= TOLERANCE_S;
     if (validation->only_recorded)
         document_finding(document, TONE_WARNING, "%s that really ran did not start here.",
                          spell_count(document, validation->only_recorded, "job"));
@@ -285,7 +285,8 @@ static const char *missing_input(const Validation *validation, const Pair *pair,
                    : "fair-share usage (sshare) or nodes: other jobs go first here";
     if (recorded_utilisation(validation, pair) > 0.5)
         return "priorities (sshare, QOS) or limits: other jobs really went first";
-    if (pair->since - run->period.from < MIN((run->period.to - run->period.from) / 10, 3 * DAY_S))
+    if (pair->since - run->period.from <
+        MIN((run->period.to - run->period.from) / 10, (Time)3 * DAY_S))
         return "the jobs that were running before the trace begins: export from earlier";
     return "an outage, reservation or limit: it waited though the cluster had room";
 }

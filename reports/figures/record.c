@@ -97,7 +97,8 @@ static double asked_gpu_parts(const Cluster *cluster, const JobRun *run)
 {
     const Request *request = run->job->request;
     double gpus = 0;
-    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count; gres++) {
+    for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count;
+         gres++) {
         int64_t parts = parts_per_gpu(cluster, gres->name);
         if (parts)
             gpus += (double)MAX(gres->per_job, gres->per_node * run->totals.nodes) / (double)parts;

@@ -5,7 +5,7 @@
 
 typedef struct {
     const StoredRun *run;
-    const GPtrArray *replicates; /* a Summary by user for each seed, the same in both; or NULL */
+    GPtrArray *replicates; /* a Summary by user for each seed, the same in both; or NULL */
 } Side;
 
 Document *compare_runs(const Side *a, const Side *b, GError **error);

@@ -13,8 +13,8 @@ static void find_loss(Document *document, const double *figures)
         g_autofree char *loss = groups_describe_loss(document, figures);
         bool some_never_ran = figures[FIGURE_CUT_SHORT] < lost;
         document_finding(document, TONE_WARNING, "Work was lost in %s of %s: %s, beside %s done.%s",
-                         spell(document, CELL_COUNT, lost), spell_count(document, jobs, "job"), loss,
-                         spell_count(document, round(figures[FIGURE_CPU_HOURS]), "CPU-hour"),
+                         spell(document, CELL_COUNT, lost), spell_count(document, jobs, "job"),
+                         loss, spell_count(document, round(figures[FIGURE_CPU_HOURS]), "CPU-hour"),
                          some_never_ran ? " Jobs that did not start are not in the waits." : "");
     } else if (withdrawn > 0) {
         document_finding(document, TONE_GOOD,

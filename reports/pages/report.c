@@ -1,11 +1,11 @@
 #include "reports/pages/report.h"
 
-#include "reports/analysis/idle.h"
 #include "reports/analysis/placement.h"
 #include "reports/analysis/timeline.h"
 #include "reports/analysis/validation.h"
 #include "reports/analysis/waits.h"
 #include "reports/figures/capacity.h"
+#include "reports/pages/idle_gpus.h"
 #include "reports/pages/overview.h"
 
 /* All of them are fed in one pass over each large table. */
@@ -169,8 +169,10 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     overview_add_summary(document, summary);
     timeline_describe(timeline, document);
     waits_describe(waits, document, summary);
-    if (idle)
-        idle_describe(idle, document, summary_figures(summary));
+    if (idle) {
+        g_autofree IdleGpus *found = idle_finish(idle, summary_figures(summary)[FIGURE_GPU_HOURS]);
+        idle_gpus_describe(found, document);
+    }
     if (validation_finish(validation))
         validation_describe(validation, document);
     if (!run->is_pool)

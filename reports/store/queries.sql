@@ -119,7 +119,7 @@ SELECT kind, min(id), job_id, detail FROM anomaly GROUP BY kind
 ORDER BY severity <> 'error', severity <> 'warning', min(id);
 
 -- name: longest_waits
-SELECT job_id, name, user, partition, cpus, nullif(gpus, 0), start_time - eligible_time
+SELECT ifnull(job_id, ''), name, user, partition, cpus, nullif(gpus, 0), start_time - eligible_time
 FROM job CROSS JOIN terms ON terms.id = job.terms WHERE job.id = ?1;
 
 -- One job

@@ -7,36 +7,45 @@
 enum { NOT_GIVEN = G_MININT, USUAL_REPLICATES = 10, FEWEST_REPLICATES = 4, MAX_REPLICATES = 10000 };
 
 /* Unless asked to, compare replays no more jobs than this of either run. */
-enum { JOB_BUDGET = 2000000 };
+enum { CLUSTER_JOB_BUDGET = 1000000, POOL_JOB_BUDGET = 10000000 };
 
 static int replicates = NOT_GIVEN, seed = 1;
 
-static int replicate_count(const StoredRun *a, const StoredRun *b)
+static int64_t affordable_replicates(const StoredRun *run)
 {
-    if (replicates != NOT_GIVEN)
-        return replicates;
-    bool can_replay = (!a->anonymized || a->is_pool) && (!b->anonymized || b->is_pool);
-    int64_t affordable = JOB_BUDGET / MAX(MAX(a->job_count, b->job_count), 1);
-    return can_replay && affordable >= FEWEST_REPLICATES ? (int)MIN(affordable, USUAL_REPLICATES)
-                                                         : 0;
+    return (run->is_pool ? POOL_JOB_BUDGET : CLUSTER_JOB_BUDGET) / MAX(run->job_count, 1);
+}
+
+/* Sets both sides' replicates, for the caller to free. */
+static bool replicate(Side *sides, GError **error)
+{
+    int64_t affordable =
+        MIN(affordable_replicates(sides[0].run), affordable_replicates(sides[1].run));
+    if (replicates == NOT_GIVEN && affordable < FEWEST_REPLICATES)
+        return fail(error, "these runs are large; add --replicates 10 to tell change from noise");
+    int count = replicates == NOT_GIVEN ? (int)MIN(affordable, USUAL_REPLICATES) : replicates;
+    bool what_if = stored_run_is_what_if(sides[0].run->database) ||
+                   stored_run_is_what_if(sides[1].run->database);
+    for (Side *side = sides; side < sides + 2 && count; side++) {
+        side->replicates =
+            replicate_stored_run(side->run->database, seed, count, BY_USER, what_if, error);
+        if (!side->replicates)
+            return false;
+    }
+    return true;
 }
 
 static bool compare(const StoredRun *a, const StoredRun *b, GError **error)
 {
-    int count = replicate_count(a, b);
-    bool what_if = stored_run_is_what_if(a->database) || stored_run_is_what_if(b->database);
-    g_autoptr(GPtrArray) of_a = NULL, of_b = NULL;
-    if (count &&
-        (!(of_a = replicate_stored_run(a->database, seed, count, BY_USER, what_if, error)) ||
-         !(of_b = replicate_stored_run(b->database, seed, count, BY_USER, what_if, error))))
-        return false;
-    g_autoptr(Document) document = compare_runs(&(Side){a, of_a}, &(Side){b, of_b}, error);
-    if (document && !count && replicates == NOT_GIVEN)
-        document_finding(
-            document, TONE_WARNING, "No replicates were run, as %s.",
-            a->anonymized || b->anonymized
-                ? "an anonymized run holds no configuration"
-                : "these runs are large; add --replicates 10 to tell change from noise");
+    Side sides[] = {{a}, {b}};
+    g_autoptr(GError) obstacle = NULL;
+    /* Replicates that nobody asked for must not stand in the way of the comparison. */
+    bool goes_on = replicate(sides, replicates == NOT_GIVEN ? &obstacle : error) || obstacle;
+    g_autoptr(Document) document = goes_on ? compare_runs(&sides[0], &sides[1], error) : NULL;
+    g_clear_pointer(&sides[0].replicates, g_ptr_array_unref);
+    g_clear_pointer(&sides[1].replicates, g_ptr_array_unref);
+    if (document && obstacle)
+        document_finding(document, TONE_WARNING, "There are no intervals: %s.", obstacle->message);
     return document && print_document(document, error);
 }
 

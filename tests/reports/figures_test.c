@@ -35,9 +35,9 @@ TEST(figures, percentiles_are_those_of_sorting)
         summary_finish(summary);
         qsort(waits, count, sizeof *waits, rising);
         const double *figures = summary_figures(summary);
-        CHECK_NEAR(figures[FIGURE_MEDIAN_WAIT], waits[(count - 1) / 2]);
-        CHECK_NEAR(figures[FIGURE_P95_WAIT], waits[(count * 95 - 1) / 100]);
-        CHECK_NEAR(figures[FIGURE_MAX_WAIT], waits[count - 1]);
+        CHECK_INT((int64_t)figures[FIGURE_MEDIAN_WAIT], waits[(count - 1) / 2]);
+        CHECK_INT((int64_t)figures[FIGURE_P95_WAIT], waits[(count * 95 - 1) / 100]);
+        CHECK_INT((int64_t)figures[FIGURE_MAX_WAIT], waits[count - 1]);
     }
 }
 

@@ -66,7 +66,8 @@ TEST(report, counts_the_switches_of_a_job)
 
 TEST(report, shards_count_as_parts_of_a_gpu)
 {
-    write_site_of_one_node("GresTypes=gpu,shard\nNodeName=n2 CPUs=4 RealMemory=4000 Gres=gpu:2,shard:8\n");
+    write_site_of_one_node(
+        "GresTypes=gpu,shard\nNodeName=n2 CPUs=4 RealMemory=4000 Gres=gpu:2,shard:8\n");
     write_jobs("0 3600 ann --gres=shard:1\n0 3600 bob --gres=shard:2 -p gone\n");
     run_into("run.db", "--policy fcfs");
     CHECK_TEXT(columns_of("report run.db", "by_size", "size,jobs,gpu_hours,lost_gpu_hours"),

@@ -85,7 +85,8 @@ TEST(store, anonymized_names_nobody)
     CHECK_TEXT(query(run, "SELECT user, account FROM jobs ORDER BY job_id"),
                "user1|account1\nuser2|\nuser1|\n");
     CHECK_TEXT(shell("grep -aoE '\\b(ann|bob)|fusion|secret|stranger|jobs.jsonl' %s", run).out, "");
-    CHECK_CONTAINS(output_of("compare run.db run.db"), "an anonymized run");
+    CHECK_CONTAINS(output_of("compare run.db run.db"),
+                   "There are no intervals: run.db was written with --anonymize");
 }
 
 TEST(store, refuses_what_it_cannot_read)
