@@ -103,7 +103,7 @@ static bool finish_line(Reader *reader, Conf *conf)
 {
     g_autofree char *line = g_strstrip(g_strdup(conf->line->str));
     g_string_truncate(conf->line, 0);
-    if (!*line)
+    if (!line[strspn(line, SPACES)])
         return true;
     if (g_ascii_strncasecmp(line, "include", 7) == 0 && g_ascii_isspace(line[7]))
         return include(reader, conf, line + 7);

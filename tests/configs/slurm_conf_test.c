@@ -9,7 +9,7 @@ TEST(slurm_conf, takes_the_syntax_as_slurm_does)
     const Site *site = site_of("\xEF\xBB\xBFpriorityweightage = 7 # a comment\r\n"
                                "CacheGroups=0\u00A0GresTypes=\n"
                                "SchedulerParameters==bf_window=60,bf_continue,bf_window=5\n"
-                               "AuthInfo=\"a=b\",\"c=d\"\n"
+                               "\v\nAuthInfo=\"a=b\",\"c=d\"\n"
                                "NodeName=DEFAULT Sockets=2 RealMemory=500\n"
                                "nodename=default CoresPerSocket=4 Feature=old\n"
                                "NodeName=n[1-2] \\\n  Features=\"a\\#1,b\" Gres= Weight=3\n"
