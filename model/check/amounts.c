@@ -222,3 +222,16 @@ void check_amounts(Checker *checker, const JobRun *run, const Ask *ask)
     check_job(&review);
     check_totals(&review);
 }
+
+/* What limits and priority go by until the job starts: ReqTRES. */
+void check_requested_totals(Checker *checker, const JobRun *run, const Ask *ask)
+{
+    const Request *request = ask->request;
+    int64_t cpus = request->overcommit ? 0 : (int64_t)request->tasks * ask->cpus_per_task;
+    int64_t mem_mb = request->mem.basis == MEM_PER_NODE ? request->mem.mb * ask->min_nodes : 0;
+    if (run->totals.cpus < MIN(cpus, UNLIMITED / 2) || run->totals.mem_mb < mem_mb)
+        raise_anomaly(checker, ANOMALY_REQUEST_ARITHMETIC, run, NO_NODE,
+                      "its record asks for %d CPUs and %" PRId64
+                      "M, but its options come to at least %" PRId64 " and %" PRId64 "M",
+                      run->totals.cpus, run->totals.mem_mb, cpus, mem_mb);
+}

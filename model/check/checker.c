@@ -92,8 +92,13 @@ static bool is_booked(const JobRun *run)
 
 static void on_submitted(void *self, Time now, const JobRun *run)
 {
-    if (run->partition)
-        check_submission(begin_event(self, now), run, ask_of(self, run));
+    Checker *checker = begin_event(self, now);
+    if (!run->partition)
+        return;
+    Ask *ask = ask_of(checker, run);
+    check_submission(checker, run, ask);
+    if (run->state != JOB_REJECTED)
+        check_requested_totals(checker, run, ask);
 }
 
 static void on_started(void *self, Time now, const JobRun *run)

@@ -65,6 +65,7 @@ void check_release(Checker *checker, const JobRun *run);
 void check_mask(Checker *checker, const JobRun *run, int node, const CoreSet *cores);
 
 /* Of jobs that do not start. */
+void check_requested_totals(Checker *checker, const JobRun *run, const Ask *ask);
 void check_submission(Checker *checker, const JobRun *run, Ask *ask);
 void check_waiting(Checker *checker, const JobRun *run, Ask *ask, const NodeSet *available);
 void check_victims(Checker *checker, const JobRun *run, Ask *ask, const NodeSet *available,

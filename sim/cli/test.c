@@ -1,5 +1,7 @@
 /* gresim test: runs scenario files. */
-#include "sim/cli/command.h"
+#include "reports/output.h"
+#include "sim/cli/options.h"
+#include "sim/cli/print.h"
 #include "sim/scenario/scenario.h"
 
 #include <stdio.h>
@@ -25,10 +27,14 @@ static bool rewrite(const char *path, const char *text, GError **error)
     if (g_file_get_contents(target, &old, NULL, NULL) && g_str_equal(old, text))
         return true;
     printf("updated %s\n", path);
-    return g_file_set_contents(target, text, -1, error);
+    return output_save(target, text, true, error);
 }
 
-static Status test_file(const char *path, GError **error)
+static const Column columns[] = {
+    {"file", NULL, CELL_TEXT}, {"difference", NULL, CELL_TEXT}, {NULL}};
+
+/* Adds a row to `results`, whose difference is unknown if the file passes. */
+static Status test_file(const char *path, Table *results, GError **error)
 {
     g_autoptr(Scenario) scenario = scenario_read(path, error);
     if (!scenario || !scenario_play(scenario, (const char *const *)defects, error))
@@ -37,32 +43,46 @@ static Status test_file(const char *path, GError **error)
         print || update ? scenario_format(scenario) : scenario_difference(scenario);
     if (update)
         return rewrite(path, text, error) ? STATUS_DONE : STATUS_BAD_INPUT;
-    if (text)
+    table_text(results, path);
+    table_text(results, text);
+    if (text && !shared_options.json)
         fputs(text, stdout);
     return text && !print ? STATUS_FOUND_FAULT : STATUS_DONE;
+}
+
+static bool find_files(const char *const *arguments, GPtrArray *paths, GError **error)
+{
+    for (; *arguments; arguments++) {
+        guint known = paths->len;
+        if (!scenario_find(*arguments, paths, error))
+            return false;
+        if (paths->len == known)
+            return fail(error, "%s holds no .scenario file", *arguments);
+    }
+    return true;
 }
 
 static Status run(const char *const *arguments, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (print && update) {
-        fail(error, "give --print or --update, not both");
+    if (print + update + shared_options.json > 1) {
+        fail(error, "give only one of --print, --update and --json");
         return STATUS_BAD_INPUT;
     }
-    for (; *arguments; arguments++) {
-        guint known = paths->len;
-        if (!scenario_find(*arguments, paths, error) ||
-            (paths->len == known && !fail(error, "%s holds no .scenario file", *arguments)))
-            return STATUS_BAD_INPUT;
-    }
+    if (!find_files(arguments, paths, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Document) document = document_new("Scenarios");
+    Table *results = document_table(document, "scenarios", LAYOUT_DATA, columns);
     guint failed = 0;
     for (guint i = 0; i < paths->len; i++) {
-        Status status = test_file(paths->pdata[i], error);
+        Status status = test_file(paths->pdata[i], results, error);
         if (status == STATUS_BAD_INPUT)
             return status;
         failed += status == STATUS_FOUND_FAULT;
     }
-    if (!print && !update)
+    if (shared_options.json && !print_document(document, error))
+        return STATUS_BAD_INPUT;
+    if (!print && !update && !shared_options.json)
         printf("%u passed, %u failed\n", paths->len - failed, failed);
     return failed ? STATUS_FOUND_FAULT : STATUS_DONE;
 }
@@ -78,5 +98,6 @@ const Command command_test = {
     .min_arguments = 1,
     .max_arguments = ANY_NUMBER,
     .options = options,
+    .groups = TAKES_JSON,
     .run = run,
 };

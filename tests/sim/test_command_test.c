@@ -19,6 +19,14 @@ TEST(test_command, shows_a_failure_as_a_diff_with_file_and_line)
                    "-   n1 CPU_IDs=1 Mem=0\n+   n1 CPU_IDs=0 Mem=0\n0 passed, 1 failed\n");
 }
 
+TEST(test_command, gives_the_diff_in_json)
+{
+    Outcome outcome = play("--json", CLUSTER "$ sbatch -c3\njob 1 busy\n");
+    CHECK_INT(outcome.status, 1);
+    CHECK(g_str_has_prefix(outcome.out, "{"));
+    CHECK_CONTAINS(outcome.out, "$ sbatch -c3\\n- job 1 busy\\n+ job 1 rejected");
+}
+
 TEST(test_command, compares_no_explanation)
 {
     CHECK_TEXT(play("", CLUSTER "$ sbatch -c3\r\njob 1 rejected: too big\r\n").out,

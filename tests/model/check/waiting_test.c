@@ -7,6 +7,7 @@ static const char *submit(Stage *stage, const char *options, const char *refusal
     JobRun *run = stage_job(stage, options);
     run->state = refusal ? JOB_REJECTED : JOB_PENDING;
     run->refusal = refusal;
+    run->totals = (Totals){.cpus = 99, .mem_mb = 99000};
     stage->observer.submitted(stage->checker, 0, run);
     return stage_raised(stage);
 }
@@ -34,6 +35,18 @@ TEST(check, never_schedulable)
     CHECK_TEXT(submit(stage, "-N2 -C fast", NULL), "never-schedulable");
     CHECK_TEXT(submit(stage, "--mem=16001", NULL), "never-schedulable");
     CHECK_TEXT(submit(stage, "-N1 -n9", NULL), "never-schedulable");
+}
+
+TEST(check, request_arithmetic_at_submission)
+{
+    g_autoptr(Stage) stage = stage_new("", NULL);
+    JobRun *run = stage_job(stage, "-N2 -n4 -c2 --mem=100");
+    run->totals = (Totals){.cpus = 8, .mem_mb = 200};
+    stage->observer.submitted(stage->checker, 0, run);
+    CHECK_TEXT(stage_raised(stage), "");
+    run->totals.mem_mb = 100;
+    stage->observer.submitted(stage->checker, 0, run);
+    CHECK_TEXT(stage_raised(stage), "request-arithmetic");
 }
 
 TEST(check, idle_pending)
