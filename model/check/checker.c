@@ -92,13 +92,18 @@ static bool is_booked(const JobRun *run)
 
 static void on_submitted(void *self, Time now, const JobRun *run)
 {
-    Checker *checker = begin_event(self, now);
-    if (!run->partition)
+    if (!run->partition || run->state == JOB_REJECTED)
         return;
+    Checker *checker = begin_event(self, now);
     Ask *ask = ask_of(checker, run);
-    check_submission(checker, run, ask);
-    if (run->state != JOB_REJECTED)
-        check_requested_totals(checker, run, ask);
+    check_acceptance(checker, run, ask);
+    check_requested_totals(checker, run, ask);
+}
+
+static void on_finished(void *self, Time now, const JobRun *run)
+{
+    if (run->partition && run->state == JOB_REJECTED)
+        check_rejection(begin_event(self, now), run, ask_of(self, run));
 }
 
 static void on_started(void *self, Time now, const JobRun *run)
@@ -178,19 +183,31 @@ void checker_see_task(Checker *checker, Time now, const JobRun *run, int node, c
     check_mask(begin_event(checker, now), run, node, cores);
 }
 
-static void on_pool_started(void *self, Time now, const JobRun *run)
+/* A job that reaches its time limit gives way in that very second, even before it is told to have
+ * stopped. So too many processors in use count only once the second is over. */
+static void count_pool(Checker *checker, Time now, const JobRun *run, int sign)
 {
-    Checker *checker = begin_event(self, now);
     int size = node_kind(checker, 0)->cpus;
-    checker->pool_cpus += run->totals.cpus;
-    if (checker->pool_cpus > size && run->starter != STARTED_AS_RECORDED)
-        raise_anomaly(checker, ANOMALY_CORE_DOUBLE_BOOKED, run, NO_NODE,
-                      "%" PRId64 " processors are in use, of %d", checker->pool_cpus, size);
+    if (now > checker->now && checker->pool_cpus > size && checker->pool_newest.job)
+        raise_anomaly(begin_event(checker, checker->now), ANOMALY_CORE_DOUBLE_BOOKED,
+                      &checker->pool_newest, NO_NODE, "%" PRId64 " processors are in use, of %d",
+                      checker->pool_cpus, size);
+    if (now > checker->now)
+        checker->pool_newest.job = NULL;
+    checker->now = now;
+    checker->pool_cpus += (int64_t)sign * run->totals.cpus;
+    if (sign > 0 && checker->pool_cpus > size && run->starter != STARTED_AS_RECORDED)
+        checker->pool_newest = *run;
 }
 
-static void on_pool_stopped(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
+static void on_pool_started(void *self, Time now, const JobRun *run)
 {
-    ((Checker *)self)->pool_cpus -= run->totals.cpus;
+    count_pool(self, now, run, 1);
+}
+
+static void on_pool_stopped(void *self, Time now, const JobRun *run)
+{
+    count_pool(self, now, run, -1);
 }
 
 Observer checker_observer(Checker *checker)
@@ -203,6 +220,7 @@ Observer checker_observer(Checker *checker)
         .started = on_started,
         .suspended = on_suspended,
         .stopped = on_stopped,
+        .finished = on_finished,
         .preempting = on_preempting,
         .blocked = on_blocked,
         .planned = on_planned,

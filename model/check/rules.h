@@ -25,10 +25,11 @@ struct Checker {
     Asks *asks;
     Ledger ledger;
     Usage *usage;
-    Counters counters; /* the controller's, once it has restarted */
-    int64_t pool_cpus; /* in use, if the cluster is a pool */
-    GByteArray *marks; /* by job sequence: what has been said of a waiting job */
-    GArray *holds;     /* of Hold: backfill's, in its present cycle */
+    Counters counters;  /* the controller's, once it has restarted */
+    int64_t pool_cpus;  /* in use, if the cluster is a pool */
+    JobRun pool_newest; /* the last job to overfill it in this second, if it has a `job` */
+    GByteArray *marks;  /* by job sequence: what has been said of a waiting job */
+    GArray *holds;      /* of Hold: backfill's, in its present cycle */
 };
 
 /* Counts an anomaly, and describes it unless its kind has used up its quota. `run` may be NULL. */
@@ -66,7 +67,8 @@ void check_mask(Checker *checker, const JobRun *run, int node, const CoreSet *co
 
 /* Of jobs that do not start. */
 void check_requested_totals(Checker *checker, const JobRun *run, const Ask *ask);
-void check_submission(Checker *checker, const JobRun *run, Ask *ask);
+void check_acceptance(Checker *checker, const JobRun *run, Ask *ask);
+void check_rejection(Checker *checker, const JobRun *run, Ask *ask);
 void check_waiting(Checker *checker, const JobRun *run, Ask *ask, const NodeSet *available);
 void check_victims(Checker *checker, const JobRun *run, Ask *ask, const NodeSet *available,
                    const JobRun *const *victims, int count);

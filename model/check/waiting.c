@@ -52,17 +52,26 @@ static bool is_refusal_for_room(const JobRun *run)
     return run->refusal && g_strv_contains(refusals, run->refusal);
 }
 
-void check_submission(Checker *checker, const JobRun *run, Ask *ask)
+/* Whether the job's fate hangs on its own request in one partition, and on nothing else. */
+static bool stands_alone(const Job *job)
 {
-    const Terms *terms = run->job->terms;
-    if (terms->reservation || run->job->id.component != NOT_A_PART ||
-        (terms->partition && strchr(terms->partition, ',')))
-        return;
+    const Terms *terms = job->terms;
+    return !terms->reservation && job->id.component == NOT_A_PART &&
+           !(terms->partition && strchr(terms->partition, ','));
+}
+
+void check_acceptance(Checker *checker, const JobRun *run, Ask *ask)
+{
     fit_judge(checker->cluster, ask);
-    if (run->state != JOB_REJECTED && ask->impossible)
+    if (ask->impossible && stands_alone(run->job))
         raise_anomaly(checker, ANOMALY_NEVER_SCHEDULABLE, run, NO_NODE, "it was accepted, but %s",
                       ask->impossible);
-    if (run->state == JOB_REJECTED && is_refusal_for_room(run))
+}
+
+void check_rejection(Checker *checker, const JobRun *run, Ask *ask)
+{
+    fit_judge(checker->cluster, ask);
+    if (is_refusal_for_room(run) && stands_alone(run->job))
         raise_if_fits(checker, ANOMALY_FALSE_REJECTION, run, ask,
                       &(FitQuery){ask->eligible, everyone}, "it was refused, yet fits");
 }

@@ -5,14 +5,14 @@
 #include "workloads/sbatch.h"
 
 /* A submission that Slurm turns away never becomes a job, so it is one line and no more. */
-static bool say_refusal(Session *session, guint first, bool immediate)
+static bool say_refusal(Session *session, guint first)
 {
     const Watched *watched = session->watched->pdata[first];
     if (watched->run)
         return false;
     if (watched->last_state == JOB_REJECTED)
         session_say(session, "job %d rejected: %s", session->submissions, watched->refusal);
-    else if (immediate)
+    else if (session->immediate)
         session_say(session, "job %d busy", session->submissions);
     else
         return false;
@@ -33,9 +33,9 @@ static bool submit(Session *session, const char *const *words, G_GNUC_UNUSED GEr
     };
     Trace *trace = session->trace;
     int known = trace->job_count;
-    bool immediate = false;
+    session->immediate = false;
     g_autoptr(GError) refusal = NULL;
-    if (!sbatch_submit(trace, &submission, words, &immediate, &refusal)) {
+    if (!sbatch_submit(trace, &submission, words, &session->immediate, &refusal)) {
         session_say(session, "job %d rejected: %s", session->submissions, refusal->message);
         return true;
     }
@@ -43,8 +43,8 @@ static bool submit(Session *session, const char *const *words, G_GNUC_UNUSED GEr
     int count = trace->job_count - known;
     Job *jobs = session_keep(session, g_memdup(trace->jobs + known, count * sizeof(Job)));
     guint first = session->watched->len;
-    engine_submit(session->engine, jobs, count, immediate);
-    if (!say_refusal(session, first, immediate))
+    engine_submit(session->engine, jobs, count, session->immediate);
+    if (!say_refusal(session, first))
         session_settle(session);
     return true;
 }

@@ -26,6 +26,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
 static void note_anomaly(void *self, const Anomaly *anomaly)
 {
     Session *session = self;
+    /* Under --immediate a job starts or is turned away: it is never accepted to wait. */
+    if (anomaly->kind == ANOMALY_NEVER_SCHEDULABLE && session->immediate)
+        return;
     GString *line = g_string_new("anomaly ");
     g_string_append(line, anomaly_types[anomaly->kind].name);
     if (anomaly->job)

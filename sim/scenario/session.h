@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *watched; /* of Watched, in order of submission */
     GPtrArray *kept;    /* blocks that must outlive the engine */
     int submissions;
+    bool immediate;                /* of the latest submission */
     GPtrArray *answer, *anomalies; /* lines of the command in hand */
 } Session;
 

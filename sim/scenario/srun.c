@@ -127,11 +127,8 @@ static bool parse_request(Session *session, const Options *options, Request *req
     return true;
 }
 
-static Watched *find_running(Session *session, const char *word, GError **error)
+static Watched *find_running(Session *session, const char *word, JobId id)
 {
-    JobId id;
-    if (!session_parse_id(word, &id, error))
-        return NULL;
     for (guint i = 0; i < session->watched->len; i++) {
         Watched *watched = session->watched->pdata[i];
         const JobId *own = &watched->job->id;
@@ -192,24 +189,28 @@ bool session_srun(Session *session, const char *const *words, GError **error)
     g_autoptr(GArray) gpu_masks = g_array_new(FALSE, FALSE, sizeof(CpuSet));
     Binding cpus = {.masks = cpu_masks}, gpus = {.masks = gpu_masks};
     Request request;
-    if (!parse_options(words, &options, error) ||
+    JobId job;
+    if (!parse_options(words, &options, error) || !session_parse_id(options.job, &job, error) ||
         !parse_request(session, &options, &request, error) ||
         !parse_binding(options.cpu_bind, cpu_bind_types, &cpus, error) ||
         !parse_binding(options.gpu_bind, gpu_bind_types, &gpus, error))
         return false;
     Step step = {request,         options.exact, cpus.value, gpus.value,
                  (int)gpus.count, cpu_masks,     gpu_masks};
-    Watched *watched = find_running(session, options.job, error);
-    return watched ? launch(session, watched, &step, error) : !*error;
+    Watched *watched = find_running(session, options.job, job);
+    return !watched || launch(session, watched, &step, error);
 }
 
 bool session_widen_mask(Session *session, const char *const *words, GError **error)
 {
-    Watched *watched = find_running(session, words[0], error);
+    JobId job;
+    if (!session_parse_id(words[0], &job, error))
+        return false;
+    Watched *watched = find_running(session, words[0], job);
     int64_t id;
     CpuSet os = {0}, added;
     if (!watched)
-        return !*error;
+        return true;
     if (!watched->tasks || !parse_integer(words[1], 0, (int64_t)watched->tasks->len - 1, &id))
         return fail(error, "the last step of job %s has no task %s", words[0], words[1]);
     Task *task = &g_array_index(watched->tasks, Task, id);

@@ -24,7 +24,7 @@ TEST(test_command, gives_the_diff_in_json)
     Outcome outcome = play("--json", CLUSTER "$ sbatch -c3\njob 1 busy\n");
     CHECK_INT(outcome.status, 1);
     CHECK(g_str_has_prefix(outcome.out, "{"));
-    CHECK_CONTAINS(outcome.out, "$ sbatch -c3\\n- job 1 busy\\n+ job 1 rejected");
+    CHECK_CONTAINS(outcome.out, "$ sbatch -c3 - job 1 busy + job 1 rejected");
 }
 
 TEST(test_command, compares_no_explanation)

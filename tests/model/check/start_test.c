@@ -225,3 +225,22 @@ TEST(check, a_note_that_recurs_is_counted)
     CHECK_INT(described, anomaly_quota(ANOMALY_GPUS_SPAN_SOCKETS));
     CHECK_INT(checker_counts(stage->checker)->found[ANOMALY_GPUS_SPAN_SOCKETS], 500);
 }
+
+static int64_t overfill_pool(Time first_stops)
+{
+    g_autoptr(Site) pool = site_new_pool(4, NULL, NULL);
+    g_autoptr(Checker) checker = checker_new(pool, NULL, NULL);
+    Observer observer = checker_observer(checker);
+    const JobRun run = {.job = &(Job){.limit_s = 10}, .totals.cpus = 3};
+    observer.started(checker, 0, &run);
+    observer.started(checker, 10, &run);
+    observer.stopped(checker, first_stops, &run);
+    observer.stopped(checker, 20, &run);
+    return checker_counts(checker)->found[ANOMALY_CORE_DOUBLE_BOOKED];
+}
+
+TEST(check, a_pool_may_be_overfull_only_within_a_second)
+{
+    CHECK_INT(overfill_pool(10), 0);
+    CHECK_INT(overfill_pool(11), 1);
+}

@@ -9,6 +9,8 @@ static const char *submit(Stage *stage, const char *options, const char *refusal
     run->refusal = refusal;
     run->totals = (Totals){.cpus = 99, .mem_mb = 99000};
     stage->observer.submitted(stage->checker, 0, run);
+    if (refusal)
+        stage->observer.finished(stage->checker, 0, run);
     return stage_raised(stage);
 }
 
