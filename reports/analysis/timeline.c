@@ -57,7 +57,7 @@ void timeline_add_job(Timeline *timeline, const StoredJob *job)
         add_resources(timeline->held, use->start, use->end, &use->held);
         timeline->tracks_memory |= use->held.mem_mb > 0;
     }
-    if (record->loss != LOSS_REJECTED)
+    if (!record->refusal)
         curve_add(&timeline->queue[record->held.gpus > 0], record->eligible,
                   MIN(record->start, record->end), 1);
 }

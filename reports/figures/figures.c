@@ -11,6 +11,7 @@ const Column figure_columns[FIGURE_COUNT] = {
     [FIGURE_CUT_SHORT] = {"cut_short", "Cut short", CELL_COUNT},
     [FIGURE_LOST_CPU_HOURS] = {"lost_cpu_hours", "CPU-hours lost", CELL_NUMBER},
     [FIGURE_LOST_GPU_HOURS] = {"lost_gpu_hours", "GPU-hours lost", CELL_NUMBER},
+    [FIGURE_REQUEUED] = {"requeued", "Requeued", CELL_COUNT},
     [FIGURE_MEAN_WAIT] = {"mean_wait_s", "Mean wait", CELL_SECONDS},
     [FIGURE_MEDIAN_WAIT] = {"median_wait_s", "Median wait", CELL_SECONDS},
     [FIGURE_P95_WAIT] = {"p95_wait_s", "p95 wait", CELL_SECONDS},

@@ -12,6 +12,7 @@ typedef enum {
     FIGURE_CUT_SHORT,
     FIGURE_LOST_CPU_HOURS,
     FIGURE_LOST_GPU_HOURS,
+    FIGURE_REQUEUED, /* jobs that had to begin again */
     FIGURE_MEAN_WAIT,
     FIGURE_MEDIAN_WAIT,
     FIGURE_P95_WAIT,

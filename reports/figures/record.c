@@ -108,11 +108,11 @@ static double asked_gpu_parts(const Cluster *cluster, const JobRun *run)
 
 static Loss loss_of(const JobRun *run)
 {
-    if (run->state == JOB_REJECTED)
-        return LOSS_REJECTED;
     if (run->attempt > 0)
         return run->cut_short || run->start == TIME_NEVER ? LOSS_CUT_SHORT : LOSS_NONE;
-    return run->job->outcome == JOB_PENDING ? LOSS_NONE : LOSS_NEVER_STARTED;
+    if (run->job->outcome == JOB_PENDING)
+        return LOSS_NONE;
+    return run->state == JOB_REJECTED ? LOSS_REJECTED : LOSS_NEVER_STARTED;
 }
 
 JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement *placement)
@@ -131,6 +131,7 @@ JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement 
         .start = run->start,
         .end = run->end,
         .runtime_s = job->runtime_s,
+        .attempts = run->attempt,
         .held = {run->totals.cpus, (double)run->totals.mem_mb, run->totals.gpus},
     };
     if (placement && placement->grant_count)

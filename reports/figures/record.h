@@ -18,6 +18,7 @@ typedef struct {
     Time submit, eligible, start, end; /* as in JobRun */
     int64_t runtime_s;                 /* in the trace */
     int64_t limit_wait_s;
+    int attempts;
     Resources held; /* or asked for */
 } JobRecord;
 

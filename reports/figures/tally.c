@@ -39,6 +39,7 @@ void tally_add_job(Tally *tally, const JobRecord *job)
 {
     double *sums = tally->sums;
     sums[FIGURE_JOBS]++;
+    sums[FIGURE_REQUEUED] += job->attempts > 1;
     if (job->loss != LOSS_NONE)
         add_loss(tally, job);
     if (job->start == TIME_NEVER)

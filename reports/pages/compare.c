@@ -243,7 +243,9 @@ static void find_loss(const Comparison *comparison, Document *document)
                          spell_count(document, figures[0][FIGURE_JOBS], "job"),
                          spell(document, CELL_COUNT, figures[1][FIGURE_JOBS]));
     else if (figures[0][FIGURE_LOST_JOBS] + figures[1][FIGURE_LOST_JOBS] == 0)
-        document_finding(document, TONE_GOOD, "Neither run loses any work.");
+        document_finding(document, TONE_GOOD, "Neither run loses a job.");
+    groups_find_requeues(document, figures[1], " in B");
+    groups_find_requeues(document, figures[0], " in A");
 }
 
 static void find_change(const Comparison *comparison, Document *document, Figure figure,
@@ -255,7 +257,7 @@ static void find_change(const Comparison *comparison, Document *document, Figure
         [BETTER] = "B is better by more than noise",
         [WORSE] = "B is worse by more than noise",
         [UNTESTED] = "Without replicates, that may be noise",
-        [WORK_LOST] = "That is no gain, since the shorter waits come with less work done"};
+        [WORK_LOST] = "The shorter wait is no gain, since that run does less work"};
     static const Tone tones[WORK_LOST + 1] = {
         [BETTER] = TONE_GOOD, [WORSE] = TONE_WARNING, [WORK_LOST] = TONE_WARNING};
     Change change = change_of(comparison, BY_ALL, "all", figure);
@@ -313,14 +315,22 @@ static Summary *summarise(const StoredRun *run)
     return summary;
 }
 
-static bool does_less_work(const Summary *summary, const Summary *other)
+static bool loses_more(const double *own, const double *other)
 {
-    const double *own = summary_figures(summary), *theirs = summary_figures(other);
     const double slack = 1e-6; /* the hours are sums in different orders */
-    return own[FIGURE_LOST_JOBS] > theirs[FIGURE_LOST_JOBS] ||
-           own[FIGURE_JOBS] < theirs[FIGURE_JOBS] ||
-           own[FIGURE_LOST_CPU_HOURS] > theirs[FIGURE_LOST_CPU_HOURS] * (1 + slack) ||
-           own[FIGURE_LOST_GPU_HOURS] > theirs[FIGURE_LOST_GPU_HOURS] * (1 + slack);
+    return own[FIGURE_LOST_JOBS] > other[FIGURE_LOST_JOBS] ||
+           own[FIGURE_LOST_CPU_HOURS] > other[FIGURE_LOST_CPU_HOURS] * (1 + slack) ||
+           own[FIGURE_LOST_GPU_HOURS] > other[FIGURE_LOST_GPU_HOURS] * (1 + slack);
+}
+
+/* B is the proposal, so the doubt goes against it: longer waits under more load are worse, and
+ * shorter ones under less load are no gain. */
+static void weigh_work(Comparison *comparison)
+{
+    const double *a = summary_figures(comparison->summaries[0]),
+                 *b = summary_figures(comparison->summaries[1]);
+    comparison->does_less[1] = loses_more(b, a) || b[FIGURE_JOBS] < a[FIGURE_JOBS];
+    comparison->does_less[0] = loses_more(a, b) && !comparison->does_less[1];
 }
 
 Document *compare_runs(const Side *a, const Side *b, GError **error)
@@ -328,8 +338,8 @@ Document *compare_runs(const Side *a, const Side *b, GError **error)
     g_autoptr(Summary) first = summarise(a->run), second = summarise(b->run);
     Comparison comparison = {{a, b},
                              {first, second},
-                             {does_less_work(first, second), does_less_work(second, first)},
-                             a->replicates && b->replicates ? (int)a->replicates->len : 0};
+                             .replicate_count = a->replicates && b->replicates ? (int)a->replicates->len : 0};
+    weigh_work(&comparison);
     g_autoptr(Document) document =
         document_new("%s (A) against %s (B)", a->run->database->path, b->run->database->path);
     find_loss(&comparison, document);

@@ -51,9 +51,8 @@ static const char *starter_of(const Table *facts)
 static void find_fate(Document *document, const StoredJob *job, const Table *facts)
 {
     const JobRecord *record = &job->record;
-    if (record->loss == LOSS_REJECTED)
-        document_finding(document, TONE_WARNING, "It was rejected: %s.",
-                         record->refusal ? record->refusal : "no reason was given");
+    if (record->refusal)
+        document_finding(document, TONE_WARNING, "It was rejected: %s.", record->refusal);
     else if (record->start == TIME_NEVER && record->loss != LOSS_NONE)
         document_finding(document, TONE_WARNING,
                          "It was left waiting, though the trace has it run.");

@@ -62,6 +62,15 @@ void groups_add_chart(Document *document, const Table *table, const char *key, c
             &(Chart){key, title, CHART_BARS, table, {label, "mean_wait_s", "p95_wait_s"}});
 }
 
+void groups_find_requeues(Document *document, const double *figures, const char *where)
+{
+    if (figures[FIGURE_REQUEUED] > 0)
+        document_finding(document, TONE_WARNING,
+                         "%s had to begin again%s. The abandoned attempts count as utilisation, and "
+                         "only the last as a wait.",
+                         spell_count(document, figures[FIGURE_REQUEUED], "job"), where);
+}
+
 char *groups_describe_loss(Document *document, const double *figures)
 {
     static const char *const fates[] = {"rejected", "never started", "cut short"};

@@ -104,6 +104,7 @@ void overview_add_summary(Document *document, const Summary *summary)
                             FIGURE_BIT(GPU_UTILISATION);
     const double *figures = summary_figures(summary);
     find_loss(document, figures);
+    groups_find_requeues(document, figures, "");
     find_waits(document, figures);
     find_utilisation(document, figures, summary_period(summary));
     find_tail(document, summary_period(summary), summary_last_submit(summary));

@@ -135,11 +135,7 @@ static void add_origin(Document *document, const StoredRun *run)
 
 static Document *new_document(const StoredRun *run)
 {
-    g_auto(GStrv) what_if = database_option(run->database, "what-if");
-    g_auto(GStrv) policy = database_option(run->database, "policy");
-    const char *noun = g_strcmp0(policy[0], "recorded") == 0 ? "History"
-                       : what_if[0]                          ? "What-if"
-                                                             : "Replay";
+    const char *noun = run->is_history ? "History" : run->is_what_if ? "What-if" : "Replay";
     const char *name = run->is_pool   ? "a pool of processors"
                        : run->cluster ? run->cluster
                                       : "a cluster";
@@ -173,7 +169,7 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
         g_autofree IdleGpus *found = idle_finish(idle, summary_figures(summary)[FIGURE_GPU_HOURS]);
         idle_gpus_describe(found, document);
     }
-    if (validation_finish(validation))
+    if (validation_finish(validation) && !run->is_history)
         validation_describe(validation, document);
     if (!run->is_pool)
         placements_describe(placements, document);

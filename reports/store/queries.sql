@@ -75,7 +75,7 @@ SELECT ifnull(name, ''), cause, detail FROM reason ORDER BY id;
 -- name: jobs
 SELECT id, job_id, request, terms, ending, submit_time, eligible_time, start_time, end_time,
        limit_wait_s, nodes, cpus, mem_mb, gpus, has_stints, wait_count, runtime_s,
-       recorded_eligible, recorded_start, recorded_end, recorded_cpus
+       recorded_eligible, recorded_start, recorded_end, recorded_cpus, attempts
 FROM job WHERE id BETWEEN ?1 AND ?2;
 
 -- name: stints

@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     Database *database;
     const char *version, *cluster;
-    bool is_pool, anonymized;
+    bool is_pool, is_what_if, is_history; /* the last under the policy `recorded` */
     Period window, period; /* as for a Summary */
     int64_t job_count;
     GArray *kinds, *nodes, *closures;

@@ -17,7 +17,7 @@ static void write_history(void)
 TEST(validate, sets_waits_against_recorded_ones)
 {
     write_history();
-    output_of("run sacct.txt --config site --policy fcfs --out run.db");
+    output_of("run sacct.txt --config site --policy fcfs --no-what-if --out run.db");
     CHECK_TEXT(
         columns_of(
             "validate run.db", "validation_by_size",
@@ -26,6 +26,14 @@ TEST(validate, sets_waits_against_recorded_ones)
     CHECK_CONTAINS(output_of("validate run.db"), "! The run's mean wait differs from history's");
     CHECK_TEXT(columns_of("validate run.db", "first_partings", "job_id,likely_missing"),
                "3|\"an outage\n");
+}
+
+TEST(validate, a_job_that_slurm_refused_too_is_not_lost)
+{
+    write_history();
+    shell("echo '4|bob|gone|FAILED|2026-01-05T10:00:00|None|2026-01-05T10:00:00|01:00:00|1|1' >> $SCRATCH/sacct.txt");
+    CHECK_CONTAINS(output_of("run sacct.txt --config site --out run.db"), "3 jobs ran, and 1 did not start in the trace either");
+    CHECK_CONTAINS(output_of("explain run.db 4"), "It was rejected");
 }
 
 TEST(validate, history_matches_itself)
