@@ -177,14 +177,18 @@ static void find_match(const Validation *validation, Document *document)
     bool matches = fabs(error) <= TOLERANCE ||
                    fabs(simulated[FIGURE_MEAN_WAIT] - recorded[FIGURE_MEAN_WAIT]) <= TOLERANCE_S;
     if (validation->run->is_what_if)
-        document_finding(document, TONE_PLAIN, "This run is a what-if, so it need not match history.");
+        document_finding(document, TONE_PLAIN,
+                         "This run is a what-if, so it need not match history.");
     if (validation->only_recorded)
         document_finding(document, TONE_WARNING, "%s that really ran did not start here.",
                          spell_count(document, validation->only_recorded, "job"));
     if (simulated[FIGURE_STARTED] == 0)
         return;
     g_autofree char *gap = isnan(error) ? g_strdup("") : g_strdup_printf(" (%+.1f%%)", 100 * error);
-    document_finding(document, matches ? TONE_GOOD : validation->run->is_what_if ? TONE_PLAIN : TONE_WARNING,
+    document_finding(document,
+                     matches                       ? TONE_GOOD
+                     : validation->run->is_what_if ? TONE_PLAIN
+                                                   : TONE_WARNING,
                      "The run's mean wait %s history's: %s against a recorded %s%s.",
                      matches ? "is close to" : "differs from",
                      spell(document, CELL_SECONDS, simulated[FIGURE_MEAN_WAIT]),

@@ -338,7 +338,8 @@ Document *compare_runs(const Side *a, const Side *b, GError **error)
     g_autoptr(Summary) first = summarise(a->run), second = summarise(b->run);
     Comparison comparison = {{a, b},
                              {first, second},
-                             .replicate_count = a->replicates && b->replicates ? (int)a->replicates->len : 0};
+                             .replicate_count =
+                                 a->replicates && b->replicates ? (int)a->replicates->len : 0};
     weigh_work(&comparison);
     g_autoptr(Document) document =
         document_new("%s (A) against %s (B)", a->run->database->path, b->run->database->path);

@@ -65,10 +65,11 @@ void groups_add_chart(Document *document, const Table *table, const char *key, c
 void groups_find_requeues(Document *document, const double *figures, const char *where)
 {
     if (figures[FIGURE_REQUEUED] > 0)
-        document_finding(document, TONE_WARNING,
-                         "%s had to begin again%s. The abandoned attempts count as utilisation, and "
-                         "only the last as a wait.",
-                         spell_count(document, figures[FIGURE_REQUEUED], "job"), where);
+        document_finding(
+            document, TONE_WARNING,
+            "%s had to begin again%s. The abandoned attempts count as utilisation, and "
+            "only the last as a wait.",
+            spell_count(document, figures[FIGURE_REQUEUED], "job"), where);
 }
 
 char *groups_describe_loss(Document *document, const double *figures)

@@ -32,7 +32,8 @@ static void read_facts(StoredRun *run, const Rows *row)
     run->version = rows_kept_text(row, 0);
     run->cluster = rows_kept_text(row, 1);
     run->is_pool = rows_integer(row, 2);
-    g_auto(GStrv) what_if = database_option(run->database, "what-if"), policy = database_option(run->database, "policy");
+    g_auto(GStrv) what_if = database_option(run->database, "what-if"),
+                  policy = database_option(run->database, "policy");
     run->is_what_if = g_strcmp0(what_if[0], "yes") == 0;
     run->is_history = g_strcmp0(policy[0], "recorded") == 0;
     run->window = (Period){rows_integer(row, 4), rows_integer(row, 5)};
@@ -260,19 +261,19 @@ const StoredJob *job_scan_next(JobScan *scan)
     const Owner *by = &g_array_index(run->owners, Owner, owner);
     const Ending *end = &g_array_index(run->endings, Ending, ending);
     const char *id = rows_text(row, 1);
-    scan->job =
-        (StoredJob){.row = rows_integer(row, 0),
-                    .id = id ? id : "",
-                    .record = {by->partition, by->account, by->user, end->gpu_type, end->refusal,
-                               end->loss, end->in_window, .submit = rows_integer(row, 5),
-                               .eligible = rows_time(row, 6), .start = rows_time(row, 7),
-                               .end = rows_time(row, 8), .runtime_s = rows_integer(row, 16),
-                               .limit_wait_s = rows_integer(row, 9), .attempts = (int)rows_integer(row, 21), .held = resources_at(row, 11)},
-                    .asked_gpu_type = g_array_index(run->requests, const char *, request),
-                    .nodes = (int)rows_integer(row, 10),
-                    .has_reasons = rows_integer(row, 15),
-                    .history = {rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
-                                .cpus = (int)rows_integer(row, 20)}};
+    scan->job = (StoredJob){
+        .row = rows_integer(row, 0),
+        .id = id ? id : "",
+        .record = {by->partition, by->account, by->user, end->gpu_type, end->refusal, end->loss,
+                   end->in_window, .submit = rows_integer(row, 5), .eligible = rows_time(row, 6),
+                   .start = rows_time(row, 7), .end = rows_time(row, 8),
+                   .runtime_s = rows_integer(row, 16), .limit_wait_s = rows_integer(row, 9),
+                   .attempts = (int)rows_integer(row, 21), .held = resources_at(row, 11)},
+        .asked_gpu_type = g_array_index(run->requests, const char *, request),
+        .nodes = (int)rows_integer(row, 10),
+        .has_reasons = rows_integer(row, 15),
+        .history = {rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
+                    .cpus = (int)rows_integer(row, 20)}};
     read_uses(scan, rows_integer(row, 14));
     return &scan->job;
 }

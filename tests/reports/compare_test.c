@@ -27,8 +27,10 @@ TEST(compare, losing_work_is_no_improvement)
     const char *text = output_of("compare a.db b.db");
     CHECK_CONTAINS(text, "(B)\n\n! B loses work in 1 job: 1 rejected");
     CHECK(!strstr(text, "better"));
-    CHECK_CONTAINS(columns_of("compare a.db b.db", "figures", "figure,verdict"), "\nmean_wait_s|work was lost\n");
-    CHECK_CONTAINS(columns_of("compare b.db a.db", "figures", "figure,verdict"), "\nmean_wait_s|work was lost\n");
+    CHECK_CONTAINS(columns_of("compare a.db b.db", "figures", "figure,verdict"),
+                   "\nmean_wait_s|work was lost\n");
+    CHECK_CONTAINS(columns_of("compare b.db a.db", "figures", "figure,verdict"),
+                   "\nmean_wait_s|work was lost\n");
 }
 
 TEST(compare, more_load_is_worse_and_less_is_no_gain)
@@ -39,7 +41,8 @@ TEST(compare, more_load_is_worse_and_less_is_no_gain)
     write_jobs("0 1000 ann -c8\n0 1000 bob -c8\n");
     run_into("heavy.db", "");
     CHECK_TEXT(columns_of("compare light.db heavy.db", "by_partition", "verdict"), "worse\n");
-    CHECK_TEXT(columns_of("compare heavy.db light.db", "by_partition", "verdict"), "work was lost\n");
+    CHECK_TEXT(columns_of("compare heavy.db light.db", "by_partition", "verdict"),
+               "work was lost\n");
 }
 
 static void write_busy_day(void)

@@ -31,8 +31,10 @@ TEST(validate, sets_waits_against_recorded_ones)
 TEST(validate, a_job_that_slurm_refused_too_is_not_lost)
 {
     write_history();
-    shell("echo '4|bob|gone|FAILED|2026-01-05T10:00:00|None|2026-01-05T10:00:00|01:00:00|1|1' >> $SCRATCH/sacct.txt");
-    CHECK_CONTAINS(output_of("run sacct.txt --config site --out run.db"), "3 jobs ran, and 1 did not start in the trace either");
+    shell("echo '4|bob|gone|FAILED|2026-01-05T10:00:00|None|2026-01-05T10:00:00|01:00:00|1|1' >> "
+          "$SCRATCH/sacct.txt");
+    CHECK_CONTAINS(output_of("run sacct.txt --config site --out run.db"),
+                   "3 jobs ran, and 1 did not start in the trace either");
     CHECK_CONTAINS(output_of("explain run.db 4"), "It was rejected");
 }
 
