@@ -6,7 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     g_autoptr(Scenario) scenario = scenario_parse("input", text, NULL);
-    if (scenario && scenario_play(scenario, NULL, NULL)) {
+    g_autoptr(GError) error = NULL;
+    if (scenario && scenario_play(scenario, NULL, &error)) {
         g_free(scenario_difference(scenario));
         g_free(scenario_format(scenario));
     }
