@@ -79,8 +79,8 @@ static void check_node_memory(const Review *review, const NodeShare *share, cons
     const int64_t least[] = {[MEM_PER_NODE] = 1, [MEM_PER_GPU] = gpus_asked_on_node(review, held)};
     const int64_t most[] = {
         [MEM_PER_NODE] = 1, [MEM_PER_CPU] = threads, [MEM_PER_GPU] = held->gpus};
-    need(review, share->node, "memory in MB", share->mem_mb, mem.mb * least[mem.basis]);
-    allow(review, share->node, "memory in MB", share->mem_mb, mem.mb * most[mem.basis]);
+    need(review, share->node, "memory in MB", share->mem_mb, times(mem.mb, least[mem.basis]));
+    allow(review, share->node, "memory in MB", share->mem_mb, times(mem.mb, most[mem.basis]));
 }
 
 /* The CPUs that one which the job asked for can cost, where it leaves threads of a core idle. */
@@ -113,7 +113,7 @@ static int64_t cpus_for_memory(const Ask *ask, const NodeKind *kind)
     if (!ask->max_mem_per_cpu_mb)
         return 0;
     int64_t cpus = divide_up(ask->mem.mb ? ask->mem.mb : kind->mem_mb, ask->max_mem_per_cpu_mb);
-    return MIN(ask->mem.basis == MEM_PER_CPU ? cpus * ask->cpus_per_task : cpus, UNLIMITED);
+    return MIN(ask->mem.basis == MEM_PER_CPU ? times(cpus, ask->cpus_per_task) : cpus, UNLIMITED);
 }
 
 static void explain_cpus(Review *review, const NodeShare *share, const Amounts *held)
@@ -172,13 +172,14 @@ static void check_job(const Review *review)
 {
     const Ask *ask = review->ask;
     const Request *request = review->request;
-    int64_t cpus = request->overcommit ? 0 : ask_tasks(ask, review->nodes) * ask->cpus_per_task;
+    int64_t cpus =
+        request->overcommit ? 0 : times(ask_tasks(ask, review->nodes), ask->cpus_per_task);
     int64_t gpus = 0;
     bool gpus_fixed = !request->tasks_per_gpu;
     need(review, NO_NODE, "nodes", review->nodes, ask->min_nodes);
     need(review, NO_NODE, "CPUs", review->total.cpus, cpus);
     if (request->mem.basis == MEM_PER_CPU && ask->tracks_memory)
-        need(review, NO_NODE, "memory in MB", review->total.mem_mb, cpus * request->mem.mb);
+        need(review, NO_NODE, "memory in MB", review->total.mem_mb, times(cpus, request->mem.mb));
     for (int i = 0; i < request->gres_count; i++) {
         int64_t asked = ask_gres_total(ask, &request->gres[i], review->nodes);
         need(review, NO_NODE, request->gres[i].name, review->total.gres[i], asked);
@@ -228,7 +229,8 @@ void check_requested_totals(Checker *checker, const JobRun *run, const Ask *ask)
 {
     const Request *request = ask->request;
     int64_t cpus = request->overcommit ? 0 : (int64_t)request->tasks * ask->cpus_per_task;
-    int64_t mem_mb = request->mem.basis == MEM_PER_NODE ? request->mem.mb * ask->min_nodes : 0;
+    int64_t mem_mb =
+        request->mem.basis == MEM_PER_NODE ? times(request->mem.mb, ask->min_nodes) : 0;
     if (run->totals.cpus < MIN(cpus, UNLIMITED / 2) || run->totals.mem_mb < mem_mb)
         raise_anomaly(checker, ANOMALY_REQUEST_ARITHMETIC, run, NO_NODE,
                       "its record asks for %d CPUs and %" PRId64

@@ -168,8 +168,8 @@ int64_t ask_tasks(const Ask *ask, int nodes)
          gres++) {
         if (!is_gpu(gres->name))
             continue;
-        int64_t gpus = MAX(gres->per_job, gres->per_node * nodes);
-        tasks = MAX(tasks, gpus * request->tasks_per_gpu);
+        int64_t gpus = MAX(gres->per_job, times(gres->per_node, nodes));
+        tasks = MAX(tasks, times(gpus, request->tasks_per_gpu));
         if (gres->per_task)
             tasks = MAX(tasks, gpus / gres->per_task);
     }
@@ -185,13 +185,13 @@ static int64_t tasks_per_node(const Request *request)
 int64_t ask_gres_per_node(const Ask *ask, const GresRequest *gres)
 {
     return MAX(MAX(gres->per_node, gres->per_socket),
-               gres->per_task * tasks_per_node(ask->request));
+               times(gres->per_task, tasks_per_node(ask->request)));
 }
 
 int64_t ask_gres_total(const Ask *ask, const GresRequest *gres, int nodes)
 {
-    int64_t total = MAX(gres->per_job, ask_gres_per_node(ask, gres) * nodes);
-    return gres->per_task ? MAX(total, gres->per_task * ask_tasks(ask, nodes)) : total;
+    int64_t total = MAX(gres->per_job, times(ask_gres_per_node(ask, gres), nodes));
+    return gres->per_task ? MAX(total, times(gres->per_task, ask_tasks(ask, nodes))) : total;
 }
 
 int64_t ask_cpus_per_node(const Ask *ask)

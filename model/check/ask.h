@@ -72,6 +72,14 @@ static inline bool gres_answers(const GresUnit *unit, const GresRequest *gres)
     return unit->name == gres->name && (!gres->type || unit->type == gres->type);
 }
 
+/* Options are multiplied as they were typed, so a product is held to what no cluster has. */
+static inline int64_t times(int64_t a, int64_t b)
+{
+    const int64_t ceiling = INT64_MAX >> 8;
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? ceiling : MIN(product, ceiling);
+}
+
 static inline int64_t divide_up(int64_t amount, int64_t parts)
 {
     return (amount + parts - 1) / parts;

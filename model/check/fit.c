@@ -49,7 +49,7 @@ static const char *why_impossible(const Cluster *cluster, const Ask *ask, const 
     }
     if (nodes < ask->min_nodes)
         return "too few of its nodes have the CPUs, memory and GRES that it needs on each";
-    if (!request->overcommit && cpus < ask_tasks(ask, ask->min_nodes) * ask->cpus_per_task)
+    if (!request->overcommit && cpus < times(ask_tasks(ask, ask->min_nodes), ask->cpus_per_task))
         return "the nodes that it may use have too few CPUs";
     for (int i = 0; i < request->gres_count; i++)
         if (gres[i] < ask_gres_total(ask, &request->gres[i], ask->min_nodes))
@@ -91,11 +91,11 @@ static bool cut_slice(const Cluster *cluster, const Ask *ask, int nodes, Slice *
         int64_t total = ask_gres_total(ask, gres, nodes);
         if (total < nodes || gres->per_socket || (gres->per_job && total != gres->per_job))
             return false;
-        slice->gres[i] = MAX(divide_up(total, nodes), gres->per_task * tasks);
+        slice->gres[i] = MAX(divide_up(total, nodes), times(gres->per_task, tasks));
         gpus += is_gpu(gres->name) ? slice->gres[i] : 0;
     }
     int64_t cpus = MAX(MAX(tasks, request->tasks_per_node) * ask->cpus_per_task,
-                       MAX(gpus * ask->cpus_per_gpu, request->min_cpus_per_node));
+                       MAX(times(gpus, ask->cpus_per_gpu), request->min_cpus_per_node));
     slice->nodes = nodes;
     slice->tasks = (int)tasks;
     slice->cpus = (int)MIN(cpus, UNLIMITED);

@@ -37,7 +37,7 @@ static int64_t memory_needed(const NodeKind *kind, const Ask *ask, int64_t cores
         [MEM_PER_NODE] = 1, [MEM_PER_CPU] = cores * cpus_per_core(kind), [MEM_PER_GPU] = gpus};
     if (ask->mem.basis == MEM_PER_NODE && ask->mem.mb == 0)
         return kind->mem_mb - kind->spec_mem_mb;
-    return ask->mem.mb * factors[ask->mem.basis];
+    return times(ask->mem.mb, factors[ask->mem.basis]);
 }
 
 static bool is_taken(const Room *room, int unit)
@@ -126,7 +126,7 @@ bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const
     if (room->mem_mb > kind->mem_mb - kind->spec_mem_mb - load->mem_mb)
         return false;
     if (!has_shape(kind, ask) ||
-        (ask->max_mem_per_cpu_mb && room->mem_mb > ask->max_mem_per_cpu_mb * slice->cpus))
+        (ask->max_mem_per_cpu_mb && room->mem_mb > times(ask->max_mem_per_cpu_mb, slice->cpus)))
         return false;
     room->mem_mb *= ask->tracks_memory; /* else it must fit the node, but is not held */
 

@@ -74,5 +74,4 @@ void check_victims(Checker *checker, const JobRun *run, Ask *ask, const NodeSet 
                    const JobRun *const *victims, int count);
 
 /* Limits and licences. `sign` is 1 at a start, which is checked, and -1 at a stop. */
-
 void check_limits(Checker *checker, const JobRun *run, int sign);

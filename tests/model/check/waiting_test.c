@@ -101,3 +101,14 @@ TEST(check, needless_preemption)
     stage->observer.preempting(stage->checker, 0, small, small->partition->nodes, victims, 2);
     CHECK_TEXT(stage_raised(stage), "needless-preemption");
 }
+
+TEST(check, the_manual_lists_every_kind)
+{
+    const char *manual = shell("cat docs/anomalies.md").out;
+    for (int kind = 0; kind < ANOMALY_KIND_COUNT; kind++) {
+        const AnomalyType *type = &anomaly_types[kind];
+        g_autofree char *row =
+            g_strdup_printf("| `%s` | %s |", type->name, severity_name(type->severity));
+        CHECK_CONTAINS(manual, row);
+    }
+}
