@@ -29,3 +29,13 @@ TEST(rewrite, refuses_a_faulty_rule_by_its_line)
     CHECK_CONTAINS(rewritten("user=ada -p new\n"), "rules:1:");
     CHECK_CONTAINS(rewritten("user=ada -> --mem=lots\n"), "rules:1: invalid --mem");
 }
+
+TEST(rewrite, is_found_beside_the_configuration)
+{
+    scratch_file("slurm.conf", "NodeName=n1\nPartitionName=new Nodes=n1\n");
+    scratch_file("rewrite.rules", "partition=old -> -p new\n");
+    scratch_file("jobs", "JobID|Partition|Submit|Elapsed|NCPUS\n1|old|2026-01-05|60|1\n");
+    shell("cd $SCRATCH && gresim run jobs --config slurm.conf --out run.db");
+    CHECK_TEXT(query(scratch_path("run.db"), "SELECT partition, state FROM jobs"),
+               "new|COMPLETED\n");
+}

@@ -66,6 +66,9 @@ TEST(sheet, takes_columns_in_place_of_a_header)
                    &source);
     CHECK_CONTAINS(listing("1|name|user|" AT "|01:00|4|\n", NULL, 0), "trace:1: found no header");
 
+    source.columns = "Partition,Submit,Elapsed,AllocTRES";
+    CHECK_TEXT(census_of("a,b|" AT "|01:00|billing=2,cpu=2,gres/gpu=1,node=1\n", &source),
+               "1 -1 120 60");
     source.columns = "JobName,User,Submit,Elapsed,NCPUS";
     CHECK_TEXT(census_of("a|u|" AT "|01:00|2\nbatch||" AT "|01:00|2\n", &source), "1 -1 120 -1");
 }

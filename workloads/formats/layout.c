@@ -82,7 +82,7 @@ static bool measure_rule(Layout *layout, const char *line)
 /* What follows the line's first word, if that is neither a space nor a quote. */
 static char *first_mark(const char *line)
 {
-    static const char word[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.+-[]% \"";
+    static const char word[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.+-[]%:/= \"";
     line += strspn(line, word);
     return g_strndup(line, strcspn(line, word));
 }
@@ -158,15 +158,19 @@ static bool use_listed_columns(Layout *layout, const Naming *naming, const char 
     if (!name_columns(layout, naming, naming->items))
         return fail(error, "--columns names no column that gresim knows; use sacct's, such as "
                            "JobID,Submit,Elapsed,NCPUS");
+    const char *best = "|";
+    int least_miss = INT_MAX;
     for (char **delimiter = candidates; *delimiter; delimiter++) {
+        /* Too few cells are worse than too many, which a delimiter in a name can explain. */
         int count = split_by(layout, *delimiter, copy, cells);
-        layout->spare_cells =
-            count > layout->count && cells[count - 1].start == cells[count - 1].end;
-        if (count >= layout->count)
-            return true;
+        int miss = count >= layout->count ? count - layout->count : 2 * MAX_CELLS - count;
+        if (miss < least_miss) {
+            least_miss = miss;
+            best = *delimiter;
+        }
     }
-    /* The row's own message will say how many cells are missing. */
-    split_by(layout, candidates[0] ? candidates[0] : "|", copy, cells);
+    int count = split_by(layout, best, copy, cells);
+    layout->spare_cells = count > layout->count && cells[count - 1].start == cells[count - 1].end;
     return true;
 }
 
@@ -223,10 +227,9 @@ bool layout_read(Layout *layout, Reader *reader, Input *input, GError **error)
         return blame_line(input, MAX(skipped, 1), error);
     if (!skipped)
         return fail(error,
-                    "%s:1: found no header of sacct's, and no other format that gresim knows, in "
-                    "\"%.60s\". "
-                    "Without a header, list the columns: --columns JobID,User,Submit,... With "
-                    "other names, map them: " MAPPING_EXAMPLE
+                    "%s:1: found no header of sacct's, and no other format that gresim knows, "
+                    "in \"%.60s\". Without a header, list the columns: --columns JobID,User,... "
+                    "With other names, map them: " MAPPING_EXAMPLE
                     ". Or export the jobs with:\n  " SACCT_COMMAND,
                     input_name(input), first);
     for (int i = 0; i < skipped; i++)

@@ -87,8 +87,7 @@ static bool refuse_row(const Sheet *sheet, int count, GError **error)
     else if (*layout->delimiter == ' ')
         fail(error,
              "the row has %d values, but there are %d columns. Without a header, empty values of "
-             "fixed "
-             "width cannot be placed: export with --parsable2",
+             "fixed width cannot be placed: export with --parsable2",
              count, layout->count);
     else
         fail(error, "the row has %d value%s between \"%s\", but there are %d columns", count,
@@ -119,7 +118,7 @@ static bool is_step_id(const Sheet *sheet)
 static bool read_uneven_line(Sheet *sheet, const char *line, int count, GError **error)
 {
     const Layout *layout = &sheet->layout;
-    if (count == OPEN_QUOTE || (begins_row(sheet, count))) {
+    if (count == OPEN_QUOTE || begins_row(sheet, count)) {
         g_string_assign(sheet->broken, line);
         return true;
     }

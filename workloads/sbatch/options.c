@@ -62,6 +62,9 @@ static bool apply(Scan *scan, const SbatchOption *option, const char *value, GEr
                     syntax->expected);
     if (option->standing == NOT_MODELLED && scan->notes)
         notes_add(scan->notes, NOTE_NOT_MODELLED, "the sbatch option --%s", option->name);
+    if (option->letter == 'N' && value && strpbrk(value, ",:") && scan->notes)
+        notes_add(scan->notes, NOTE_NOT_MODELLED,
+                  "a list of sizes in --nodes, but for its least and most");
     if (!g_ptr_array_find(scan->given, option, NULL))
         g_ptr_array_add(scan->given, (void *)option);
     return true;
@@ -272,6 +275,10 @@ bool sbatch_amend(JobOptions *job, const char *const *words, GError **error)
         memset(request->gres, 0, sizeof request->gres);
         request->gres_count = 0;
     }
+    if (was_given(&scan, "cpus-per-task"))
+        request->cpus_per_gpu = 0;
+    else if (was_given(&scan, "cpus-per-gpu"))
+        request->cpus_per_task = 0;
     if (!add_gres(&scan, error))
         return false;
     *job = draft->job;
