@@ -1,6 +1,7 @@
 #!/bin/sh
 # Every recording of a placement agrees with Slurm from start to end.
 set -eu
-cd "$SHARED/recorded/scenarios"
-case $GRESIM in /*) ;; *) GRESIM=$OLDPWD/$GRESIM ;; esac
-"$GRESIM" test cpu gpu shared-gpu topology tickets reports
+for family in cpu gpu shared-gpu topology tickets reports; do
+    set -- "$@" "$SHARED/recorded/scenarios/$family"
+done
+"$GRESIM" test "$@"
