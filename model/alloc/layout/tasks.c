@@ -173,8 +173,10 @@ static Density task_density(const Layout *layout, const NodeShare *share)
         return (Density){stated, 1};
     int task_cpus = MAX(share->tasks ? share->cpus / share->tasks : shape->cpus_per_task, 1);
     const NodeKind *kind = search_kind(layout->search, share->node);
-    int tasks = threads_in_use(shape, kind) / task_cpus;
-    return (Density){MAX(tasks, 1), tasks ? 1 : MAX(task_cpus / kind_cpus_per_core(kind), 1)};
+    int threads = threads_in_use(shape, kind);
+    if (threads >= task_cpus)
+        return (Density){threads / task_cpus, 1};
+    return (Density){1, MAX(task_cpus / kind_cpus_per_core(kind), 1)};
 }
 
 int layout_tasks_by_socket(const Layout *layout, const NodeShare *share, int *by_socket)
