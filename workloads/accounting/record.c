@@ -38,14 +38,10 @@ static bool read_time(const Row *row, Field field, GTimeZone *zone, Time *time, 
     *time = TIME_NEVER;
     if (!text || is_unset(text))
         return true;
+    const char *spelling = "a time before the year 2200, as 2026-01-05T08:00:00 or Unix seconds";
+    const char *order = "the year first, as in 2026-01-05: day and month could be either way round";
     if (!parse_time(text, zone, time))
-        return field_fail(
-            row, field,
-            strchr(text, '/')
-                ? "the year first, as in 2026-01-05 08:00:00, since day and month could be either "
-                  "way round"
-                : "a time before the year 2200, written as 2026-01-05T08:00:00 or in Unix seconds",
-            error);
+        return field_fail(row, field, strchr(text, '/') ? order : spelling, error);
     /* Slurm's "never" is the time 0. */
     if (!row->foreign && field != FIELD_SUBMIT && *time == 0)
         *time = TIME_NEVER;
