@@ -12,7 +12,8 @@ Ledger *ledger_new(const Cluster *cluster)
     ledger->books = g_new0(NodeBook, cluster->node_count);
     ledger->occupancy = g_new(const NodeUse *, cluster->node_count);
     ledger->endings = g_array_new(FALSE, FALSE, sizeof(Ending));
-    ledger->completing = nodeset_new(cluster->node_count);
+    ledger->end_keys = g_array_new(FALSE, FALSE, sizeof(EndKey));
+ ledger->completing = nodeset_new(cluster->node_count);
     ledger->version = 1;
     for (int node = 0; node < cluster->node_count; node++) {
         NodeBook *book = &ledger->books[node];
@@ -32,6 +33,7 @@ void ledger_free(Ledger *ledger)
         g_ptr_array_unref(ledger->books[node].future);
     }
     g_array_unref(ledger->endings);
+ g_array_unref(ledger->end_keys);
     g_free(ledger->completing);
     g_free(ledger->occupancy);
     g_free(ledger->books);
@@ -44,38 +46,44 @@ static void note_change(Ledger *ledger, int node)
     ledger->journal[ledger->version++ % JOURNAL_SIZE] = node;
 }
 
-int ledger_lodgers_gone(const Ledger *ledger, int node, Time time)
+static EndKey end_key_of(const Entry *entry)
 {
-    const GArray *lodgers = ledger->books[node].lodgers;
-    int gone = 0;
-    while (gone < (int)lodgers->len && g_array_index(lodgers, Lodger, gone).end <= time)
-        gone++;
-    return gone;
+    return end_key_by(entry->expected_end - 1) + 1 + entry->run.sequence % (1 << END_KEY_SHIFT);
 }
 
-int ledger_endings_by(const Ledger *ledger, Time time)
+/* Without branches, which a search like this would mispredict. */
+int ledger_endings_by(const Ledger *ledger, EndKey key)
 {
-    const Ending *endings = (const Ending *)ledger->endings->data;
-    int low = 0, left = (int)ledger->endings->len;
+    const EndKey *keys = (const EndKey *)ledger->end_keys->data;
+    size_t low = 0, left = ledger->end_keys->len;
     for (; left > 1; left -= left / 2)
-        low += endings[low + left / 2 - 1].end <= time ? left / 2 : 0;
-    return low + (left && endings[low].end <= time);
+        low += left / 2 & -(size_t)(keys[low + left / 2 - 1] <= key);
+    return (int)low + (left && keys[low] <= key);
+}
+
+bool ledger_has_ending(const Ledger *ledger, Time time)
+{
+    int count = ledger_endings_by(ledger, end_key_by(time));
+    return count && end_key_time(g_array_index(ledger->end_keys, EndKey, count - 1)) == time;
 }
 
 void ledger_add(Ledger *ledger, Entry *entry)
 {
+    EndKey key = end_key_of(entry);
     const Placement *placement = entry->tenant.placement;
     for (int i = 0; i < placement->share_count; i++) {
-        Lodger lodger = {entry->expected_end, entry, &placement->shares[i]};
+        Lodger lodger = {key, entry, &placement->shares[i]};
         int node = lodger.share->node;
         g_array_insert_val(ledger->books[node].lodgers,
                            ledger_lodgers_gone(ledger, node, lodger.end), lodger);
         node_use_add(present(&ledger->books[node]), &entry->tenant, lodger.share);
         note_change(ledger, node);
     }
-    Ending ending = {entry->expected_end, entry,
+    Ending ending = {entry,
                      placement->share_count == 1 ? placement->shares[0].node : -1};
-    g_array_insert_val(ledger->endings, ledger_endings_by(ledger, ending.end), ending);
+    int at = ledger_endings_by(ledger, key);
+ g_array_insert_val(ledger->end_keys, at, key);
+ g_array_insert_val(ledger->endings, at, ending);
 }
 
 void ledger_remove(Ledger *ledger, const Entry *entry)
@@ -90,10 +98,11 @@ void ledger_remove(Ledger *ledger, const Entry *entry)
         node_use_remove(present(book), &entry->tenant, &placement->shares[i]);
         note_change(ledger, placement->shares[i].node);
     }
-    int at = ledger_endings_by(ledger, entry->expected_end - 1);
+    int at = ledger_endings_by(ledger, end_key_of(entry) - 1);
     while (g_array_index(ledger->endings, Ending, at).entry != entry)
         at++;
     g_array_remove_index(ledger->endings, at);
+ g_array_remove_index(ledger->end_keys, at);
 }
 
 void ledger_mark_completing(Ledger *ledger, const Placement *placement, bool completing)

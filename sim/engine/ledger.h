@@ -3,9 +3,25 @@
 
 #include "sim/engine/entry.h"
 
+/* A place in the order of expected ends: the time, and for equal times the order of submission. */
+typedef int64_t EndKey;
+
+enum { END_KEY_SHIFT = 24 };
+
+/* After all ends of that second. */
+static inline EndKey end_key_by(Time time)
+{
+    return time >= INT64_MAX >> END_KEY_SHIFT ? INT64_MAX : (time + 1) * (1 << END_KEY_SHIFT) - 1;
+}
+
+static inline Time end_key_time(EndKey key)
+{
+    return key >> END_KEY_SHIFT;
+}
+
 /* A job on one node. */
 typedef struct {
-    Time end; /* expected */
+    EndKey end;
     Entry *entry;
     const NodeShare *share;
 } Lodger;
@@ -19,7 +35,6 @@ typedef struct {
 
 /* A job's expected end. */
 typedef struct {
-    Time end;
     Entry *entry;
     int only_node; /* -1 if it has several */
 } Ending;
@@ -30,7 +45,8 @@ typedef struct {
     const Cluster *cluster;
     NodeBook *books;
     const NodeUse **occupancy;
-    GArray *endings; /* of Ending, by `end` */
+    GArray *end_keys; /* of all jobs, in order */
+ GArray *endings; /* of Ending, in the same order */
     NodeSet *completing;
     /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is the node of change v, so
      * that what is derived from the ledger can catch up. */
@@ -55,11 +71,15 @@ void ledger_rebuild(Ledger *ledger, const Allocator *allocator);
 const NodeUse *ledger_future(Ledger *ledger, int node, int gone);
 
 /* How many of the node's lodgers, or of all jobs, are expected to have ended by then. */
-int ledger_lodgers_gone(const Ledger *ledger, int node, Time time);
-int ledger_endings_by(const Ledger *ledger, Time time);
-
-static inline bool ledger_has_ending(const Ledger *ledger, Time time)
+static inline int ledger_lodgers_gone(const Ledger *ledger, int node, EndKey key)
 {
-    int count = ledger_endings_by(ledger, time);
-    return count && g_array_index(ledger->endings, Ending, count - 1).end == time;
+    const GArray *lodgers = ledger->books[node].lodgers;
+    int gone = 0;
+    for (guint i = 0; i < lodgers->len; i++)
+        gone += g_array_index(lodgers, Lodger, i).end <= key;
+    return gone;
 }
+
+int ledger_endings_by(const Ledger *ledger, EndKey key);
+
+bool ledger_has_ending(const Ledger *ledger, Time time);

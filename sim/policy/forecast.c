@@ -89,16 +89,17 @@ VECTORISED static int find_roomy(const RoomTimes *room, const NodeSet *open, Tim
 
 /* Whether the job fits once all that is expected to end by `cutoff` has. In the PRESENT nobody is
  * preempted either. */
-static bool fits_after(Search *search, Time cutoff)
+static bool fits_after(Search *search, EndKey cutoff)
 {
+ Time time = end_key_time(cutoff);
     Forecaster *forecaster = search->forecaster;
     const Inquiry *inquiry = search->inquiry;
     const Totals *least = &inquiry->ticket->shape->needs->least;
-    if (MAX(cutoff, inquiry->room->base + TICK_NOW) < inquiry->first_room ||
-        find_roomy(inquiry->room, inquiry->open, cutoff, forecaster->candidates) < least->nodes)
+    if (MAX(time, inquiry->room->base + TICK_NOW) < inquiry->first_room ||
+        find_roomy(inquiry->room, inquiry->open, time, forecaster->candidates) < least->nodes)
         return false;
     if (inquiry->floor != inquiry->room)
-        find_roomy(inquiry->floor, inquiry->open, cutoff, forecaster->candidates);
+        find_roomy(inquiry->floor, inquiry->open, time, forecaster->candidates);
     Totals sum = {0};
     bool enough = !forecaster->engine->shortcuts;
     NODESET_EACH (node, forecaster->candidates) {
@@ -137,7 +138,7 @@ static int next_that_matters(const Search *search, int at, int end)
 }
 
 /* The job need not wait for the whole batch, only for those on the nodes that it takes. */
-static Time last_end_on_chosen(const Search *search, Time cutoff)
+static Time last_end_on_chosen(const Search *search, EndKey cutoff)
 {
     const Forecaster *forecaster = search->forecaster;
     Time last = PRESENT;
@@ -148,7 +149,7 @@ static Time last_end_on_chosen(const Search *search, Time cutoff)
             if (!search->inquiry->preempts ||
                 !preemption_allows(forecaster->engine->preemption, search->inquiry->ticket,
                                    lodger->entry)) {
-                last = MAX(last, lodger->end);
+                last = MAX(last, end_key_time(lodger->end));
                 break;
             }
         }
@@ -159,28 +160,45 @@ static Time last_end_on_chosen(const Search *search, Time cutoff)
 /* Slurm does not test after every end. It lets jobs end in batches, whose reach from the first end
  * doubles, and closes a batch only on a job that matters and whose successor, on whichever node,
  * is out of reach. The further ahead, the more nodes it therefore has to choose from. */
+static Time grow(const Search *search, Time reach_s)
+{
+    int growth_s = search->forecaster->engine->site->backfill.window_linear_s;
+    return reach_s + (growth_s ? growth_s : reach_s);
+}
+
+/* Slurm does not test after every end. It lets jobs end in batches, whose reach from the first end
+ * doubles, and closes a batch only on a job that matters and whose successor, on whichever node,
+ * is out of reach. The further ahead, the more nodes it therefore has to choose from. Where a batch
+ * closes depends only on its reach, so those that close before any node has room can be left out. */
 static Time fit_after_batches(Search *search, Time from, Time until)
 {
     const Ledger *ledger = search->forecaster->ledger;
-    const Ending *endings = (const Ending *)ledger->endings->data;
-    int growth_s = search->forecaster->engine->site->backfill.window_linear_s;
-    int end = ledger_endings_by(ledger, until);
-    int at = next_that_matters(search, ledger_endings_by(ledger, from), end);
+    const EndKey *keys = (const EndKey *)ledger->end_keys->data;
+    int end = ledger_endings_by(ledger, end_key_by(until));
+    int at = next_that_matters(search, ledger_endings_by(ledger, end_key_by(from)), end);
     if (at >= end)
         return TIME_NEVER;
-    Time base = (endings[at].end / FIRST_BATCH_S + 1) * FIRST_BATCH_S, reach_s = FIRST_BATCH_S;
+    Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S, reach_s = FIRST_BATCH_S;
+    while (base + grow(search, reach_s) < search->inquiry->first_room)
+        reach_s = grow(search, reach_s);
     while (at < end) {
-        int last =
-            next_that_matters(search, MAX(at, ledger_endings_by(ledger, base + reach_s) - 1), end);
-        Time cutoff = endings[MIN(last, end - 1)].end;
+        int in_reach = ledger_endings_by(ledger, end_key_by(base + reach_s));
+        int last = next_that_matters(search, MAX(at, in_reach - 1), end);
+        EndKey cutoff = keys[MIN(last, end - 1)];
         if (fits_after(search, cutoff))
             return last_end_on_chosen(search, cutoff);
         at = last + 1;
         do
-            reach_s += growth_s ? growth_s : reach_s;
-        while (at < end && endings[at].end > base + reach_s);
+            reach_s = grow(search, reach_s);
+        while (at < end && end_key_time(keys[at]) > base + reach_s);
     }
     return TIME_NEVER;
+}
+
+/* Whether a job is still there that should have ended. */
+static bool is_overdue(const Ledger *ledger, Time now)
+{
+    return ledger->end_keys->len && g_array_index(ledger->end_keys, EndKey, 0) <= end_key_by(now);
 }
 
 static const NodeSet *busy_nodes(Forecaster *forecaster, const NodeSet *open)
@@ -205,8 +223,7 @@ Time forecast(Forecaster *forecaster, const Inquiry *inquiry, Time from, Time un
     bool is_now = from == engine->now;
     if (is_now && fits_after(&search, PRESENT))
         return from;
-    if ((!is_now || inquiry->preempts || ledger_endings_by(engine->ledger, from)) &&
-        fits_after(&search, from))
+    if ((!is_now || inquiry->preempts || is_overdue(engine->ledger, from)) && fits_after(&search, end_key_by(from)))
         return from;
     if (engine->site->backfill.busy_nodes)
         search.query.busy = busy_nodes(forecaster, inquiry->open);

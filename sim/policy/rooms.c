@@ -101,7 +101,7 @@ static void update_when(Ledger *ledger, View *view, int node)
     if (gone == 0 || gone > (int)lodgers->len)
         *tick = gone ? TICK_NEVER : TICK_NOW;
     else
-        *tick = tick_of(g_array_index(lodgers, Lodger, gone - 1).end, view->when.base);
+        *tick = tick_of(end_key_time(g_array_index(lodgers, Lodger, gone - 1).end), view->when.base);
 }
 
 static inline void catch_up(Ledger *ledger, View *view, uint64_t *version,
