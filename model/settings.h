@@ -20,7 +20,7 @@ typedef struct {
     int default_queue_depth, partition_job_depth, max_job_start;
     int batch_sched_delay_s;
     int max_switch_wait_s, requeue_delay_s;
-    bool has_epilog, defer, defer_batch, assoc_limit_stop, kill_invalid_depend, job_requeue;
+    bool has_epilog, defer, assoc_limit_stop, kill_invalid_depend, job_requeue;
     int complete_wait_s;
 
     /* Not Slurm's settings but its speed: from `sdiag` or --set. */

@@ -127,6 +127,7 @@ const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape)
         AllocAnswer answer = alloc_select(catalogue->engine->allocator, &query);
         shape->typical =
             placement_dup(answer.verdict == ALLOC_PLACED ? answer.placement : &(Placement){0});
+        shape->typical_totals = placement_totals(catalogue->engine->cluster, shape->typical);
     }
     return shape->typical && shape->typical->share_count ? shape->typical : NULL;
 }

@@ -18,7 +18,8 @@ typedef struct {
     const Needs *needs;
     const char *refusal; /* why not even the empty partition takes it; or NULL */
     Placement *typical;  /* where it would go in the empty partition, once that has been asked */
-    int id;              /* counts shapes from 0 */
+    Totals typical_totals;
+    int id; /* counts shapes from 0 */
     struct {
         uint64_t version; /* of the ledger */
         NodeSet *available;

@@ -13,7 +13,7 @@ Ledger *ledger_new(const Cluster *cluster)
     ledger->occupancy = g_new(const NodeUse *, cluster->node_count);
     ledger->endings = g_array_new(FALSE, FALSE, sizeof(Ending));
     ledger->end_keys = g_array_new(FALSE, FALSE, sizeof(EndKey));
- ledger->completing = nodeset_new(cluster->node_count);
+    ledger->completing = nodeset_new(cluster->node_count);
     ledger->version = 1;
     for (int node = 0; node < cluster->node_count; node++) {
         NodeBook *book = &ledger->books[node];
@@ -33,7 +33,7 @@ void ledger_free(Ledger *ledger)
         g_ptr_array_unref(ledger->books[node].future);
     }
     g_array_unref(ledger->endings);
- g_array_unref(ledger->end_keys);
+    g_array_unref(ledger->end_keys);
     g_free(ledger->completing);
     g_free(ledger->occupancy);
     g_free(ledger->books);
@@ -79,11 +79,10 @@ void ledger_add(Ledger *ledger, Entry *entry)
         node_use_add(present(&ledger->books[node]), &entry->tenant, lodger.share);
         note_change(ledger, node);
     }
-    Ending ending = {entry,
-                     placement->share_count == 1 ? placement->shares[0].node : -1};
+    Ending ending = {entry, placement->share_count == 1 ? placement->shares[0].node : -1};
     int at = ledger_endings_by(ledger, key);
- g_array_insert_val(ledger->end_keys, at, key);
- g_array_insert_val(ledger->endings, at, ending);
+    g_array_insert_val(ledger->end_keys, at, key);
+    g_array_insert_val(ledger->endings, at, ending);
 }
 
 void ledger_remove(Ledger *ledger, const Entry *entry)
@@ -102,7 +101,7 @@ void ledger_remove(Ledger *ledger, const Entry *entry)
     while (g_array_index(ledger->endings, Ending, at).entry != entry)
         at++;
     g_array_remove_index(ledger->endings, at);
- g_array_remove_index(ledger->end_keys, at);
+    g_array_remove_index(ledger->end_keys, at);
 }
 
 void ledger_mark_completing(Ledger *ledger, const Placement *placement, bool completing)

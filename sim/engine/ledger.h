@@ -46,7 +46,7 @@ typedef struct {
     NodeBook *books;
     const NodeUse **occupancy;
     GArray *end_keys; /* of all jobs, in order */
- GArray *endings; /* of Ending, in the same order */
+    GArray *endings;  /* of Ending, in the same order */
     NodeSet *completing;
     /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is the node of change v, so
      * that what is derived from the ledger can catch up. */

@@ -91,7 +91,7 @@ VECTORISED static int find_roomy(const RoomTimes *room, const NodeSet *open, Tim
  * preempted either. */
 static bool fits_after(Search *search, EndKey cutoff)
 {
- Time time = end_key_time(cutoff);
+    Time time = end_key_time(cutoff);
     Forecaster *forecaster = search->forecaster;
     const Inquiry *inquiry = search->inquiry;
     const Totals *least = &inquiry->ticket->shape->needs->least;
@@ -169,7 +169,8 @@ static Time grow(const Search *search, Time reach_s)
 /* Slurm does not test after every end. It lets jobs end in batches, whose reach from the first end
  * doubles, and closes a batch only on a job that matters and whose successor, on whichever node,
  * is out of reach. The further ahead, the more nodes it therefore has to choose from. Where a batch
- * closes depends only on its reach, so those that close before any node has room can be left out. */
+ * closes depends only on its reach, so those that close before any node has room can be left out.
+ */
 static Time fit_after_batches(Search *search, Time from, Time until)
 {
     const Ledger *ledger = search->forecaster->ledger;
@@ -178,7 +179,8 @@ static Time fit_after_batches(Search *search, Time from, Time until)
     int at = next_that_matters(search, ledger_endings_by(ledger, end_key_by(from)), end);
     if (at >= end)
         return TIME_NEVER;
-    Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S, reach_s = FIRST_BATCH_S;
+    Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S,
+         reach_s = FIRST_BATCH_S;
     while (base + grow(search, reach_s) < search->inquiry->first_room)
         reach_s = grow(search, reach_s);
     while (at < end) {
@@ -223,7 +225,8 @@ Time forecast(Forecaster *forecaster, const Inquiry *inquiry, Time from, Time un
     bool is_now = from == engine->now;
     if (is_now && fits_after(&search, PRESENT))
         return from;
-    if ((!is_now || inquiry->preempts || is_overdue(engine->ledger, from)) && fits_after(&search, end_key_by(from)))
+    if ((!is_now || inquiry->preempts || is_overdue(engine->ledger, from)) &&
+        fits_after(&search, end_key_by(from)))
         return from;
     if (engine->site->backfill.busy_nodes)
         search.query.busy = busy_nodes(forecaster, inquiry->open);

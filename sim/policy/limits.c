@@ -129,7 +129,10 @@ const Reason *limits_on_estimate(const Limits *limits, const Ticket *ticket, con
 {
     const Engine *engine = limits->engine;
     const Placement *typical = catalogue_typical_placement(engine->catalogue, ticket->shape);
-    Holding holding = ticket_holding(engine->cluster, ticket, typical);
+    Holding holding = ticket_holding(engine->cluster, ticket, NULL);
+    holding.placement = typical;
+    if (typical)
+        holding.totals = ticket->shape->typical_totals;
     if (nodes) {
         holding.totals.nodes = nodeset_count(nodes);
         holding.placement = NULL;

@@ -43,7 +43,8 @@ bool holds_nothing(const Engine *engine, const Ticket *ticket)
 {
     const BackfillSettings *settings = &engine->site->backfill;
     return ticket->priority < settings->min_prio_reserve ||
-           engine->now - ticket->entry->run.eligible < settings->min_age_reserve_s;
+           (settings->min_age_reserve_s &&
+            engine->now - ticket->entry->run.eligible < settings->min_age_reserve_s);
 }
 
 static PartitionPass *partition_of(const MainPass *pass, const Ticket *ticket)

@@ -70,13 +70,13 @@ static Inquiry inquire(NodePlan *self, const Ticket *ticket)
     Inquiry inquiry = {ticket, may_preempt(self, ticket), self->open, self->relevant};
     bool bounded = engine->shortcuts && !inquiry.preempts;
     holds_keep_up(&self->holds, engine->now);
-    inquiry.floor = rooms_when(self->rooms, needs->usable, bounded ? &needs->floor : &no_need,
-                               self->holds.base);
-    inquiry.room = rooms_when(self->rooms, needs->usable,
-                              bounded ? &needs->least_per_node : &no_need, self->holds.base);
-    nodeset_copy(self->bystanders, needs->considered);
-    nodeset_subtract(self->bystanders, needs->usable);
-    nodeset_and(self->bystanders, engine->up);
+    inquiry.room = inquiry.floor = rooms_when(
+        self->rooms, needs->usable, bounded ? &needs->least_per_node : &no_need, self->holds.base);
+    if (bounded && !same_room(&needs->floor, &needs->least_per_node))
+        inquiry.floor = rooms_when(self->rooms, needs->usable, &needs->floor, self->holds.base);
+    for (int word = 0; word < engine->up->word_count; word++)
+        self->bystanders->words[word] =
+            needs->considered->words[word] & ~needs->usable->words[word] & engine->up->words[word];
     return inquiry;
 }
 
@@ -187,7 +187,7 @@ static int longest_start(Plan *plan, const Ticket *ticket)
     NodePlan *self = (NodePlan *)plan;
     const Engine *engine = self->engine;
     const Needs *needs = ticket->shape->needs;
-    if (!engine->shortcuts || may_preempt(self, ticket))
+    if (may_preempt(self, ticket))
         return ticket->span_s;
     Totals sum = {0};
     Time longest_s = 0;

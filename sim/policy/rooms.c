@@ -40,9 +40,7 @@ void rooms_free(Rooms *rooms)
 
 static bool is_for(const View *view, const NodeSet *usable, const NodeRoom *need)
 {
-    return view->usable == usable && view->need.cpus == need->cpus &&
-           view->need.gpus == need->gpus && view->need.mem_mb == need->mem_mb &&
-           view->need.idle == need->idle;
+    return view->usable == usable && same_room(&view->need, need);
 }
 
 static void forget(const Engine *engine, View *view)
@@ -101,7 +99,8 @@ static void update_when(Ledger *ledger, View *view, int node)
     if (gone == 0 || gone > (int)lodgers->len)
         *tick = gone ? TICK_NEVER : TICK_NOW;
     else
-        *tick = tick_of(end_key_time(g_array_index(lodgers, Lodger, gone - 1).end), view->when.base);
+        *tick =
+            tick_of(end_key_time(g_array_index(lodgers, Lodger, gone - 1).end), view->when.base);
 }
 
 static inline void catch_up(Ledger *ledger, View *view, uint64_t *version,

@@ -17,6 +17,11 @@ const NodeSet *rooms_now(Rooms *rooms, const NodeSet *usable, const NodeRoom *ne
 /* By node: TICK_NOW, the expected end that makes room, or TICK_NEVER. */
 const RoomTimes *rooms_when(Rooms *rooms, const NodeSet *usable, const NodeRoom *need, Time base);
 
+static inline bool same_room(const NodeRoom *a, const NodeRoom *b)
+{
+    return a->cpus == b->cpus && a->gpus == b->gpus && a->mem_mb == b->mem_mb && a->idle == b->idle;
+}
+
 /* Adds a node's room to a sum, and says whether the sum has reached `least`. */
 static inline bool room_completes(Totals *sum, const NodeRoom *room, const Totals *least)
 {

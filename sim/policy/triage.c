@@ -9,9 +9,16 @@ typedef struct {
 
 typedef struct {
     uint64_t epoch;
-    int turns;       /* at most, in the whole cycle */
-    uint32_t groups; /* that plan a later job of this user */
+    int turns;       /* at most */
+    uint32_t groups; /* that plan a later job of this user, which the quota may shut out */
 } UserMemo;
+
+typedef struct {
+    uint8_t group;
+    bool could_start; /* when the cycle began */
+    bool near_quota;  /* its user's quota may be spent before it is done */
+    bool is_array;
+} Sorted;
 
 typedef struct {
     int hope;       /* no job of the group could start from the current place up to this one */
@@ -28,8 +35,9 @@ struct Triage {
     GArray *shapes, *users; /* memos by id */
     bool grouped;           /* else all jobs are in group 0 */
     Group groups[MAX_GROUPS];
-    uint32_t live;     /* the groups that may still have something to plan */
-    uint8_t *group_at; /* by place, where `grouped` */
+    uint32_t live;  /* the groups that may still have something to plan */
+    GArray *sorted; /* of Sorted, by place, where `grouped` */
+    int end;        /* no job from here on could start */
     /* The distinct sets of usable nodes in the queue, and their groups. */
     const NodeSet *sets[MAX_GROUPS];
     uint8_t set_group[MAX_GROUPS];
@@ -46,7 +54,7 @@ Triage *triage_new(Engine *engine, const Queue *queue, Plan *plan, Quotas *quota
                        max_tested,
                        .shapes = g_array_new(FALSE, TRUE, sizeof(ShapeMemo)),
                        .users = g_array_new(FALSE, TRUE, sizeof(UserMemo)),
-                       .group_at = g_new(uint8_t, max_tested)};
+                       .sorted = g_array_new(FALSE, FALSE, sizeof(Sorted))};
     return triage;
 }
 
@@ -54,7 +62,7 @@ void triage_free(Triage *triage)
 {
     g_array_unref(triage->shapes);
     g_array_unref(triage->users);
-    g_free(triage->group_at);
+    g_array_unref(triage->sorted);
     g_free(triage);
 }
 
@@ -112,83 +120,104 @@ static int see_set(Triage *triage, const NodeSet *nodes)
     return own;
 }
 
-/* An array takes a turn for each task that starts or is promised a start. */
-static int most_turns(const Entry *entry)
+static Sorted *sorted_at(const Triage *triage, int at)
 {
-    return entry->next_task ? entry->array->live - entry->array->running : 1;
+    return &g_array_index(triage->sorted, Sorted, at);
 }
 
-/* Groups meet in the cycle's counts, so they are independent only if it cannot run out of tests or
- * of stretches. */
-static bool find_groups(Triage *triage)
+/* An array takes a turn for each task that starts or is promised a start. */
+static int most_turns(const Triage *triage, const Entry *entry, const Sorted *sorted)
 {
-    const Queue *queue = triage->queue;
+    int tasks = sorted->is_array ? entry->array->live - entry->array->running : 1;
+    return sorted->could_start
+               ? tasks
+               : MIN(tasks, MAX(1, triage->engine->site->backfill.max_job_array_resv));
+}
+
+/* Groups meet in the cycle's counts, so they are independent only as far as it cannot run out of
+ * tests or of stretches. */
+static int64_t turns_before_limit(const Triage *triage)
+{
     const BackfillSettings *settings = &triage->engine->site->backfill;
-    if (queue->count >= triage->max_tested || settings->max_job_part ||
-        settings->job_part_count_reserve || settings->one_resv_per_job ||
+    if (settings->max_job_part || settings->job_part_count_reserve || settings->one_resv_per_job ||
         triage->engine->site->preempt.type != PREEMPT_TYPE_NONE)
-        return false;
-    int64_t turns = 0;
-    int quota = settings->max_job_user ? settings->max_job_user : UNLIMITED;
+        return 0;
+    bool table_suffices =
+        2 + settings->window_s / MAX(1, settings->resolution_s) < settings->node_space_size;
+    return table_suffices ? triage->max_tested
+                          : MIN(triage->max_tested, settings->node_space_size / 2);
+}
+
+static bool find_groups(Triage *triage, int end)
+{
+    const BackfillSettings *settings = &triage->engine->site->backfill;
+    int64_t turns_left = turns_before_limit(triage);
+    int cap = settings->max_job_user ? settings->max_job_user : UNLIMITED,
+        quota = quotas_per_user(triage->quotas);
     triage->set_count = 0;
-    for (int at = 0; at < queue->count; at++) {
-        const Ticket *ticket = queue->tickets[at];
+    g_array_set_size(triage->sorted, end);
+    for (int at = 0; at < end; at++) {
+        const Ticket *ticket = triage->queue->tickets[at];
         int set = see_set(triage, ticket->shape->needs->usable);
         if (set < 0 || ticket->entry->next_component)
             return false;
-        triage->group_at[at] = set;
+        Sorted *sorted = sorted_at(triage, at);
+        *sorted = (Sorted){set, could_start(triage, ticket), .is_array = ticket->entry->next_task};
         UserMemo *user = user_memo(triage, ticket->contract->user);
-        int before = MIN(user->turns, quota);
-        user->turns += most_turns(ticket->entry);
-        turns += MIN(user->turns, quota) - before;
+        int before = MIN(user->turns, cap);
+        user->turns += most_turns(triage, ticket->entry, sorted);
+        sorted->near_quota = user->turns > quota;
+        if ((turns_left -= MIN(user->turns, cap) - before) <= 0)
+            return false;
     }
-    for (int at = 0; at < queue->count; at++)
-        triage->group_at[at] = triage->set_group[triage->group_at[at]];
-    return turns < triage->max_tested &&
-           MIN(1 + 2 * turns, 1 + settings->window_s / MAX(1, settings->resolution_s)) <
-               settings->node_space_size;
+    return true;
 }
 
 /* Only planning tells how many turns an array takes. That must be known if its user's quota could
  * then shut out a job that another group plans. */
 static void find_live_groups(Triage *triage)
 {
-    int quota = quotas_per_user(triage->quotas);
     triage->live = 0;
-    for (int at = triage->queue->count; at--;) {
-        const Ticket *ticket = triage->queue->tickets[at];
-        Group *group = &triage->groups[triage->group_at[at]];
-        uint32_t bit = 1U << triage->group_at[at];
-        UserMemo *user = user_memo(triage, ticket->contract->user);
-        bool counts = user->turns > quota && (user->groups & ~bit) && ticket->entry->next_task;
-        if (counts)
-            group->plan_until = MAX(group->plan_until, at);
-        if (!(triage->live & bit) && (counts || could_start(triage, ticket)))
+    for (int number = 0; number < triage->set_count; number++)
+        triage->groups[number] = (Group){0, -1};
+    for (int at = (int)triage->sorted->len; at--;) {
+        Sorted *sorted = sorted_at(triage, at);
+        sorted->group = triage->set_group[sorted->group];
+        uint32_t bit = 1U << sorted->group;
+        triage->live |= sorted->could_start ? bit : 0;
+        if (!sorted->is_array && !sorted->near_quota)
+            continue;
+        UserMemo *user = user_memo(triage, triage->queue->tickets[at]->contract->user);
+        if (sorted->is_array && (user->groups & ~bit)) {
+            triage->groups[sorted->group].plan_until =
+                MAX(triage->groups[sorted->group].plan_until, at);
             triage->live |= bit;
-        user->groups |= triage->live & bit;
+        }
+        user->groups |= sorted->near_quota ? triage->live & bit : 0;
     }
 }
 
-static bool is_in(const Triage *triage, int at, int group)
+static bool is_hope(Triage *triage, int at, int group)
 {
-    return !triage->grouped || triage->group_at[at] == group;
+    if (triage->grouped &&
+        !(sorted_at(triage, at)->could_start && sorted_at(triage, at)->group == group))
+        return false;
+    return could_start(triage, triage->queue->tickets[at]);
 }
 
 static bool has_hope(Triage *triage, int number, int from)
 {
-    const Queue *queue = triage->queue;
     Group *group = &triage->groups[number];
-    int at = MAX(group->hope, from);
-    while (at < queue->count &&
-           !(is_in(triage, at, number) && could_start(triage, queue->tickets[at])))
-        at++;
-    group->hope = at;
-    return at < queue->count;
+    group->hope = MAX(group->hope, from);
+    while (group->hope < triage->end && !is_hope(triage, group->hope, number))
+        group->hope++;
+    return group->hope < triage->end;
 }
 
 void triage_think_again(Triage *triage)
 {
     triage->epoch++;
+    triage->end = triage->queue->count;
     triage->grouped = false;
     triage->live = 1;
     triage->groups[0] = (Group){0, -1};
@@ -197,18 +226,18 @@ void triage_think_again(Triage *triage)
 void triage_begin(Triage *triage)
 {
     triage_think_again(triage);
-    if (!has_hope(triage, 0, 0) || !find_groups(triage))
-        return;
-    int first_hope = triage->groups[0].hope;
-    for (int number = 0; number < triage->set_count; number++)
-        triage->groups[number] = (Group){first_hope, -1};
-    triage->grouped = true;
-    find_live_groups(triage);
+    while (triage->end && !could_start(triage, triage->queue->tickets[triage->end - 1]))
+        triage->end--;
+    triage->grouped = triage->end > 1 && find_groups(triage, triage->end);
+    if (triage->grouped)
+        find_live_groups(triage);
 }
 
 Advice triage_advise(Triage *triage, int at)
 {
-    int number = triage->grouped ? triage->group_at[at] : 0;
+    if (at >= triage->end)
+        return TRIAGE_STOP;
+    int number = triage->grouped ? sorted_at(triage, at)->group : 0;
     uint32_t bit = 1U << number;
     if ((triage->live & bit) &&
         (at <= triage->groups[number].plan_until || has_hope(triage, number, at)))

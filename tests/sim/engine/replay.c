@@ -1,18 +1,18 @@
 #include "tests/sim/engine/replay.h"
 
-const char *replay_file(const char *slurm_conf, const char *trace, const char *options)
+static const char *run(const char *slurm_conf, const char *path, const char *options)
 {
     scratch_file("slurm.conf", slurm_conf);
-    scratch_file("trace", trace);
-    Outcome outcome = shell(
-        "gresim run $SCRATCH/trace --config $SCRATCH --force --out $SCRATCH/run.db %s", options);
+
+    Outcome outcome =
+        shell("gresim run %s --config $SCRATCH --force --out $SCRATCH/run.db %s", path, options);
     CHECK_TEXT(outcome.err, "");
     const char *database = scratch_path("run.db");
     CHECK_TEXT(query(database, "SELECT kind, detail FROM anomalies WHERE severity = 'error'"), "");
     return database;
 }
 
-const char *replay(const char *slurm_conf, const char *jobs, const char *options)
+const char *trace_of(const char *jobs)
 {
     g_auto(GStrv) lines = g_strsplit(jobs, "\n", -1);
     g_autoptr(GString) trace = g_string_new(NULL);
@@ -25,7 +25,17 @@ const char *replay(const char *slurm_conf, const char *jobs, const char *options
             i + 1, g_ascii_strtoll(EPOCH, NULL, 10) + g_ascii_strtoll(words[0], NULL, 10), words[1],
             words[2], words[3]);
     }
-    return replay_file(slurm_conf, trace->str, options);
+    return scratch_file("trace", trace->str);
+}
+
+const char *replay(const char *slurm_conf, const char *jobs, const char *options)
+{
+    return run(slurm_conf, trace_of(jobs), options);
+}
+
+const char *replay_file(const char *slurm_conf, const char *trace, const char *options)
+{
+    return run(slurm_conf, scratch_file("trace", trace), options);
 }
 
 static const char *for_each_job(const char *database, const char *expression)

@@ -19,7 +19,10 @@
 #define EPOCH "1767571200"
 
 /* `jobs` has a line "SUBMIT RUNTIME USER OPTIONS" for each job, whose id is the line's number.
- * Other files of the site are taken from the scratch folder. Returns the database. */
+ * Returns the path of a trace of them. */
+const char *trace_of(const char *jobs);
+
+/* Other files of the site are taken from the scratch folder. Returns the database. */
 const char *replay(const char *slurm_conf, const char *jobs, const char *options);
 
 /* Likewise for a trace in any format. */

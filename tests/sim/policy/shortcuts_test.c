@@ -1,0 +1,94 @@
+/* Shortcuts change no decision: random sites and workloads give the same run without them. */
+#include "tests/sim/engine/replay.h"
+
+#define PICK(dice, ...) pick(dice, (const char *const[]){__VA_ARGS__, NULL})
+
+static const char *pick(GRand *dice, const char *const *choices)
+{
+    return choices[g_rand_int_range(dice, 0, (int)g_strv_length((char **)choices))];
+}
+
+static char *random_site(GRand *dice)
+{
+    GString *conf = g_string_new(
+        CORES_AND_MEMORY
+        "GresTypes=gpu\nLicenses=solver:3\nAccountingStorageTRES=gres/gpu\n"
+        "AccountingStorageEnforce=limits,qos\nPriorityCalcPeriod=1\n"
+        "NodeName=a[1-3] Sockets=2 CoresPerSocket=4 RealMemory=8000 Gres=gpu:a:4\n"
+        "NodeName=b[1-2] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=16000 Gres=gpu:b:2 "
+        "Weight=5\n"
+        "NodeName=c[1-5] Sockets=2 CoresPerSocket=4 RealMemory=8000\n"
+        "PartitionName=cpu Nodes=c[1-5] Default=YES\nPartitionName=gpu Nodes=a[1-3],b[1-2]\n"
+        "PartitionName=urgent Nodes=a1,c[1-2] PriorityTier=5 PreemptMode=OFF\n");
+    g_string_append_printf(conf, "SchedulerParameters=bf_interval=60%s",
+                           PICK(dice, "", ",bf_window=60", ",bf_window=120,bf_resolution=300"));
+    g_string_append(conf,
+                    PICK(dice, "\n", ",bf_max_job_user=3\n",
+                         ",bf_max_job_user=6,bf_max_job_array_resv=3\n", ",bf_max_job_test=12\n",
+                         ",bf_window_linear=300,default_queue_depth=4\n"));
+    g_string_append(conf, PICK(dice, "",
+                               "PriorityType=priority/"
+                               "multifactor\nPriorityWeightAge=100\nPriorityWeightFairshare="
+                               "1000\nPriorityWeightJobSize=500\n"));
+    g_string_append(conf, PICK(dice, "", "", "",
+                               "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\n",
+                               "PreemptType=preempt/qos\nPreemptMode=CANCEL\n"));
+    g_string_append(conf, PICK(dice, "", "TopologyPlugin=topology/tree\n"));
+    scratch_file("topology.conf", "SwitchName=s0 Nodes=a[1-3],c[1-2]\nSwitchName=s1 "
+                                  "Nodes=b[1-2],c[3-5]\nSwitchName=top Switches=s[0-1]\n");
+    g_autofree char *accounts = g_strdup_printf(
+        "QOS - 'normal'\nQOS - 'high':Priority=9:Preempt=+normal:MaxJobsPerUser=2\nCluster - "
+        "'c':QOS='normal,high'\nParent - 'root'\n"
+        "Account - 'lab':Fairshare=1%s\nParent - 'lab'\nUser - 'ann'\nUser - 'bob'\nUser - 'eve'\n",
+        PICK(dice, "", ":GrpTRES=gres/gpu=9", ":GrpTRES=node=7", ":MaxJobs=5",
+             ":GrpTRESRunMins=cpu=2000"));
+    scratch_file("accounts.cfg", accounts);
+    return g_string_free(conf, FALSE);
+}
+
+static char *random_jobs(GRand *dice)
+{
+    GString *jobs = g_string_new(NULL);
+    for (int job = 1, now = 0; job <= 120; job++) {
+        int minutes = g_rand_int_range(dice, 1, 60);
+        now += g_rand_int_range(dice, 0, 90);
+        g_string_append_printf(jobs, "%d %d", now, g_rand_int_range(dice, 1, 60 * minutes + 30));
+        g_string_append_printf(jobs, " %s -t%d ", PICK(dice, "ann", "bob", "eve"), minutes);
+        g_string_append(jobs, PICK(dice, "-c1", "-c2 --mem=5000", "-c6", "-n12", "-N3 --exclusive",
+                                   "-p gpu --gres=gpu:a:1", "-p gpu --gres=gpu:a:3 -c4",
+                                   "-p gpu --gres=gpu:b:1 -c2", "-p gpu -N2 --gres=gpu:b:2",
+                                   "-p gpu --gpus=a:6", "-p urgent -c4"));
+        g_string_append(jobs, PICK(dice, "", "", "", "", "", " --array=1-6", " --array=1-5%2",
+                                   " --qos=high", " -L solver:2", " --time-min=1"));
+        g_string_append_c(jobs, '\n');
+    }
+    return g_string_free(jobs, FALSE);
+}
+
+static const char *whole_run(const char *conf, const char *jobs, const char *options)
+{
+    scratch_file("slurm.conf", conf);
+    CHECK_TEXT(shell("gresim run %s --config $SCRATCH --force --out $SCRATCH/run.db %s",
+                     trace_of(jobs), options)
+                   .err,
+               "");
+    return query(scratch_path("run.db"), "SELECT * FROM jobs; SELECT * FROM placements; SELECT * "
+                                         "FROM anomalies; SELECT * FROM pending_reasons");
+}
+
+TEST(shortcuts, change_nothing)
+{
+    const char *wanted = g_getenv("SEEDS");
+    int seeds = wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : 24;
+    for (int seed = 1; seed <= seeds; seed++) {
+        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autofree char *conf = random_site(dice), *jobs = random_jobs(dice);
+        const char *policy = PICK(dice, "", "", "", "--set release_delay=20", "--policy easy",
+                                  "--policy conservative", "--policy fcfs");
+        g_autofree char *plain = g_strconcat(policy, " --no-shortcuts", NULL);
+        const char *quick = whole_run(conf, jobs, policy);
+        CHECK_CONTAINS(quick, "|COMPLETED|");
+        int differing_seed = strcmp(quick, whole_run(conf, jobs, plain)) != 0 ? seed : 0;
+        CHECK_INT(differing_seed, 0);
+    }
+}
