@@ -27,7 +27,7 @@ static bool could_serve(const NodeKind *kind, const Ask *ask)
     for (int i = 0; i < request->gres_count; i++)
         if (capacity_for(kind, &request->gres[i]) < ask_gres_per_node(ask, &request->gres[i]))
             return false;
-    return kind->cores * kind->threads_per_core >= ask_cpus_per_node(ask) &&
+    return (int64_t)kind->cores * kind->threads_per_core >= ask_cpus_per_node(ask) &&
            (ask->mem.basis != MEM_PER_NODE || !request->mem.basis ||
             ask->mem.mb <= kind->mem_mb - kind->spec_mem_mb);
 }

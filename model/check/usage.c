@@ -99,7 +99,8 @@ static void add_bound(Usage *usage, Regime *regime, Meter key, const char *owner
         return;
     Meter *meter = g_hash_table_lookup(usage->meters, &key);
     if (!meter) {
-        meter = g_memdup(&key, sizeof key);
+        meter = g_new(Meter, 1);
+        *meter = key;
         read_tres(meter);
         if (meter->resource == RESOURCE_NODE)
             meter->jobs_on_node = g_new0(int, usage->site->cluster.node_count);
@@ -145,7 +146,8 @@ const Regime *usage_regime(Usage *usage, const JobRun *run)
     Regime *regime = g_hash_table_lookup(usage->regimes, &key);
     if (regime)
         return regime;
-    regime = g_memdup(&key, sizeof key);
+    regime = g_new(Regime, 1);
+    *regime = key;
     regime->bounds = g_array_new(FALSE, FALSE, sizeof(Bound));
     for (int i = 0; i < accounts->qos_count; i++)
         if (g_strcmp0(accounts->qos[i].name, run->partition->qos) == 0)

@@ -192,12 +192,12 @@ TEST(check, a_limit_on_nodes_counts_a_shared_node_once)
     START("-q narrow", "n2 CPU_IDs=0", "limit-exceeded");
 }
 
-static const char *backfill(const char *options, const char *rows)
+static const char *backfill(Time reserved, const char *options, const char *rows)
 {
     static char raised[64];
     g_autoptr(Stage) stage = stage_new("\nSchedulerParameters=bf_resolution=60", NULL);
     g_autoptr(NodeSet) held = cluster_parse_nodes(&stage->site->cluster, "n1", NULL);
-    stage->observer.planned(stage->checker, 0, stage_job(stage, "-N1 -n6"), 600, held);
+    stage->observer.planned(stage->checker, 0, stage_job(stage, "-N1 -n6"), reserved, held);
     JobRun *run = stage_place(stage, stage_job(stage, options), rows);
     run->starter = STARTED_BY_BACKFILL;
     g_strlcpy(raised, stage_begin(stage, run), sizeof raised);
@@ -206,10 +206,11 @@ static const char *backfill(const char *options, const char *rows)
 
 TEST(check, backfill_delay)
 {
-    CHECK_TEXT(backfill("-n3 -t 12", "n1 CPU_IDs=0-2"), "backfill-delay");
-    CHECK_TEXT(backfill("-n3 -t 11", "n1 CPU_IDs=0-2"), "");
-    CHECK_TEXT(backfill("-n3 -t 12", "n2 CPU_IDs=0-2"), "");
-    CHECK_TEXT(backfill("-n2 -t 12", "n1 CPU_IDs=0-1"), "");
+    CHECK_TEXT(backfill(600, "-n3 -t 12", "n1 CPU_IDs=0-2"), "backfill-delay");
+    CHECK_TEXT(backfill(600, "-n3 -t 11", "n1 CPU_IDs=0-2"), "");
+    CHECK_TEXT(backfill(600, "-n3 -t 12", "n2 CPU_IDs=0-2"), "");
+    CHECK_TEXT(backfill(DAY_S, "-n3 -t 2-0", "n1 CPU_IDs=0-2"), "");
+    CHECK_TEXT(backfill(600, "-n2 -t 12", "n1 CPU_IDs=0-1"), "");
 }
 
 TEST(check, a_note_that_recurs_is_counted)
