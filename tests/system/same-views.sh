@@ -2,7 +2,7 @@
 # The same inputs give the same run with gcc and clang, in any locale and time zone.
 . tests/system/common
 
-make -s -j"$(nproc)" BUILD=build/clang CC=clang CFLAGS=-O2 WERROR=-Werror
+make -s -j"$(nproc)" BUILD=build/by-clang CC=clang CFLAGS=-O2 WERROR=-Werror
 localedef -i tr_TR -f UTF-8 "$scratch/tr_TR.UTF-8"
 
 # results COMMAND...: what that gresim makes of the example and of a busy generated trace.
@@ -24,7 +24,7 @@ results() {
 }
 
 results env LC_ALL=C TZ=UTC gresim >"$scratch/expected"
-results build/clang/gresim | cmp - "$scratch/expected" || fail "clang's build differs"
+results build/by-clang/gresim | cmp - "$scratch/expected" || fail "clang's build differs"
 results env LOCPATH="$scratch" LC_ALL=tr_TR.UTF-8 TZ=Pacific/Chatham taskset -c 0 gresim |
     cmp - "$scratch/expected" || fail "another locale, zone or number of cores differs"
 echo "$(wc -l <"$scratch/expected") lines agree"
