@@ -18,12 +18,10 @@ typedef struct {
     bool could_start; /* when the cycle began */
     bool near_quota;  /* its user's quota may be spent before it is done */
     bool is_array;
+ bool spends_quota; /* an array, ahead of such a job of its user in another group */
 } Sorted;
 
-typedef struct {
-    int hope;       /* no job of the group could start from the current place up to this one */
-    int plan_until; /* up to here it is planned in any case */
-} Group;
+
 
 struct Triage {
     Engine *engine;
@@ -34,7 +32,7 @@ struct Triage {
     uint64_t epoch;
     GArray *shapes, *users; /* memos by id */
     bool grouped;           /* else all jobs are in group 0 */
-    Group groups[MAX_GROUPS];
+    int hope[MAX_GROUPS]; /* by group: nothing from the current place up to this one matters */
     uint32_t live;  /* the groups that may still have something to plan */
     GArray *sorted; /* of Sorted, by place, where `grouped` */
     int end;        /* no job from here on could start */
@@ -178,8 +176,7 @@ static bool find_groups(Triage *triage, int end)
 static void find_live_groups(Triage *triage)
 {
     triage->live = 0;
-    for (int number = 0; number < triage->set_count; number++)
-        triage->groups[number] = (Group){0, -1};
+    memset(triage->hope, 0, sizeof triage->hope);
     for (int at = (int)triage->sorted->len; at--;) {
         Sorted *sorted = sorted_at(triage, at);
         sorted->group = triage->set_group[sorted->group];
@@ -188,30 +185,31 @@ static void find_live_groups(Triage *triage)
         if (!sorted->is_array && !sorted->near_quota)
             continue;
         UserMemo *user = user_memo(triage, triage->queue->tickets[at]->contract->user);
-        if (sorted->is_array && (user->groups & ~bit)) {
-            triage->groups[sorted->group].plan_until =
-                MAX(triage->groups[sorted->group].plan_until, at);
-            triage->live |= bit;
-        }
+        sorted->spends_quota = sorted->is_array && (user->groups & ~bit);
+        triage->live |= sorted->spends_quota ? bit : 0;
         user->groups |= sorted->near_quota ? triage->live & bit : 0;
     }
 }
 
 static bool is_hope(Triage *triage, int at, int group)
 {
-    if (triage->grouped &&
-        !(sorted_at(triage, at)->could_start && sorted_at(triage, at)->group == group))
+    const Ticket *ticket = triage->queue->tickets[at];
+    if (!triage->grouped)
+        return could_start(triage, ticket);
+    const Sorted *sorted = sorted_at(triage, at);
+    if (sorted->group != group)
         return false;
-    return could_start(triage, triage->queue->tickets[at]);
+    if (sorted->spends_quota)
+        return !quotas_are_spent(triage->quotas, ticket->contract);
+    return sorted->could_start && could_start(triage, ticket);
 }
 
-static bool has_hope(Triage *triage, int number, int from)
+static bool has_hope(Triage *triage, int group, int from)
 {
-    Group *group = &triage->groups[number];
-    group->hope = MAX(group->hope, from);
-    while (group->hope < triage->end && !is_hope(triage, group->hope, number))
-        group->hope++;
-    return group->hope < triage->end;
+    int at = MAX(triage->hope[group], from);
+    while (at < triage->end && !is_hope(triage, at, group))
+        at++;
+    return (triage->hope[group] = at) < triage->end;
 }
 
 void triage_think_again(Triage *triage)
@@ -220,7 +218,7 @@ void triage_think_again(Triage *triage)
     triage->end = triage->queue->count;
     triage->grouped = false;
     triage->live = 1;
-    triage->groups[0] = (Group){0, -1};
+    triage->hope[0] = 0;
 }
 
 void triage_begin(Triage *triage)
@@ -240,7 +238,7 @@ Advice triage_advise(Triage *triage, int at)
     int number = triage->grouped ? sorted_at(triage, at)->group : 0;
     uint32_t bit = 1U << number;
     if ((triage->live & bit) &&
-        (at <= triage->groups[number].plan_until || has_hope(triage, number, at)))
+        has_hope(triage, number, at))
         return TRIAGE_PLAN;
     triage->live &= ~bit;
     return triage->live ? TRIAGE_PASS_OVER : TRIAGE_STOP;
