@@ -18,10 +18,8 @@ typedef struct {
     bool could_start; /* when the cycle began */
     bool near_quota;  /* its user's quota may be spent before it is done */
     bool is_array;
- bool spends_quota; /* an array, ahead of such a job of its user in another group */
+    bool spends_quota; /* an array, ahead of such a job of its user in another group */
 } Sorted;
-
-
 
 struct Triage {
     Engine *engine;
@@ -32,10 +30,10 @@ struct Triage {
     uint64_t epoch;
     GArray *shapes, *users; /* memos by id */
     bool grouped;           /* else all jobs are in group 0 */
-    int hope[MAX_GROUPS]; /* by group: nothing from the current place up to this one matters */
-    uint32_t live;  /* the groups that may still have something to plan */
-    GArray *sorted; /* of Sorted, by place, where `grouped` */
-    int end;        /* no job from here on could start */
+    int hope[MAX_GROUPS];   /* by group: nothing from the current place up to this one matters */
+    uint32_t live;          /* the groups that may still have something to plan */
+    GArray *sorted;         /* of Sorted, by place, where `grouped` */
+    int end;                /* no job from here on could start */
     /* The distinct sets of usable nodes in the queue, and their groups. */
     const NodeSet *sets[MAX_GROUPS];
     uint8_t set_group[MAX_GROUPS];
@@ -237,8 +235,7 @@ Advice triage_advise(Triage *triage, int at)
         return TRIAGE_STOP;
     int number = triage->grouped ? sorted_at(triage, at)->group : 0;
     uint32_t bit = 1U << number;
-    if ((triage->live & bit) &&
-        has_hope(triage, number, at))
+    if ((triage->live & bit) && has_hope(triage, number, at))
         return TRIAGE_PLAN;
     triage->live &= ~bit;
     return triage->live ? TRIAGE_PASS_OVER : TRIAGE_STOP;
