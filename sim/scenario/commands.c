@@ -185,23 +185,24 @@ static const struct {
     {"scontrol show hostlistsorted", 1, 1, show_sorted_hostlist},
 };
 
-/* The words that follow the name, or NULL if they do not begin with it. */
-static const char *const *after_name(const char *const *words, const char *name)
+/* How many words the name has; or 0 if the words do not begin with it. */
+static int name_length(const char *const *words, const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, " ", -1);
-    for (char **part = parts; *part; part++, words++)
-        if (!*words || g_ascii_strcasecmp(*words, *part) != 0)
-            return NULL;
-    return words;
+    int length = 0;
+    for (; parts[length]; length++)
+        if (!words[length] || g_ascii_strcasecmp(words[length], parts[length]) != 0)
+            return 0;
+    return length;
 }
 
 bool session_command(Session *session, const char *const *words, GError **error)
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        const char *const *arguments = after_name(words, commands[i].name);
+        const char *const *arguments = words + name_length(words, commands[i].name);
         g_string_append_printf(known, "%s%s", i ? ", " : "", commands[i].name);
-        if (!arguments)
+        if (arguments == words)
             continue;
         int count = (int)g_strv_length((char **)arguments);
         if (count < commands[i].min_arguments || count > commands[i].max_arguments)
