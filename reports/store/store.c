@@ -2,24 +2,11 @@
 
 #include "model/version.h"
 #include "reports/output.h"
-#include "reports/store/job_rows.h"
+#include "reports/store/batch.h"
 #include "reports/store/site_rows.h"
 
 /* The engine waits when the writer is this far behind, so memory does not follow the history. */
-enum { BATCH_JOBS = 1024, BATCH_COUNT = 8 };
-enum { CACHE_LINE = 64 };
-
-/* Owns its stints, and the run's refusal and reason times. */
-typedef struct {
-    JobRun run;
-    Stint *last;
-} FinishedJob;
-
-typedef struct {
-    int count;
-    bool is_last;
-    FinishedJob jobs[BATCH_JOBS];
-} Batch;
+enum { BATCH_COUNT = 4 };
 
 struct Store {
     StoreOptions options;
@@ -47,28 +34,13 @@ static void stints_free(void *last)
     }
 }
 
-static void batch_clear(Batch *batch)
-{
-    for (FinishedJob *job = batch->jobs; job < batch->jobs + batch->count; job++) {
-        stints_free(job->last);
-        g_free((char *)job->run.refusal);
-        g_free((ReasonTime *)job->run.reason_times);
-    }
-    batch->count = 0;
-}
-
 static void write_batch(JobRows *rows, const Batch *batch)
 {
     for (int i = 0; i < batch->count; i++) {
-        /* The jobs are in another core's cache, and waiting for them took a quarter of the time. */
-        const FinishedJob *near = &batch->jobs[MIN(i + 2, batch->count - 1)],
-                          *far = &batch->jobs[MIN(i + 4, batch->count - 1)];
-        const char *const next[] = {(const char *)far->run.job, (const char *)far->last,
-                                    (const char *)far->run.reason_times,
-                                    near->last ? (const char *)near->last->placement : NULL};
-        for (size_t k = 0; k < G_N_ELEMENTS(next); k++)
-            for (int offset = 0; next[k] && offset < 3 * CACHE_LINE; offset += CACHE_LINE)
-                __builtin_prefetch(next[k] + offset);
+        /* The trace is far larger than any cache. */
+        const Job *soon = batch->jobs[MIN(i + 4, batch->count - 1)].run.job;
+        __builtin_prefetch(soon);
+        __builtin_prefetch(&soon->outcome);
         job_rows_write(rows, &batch->jobs[i].run, batch->jobs[i].last);
     }
 }
@@ -104,7 +76,7 @@ static void stop_writing(Store *store)
     g_async_queue_push(store->full, store->filling);
     g_thread_join(g_steal_pointer(&store->thread));
     for (int i = 0; i < BATCH_COUNT; i++)
-        batch_clear(&store->batches[i]);
+        g_free(store->batches[i].space);
 }
 
 Store *store_open(const StoreOptions *options, const Site *site, const Trace *trace, GError **error)
@@ -191,16 +163,13 @@ static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
     store->first_submit = MIN(store->first_submit, run->job->submit);
     store->last_end = MAX(store->last_end, run->start == TIME_NEVER ? run->job->submit : run->end);
 
-    FinishedJob *job = &store->filling->jobs[store->filling->count++];
-    *job = (FinishedJob){*run, take_stints(store, run)};
-    job->run.refusal = g_strdup(run->refusal);
-    job->run.reason_times =
-        g_memdup(run->reason_times, (guint)run->reason_time_count * sizeof(ReasonTime));
-    if (store->filling->count == BATCH_JOBS) {
+    Stint *last = take_stints(store, run);
+    while (!batch_add(store->filling, run, last)) {
         g_async_queue_push(store->full, store->filling);
-        /* Memory is freed fastest by the thread that took it. */
-        batch_clear(store->filling = g_async_queue_pop(store->empty));
+        store->filling = g_async_queue_pop(store->empty);
+        batch_empty(store->filling);
     }
+    stints_free(last);
 }
 
 Observer store_observer(Store *store)

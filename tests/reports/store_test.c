@@ -123,3 +123,12 @@ TEST(store, gives_back_the_site_and_the_jobs)
     CHECK_INT(trace->jobs[2].submit, MORNING + 20);
     CHECK_INT(trace->jobs[2].runtime_s, 3600);
 }
+
+TEST(store, takes_a_job_larger_than_a_batch)
+{
+    write_site_of_one_node("NodeName=w[1-4000] CPUs=1 RealMemory=1000\n");
+    write_jobs("0 10 ann -N1\n20 10 ann -N4000\n40 10 ann -N1\n");
+    CHECK_TEXT(query(run_into("run.db", "--policy fcfs"),
+                     "SELECT job_id, count(DISTINCT node) FROM placements GROUP BY 1"),
+               "1|1\n2|4000\n3|1\n");
+}
