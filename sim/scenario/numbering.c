@@ -54,7 +54,9 @@ bool session_read_numberings(Session *session, GError **error)
     const ConfigFile *section = scenario_section(session->scenario, "cpu-numbering");
     session->numberings =
         session_keep(session, g_new0(Numbering *, session->site->cluster.node_count));
-    g_auto(GStrv) lines = g_strsplit(section ? section->text : "", "\n", -1);
+    if (!section)
+        return true;
+    g_auto(GStrv) lines = g_strsplit(section->text, "\n", -1);
     for (int i = 0; lines[i]; i++)
         if (*g_strstrip(g_strdelimit(lines[i], "#", '\0')) &&
             !read_line(session, lines[i], error)) {

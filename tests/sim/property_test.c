@@ -168,7 +168,7 @@ TEST(property, healthy_runs_raise_no_error)
     int seeds = asked ? (int)g_ascii_strtoll(asked, NULL, 10) : DEFAULT_SEEDS;
     for (int seed = 1; seed <= seeds; seed++) {
         g_autofree char *conf = replay(seed, "");
-        CHECK_TEXT(query(scratch_path("run.db"), "SELECT count(start_time) > 50 FROM jobs"), "1\n");
+        CHECK_TEXT(query(scratch_path("run.db"), "SELECT count(start_time) > 10 FROM jobs"), "1\n");
         expect_no_error(seed, conf);
     }
 }

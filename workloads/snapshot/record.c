@@ -92,7 +92,7 @@ static int64_t gpus_in(const Record *record, const char *key)
         int64_t count = 1;
         if (g_strcmp0(*name, "gpu") != 0)
             continue;
-        parse_integer(parts[g_strv_length(parts) - 1], 0, MAX_GRES_UNITS * 65536, &count);
+        parse_integer(parts[g_strv_length(parts) - 1], 0, UNLIMITED, &count);
         gpus += count;
     }
     return gpus;
