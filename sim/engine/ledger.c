@@ -2,7 +2,7 @@
 
 static NodeUse *present(const NodeBook *book)
 {
-    return book->future->pdata[0];
+    return book->future[0];
 }
 
 Ledger *ledger_new(const Cluster *cluster)
@@ -14,13 +14,17 @@ Ledger *ledger_new(const Cluster *cluster)
     ledger->endings = g_array_new(FALSE, FALSE, sizeof(Ending));
     ledger->end_keys = g_array_new(FALSE, FALSE, sizeof(EndKey));
     ledger->completing = nodeset_new(cluster->node_count);
-    ledger->version = 1;
+    ledger->idle = g_new0(NodeUse *, cluster->kind_count);
+ ledger->version = 1;
     for (int node = 0; node < cluster->node_count; node++) {
         NodeBook *book = &ledger->books[node];
         book->lodgers = g_array_new(FALSE, FALSE, sizeof(Lodger));
-        book->future = g_ptr_array_new_with_free_func((GDestroyNotify)node_use_free);
-        g_ptr_array_add(book->future, node_use_new(cluster, node));
-        book->future_known = 1;
+        NodeUse **idle = &ledger->idle[cluster->nodes[node].kind - cluster->kinds];
+        book->idle = *idle = *idle ? *idle : node_use_new(cluster, node);
+        book->future = g_new(NodeUse *, 1);
+        book->future[0] = node_use_new(cluster, node);
+        book->future_count = book->future_known = 1;
+        book->last_end = INT64_MAX;
         ledger->occupancy[node] = present(book);
     }
     return ledger;
@@ -30,8 +34,13 @@ void ledger_free(Ledger *ledger)
 {
     for (int node = 0; node < ledger->cluster->node_count; node++) {
         g_array_unref(ledger->books[node].lodgers);
-        g_ptr_array_unref(ledger->books[node].future);
+        for (int i = 0; i < ledger->books[node].future_count; i++)
+            node_use_free(ledger->books[node].future[i]);
+        g_free(ledger->books[node].future);
     }
+    for (int kind = 0; kind < ledger->cluster->kind_count; kind++)
+        g_clear_pointer(&ledger->idle[kind], node_use_free);
+    g_free(ledger->idle);
     g_array_unref(ledger->endings);
     g_array_unref(ledger->end_keys);
     g_free(ledger->completing);
@@ -42,7 +51,9 @@ void ledger_free(Ledger *ledger)
 
 static void note_change(Ledger *ledger, int node)
 {
-    ledger->books[node].future_known = 1;
+    NodeBook *book = &ledger->books[node];
+    book->future_known = 1;
+    book->last_end = book->lodgers->len ? g_array_index(book->lodgers, Lodger, book->lodgers->len - 1).end : INT64_MAX;
     ledger->journal[ledger->version++ % JOURNAL_SIZE] = node;
 }
 
@@ -119,9 +130,7 @@ void ledger_rebuild(Ledger *ledger, const Allocator *allocator)
 {
     for (int node = 0; node < ledger->cluster->node_count; node++) {
         NodeBook *book = &ledger->books[node];
-        NodeUse *idle = node_use_new(ledger->cluster, node);
-        node_use_copy(present(book), idle);
-        node_use_free(idle);
+        node_use_copy(present(book), book->idle);
         for (guint i = 0; i < book->lodgers->len; i++) {
             const Lodger *lodger = &g_array_index(book->lodgers, Lodger, i);
             alloc_restore(allocator, present(book), &lodger->entry->tenant, lodger->share);
@@ -130,16 +139,17 @@ void ledger_rebuild(Ledger *ledger, const Allocator *allocator)
     }
 }
 
-const NodeUse *ledger_future(Ledger *ledger, int node, int gone)
+void ledger_extend_future(Ledger *ledger, int node, int gone)
 {
     NodeBook *book = &ledger->books[node];
+    for (; book->future_count <= gone; book->future_count++) {
+        book->future = g_renew(NodeUse *, book->future, book->future_count + 1);
+        book->future[book->future_count] = node_use_new(ledger->cluster, node);
+    }
     for (; book->future_known <= gone; book->future_known++) {
-        if ((int)book->future->len == book->future_known)
-            g_ptr_array_add(book->future, node_use_new(ledger->cluster, node));
-        NodeUse *use = book->future->pdata[book->future_known];
+        NodeUse *use = book->future[book->future_known];
         const Lodger *leaving = &g_array_index(book->lodgers, Lodger, book->future_known - 1);
-        node_use_copy(use, book->future->pdata[book->future_known - 1]);
+        node_use_copy(use, book->future[book->future_known - 1]);
         node_use_remove(use, &leaving->entry->tenant, leaving->share);
     }
-    return book->future->pdata[gone];
 }

@@ -28,8 +28,10 @@ typedef struct {
 
 typedef struct {
     GArray *lodgers;   /* of Lodger, by `end` */
-    GPtrArray *future; /* of NodeUse: [k] is the node without its first k lodgers; [0] is now */
-    int future_known;  /* how many of those are up to date */
+    NodeUse **future; /* [k] is the node without its first k lodgers; [0] is now */
+    int future_count, future_known; /* how many there are, and how many are up to date */
+    EndKey last_end; /* of the lodgers, if any */
+    const NodeUse *idle;
     int completing;
 } NodeBook;
 
@@ -45,6 +47,7 @@ typedef struct {
     const Cluster *cluster;
     NodeBook *books;
     const NodeUse **occupancy;
+ NodeUse **idle; /* by kind of node */
     GArray *end_keys; /* of all jobs, in order */
     GArray *endings;  /* of Ending, in the same order */
     NodeSet *completing;
@@ -67,8 +70,15 @@ void ledger_mark_completing(Ledger *ledger, const Placement *placement, bool com
 /* Throws the nodes' counters away and counts the jobs again, as a restart does. */
 void ledger_rebuild(Ledger *ledger, const Allocator *allocator);
 
+void ledger_extend_future(Ledger *ledger, int node, int gone);
+
 /* The node once its first `gone` lodgers have left. */
-const NodeUse *ledger_future(Ledger *ledger, int node, int gone);
+static inline const NodeUse *ledger_future(Ledger *ledger, int node, int gone)
+{
+    if (gone >= ledger->books[node].future_known)
+        ledger_extend_future(ledger, node, gone);
+    return ledger->books[node].future[gone];
+}
 
 /* How many of the node's lodgers, or of all jobs, are expected to have ended by then. */
 static inline int ledger_lodgers_gone(const Ledger *ledger, int node, EndKey key)
@@ -78,6 +88,13 @@ static inline int ledger_lodgers_gone(const Ledger *ledger, int node, EndKey key
     for (guint i = 0; i < lodgers->len; i++)
         gone += g_array_index(lodgers, Lodger, i).end <= key;
     return gone;
+}
+
+/* The node once all that is expected to end by then has. */
+static inline const NodeUse *ledger_future_by(Ledger *ledger, int node, EndKey key)
+{
+    const NodeBook *book = &ledger->books[node];
+    return key >= book->last_end ? book->idle : ledger_future(ledger, node, ledger_lodgers_gone(ledger, node, key));
 }
 
 int ledger_endings_by(const Ledger *ledger, EndKey key);

@@ -49,11 +49,11 @@ void forecaster_free(Forecaster *forecaster)
 }
 
 /* A victim that is only suspended keeps its memory and GRES. */
-static const NodeUse *without_victims(const Search *search, int node, int gone, const NodeUse *use)
+static const NodeUse *without_victims(const Search *search, int node, EndKey cutoff, const NodeUse *use)
 {
     Forecaster *forecaster = search->forecaster;
     const GArray *lodgers = forecaster->ledger->books[node].lodgers;
-    for (guint i = gone; i < lodgers->len; i++) {
+    for (guint i = ledger_lodgers_gone(forecaster->ledger, node, cutoff); i < lodgers->len; i++) {
         const Lodger *lodger = &g_array_index(lodgers, Lodger, i);
         if (!preemption_allows(forecaster->engine->preemption, search->inquiry->ticket,
                                lodger->entry))
@@ -103,10 +103,9 @@ static bool fits_after(Search *search, EndKey cutoff)
     Totals sum = {0};
     bool enough = !forecaster->engine->shortcuts;
     NODESET_EACH (node, forecaster->candidates) {
-        int gone = ledger_lodgers_gone(forecaster->ledger, node, cutoff);
-        const NodeUse *use = ledger_future(forecaster->ledger, node, gone);
+        const NodeUse *use = ledger_future_by(forecaster->ledger, node, cutoff);
         if (inquiry->preempts && cutoff != PRESENT)
-            use = without_victims(search, node, gone, use);
+            use = without_victims(search, node, cutoff, use);
         forecaster->occupancy[node] = use;
         enough = enough || room_completes(&sum, node_use_room(use), least);
     }
@@ -143,7 +142,12 @@ static Time last_end_on_chosen(const Search *search, EndKey cutoff)
     const Forecaster *forecaster = search->forecaster;
     Time last = PRESENT;
     NODESET_EACH (node, search->chosen) {
-        const GArray *lodgers = forecaster->ledger->books[node].lodgers;
+        const NodeBook *book = &forecaster->ledger->books[node];
+        const GArray *lodgers = book->lodgers;
+        if (cutoff >= book->last_end && !search->inquiry->preempts) {
+            last = MAX(last, end_key_time(book->last_end));
+            continue;
+        }
         for (int i = ledger_lodgers_gone(forecaster->ledger, node, cutoff); i--;) {
             const Lodger *lodger = &g_array_index(lodgers, Lodger, i);
             if (!search->inquiry->preempts ||
@@ -160,6 +164,11 @@ static Time last_end_on_chosen(const Search *search, EndKey cutoff)
 /* Slurm does not test after every end. It lets jobs end in batches, whose reach from the first end
  * doubles, and closes a batch only on a job that matters and whose successor, on whichever node,
  * is out of reach. The further ahead, the more nodes it therefore has to choose from. */
+static bool any_ends_by(const Ledger *ledger, Time time)
+{
+    return ledger->end_keys->len && g_array_index(ledger->end_keys, EndKey, 0) <= end_key_by(time);
+}
+
 static Time grow(const Search *search, Time reach_s)
 {
     int growth_s = search->forecaster->engine->site->backfill.window_linear_s;
@@ -175,8 +184,8 @@ static Time fit_after_batches(Search *search, Time from, Time until)
 {
     const Ledger *ledger = search->forecaster->ledger;
     const EndKey *keys = (const EndKey *)ledger->end_keys->data;
-    int end = ledger_endings_by(ledger, end_key_by(until));
-    int at = next_that_matters(search, ledger_endings_by(ledger, end_key_by(from)), end);
+    int end = until == TIME_NEVER ? (int)ledger->end_keys->len : ledger_endings_by(ledger, end_key_by(until));
+    int at = next_that_matters(search, any_ends_by(ledger, from) ? ledger_endings_by(ledger, end_key_by(from)) : 0, end);
     if (at >= end)
         return TIME_NEVER;
     Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S,
@@ -197,11 +206,6 @@ static Time fit_after_batches(Search *search, Time from, Time until)
     return TIME_NEVER;
 }
 
-/* Whether a job is still there that should have ended. */
-static bool is_overdue(const Ledger *ledger, Time now)
-{
-    return ledger->end_keys->len && g_array_index(ledger->end_keys, EndKey, 0) <= end_key_by(now);
-}
 
 static const NodeSet *busy_nodes(Forecaster *forecaster, const NodeSet *open)
 {
@@ -225,7 +229,7 @@ Time forecast(Forecaster *forecaster, const Inquiry *inquiry, Time from, Time un
     bool is_now = from == engine->now;
     if (is_now && fits_after(&search, PRESENT))
         return from;
-    if ((!is_now || inquiry->preempts || is_overdue(engine->ledger, from)) &&
+    if ((!is_now || inquiry->preempts || any_ends_by(engine->ledger, from)) &&
         fits_after(&search, end_key_by(from)))
         return from;
     if (engine->site->backfill.busy_nodes)

@@ -91,16 +91,19 @@ static void update_now(Ledger *ledger, View *view, int node)
 
 static void update_when(Ledger *ledger, View *view, int node)
 {
-    const GArray *lodgers = ledger->books[node].lodgers;
-    int gone = 0;
-    while (gone <= (int)lodgers->len && !has_room(ledger_future(ledger, node, gone), &view->need))
-        gone++;
+    const NodeBook *book = &ledger->books[node];
     Tick *tick = &view->blocks[node / WORD_BITS].of[node % WORD_BITS];
-    if (gone == 0 || gone > (int)lodgers->len)
-        *tick = gone ? TICK_NEVER : TICK_NOW;
-    else
-        *tick =
-            tick_of(end_key_time(g_array_index(lodgers, Lodger, gone - 1).end), view->when.base);
+    if (has_room(ledger->occupancy[node], &view->need)) {
+        *tick = TICK_NOW;
+    } else if (!has_room(book->idle, &view->need) || !book->lodgers->len) {
+        *tick = TICK_NEVER;
+    } else {
+        
+        int count = (int)book->lodgers->len, gone = view->need.idle ? count : 1;
+        while (gone < count && !has_room(ledger_future(ledger, node, gone), &view->need))
+            gone++;
+        *tick = tick_of(end_key_time(g_array_index(book->lodgers, Lodger, gone - 1).end), view->when.base);
+    }
 }
 
 static inline void catch_up(Ledger *ledger, View *view, uint64_t *version,

@@ -18,7 +18,7 @@ typedef struct {
     bool could_start; /* when the cycle began */
     bool near_quota;  /* its user's quota may be spent before it is done */
     bool is_array;
-    bool spends_quota; /* an array, ahead of such a job of its user in another group */
+    uint32_t spends_quota_of; /* of an array: the other groups that have such a job of its user later */
 } Sorted;
 
 struct Triage {
@@ -183,8 +183,8 @@ static void find_live_groups(Triage *triage)
         if (!sorted->is_array && !sorted->near_quota)
             continue;
         UserMemo *user = user_memo(triage, triage->queue->tickets[at]->contract->user);
-        sorted->spends_quota = sorted->is_array && (user->groups & ~bit);
-        triage->live |= sorted->spends_quota ? bit : 0;
+        sorted->spends_quota_of = sorted->is_array ? user->groups & ~bit : 0;
+        triage->live |= sorted->spends_quota_of ? bit : 0;
         user->groups |= sorted->near_quota ? triage->live & bit : 0;
     }
 }
@@ -197,7 +197,7 @@ static bool is_hope(Triage *triage, int at, int group)
     const Sorted *sorted = sorted_at(triage, at);
     if (sorted->group != group)
         return false;
-    if (sorted->spends_quota)
+    if (sorted->spends_quota_of & triage->live)
         return !quotas_are_spent(triage->quotas, ticket->contract);
     return sorted->could_start && could_start(triage, ticket);
 }
