@@ -15,7 +15,7 @@ Ledger *ledger_new(const Cluster *cluster)
     ledger->end_keys = g_array_new(FALSE, FALSE, sizeof(EndKey));
     ledger->completing = nodeset_new(cluster->node_count);
     ledger->idle = g_new0(NodeUse *, cluster->kind_count);
- ledger->version = 1;
+    ledger->version = 1;
     for (int node = 0; node < cluster->node_count; node++) {
         NodeBook *book = &ledger->books[node];
         book->lodgers = g_array_new(FALSE, FALSE, sizeof(Lodger));
@@ -53,7 +53,9 @@ static void note_change(Ledger *ledger, int node)
 {
     NodeBook *book = &ledger->books[node];
     book->future_known = 1;
-    book->last_end = book->lodgers->len ? g_array_index(book->lodgers, Lodger, book->lodgers->len - 1).end : INT64_MAX;
+    book->last_end = book->lodgers->len
+                         ? g_array_index(book->lodgers, Lodger, book->lodgers->len - 1).end
+                         : INT64_MAX;
     ledger->journal[ledger->version++ % JOURNAL_SIZE] = node;
 }
 
@@ -62,14 +64,25 @@ static EndKey end_key_of(const Entry *entry)
     return end_key_by(entry->expected_end - 1) + 1 + entry->run.sequence % (1 << END_KEY_SHIFT);
 }
 
-/* Without branches, which a search like this would mispredict. */
+/* Backfill asks this several times for each job. Eight probes a round can be loaded side by side,
+ * where those of a binary search would each wait for the one before. */
 int ledger_endings_by(const Ledger *ledger, EndKey key)
 {
+    enum { WAYS = 8 };
     const EndKey *keys = (const EndKey *)ledger->end_keys->data;
     size_t low = 0, left = ledger->end_keys->len;
-    for (; left > 1; left -= left / 2)
-        low += left / 2 & -(size_t)(keys[low + left / 2 - 1] <= key);
-    return (int)low + (left && keys[low] <= key);
+    while (left >= WAYS) {
+        size_t step = left / WAYS, passed = 0;
+#pragma GCC unroll 8
+        for (size_t probe = 1; probe < WAYS; probe++)
+            passed += keys[low + probe * step - 1] <= key;
+        low += passed * step;
+        left -= (WAYS - 1) * step;
+    }
+    size_t count = low;
+    for (size_t i = 0; i < left; i++)
+        count += keys[low + i] <= key;
+    return (int)count;
 }
 
 bool ledger_has_ending(const Ledger *ledger, Time time)

@@ -27,10 +27,10 @@ typedef struct {
 } Lodger;
 
 typedef struct {
-    GArray *lodgers;   /* of Lodger, by `end` */
-    NodeUse **future; /* [k] is the node without its first k lodgers; [0] is now */
+    GArray *lodgers;                /* of Lodger, by `end` */
+    NodeUse **future;               /* [k] is the node without its first k lodgers; [0] is now */
     int future_count, future_known; /* how many there are, and how many are up to date */
-    EndKey last_end; /* of the lodgers, if any */
+    EndKey last_end;                /* of the lodgers, if any */
     const NodeUse *idle;
     int completing;
 } NodeBook;
@@ -47,7 +47,7 @@ typedef struct {
     const Cluster *cluster;
     NodeBook *books;
     const NodeUse **occupancy;
- NodeUse **idle; /* by kind of node */
+    NodeUse **idle;   /* by kind of node */
     GArray *end_keys; /* of all jobs, in order */
     GArray *endings;  /* of Ending, in the same order */
     NodeSet *completing;
@@ -94,7 +94,9 @@ static inline int ledger_lodgers_gone(const Ledger *ledger, int node, EndKey key
 static inline const NodeUse *ledger_future_by(Ledger *ledger, int node, EndKey key)
 {
     const NodeBook *book = &ledger->books[node];
-    return key >= book->last_end ? book->idle : ledger_future(ledger, node, ledger_lodgers_gone(ledger, node, key));
+    return key >= book->last_end
+               ? book->idle
+               : ledger_future(ledger, node, ledger_lodgers_gone(ledger, node, key));
 }
 
 int ledger_endings_by(const Ledger *ledger, EndKey key);

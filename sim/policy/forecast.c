@@ -49,7 +49,8 @@ void forecaster_free(Forecaster *forecaster)
 }
 
 /* A victim that is only suspended keeps its memory and GRES. */
-static const NodeUse *without_victims(const Search *search, int node, EndKey cutoff, const NodeUse *use)
+static const NodeUse *without_victims(const Search *search, int node, EndKey cutoff,
+                                      const NodeUse *use)
 {
     Forecaster *forecaster = search->forecaster;
     const GArray *lodgers = forecaster->ledger->books[node].lodgers;
@@ -112,6 +113,11 @@ static bool fits_after(Search *search, EndKey cutoff)
     return enough && alloc_forecast(forecaster->engine->allocator, &search->query, search->chosen);
 }
 
+static bool ends_by(const Ledger *ledger, int at, EndKey key)
+{
+    return at < (int)ledger->end_keys->len && g_array_index(ledger->end_keys, EndKey, at) <= key;
+}
+
 static bool matters(const Search *search, const Ending *ending)
 {
     const Forecaster *forecaster = search->forecaster;
@@ -127,11 +133,13 @@ static bool matters(const Search *search, const Ending *ending)
     return false;
 }
 
-/* The first job from `at` on that runs on a relevant node, or `end`. */
-static int next_that_matters(const Search *search, int at, int end)
+/* The first job from `at` on that runs on a relevant node; or the first that ends after `until`,
+ * or the count of all. */
+static int next_that_matters(const Search *search, int at, EndKey until)
 {
-    const Ending *endings = (const Ending *)search->forecaster->ledger->endings->data;
-    while (at < end && !matters(search, &endings[at]))
+    const Ledger *ledger = search->forecaster->ledger;
+    const Ending *endings = (const Ending *)ledger->endings->data;
+    while (ends_by(ledger, at, until) && !matters(search, &endings[at]))
         at++;
     return at;
 }
@@ -161,14 +169,6 @@ static Time last_end_on_chosen(const Search *search, EndKey cutoff)
     return last;
 }
 
-/* Slurm does not test after every end. It lets jobs end in batches, whose reach from the first end
- * doubles, and closes a batch only on a job that matters and whose successor, on whichever node,
- * is out of reach. The further ahead, the more nodes it therefore has to choose from. */
-static bool any_ends_by(const Ledger *ledger, Time time)
-{
-    return ledger->end_keys->len && g_array_index(ledger->end_keys, EndKey, 0) <= end_key_by(time);
-}
-
 static Time grow(const Search *search, Time reach_s)
 {
     int growth_s = search->forecaster->engine->site->backfill.window_linear_s;
@@ -180,32 +180,31 @@ static Time grow(const Search *search, Time reach_s)
  * is out of reach. The further ahead, the more nodes it therefore has to choose from. Where a batch
  * closes depends only on its reach, so those that close before any node has room can be left out.
  */
-static Time fit_after_batches(Search *search, Time from, Time until)
+static Time fit_after_batches(Search *search, EndKey from, EndKey until)
 {
     const Ledger *ledger = search->forecaster->ledger;
     const EndKey *keys = (const EndKey *)ledger->end_keys->data;
-    int end = until == TIME_NEVER ? (int)ledger->end_keys->len : ledger_endings_by(ledger, end_key_by(until));
-    int at = next_that_matters(search, any_ends_by(ledger, from) ? ledger_endings_by(ledger, end_key_by(from)) : 0, end);
-    if (at >= end)
+    int at = next_that_matters(
+        search, ends_by(ledger, 0, from) ? ledger_endings_by(ledger, from) : 0, until);
+    if (!ends_by(ledger, at, until))
         return TIME_NEVER;
     Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S,
          reach_s = FIRST_BATCH_S;
     while (base + grow(search, reach_s) < search->inquiry->first_room)
         reach_s = grow(search, reach_s);
-    while (at < end) {
-        int in_reach = ledger_endings_by(ledger, end_key_by(base + reach_s));
-        int last = next_that_matters(search, MAX(at, in_reach - 1), end);
-        EndKey cutoff = keys[MIN(last, end - 1)];
+    while (ends_by(ledger, at, until)) {
+        int in_reach = ledger_endings_by(ledger, MIN(until, end_key_by(base + reach_s)));
+        int last = next_that_matters(search, MAX(at, in_reach - 1), until);
+        EndKey cutoff = ends_by(ledger, last, until) ? keys[last] : until;
         if (fits_after(search, cutoff))
             return last_end_on_chosen(search, cutoff);
         at = last + 1;
         do
             reach_s = grow(search, reach_s);
-        while (at < end && end_key_time(keys[at]) > base + reach_s);
+        while (ends_by(ledger, at, until) && end_key_time(keys[at]) > base + reach_s);
     }
     return TIME_NEVER;
 }
-
 
 static const NodeSet *busy_nodes(Forecaster *forecaster, const NodeSet *open)
 {
@@ -229,11 +228,11 @@ Time forecast(Forecaster *forecaster, const Inquiry *inquiry, Time from, Time un
     bool is_now = from == engine->now;
     if (is_now && fits_after(&search, PRESENT))
         return from;
-    if ((!is_now || inquiry->preempts || any_ends_by(engine->ledger, from)) &&
+    if ((!is_now || inquiry->preempts || ends_by(engine->ledger, 0, end_key_by(from))) &&
         fits_after(&search, end_key_by(from)))
         return from;
     if (engine->site->backfill.busy_nodes)
         search.query.busy = busy_nodes(forecaster, inquiry->open);
-    Time start = fit_after_batches(&search, from, until);
+    Time start = fit_after_batches(&search, end_key_by(from), end_key_by(until));
     return MAX(start, from);
 }

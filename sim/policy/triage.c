@@ -18,7 +18,8 @@ typedef struct {
     bool could_start; /* when the cycle began */
     bool near_quota;  /* its user's quota may be spent before it is done */
     bool is_array;
-    uint32_t spends_quota_of; /* of an array: the other groups that have such a job of its user later */
+    uint32_t
+        spends_quota_of; /* of an array: the other groups that have such a job of its user later */
 } Sorted;
 
 struct Triage {
