@@ -1,6 +1,6 @@
 /* One attempt at a placement: on idle cores, and then on those that the job may share. */
-#include "model/alloc/choose/verdicts.h"
 #include "model/alloc/layout/layout.h"
+#include "model/alloc/recall.h"
 
 enum { MOST_ROWS = 256 };
 
@@ -177,6 +177,18 @@ static bool fits_all_cores(Search *search, const NodeSet *nodes)
     return choose(search, nodes);
 }
 
+static bool fits_idle_cores(Search *search, const NodeSet *nodes)
+{
+    Recollection *known = recollection_of(search, nodes);
+    if (!known)
+        return choose(search, nodes) && lay_out(search);
+    if (known->finding == VERDICT_UNKNOWN)
+        recollection_keep(known, choose(search, nodes) && lay_out(search) ? search->chosen : NULL);
+    if (known->finding == VERDICT_FITS)
+        nodeset_copy(search->chosen, known->chosen);
+    return known->finding == VERDICT_FITS;
+}
+
 bool search_attempt(Search *search, const NodeSet *nodes)
 {
     search->shares_cores = search->partition_has_run = false;
@@ -188,10 +200,11 @@ bool search_attempt(Search *search, const NodeSet *nodes)
     search->shares_cores = false;
     search->partition_has_run = partition_has_run(search);
     nodes = without_kept_blocks(search, nodes);
-    if (!(choose(search, nodes) || (may_share && choose_over_others(search, nodes))) ||
-        !lay_out(search))
+    if (!may_share)
+        return fits_idle_cores(search, nodes);
+    if (!(choose(search, nodes) || choose_over_others(search, nodes)) || !lay_out(search))
         return false;
-    if (may_share && search->demand->partition->max_share > 1)
+    if (search->demand->partition->max_share > 1)
         assign_row(search);
     return true;
 }

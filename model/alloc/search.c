@@ -1,7 +1,7 @@
 /* Setting up a search's tables and scratch space. */
 #include "model/alloc/choose/choose.h"
-#include "model/alloc/choose/verdicts.h"
 #include "model/alloc/layout/layout.h"
+#include "model/alloc/recall.h"
 
 static const size_t SCRATCH_SETS[] = {
     offsetof(Search, chosen),     offsetof(Search, penalised), offsetof(Search, unblocked),
@@ -66,6 +66,7 @@ Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
         .fitted_cpus = g_new0(int, cluster->node_count),
         .planned_cpus = g_new0(int, cluster->node_count),
         .verdicts = g_new0(Verdict, 1 << VERDICT_BITS),
+        .recollections = g_new0(Recollection, RECOLLECTIONS),
         .runs = g_new0(Run, cluster->node_count + 1),
         .branches = g_new0(Branch, cluster->topology.switch_count),
     };
@@ -97,6 +98,9 @@ void search_free(Search *search)
     g_free(search->fitted_cpus);
     g_free(search->planned_cpus);
     g_free(search->verdicts);
+    for (int i = 0; i < RECOLLECTIONS; i++)
+        g_free(search->recollections[i].chosen);
+    g_free(search->recollections);
     g_free(search->runs);
     g_free(search->branches);
     layout_free(search->layout);

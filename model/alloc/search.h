@@ -50,6 +50,7 @@ typedef struct Run Run;
 typedef struct Branch Branch;
 typedef struct Layout Layout;
 typedef struct Verdict Verdict;
+typedef struct Recollection Recollection;
 
 typedef struct {
     /* For the allocator's whole life. */
@@ -96,6 +97,7 @@ typedef struct {
     NodeSet *part;                        /* what take_from goes through */
     NodeSet *segments, *outside_segments; /* taken by earlier segments, and left for later ones */
     Verdict *verdicts;
+    Recollection *recollections;
     Run *runs;
     Branch *branches;
     Layout *layout;

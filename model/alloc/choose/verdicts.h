@@ -14,15 +14,21 @@ struct Verdict {
 
 enum { VERDICT_BITS = 14 };
 
+/* Do the fingerprints of the nodes tell all that matters of them, unless a job there keeps other
+ * users out? */
+static inline bool search_is_repeatable(const Search *search)
+{
+    const Shape *shape = search->shape;
+    return search->shortcuts && search->mode != MODE_IF_EMPTY && shape == &search->demand->shape &&
+           !shape_shares_cores(shape, search->site) && !shape->owner_only;
+}
+
 /* The place for what is found about this node, which later look-ups may take over; or NULL if the
  * finding would depend on more. */
 static inline Verdict *verdict_on(const Search *search, int node)
 {
     const NodeUse *use = search->occupancy[node];
-    const Shape *shape = search->shape;
-    if (!search->shortcuts || search->mode == MODE_IF_EMPTY || shape != &search->demand->shape ||
-        shape->has_gres_per_job || shape_shares_cores(shape, search->site) || shape->owner_only ||
-        use->owners_only)
+    if (!search_is_repeatable(search) || search->shape->has_gres_per_job || use->owners_only)
         return NULL;
     uint64_t state = use->fingerprint + (uint64_t)search->pass * 2 + search->partition_has_run;
     uint64_t place = scramble(state, (uintptr_t)search->demand) >> (WORD_BITS - VERDICT_BITS);
