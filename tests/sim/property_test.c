@@ -129,6 +129,7 @@ static const struct {
     {"short-allocation", "CPUs", "CR_LLN", "(^| )-n[0-9]"},
     {"idle-pending", "", "CR_Socket", ""},
     {"false-rejection", "", "CR_Socket", ""},
+    {"false-rejection", "", "CR_CPU", "--mem-per-cpu.*enforce-binding"},
     {"idle-pending", "", "CR_CPU", "--mem-per-cpu.*enforce-binding"},
 };
 
