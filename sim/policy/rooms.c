@@ -43,13 +43,15 @@ static bool is_for(const View *view, const NodeSet *usable, const NodeRoom *need
     return view->usable == usable && same_room(&view->need, need);
 }
 
-static void forget(const Engine *engine, View *view)
+static void dedicate(const Engine *engine, View *view, const NodeSet *usable, const NodeRoom *need)
 {
+    view->usable = usable;
+    view->need = *need;
     if (!view->nodes) {
         view->nodes = nodeset_dup(engine->up);
         view->now = nodeset_dup(engine->up);
     }
-    nodeset_copy(view->nodes, view->usable);
+    nodeset_copy(view->nodes, usable);
     nodeset_and(view->nodes, engine->up);
     nodeset_clear(view->now);
     view->now_version = view->when_version = 0;
@@ -61,15 +63,12 @@ static View *find_view(Rooms *rooms, const NodeSet *usable, const NodeRoom *need
     uint64_t hash = (((uint64_t)need->mem_mb * 1021 + need->cpus) * 67 + need->gpus) * 2 +
                     need->idle + (uintptr_t)usable;
     View *first = &rooms->views[hash * 0x9e3779b97f4a7c15 >> (64 - VIEW_BITS)], *view = first;
-    while (view < first + WAYS && view->usable && !is_for(view, usable, need))
+    while (view < first + WAYS && view->nodes && !is_for(view, usable, need))
         view++;
     while (view == first + WAYS || (view == rooms->last && !is_for(view, usable, need)))
         view = first + rooms->evictions++ % WAYS;
-    if (!is_for(view, usable, need) || view->site_version != rooms->engine->site_version) {
-        view->usable = usable;
-        view->need = *need;
-        forget(rooms->engine, view);
-    }
+    if (!is_for(view, usable, need) || view->site_version != rooms->engine->site_version)
+        dedicate(rooms->engine, view, usable, need);
     rooms->last = view;
     return view;
 }
