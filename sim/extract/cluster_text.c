@@ -65,6 +65,8 @@ static void append_settings(GString *out, const Draft *draft)
                                preempt->type == PREEMPT_TYPE_QOS ? "qos" : "partition_prio",
                                preempt_modes[preempt->mode], preempt->gang ? ",GANG" : "");
     append_selection(out, &site->cluster.selection);
+    /* So that a real Slurm, too, answers each command at once. */
+    g_string_append(out, "SchedulerParameters=bf_interval=1,batch_sched_delay=0\n");
     if (words->len)
         g_string_append_printf(out, "%s\n", g_strdelimit(words->str + 1, " ", '\n'));
 }

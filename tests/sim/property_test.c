@@ -127,6 +127,7 @@ static const struct {
     {"idle-pending", "", "=EXCLUSIVE", "shard"},
     {"idle-pending", "", "CR_LLN", "(^| )-n[0-9]"},
     {"short-allocation", "CPUs", "CR_LLN", "(^| )-n[0-9]"},
+    {"core-double-booked", "", "CR_Socket", ""},
     {"idle-pending", "", "CR_Socket", ""},
     {"false-rejection", "", "CR_Socket", ""},
     {"false-rejection", "", "CR_CPU", "--mem-per-cpu.*enforce-binding"},
