@@ -1,5 +1,6 @@
 /* The allocator's front: which nodes each attempt may use, and what a failure means. */
 #include "model/alloc/preempt.h"
+#include "model/alloc/recall.h"
 #include "model/alloc/stages.h"
 
 /* Slurm's own ceiling on a job's nodes. */
@@ -288,6 +289,12 @@ AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query)
 
 bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen)
 {
+    int node = recall_alone(allocator->search, query);
+    if (node >= 0) {
+        nodeset_clear(chosen);
+        nodeset_add(chosen, node);
+        return true;
+    }
     if (run_scopes(allocator, query, MODE_FORECAST).verdict != ALLOC_PLACED)
         return false;
     nodeset_copy(chosen, allocator->search->chosen);

@@ -35,12 +35,10 @@ static bool has_layer(const NodeUse *use, const Partition *partition)
     return false;
 }
 
-/* Only a few rules care, and they alone pay for the look. */
 static bool partition_has_run(const Search *search)
 {
     const Partition *partition = search->demand->partition;
-    if (partition->max_cpus_per_node != UNLIMITED || partition->max_cpus_per_socket != UNLIMITED ||
-        partition->selection.unit == UNIT_SOCKET)
+    if (partition_minds_own_jobs(partition))
         NODESET_EACH (node, partition->nodes)
             if (has_layer(search->occupancy[node], partition))
                 return true;

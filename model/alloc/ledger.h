@@ -19,18 +19,18 @@ typedef struct {
 
 struct NodeUse {
     NodeRoom room;
-    uint64_t fingerprint; /* a hash of the kind and of all that is held, whatever the order */
+    uint64_t fingerprint;     /* a hash of the kind and of all that is held, whatever the order */
+    int tenants, owners_only; /* suspended ones included */
     const NodeKind *kind;
     bool tracks_memory;
     int cpus_held;
     int64_t mem_held_mb;
-    int tenants;                                       /* suspended ones included */
-    int running, whole_nodes, whole_topo, owners_only; /* how many of them are or want so */
+    int running, whole_nodes, whole_topo; /* how many of them are or want so */
     int by_tenancy[TENANCY_ALONE + 1];
     uint64_t user_sum, user_square_sum;
-    CoreSet busy; /* all layers together */
     int layer_count, layer_capacity;
     Layer *layers;
+    CoreSet busy; /* all layers together */
     UnitUse units[];
 };
 
@@ -47,6 +47,12 @@ static inline bool node_use_is_only(const NodeUse *use, int user)
 {
     uint64_t sum = (uint64_t)user * use->tenants;
     return use->user_sum == sum && use->user_square_sum == sum * user;
+}
+
+/* How many words of a CoreSet the kind's cores lie in. The others stay empty. */
+static inline int kind_core_words(const NodeKind *kind)
+{
+    return (kind->cores + WORD_BITS - 1) / WORD_BITS;
 }
 
 /* A node whose CPUs= counts cores is scheduled as if it had no threads. */

@@ -7,9 +7,16 @@ static size_t size_for(const NodeKind *kind)
 
 static void recount_cores(NodeUse *use)
 {
-    CoreSet taken = use->busy;
-    coreset_or(&taken, &use->kind->spec_cores);
-    use->room.cpus = (use->kind->cores - coreset_count(&taken)) * kind_cpus_per_core(use->kind);
+    const NodeKind *kind = use->kind;
+    int free = kind->cores;
+    for (int at = 0; at < kind_core_words(kind); at++) {
+        uint64_t busy = 0;
+        for (int i = 0; i < use->layer_count; i++)
+            busy |= use->layers[i].cores.words[at];
+        use->busy.words[at] = busy;
+        free -= __builtin_popcountll(busy | kind->spec_cores.words[at]);
+    }
+    use->room.cpus = free * kind_cpus_per_core(kind);
     use->room.idle = use->running == 0;
 }
 
@@ -106,20 +113,21 @@ static void book_cores(NodeUse *use, const Tenant *tenant, const NodeShare *shar
     use->whole_nodes += sign * placement->whole_nodes;
     use->whole_topo += sign * placement->whole_topo;
     use->by_tenancy[placement->tenancy] += sign;
-    (sign > 0 ? coreset_or : coreset_subtract)(&layer_of(use, tenant)->cores, &share->cores);
-    use->busy = use->layers[0].cores;
-    for (int i = 1; i < use->layer_count; i++)
-        coreset_or(&use->busy, &use->layers[i].cores);
+    uint64_t *held = layer_of(use, tenant)->cores.words;
+    for (int at = 0; at < kind_core_words(use->kind); at++)
+        held[at] =
+            sign > 0 ? held[at] | share->cores.words[at] : held[at] & ~share->cores.words[at];
     recount_cores(use);
 }
 
 static uint64_t fingerprint(const NodeKind *kind, const Tenant *tenant, const NodeShare *share)
 {
     const Placement *placement = tenant->placement;
-    uint64_t manner = placement->tenancy << 2 | placement->whole_nodes << 1 | tenant->suspended;
+    uint64_t manner = placement->tenancy << 3 | placement->owner_only << 2 |
+                      placement->whole_nodes << 1 | tenant->suspended;
     uint64_t hash = scramble(manner + 1, (uint64_t)tenant->partition->index << 32);
     hash = scramble(hash, share->mem_mb);
-    for (int i = 0; i * WORD_BITS < kind->cores; i++)
+    for (int i = 0; i < kind_core_words(kind); i++)
         hash = scramble(hash, share->cores.words[i]);
     for (const GresGrant *grant = placement->grants + share->first_grant;
          grant < placement->grants + share->first_grant + share->grant_count; grant++)

@@ -1,5 +1,39 @@
 #include "model/alloc/recall.h"
 
+/* Would the search be one plain look through the first scope's available nodes? */
+static bool takes_first_to_serve(const Search *search, const AllocQuery *query)
+{
+    const Demand *demand = query->demand;
+    const Features *features = demand->scopes[0].features;
+    return demand->shape.max_nodes == 1 && query->min_nodes <= 1 && query->max_nodes >= 1 &&
+           !demand->needs.required &&
+           !(features && (features->has_choices || features->has_counts)) &&
+           !search->has_whole_topo && !partition_minds_own_jobs(demand->partition);
+}
+
+static int first_by_weight(const Search *search, const NodeSet *nodes, const NodeSet *among)
+{
+    for (const Strip *strip = search->strips; strip->word; strip++) {
+        uint64_t word = strip->word & nodes->words[strip->at] & among->words[strip->at];
+        if (word)
+            return strip->at * WORD_BITS + __builtin_ctzll(word);
+    }
+    return -1;
+}
+
+/* Where verdict_on would decline, no verdict has been kept, so none is found. */
+int recall_alone(const Search *search, const AllocQuery *query)
+{
+    if (!takes_first_to_serve(search, query))
+        return -1;
+    int node = first_by_weight(search, query->demand->scopes[0].nodes, query->available);
+    if (node < 0)
+        return -1;
+    uint64_t question = verdict_question(query->demand, query->occupancy[node], 1, false);
+    Verdict verdict = search->verdicts[question % VERDICTS];
+    return verdict.question == question && verdict.finding == VERDICT_FITS ? node : -1;
+}
+
 static uint64_t hash_terms(const Search *search)
 {
     const AllocQuery *query = search->query;

@@ -30,15 +30,17 @@ static void describe_kinds(Search *search)
     search->empty = empty;
 }
 
-static void sort_into_tiers(Search *search)
+static void sort_into_strips(Search *search)
 {
-    search->tiers = g_ptr_array_new_with_free_func(g_free);
+    Strip *strip = search->strips = g_new0(Strip, search->cluster->node_count + 1);
     for (int node = 0; node < search->cluster->node_count; node++) {
         search->weights[node] = search->cluster->nodes[node].weight;
         nodeset_add(search->unranked, node);
     }
     while (next_tier(search))
-        g_ptr_array_add(search->tiers, nodeset_dup(search->tier));
+        for (int at = 0; at < search->tier->word_count; at++)
+            if (search->tier->words[at])
+                *strip++ = (Strip){at, search->tier->words[at]};
 }
 
 static Extent *find_extents(const Topology *topology)
@@ -65,7 +67,7 @@ Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
         .weights = g_new0(uint64_t, cluster->node_count),
         .fitted_cpus = g_new0(int, cluster->node_count),
         .planned_cpus = g_new0(int, cluster->node_count),
-        .verdicts = g_new0(Verdict, 1 << VERDICT_BITS),
+        .verdicts = g_new0(Verdict, VERDICTS),
         .recollections = g_new0(Recollection, RECOLLECTIONS),
         .runs = g_new0(Run, cluster->node_count + 1),
         .branches = g_new0(Branch, cluster->topology.switch_count),
@@ -75,7 +77,7 @@ Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
     offers_init(&search->offers, cluster);
     search->layout = layout_new(search);
     describe_kinds(search);
-    sort_into_tiers(search);
+    sort_into_strips(search);
     return search;
 }
 
@@ -89,7 +91,7 @@ void search_free(Search *search)
     }
     g_free(search->kinds);
     g_free((void *)search->empty);
-    g_ptr_array_unref(search->tiers);
+    g_free(search->strips);
     g_free(search->extents);
     g_free(search->blocked);
     g_free(search->offers.slots);

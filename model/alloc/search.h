@@ -24,6 +24,12 @@ typedef struct {
     int first, end;
 } Extent;
 
+/* Nodes of one Weight, in one word of a NodeSet. */
+typedef struct {
+    int at;
+    uint64_t word;
+} Strip;
+
 /* What the job still lacks while nodes are being chosen. */
 typedef struct {
     int cpus;
@@ -60,7 +66,7 @@ typedef struct {
     bool shortcuts;
     KindFacts *kinds;
     Occupancy empty;
-    GPtrArray *tiers;    /* of NodeSet: the nodes by Weight, lightest first */
+    Strip *strips;       /* all nodes by Weight and then table order; an empty one ends them */
     Extent *extents;     /* by switch */
     bool has_whole_topo; /* some demand is exclusive by block */
 
@@ -120,6 +126,13 @@ static inline bool room_covers(const NodeRoom *room, const NodeRoom *least)
 {
     return room->cpus >= least->cpus && room->gpus >= least->gpus &&
            room->mem_mb >= least->mem_mb && room->idle >= least->idle;
+}
+
+/* Only a few rules care whether the partition has run a job, and they alone pay for the look. */
+static inline bool partition_minds_own_jobs(const Partition *partition)
+{
+    return partition->max_cpus_per_node != UNLIMITED ||
+           partition->max_cpus_per_socket != UNLIMITED || partition->selection.unit == UNIT_SOCKET;
 }
 
 /* A quick look that spares most full nodes the making of an offer. */

@@ -34,32 +34,27 @@ static bool serves_alone(Search *search, int node)
     return false;
 }
 
-static bool find_alone(Search *search, const NodeSet *tier, const NodeSet *nodes)
+static bool find_alone(Search *search, const NodeSet *nodes)
 {
-    for (int at = 0; at < nodes->word_count; at++)
-        for (uint64_t word = tier->words[at] & nodes->words[at]; word; word &= word - 1) {
-            int node = at * WORD_BITS + __builtin_ctzll(word);
+    for (const Strip *strip = search->strips; strip->word; strip++)
+        for (uint64_t word = strip->word & nodes->words[strip->at]; word; word &= word - 1) {
+            int node = strip->at * WORD_BITS + __builtin_ctzll(word);
             if (!search_skips(search, node) && serves_alone(search, node))
                 return true;
         }
     return false;
 }
 
-static bool find_alone_by_weight(Search *search, const NodeSet *nodes)
+static bool find_alone_with_penalties(Search *search, const NodeSet *nodes)
 {
-    if (!search->query->counted) {
-        for (guint t = 0; t < search->tiers->len; t++)
-            if (find_alone(search, search->tiers->pdata[t], nodes))
-                return true;
-        return false;
-    }
     nodeset_copy(search->unranked, nodes);
     NODESET_EACH (node, nodes)
         search->weights[node] =
             (uint64_t)search->cluster->nodes[node].weight + nodeset_has(search->penalised, node);
     while (next_tier(search))
-        if (find_alone(search, search->tier, nodes))
-            return true;
+        NODESET_EACH (node, search->tier)
+            if (!search_skips(search, node) && serves_alone(search, node))
+                return true;
     return false;
 }
 
@@ -75,7 +70,7 @@ bool choose_one(Search *search, const NodeSet *nodes)
     for (search->pass = 1; search->pass <= passes; search->pass++) {
         offers_clear(&search->offers);
         tally_begin(search);
-        if (find_alone_by_weight(search, nodes))
+        if ((search->query->counted ? find_alone_with_penalties : find_alone)(search, nodes))
             return true;
     }
     return false;

@@ -6,13 +6,13 @@
 
 typedef enum { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_FITS } Finding;
 
+/* One word, so that the table stays in the cache. */
 struct Verdict {
-    const Demand *demand;
-    uint64_t state;
-    Finding finding;
+    uint64_t question : 62;
+    uint64_t finding : 2;
 };
 
-enum { VERDICT_BITS = 14 };
+enum { VERDICTS = 1 << 14 };
 
 /* Do the fingerprints of the nodes tell all that matters of them, unless a job there keeps other
  * users out? */
@@ -23,6 +23,13 @@ static inline bool search_is_repeatable(const Search *search)
            !shape_shares_cores(shape, search->site) && !shape->owner_only;
 }
 
+static inline uint64_t verdict_question(const Demand *demand, const NodeUse *use, int pass,
+                                        bool partition_has_run)
+{
+    uint64_t state = scramble(use->fingerprint, (uint64_t)pass * 2 + partition_has_run);
+    return scramble(state, (uintptr_t)demand) >> 2;
+}
+
 /* The place for what is found about this node, which later look-ups may take over; or NULL if the
  * finding would depend on more. */
 static inline Verdict *verdict_on(const Search *search, int node)
@@ -30,11 +37,11 @@ static inline Verdict *verdict_on(const Search *search, int node)
     const NodeUse *use = search->occupancy[node];
     if (!search_is_repeatable(search) || search->shape->has_gres_per_job || use->owners_only)
         return NULL;
-    uint64_t state = use->fingerprint + (uint64_t)search->pass * 2 + search->partition_has_run;
-    uint64_t place = scramble(state, (uintptr_t)search->demand) >> (WORD_BITS - VERDICT_BITS);
-    Verdict *verdict = &search->verdicts[place];
-    if (verdict->demand != search->demand || verdict->state != state)
-        *verdict = (Verdict){search->demand, state, VERDICT_UNKNOWN};
+    uint64_t question =
+        verdict_question(search->demand, use, search->pass, search->partition_has_run);
+    Verdict *verdict = &search->verdicts[question % VERDICTS];
+    if (verdict->question != question)
+        *verdict = (Verdict){question, VERDICT_UNKNOWN};
     return verdict;
 }
 

@@ -44,7 +44,8 @@ static bool holds_gres(const NodeUse *use)
 static void subtract_blocked(const Search *search, const NodeUse *use, CoreSet *cores)
 {
     if (!search->shares_cores) {
-        coreset_subtract(cores, &use->busy);
+        for (int at = 0; at < kind_core_words(use->kind); at++)
+            cores->words[at] &= ~use->busy.words[at];
         return;
     }
     for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++) {
