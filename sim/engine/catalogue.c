@@ -3,6 +3,8 @@
 #include "sim/engine/contracts.h"
 #include "text/units.h"
 
+enum { RECENT_BITS = 10 };
+
 struct Catalogue {
     Engine *engine;
     Contracts *contracts;
@@ -10,7 +12,15 @@ struct Catalogue {
     GPtrArray *all_standings;
     GHashTable *shapes; /* a set of Shape */
     Ledger *idle;       /* the empty cluster */
+    /* These answer most look-ups, at a fraction of a table's cost. */
+    const Standing *recent_standings[1 << RECENT_BITS];
+    Shape *recent_shapes[1 << RECENT_BITS];
 };
+
+static size_t recent_slot(const void *key, int variant)
+{
+    return ((uintptr_t)key + variant) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_BITS);
+}
 
 static guint shape_hash(const void *key)
 {
@@ -69,6 +79,7 @@ void catalogue_free(Catalogue *catalogue)
 void catalogue_forget_standings(Catalogue *catalogue)
 {
     g_hash_table_remove_all(catalogue->standings);
+    memset(catalogue->recent_standings, 0, sizeof catalogue->recent_standings);
 }
 
 void contract_bound_nodes(const Contract *contract, AllocQuery *query)
@@ -132,12 +143,9 @@ const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape)
     return shape->typical && shape->typical->share_count ? shape->typical : NULL;
 }
 
-Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition)
+static Shape *find_shape(Catalogue *catalogue, const Request *request, const Partition *partition)
 {
-    Shape key;
-    key.request = request;
-    key.partition = partition;
-    Shape *shape = g_hash_table_lookup(catalogue->shapes, &key);
+    Shape *shape = g_hash_table_lookup(catalogue->shapes, &(Shape){request, partition});
     if (shape)
         return shape;
     shape = g_new(Shape, 1);
@@ -151,6 +159,14 @@ Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Parti
         shape->refusal = refusal_when_empty(catalogue, shape);
     g_hash_table_add(catalogue->shapes, shape);
     return shape;
+}
+
+Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition)
+{
+    Shape **recent = &catalogue->recent_shapes[recent_slot(request, partition->index)];
+    if (!*recent || (*recent)->request != request || (*recent)->partition != partition)
+        *recent = find_shape(catalogue, request, partition);
+    return *recent;
 }
 
 static int higher_tier_first(const void *a, const void *b)
@@ -221,12 +237,13 @@ static const char *find_licenses(Engine *engine, const char *licenses, Standing 
     return NULL;
 }
 
-const Standing *catalogue_standing(Catalogue *catalogue, const Terms *terms)
+static const Standing *find_standing(Catalogue *catalogue, const Terms *terms)
 {
     Standing *standing = g_hash_table_lookup(catalogue->standings, terms);
     if (standing)
         return standing;
     standing = g_new0(Standing, 1);
+    standing->terms = terms;
     standing->contracts = g_ptr_array_new();
     standing->refusal = find_contracts(catalogue, terms, standing);
     if (!standing->refusal && terms->licenses)
@@ -234,4 +251,12 @@ const Standing *catalogue_standing(Catalogue *catalogue, const Terms *terms)
     g_ptr_array_add(catalogue->all_standings, standing);
     g_hash_table_insert(catalogue->standings, (Terms *)terms, standing);
     return standing;
+}
+
+const Standing *catalogue_standing(Catalogue *catalogue, const Terms *terms)
+{
+    const Standing **recent = &catalogue->recent_standings[recent_slot(terms, 0)];
+    if (!*recent || (*recent)->terms != terms)
+        *recent = find_standing(catalogue, terms);
+    return *recent;
 }

@@ -46,6 +46,7 @@ typedef struct {
 
 /* What the controller makes of a job's terms. */
 typedef struct {
+    const Terms *terms;
     const char *refusal;  /* or NULL */
     GPtrArray *contracts; /* one for each partition, higher tiers first */
     LicenseUse *licenses;

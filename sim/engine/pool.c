@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-/* How many steps come after `time`. */
+/* How many steps come after `time`. The search has no branch to mispredict. */
 static int count_later(const Pool *pool, Time time)
 {
-    int low = 0, left = pool->count;
+    unsigned low = 0, left = pool->count;
     for (; left > 1; left -= left / 2)
-        low += pool->steps[low + left / 2 - 1].time > time ? left / 2 : 0;
-    return low + (left && pool->steps[low].time > time);
+        low += -(unsigned)(pool->steps[low + left / 2 - 1].time > time) & left / 2;
+    return (int)low + (left && pool->steps[low].time > time);
 }
 
 void pool_change(Pool *pool, Time now, Time time, int change)

@@ -44,6 +44,8 @@ static void start_due(Lines *lines)
     for (const Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
         for (int at = line->first; at < line->end; at++) {
             Ticket *ticket = line->places[at].ticket;
+            if (!ticket)
+                continue;
             if (ticket->promised_start <= engine->now)
                 g_ptr_array_add(due, ticket);
             else
@@ -67,9 +69,10 @@ static void schedule(void *data, Trigger trigger)
     lines_sweep(lines);
     for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
         bool all = trigger != TRIGGER_SUBMISSION && trigger != TRIGGER_TIMER;
-        for (int at = all ? line->first : line->end - line->newest; at < line->end; at++)
-            promise(lines, line->places[at].ticket);
-        line->newest = 0;
+        for (int at = all ? line->first : line->unseen; at < line->end; at++)
+            if (line->places[at].ticket)
+                promise(lines, line->places[at].ticket);
+        line->unseen = line->end;
     }
     /* On a cluster, the jobs that end in this second must leave first. */
     if (lines->engine->ledger && trigger != TRIGGER_TIMER && trigger != TRIGGER_SETTLE)

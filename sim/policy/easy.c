@@ -20,7 +20,8 @@ static AttemptResult start_place(Lines *lines, Line *line, int at, Starter start
 static int start_in_order(Lines *lines, Line *line)
 {
     int at = line->first;
-    while (at < line->end && start_place(lines, line, at, STARTED_BY_MAIN) != ATTEMPT_BUSY)
+    while (at < line->end && (!line->places[at].ticket ||
+                              start_place(lines, line, at, STARTED_BY_MAIN) != ATTEMPT_BUSY))
         at++;
     return at;
 }
@@ -30,20 +31,8 @@ static void schedule_fcfs(void *data, G_GNUC_UNUSED Trigger trigger)
     Lines *lines = data;
     if (lines->engine->abandoned_tickets)
         lines_sweep(lines);
-    for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
+    for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++)
         start_in_order(lines, line);
-        line->newest = 0;
-    }
-}
-
-static int next_through(const Line *line, int at, Gate gate)
-{
-    const Place *places = line->places;
-    while (at < line->end &&
-           !((places[at].cpus <= gate.cpus) &
-             ((places[at].cpus <= gate.lasting_cpus) | (places[at].span_s <= gate.brief_s))))
-        at++;
-    return at;
 }
 
 static bool could_start(const Lines *lines, const Line *line, int at)
@@ -57,7 +46,7 @@ static int next_that_could_start(const Lines *lines, const Line *line, int at)
     Gate gate = lines->plan->gate(lines->plan);
     if (!gate.cpus)
         return line->end;
-    while ((at = next_through(line, at, gate)) < line->end && !could_start(lines, line, at))
+    while ((at = line_next_through(line, at, gate)) < line->end && !could_start(lines, line, at))
         at++;
     return at;
 }
@@ -81,8 +70,8 @@ static void backfill_behind(Lines *lines, Line *line, int head)
 /* A submission calls for a pass only if there is room for it. */
 static bool newcomer_could_start(const Lines *lines, const Line *line)
 {
-    for (int at = line->end - line->newest; at < line->end; at++)
-        if (at == line->first || could_start(lines, line, at))
+    for (int at = line->unseen; at < line->end; at++)
+        if (at == line->first || (line->places[at].ticket && could_start(lines, line, at)))
             return true;
     return false;
 }
@@ -98,7 +87,7 @@ static void schedule_easy(void *data, Trigger trigger)
             if (head + 1 < line->end)
                 backfill_behind(lines, line, head);
         }
-        line->newest = 0;
+        line->unseen = line->end;
     }
 }
 

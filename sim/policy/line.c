@@ -1,5 +1,9 @@
 #include "sim/policy/line.h"
 
+enum { BLOCK = 32 }; /* places */
+
+static const Size no_job = {UNLIMITED, UNLIMITED};
+
 /* Numbers the groups from 0, and returns how many there are. */
 static int group_partitions(const Cluster *cluster, int *group)
 {
@@ -43,8 +47,10 @@ void *lines_open(Engine *engine)
 void lines_close(void *data)
 {
     Lines *lines = data;
-    for (int i = 0; i < lines->line_count; i++)
+    for (int i = 0; i < lines->line_count; i++) {
         g_free(lines->lines[i].places);
+        g_free(lines->lines[i].least);
+    }
     lines->plan->free(lines->plan);
     g_free(lines->lines);
     g_free(lines->line_of);
@@ -52,36 +58,82 @@ void lines_close(void *data)
     g_free(lines);
 }
 
-static void make_room(Line *line)
+static Size least_of(Size a, Size b)
 {
-    int count = line->end - line->first;
-    if (2 * count >= line->capacity) {
-        line->capacity = MAX(256, 2 * line->capacity);
+    return (Size){MIN(a.cpus, b.cpus), MIN(a.span_s, b.span_s)};
+}
+
+static void append(Line *line, Place place)
+{
+    Size *least = &line->least[line->end / BLOCK];
+    *least = line->end % BLOCK ? least_of(*least, place.size) : place.size;
+    line->places[line->end++] = place;
+}
+
+/* Moves all jobs up to the front, and leaves as much room behind them. */
+static void close_ranks(Line *line)
+{
+    int first = line->first, end = line->end, unseen = line->unseen;
+    if (2 * (end - first) >= line->capacity) {
+        line->capacity = MAX(8 * BLOCK, 2 * line->capacity);
         line->places = g_renew(Place, line->places, line->capacity);
+        line->least = g_renew(Size, line->least, line->capacity / BLOCK);
     }
-    memmove(line->places, line->places + line->first, count * sizeof(Place));
-    line->first = 0;
-    line->end = count;
+    line->first = line->end = line->vacancies = line->unseen = 0;
+    for (int at = first; at < end; at++) {
+        if (line->places[at].ticket) {
+            append(line, line->places[at]);
+            line->unseen += at < unseen;
+        }
+    }
 }
 
 void lines_enqueue(void *data, Ticket *ticket)
 {
     Lines *lines = data;
     Line *line = &lines->lines[lines->line_of[ticket->contract->partition->index]];
-    if (line->end == line->capacity)
-        make_room(line);
-    line->places[line->end++] = (Place){ticket->shape->needs->least.cpus, ticket->span_s, ticket};
-    line->newest++;
+    if (line->end == line->capacity || line->vacancies > BLOCK / 2 + (line->end - line->first) / 8)
+        close_ranks(line);
+    append(line, (Place){{ticket->shape->needs->least.cpus, ticket->span_s}, ticket});
     ticket->hold = -1;
+}
+
+static bool gets_through(Size size, Gate gate)
+{
+    return (size.cpus <= gate.cpus) &
+           ((size.cpus <= gate.lasting_cpus) | (size.span_s <= gate.brief_s));
+}
+
+int line_next_through(const Line *line, int at, Gate gate)
+{
+    while (at < line->end) {
+        int block = at / BLOCK, end = MIN((block + 1) * BLOCK, line->end);
+        if (gets_through(line->least[block], gate))
+            for (; at < end; at++)
+                if (gets_through(line->places[at].size, gate) && line->places[at].ticket)
+                    return at;
+        at = end;
+    }
+    return line->end;
+}
+
+static void measure_block(Line *line, int block)
+{
+    Size least = no_job;
+    for (int at = MAX(block * BLOCK, line->first); at < MIN((block + 1) * BLOCK, line->end); at++)
+        least = least_of(least, line->places[at].size);
+    line->least[block] = least;
 }
 
 void line_remove(Engine *engine, Line *line, int at)
 {
     ticket_drop(engine, line->places[at].ticket);
-    if (at > line->first)
-        memmove(&line->places[line->first + 1], &line->places[line->first],
-                (at - line->first) * sizeof(Place));
-    line->first++;
+    line->places[at] = (Place){no_job};
+    line->vacancies++;
+    for (; line->first < line->end && !line->places[line->first].ticket; line->first++)
+        line->vacancies--;
+    if (at >= line->first)
+        measure_block(line, at / BLOCK);
 }
 
 void lines_sweep(Lines *lines)
@@ -89,11 +141,10 @@ void lines_sweep(Lines *lines)
     for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
         for (int at = line->first; at < line->end && lines->engine->abandoned_tickets; at++) {
             const Ticket *ticket = line->places[at].ticket;
-            if (ticket->entry)
+            if (!ticket || ticket->entry)
                 continue;
             if (ticket->hold >= 0)
                 lines->plan->drop(lines->plan, ticket->hold);
-            line->newest -= at >= line->end - line->newest;
             line_remove(lines->engine, line, at);
         }
     }

@@ -5,16 +5,21 @@
 #include "sim/policy/plan.h"
 #include "sim/policy/policy.h"
 
-/* A ticket, with copies of what a scan of the line needs. */
 typedef struct {
     int cpus, span_s;
-    Ticket *ticket;
-} Place;
+} Size;
 
 typedef struct {
+    Size size;      /* a copy, which spares a scan of the line the ticket */
+    Ticket *ticket; /* NULL if the place is vacant */
+} Place;
+
+/* A place keeps its index until the next job joins the line. The first is never vacant. */
+typedef struct {
     Place *places;
-    int first, end, capacity;
-    int newest; /* how many places at the end the policy has not yet seen */
+    Size *least; /* for each block of places: no job there is smaller or shorter */
+    int first, end, capacity, vacancies;
+    int unseen; /* the first place that the policy has not yet seen */
 } Line;
 
 typedef struct {
@@ -32,7 +37,10 @@ void *lines_open(Engine *engine);
 void lines_close(void *lines);
 void lines_enqueue(void *lines, Ticket *ticket);
 
-/* Drops the ticket at that place, which has lost its job. Later places keep their index. */
+/* The first place from `at` on whose job gets through the gate, or the line's end. */
+int line_next_through(const Line *line, int at, Gate gate);
+
+/* Drops the ticket at that place, which has lost its job. */
 void line_remove(Engine *engine, Line *line, int at);
 
 /* Drops all tickets that have lost their jobs. */

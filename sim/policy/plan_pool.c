@@ -1,4 +1,5 @@
-/* The plan of a pool. Holds go straight into the pool's own profile. */
+/* The plan of a pool. Holds go into the pool's own profile. Without them that only ever rises, so
+ * a lone hold, which is all that EASY makes, is cheaper to keep beside it. */
 #include "sim/policy/plan.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     int window_s;
     PoolHold *holds;
     int count, capacity, live, first_unused;
+    int aside; /* the hold that is not in the profile; or -1 */
 } PoolPlan;
 
 static void free_plan(Plan *plan)
@@ -25,24 +27,51 @@ static int cpus_of(const Ticket *ticket)
     return ticket->shape->needs->least.cpus;
 }
 
+static void enter(PoolPlan *self, int number, int sign)
+{
+    const PoolHold *hold = &self->holds[number];
+    pool_take(&self->engine->pool, self->engine->now, hold->start, hold->end, sign * hold->cpus);
+}
+
+static void complete_profile(PoolPlan *self)
+{
+    if (self->aside >= 0)
+        enter(self, self->aside, 1);
+    self->aside = -1;
+}
+
 static Slot find(Plan *plan, const Ticket *ticket, Time from)
 {
-    const PoolPlan *self = (PoolPlan *)plan;
+    PoolPlan *self = (PoolPlan *)plan;
     const Engine *engine = self->engine;
+    complete_profile(self);
     return (Slot){pool_earliest(&engine->pool, from, engine->now + self->window_s, cpus_of(ticket),
-                                ticket->span_s),
+                                self->live ? ticket->span_s : 0),
                   .searched = true};
+}
+
+/* How many processors are free while the hold that is kept aside begins. */
+static int spare_cpus(const PoolPlan *self)
+{
+    const PoolHold *hold = &self->holds[self->aside];
+    return pool_free_at(&self->engine->pool, hold->start) - hold->cpus;
+}
+
+static bool avoids_holds(const PoolPlan *self, int cpus, int span_s)
+{
+    Time now = self->engine->now;
+    if (self->aside < 0)
+        return !self->live || pool_earliest(&self->engine->pool, now, now, cpus, span_s) == now;
+    const PoolHold *hold = &self->holds[self->aside];
+    return now + span_s <= hold->start || hold->end <= now || cpus <= spare_cpus(self);
 }
 
 static int longest_start(Plan *plan, const Ticket *ticket)
 {
     const PoolPlan *self = (PoolPlan *)plan;
-    const Engine *engine = self->engine;
-    if (cpus_of(ticket) > engine->pool.free)
+    if (cpus_of(ticket) > self->engine->pool.free)
         return 0;
-    bool fits = !self->live || pool_earliest(&engine->pool, engine->now, engine->now,
-                                             cpus_of(ticket), ticket->span_s) == engine->now;
-    return ticket->span_s - !fits;
+    return ticket->span_s - !avoids_holds(self, cpus_of(ticket), ticket->span_s);
 }
 
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
@@ -66,17 +95,22 @@ static int hold(Plan *plan, const Ticket *ticket, const Slot *slot)
     if (number == self->first_unused)
         self->first_unused = (int)made->start;
     *made = (PoolHold){slot->start, slot->start + ticket->span_s, cpus_of(ticket)};
-    pool_take(&self->engine->pool, self->engine->now, made->start, made->end, made->cpus);
-    self->live++;
+    complete_profile(self);
+    if (self->live++)
+        enter(self, number, 1);
+    else
+        self->aside = number;
     return number;
 }
 
 static void drop(Plan *plan, int number)
 {
     PoolPlan *self = (PoolPlan *)plan;
-    PoolHold *dropped = &self->holds[number];
-    pool_take(&self->engine->pool, self->engine->now, dropped->start, dropped->end, -dropped->cpus);
-    *dropped = (PoolHold){.start = self->first_unused};
+    if (number == self->aside)
+        self->aside = -1;
+    else
+        enter(self, number, -1);
+    self->holds[number] = (PoolHold){.start = self->first_unused};
     self->first_unused = number;
     self->live--;
 }
@@ -98,11 +132,10 @@ static void announce(G_GNUC_UNUSED Plan *plan, G_GNUC_UNUSED bool over)
 static Gate gate(Plan *plan)
 {
     const PoolPlan *self = (PoolPlan *)plan;
-    const Pool *pool = &self->engine->pool;
-    if (!self->count || !self->holds[0].cpus)
-        return (Gate){pool->free, pool->free};
-    Time shadow = self->holds[0].start;
-    return (Gate){pool->free, pool_free_at(pool, shadow), shadow - self->engine->now};
+    int free = self->engine->pool.free;
+    if (self->aside < 0)
+        return (Gate){free, free};
+    return (Gate){free, spare_cpus(self), self->holds[self->aside].start - self->engine->now};
 }
 
 static bool is_crowded(Plan *plan, int stretches)
@@ -117,6 +150,7 @@ Plan *plan_new_for_pool(Engine *engine, int window_s)
         {free_plan, find, longest_start, start, hold, drop, clear, announce, gate, is_crowded},
         engine,
         window_s,
-        .first_unused = -1};
+        .first_unused = -1,
+        .aside = -1};
     return &self->plan;
 }

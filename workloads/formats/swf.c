@@ -8,9 +8,18 @@ enum { ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED = 7, ESTIMATE, USER = 11, COL
 
 typedef enum { NO_SUBMIT, NO_RUN, NO_ESTIMATE, NO_PROCESSORS, FAULT_COUNT } Fault;
 
+/* A prime, since numbers of processors favour powers of two. */
+enum { RECENT_COUNT = 2039 };
+
+/* What was last made of a number that falls into this slot. */
+typedef struct {
+    int number;
+    const void *made;
+} Recent;
+
 typedef struct {
     Reader *reader;
-    GHashTable *requests, *terms; /* by the number of processors, and by the user's */
+    Recent requests[RECENT_COUNT], terms[RECENT_COUNT]; /* by processors, and by user */
     Note *dropped[FAULT_COUNT], *cut;
 } Swf;
 
@@ -61,22 +70,18 @@ static void read_comment(Trace *trace, char *text)
 
 static const Request *request_for(Swf *swf, int processors)
 {
-    const Request *request = g_hash_table_lookup(swf->requests, GINT_TO_POINTER(processors));
-    if (!request) {
-        request = trace_request(swf->reader->trace, &(Request){.tasks = processors});
-        g_hash_table_insert(swf->requests, GINT_TO_POINTER(processors), (void *)request);
-    }
-    return request;
+    Recent *recent = &swf->requests[(unsigned)processors % RECENT_COUNT];
+    if (!recent->made || recent->number != processors)
+        *recent = (Recent){processors, trace_request(swf->reader->trace, &(Request){.tasks = processors})};
+    return recent->made;
 }
 
 static const Terms *terms_for(Swf *swf, int user)
 {
-    const Terms *terms = g_hash_table_lookup(swf->terms, GINT_TO_POINTER(user));
-    if (!terms) {
-        terms = trace_terms(swf->reader->trace, &(Terms){.user = reader_user(swf->reader, user)});
-        g_hash_table_insert(swf->terms, GINT_TO_POINTER(user), (void *)terms);
-    }
-    return terms;
+    Recent *recent = &swf->terms[(unsigned)user % RECENT_COUNT];
+    if (!recent->made || recent->number != user)
+        *recent = (Recent){user, trace_terms(swf->reader->trace, &(Terms){.user = reader_user(swf->reader, user)})};
+    return recent->made;
 }
 
 static bool is_dropped(Swf *swf, const int64_t *row, int64_t processors)
@@ -133,9 +138,7 @@ static bool add_row(Swf *swf, const int64_t *row, GError **error)
 
 static bool read_swf(Reader *reader, Input *input, GError **error)
 {
-    g_autoptr(GHashTable) requests = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) terms = g_hash_table_new(NULL, NULL);
-    Swf swf = {.reader = reader, .requests = requests, .terms = terms};
+    Swf swf = {reader};
     reader->trace->is_swf = true;
     GError *fault = NULL;
     for (char *line; (line = input_line(input, NULL, &fault));) {
