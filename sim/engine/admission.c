@@ -189,7 +189,7 @@ static const char *find_refusal(Engine *engine, Entry *entry, int tasks)
         return refusal;
     if (entry->immediate && entry->barrier)
         return "Requested partition configuration not available now";
-    const Contract *contract = entry->standing->contracts->pdata[0];
+    const Contract *contract = first_contract(entry);
     if ((refusal = reservations_enrol(engine, entry, contract)))
         return refusal;
     if (contract->rule_count && entry->tickets && limits_deny(engine->limits, entry->tickets))
@@ -255,8 +255,10 @@ static Entry *admit_components(Engine *engine, const Job *jobs, int count)
             continue;
         }
         accept(engine, entry);
-        if (entry != first)
+        if (entry != first) {
             entry->phase = PHASE_FOLLOWING;
+            entry->first_component = first;
+        }
     }
     if (refusal)
         return NULL;

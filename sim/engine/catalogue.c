@@ -211,6 +211,17 @@ static int find_license(const Site *site, const char *name)
     return -1;
 }
 
+/* A licence that is named twice is needed twice. False if the site has too few. */
+static bool add_license(Standing *standing, const License *license, LicenseUse use)
+{
+    int at = 0;
+    while (at < standing->license_count && standing->licenses[at].index != use.index)
+        at++;
+    if (at == standing->license_count)
+        standing->licenses[standing->license_count++] = (LicenseUse){license->name, use.index};
+    return (standing->licenses[at].count += use.count) <= license->count;
+}
+
 /* Licences served by slurmdbd are in no file that we read, so a replay cannot refuse a job for
  * naming one. */
 static const char *find_licenses(Engine *engine, const char *licenses, Standing *standing)
@@ -227,12 +238,9 @@ static const char *find_licenses(Engine *engine, const char *licenses, Standing 
                       "licence '%s' is not in Licenses=, so it is taken to be plentiful", *item);
             continue;
         }
-        if (use.index < 0 ||
-            (count &&
-             !parse_integer(count, 0, engine->site->licenses[use.index].count, &use.count)))
+        if (use.index < 0 || (count && !parse_integer(count, 0, UNLIMITED, &use.count)) ||
+            !add_license(standing, &engine->site->licenses[use.index], use))
             return "Invalid license specification";
-        use.name = engine->site->licenses[use.index].name;
-        standing->licenses[standing->license_count++] = use;
     }
     return NULL;
 }

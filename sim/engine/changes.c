@@ -53,21 +53,25 @@ static void set_node_state(Engine *engine, int node, NodeState state)
 
 static bool names_partition(const Entry *entry, int index)
 {
-    const GPtrArray *contracts = entry->standing->contracts;
-    for (guint i = 0; i < contracts->len; i++)
-        if (((const Contract *)contracts->pdata[i])->partition->index == index)
-            return true;
+    for (; entry; entry = entry->next_component) {
+        const GPtrArray *contracts = entry->standing->contracts;
+        for (guint i = 0; i < contracts->len; i++)
+            if (((const Contract *)contracts->pdata[i])->partition->index == index)
+                return true;
+    }
     return false;
 }
 
 /* A job keeps its age in the queue, but is judged anew. */
 static void reissue_tickets(Engine *engine, Entry *entry, Entry *previous)
 {
-    Time eligible = entry->run.eligible;
-    waiting_leave(engine, entry);
-    if (admission_issue_tickets(engine, entry) && !entry->tickets)
-        entry->barrier = &reason_partition_config;
-    entry->keeps_eligible_time = eligible != TIME_NEVER;
+    for (Entry *part = entry; part; part = part->next_component) {
+        waiting_leave(engine, part);
+        if (admission_issue_tickets(engine, part) && !part->tickets)
+            part->barrier = &reason_partition_config;
+        if (part != entry)
+            part->phase = PHASE_FOLLOWING;
+    }
     waiting_review(engine, entry, previous);
 }
 
@@ -81,7 +85,7 @@ static void redefine(Engine *engine, const Partition *partition)
     Entry *previous = NULL;
     for (guint i = 0; i < live->len; i++) {
         Entry *entry = live->pdata[i];
-        if (entry->phase < PHASE_RUNNING && entry->run.job->id.component == NOT_A_PART &&
+        if (entry->phase < PHASE_RUNNING && !entry->first_component &&
             names_partition(entry, partition->index)) {
             reissue_tickets(engine, entry, previous);
             previous = entry;
@@ -101,9 +105,22 @@ void changes_apply(Engine *engine, const SiteChange *change)
     policy_react(engine, TRIGGER_CHANGE);
 }
 
-static void read_counters(const void *ledger, int node, NodeTally *tally)
+/* For observers a job is over once it has stopped, though its nodes come free only later. */
+static void read_counters(const void *data, int node, NodeTally *tally)
 {
-    node_use_tally(((const Ledger *)ledger)->occupancy[node], tally);
+    const Ledger *ledger = data;
+    const GArray *lodgers = ledger->books[node].lodgers;
+    NodeUse *use = NULL;
+    for (guint i = 0; i < lodgers->len; i++) {
+        const Lodger *lodger = &g_array_index(lodgers, Lodger, i);
+        if (lodger->entry->run.placement)
+            continue;
+        if (!use)
+            node_use_copy(use = node_use_new(ledger->cluster, node), ledger->occupancy[node]);
+        node_use_remove(use, &lodger->entry->tenant, lodger->share);
+    }
+    node_use_tally(use ? use : ledger->occupancy[node], tally);
+    g_clear_pointer(&use, node_use_free);
 }
 
 void changes_restart(Engine *engine)

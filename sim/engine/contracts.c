@@ -15,6 +15,7 @@ static void contract_free(void *data)
     Contract *contract = data;
     g_free(contract->billing.weights);
     g_free(contract->rules);
+    g_free(contract->backlog);
     g_free(contract);
 }
 
@@ -176,6 +177,7 @@ static Contract *contract_new(Contracts *contracts, const Terms *terms, const Pa
         .user = number_of(contracts->user_ids, g_strdup(or_empty(terms->user))),
         .billing = {tres_parse_weights(partition->billing_weights, partition->billing_weight_count),
                     partition->billing_weight_count, &engine->site->priority},
+        .backlog = g_new0(GQueue, 1),
     };
     contract->qos = find_qos(accounts, contract->qos_name);
     contract->association_id =

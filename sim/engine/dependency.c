@@ -25,6 +25,7 @@ typedef struct {
     ConditionKind kind;
     Progress *progress;
     int delay_s;
+    DependencyState state; /* final once it is not open: an id may come up again in a trace */
 } Condition;
 
 struct Dependency {
@@ -138,38 +139,12 @@ void dependencies_foresee(Dependencies *dependencies, const Job *job)
     g_array_unref(parse_conditions(dependencies, job));
 }
 
-/* Slurm refuses a job that depends on how an unknown job ended. A trace's window just misses some
- * parents, so a replay lets the job go. */
-const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
-{
-    const Job *job = entry->run.job;
-    entry->dependency = g_new(Dependency, 1);
-    *entry->dependency =
-        (Dependency){strchr(job->terms->dependency, '?'), parse_conditions(dependencies, job)};
-    for (guint i = 0; i < entry->dependency->conditions->len; i++) {
-        const Condition *condition = &g_array_index(entry->dependency->conditions, Condition, i);
-        const Progress *parent = condition->progress;
-        if (condition->kind == SINGLETON)
-            continue;
-        if (parent->finished < parent->submitted)
-            g_ptr_array_add(parent->waiters, entry);
-        else if (!parent->submitted && dependencies->engine->replaying)
-            notes_add(
-                dependencies->engine->notes, NOTE_ASSUMED,
-                "a dependency on a job that is not in the trace, or was rejected, counts as met");
-        else if (!parent->submitted &&
-                 (condition->kind == AFTER_OK || condition->kind == AFTER_NOT_OK))
-            return "Job dependency problem";
-    }
-    return NULL;
-}
-
 static DependencyState condition_state(const Condition *condition, Entry *entry)
 {
     const Progress *parent = condition->progress;
     if (condition->kind == SINGLETON) {
-        const Entry *first = parent->namesakes.head->data;
-        return first == entry ? DEPENDENCY_MET : DEPENDENCY_OPEN;
+        Entry *first = parent->namesakes.head->data;
+        return entry_leader(first) == entry_leader(entry) ? DEPENDENCY_MET : DEPENDENCY_OPEN;
     }
     if (!parent->submitted)
         return DEPENDENCY_MET;
@@ -183,14 +158,44 @@ static DependencyState condition_state(const Condition *condition, Entry *entry)
     return succeeded == (condition->kind != AFTER_NOT_OK) ? DEPENDENCY_MET : DEPENDENCY_FAILED;
 }
 
+/* Slurm refuses a job that depends on how an unknown job ended. A trace's window just misses some
+ * parents, so a replay lets the job go. */
+const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
+{
+    const Job *job = entry->run.job;
+    entry->dependency = g_new(Dependency, 1);
+    *entry->dependency =
+        (Dependency){strchr(job->terms->dependency, '?'), parse_conditions(dependencies, job)};
+    for (guint i = 0; i < entry->dependency->conditions->len; i++) {
+        Condition *condition = &g_array_index(entry->dependency->conditions, Condition, i);
+        const Progress *parent = condition->progress;
+        condition->state =
+            condition->kind == SINGLETON ? DEPENDENCY_OPEN : condition_state(condition, entry);
+        if (condition->kind == SINGLETON)
+            continue;
+        if (condition->state == DEPENDENCY_OPEN)
+            g_ptr_array_add(parent->waiters, entry);
+        else if (!parent->submitted && dependencies->engine->replaying)
+            notes_add(
+                dependencies->engine->notes, NOTE_ASSUMED,
+                "a dependency on a job that is not in the trace, or was rejected, counts as met");
+        else if (!parent->submitted &&
+                 (condition->kind == AFTER_OK || condition->kind == AFTER_NOT_OK))
+            return "Job dependency problem";
+    }
+    return NULL;
+}
+
 DependencyState dependency_state(Entry *entry)
 {
     const GArray *conditions = entry->dependency->conditions;
     bool any = entry->dependency->any && conditions->len;
     DependencyState state = any ? DEPENDENCY_FAILED : DEPENDENCY_MET;
     for (guint i = 0; i < conditions->len; i++) {
-        DependencyState one = condition_state(&g_array_index(conditions, Condition, i), entry);
-        state = any ? MIN(state, one) : MAX(state, one);
+        Condition *one = &g_array_index(conditions, Condition, i);
+        if (one->state == DEPENDENCY_OPEN)
+            one->state = condition_state(one, entry);
+        state = any ? MIN(state, one->state) : MAX(state, one->state);
     }
     return state;
 }

@@ -42,6 +42,7 @@ typedef struct {
     Rule *rules;
     int rule_count;
     int max_nodes, max_time_s; /* of one job, from limits; or UNLIMITED */
+    GQueue *backlog;           /* of Entry */
 } Contract;
 
 /* What the controller makes of a job's terms. */
@@ -66,9 +67,8 @@ struct Ticket {
     Shape *shape;
     const Contract *contract;
     int limit_s;
-    int span_s; /* how long plans take it to last: its --time-min if it has one, and at most a year
-                 */
-    int option; /* which of the job's partitions */
+    int span_s;   /* how long plans take it to last: its --time-min if any, and at most a year */
+    int option;   /* which of the job's partitions */
     Ticket *next; /* the same job in another partition */
     /* The policy's own. */
     uint64_t rank;
@@ -101,6 +101,8 @@ struct Entry {
     TaskArray *array;
     Entry *previous_task, *next_task; /* of those that share tickets */
     Entry *next_component;            /* of a heterogeneous job; the first holds the queue place */
+    Entry *first_component;           /* of a later one, while they are pending */
+    GList in_backlog;
     Dependency *dependency;
     Time not_before;
     Time promised_at;    /* when backfill last held nodes for it */
@@ -122,10 +124,47 @@ struct Entry {
 };
 
 /* What the ticket's job asks for or, given a placement, would hold. */
-Holding ticket_holding(const Cluster *cluster, const Ticket *ticket, const Placement *placement);
+static inline Holding ticket_holding(const Cluster *cluster, const Ticket *ticket,
+                                     const Placement *placement)
+{
+    const Standing *standing = ticket->entry->standing;
+    const Needs *needs = ticket->shape->needs;
+    return (Holding){
+        .totals = placement ? placement_totals(cluster, placement) : needs->requested,
+        .cluster = cluster,
+        .needs = needs,
+        .placement = placement,
+        .licenses = standing->licenses,
+        .license_count = standing->license_count,
+        .billing = &ticket->contract->billing,
+    };
+}
 
 /* What a job that has started holds. */
-Holding entry_holding(const Cluster *cluster, const Entry *entry);
+static inline Holding entry_holding(const Cluster *cluster, const Entry *entry)
+{
+    return (Holding){
+        .totals = entry->run.totals,
+        .cluster = cluster,
+        .needs = entry->shape->needs,
+        .placement = entry->tenant.placement,
+        .licenses = entry->standing->licenses,
+        .license_count = entry->standing->license_count,
+        .billing = &entry->contract->billing,
+    };
+}
+
+/* The job itself or, of components that wait together, the first. */
+static inline Entry *entry_leader(Entry *entry)
+{
+    return entry->first_component ? entry->first_component : entry;
+}
+
+/* The one whose limits on submissions count the job. */
+static inline const Contract *first_contract(const Entry *entry)
+{
+    return entry->standing->contracts->pdata[0];
+}
 
 static inline void entry_set_reason(Entry *entry, Time now, const Reason *reason)
 {

@@ -69,13 +69,28 @@ static void occupy(Engine *engine, Entry *entry, int sign)
         ledger_remove(engine->ledger, entry);
 }
 
-static void count_use(Engine *engine, Entry *entry, int sign)
+static void count_licenses(Engine *engine, const Standing *standing, int sign)
 {
-    const Standing *standing = entry->standing;
     for (int i = 0; i < standing->license_count; i++)
         engine->licenses_in_use[standing->licenses[i].index] += sign * standing->licenses[i].count;
-    if (entry->contract->rule_count)
-        limits_count_use(engine->limits, entry, sign);
+}
+
+void job_pencil_use(Engine *engine, const Ticket *ticket, int sign)
+{
+    Holding holding = ticket_holding(engine->cluster, ticket, ticket->entry->tenant.placement);
+    count_licenses(engine, ticket->entry->standing, sign);
+    limits_count_use(engine->limits, ticket->contract, &holding, engine->now + ticket->span_s,
+                     sign);
+}
+
+static void count_use(Engine *engine, Entry *entry, int sign)
+{
+    count_licenses(engine, entry->standing, sign);
+    if (entry->contract->rule_count) {
+        Holding holding = entry_holding(engine->cluster, entry);
+        limits_count_use(engine->limits, entry->contract, &holding,
+                         entry->run.start + MIN(entry->run.limit_s, YEAR_S), sign);
+    }
     if (entry->array) {
         if (sign < 0 && entry->array->running == entry->array->throttle)
             entry->array->reopened = engine->now;
@@ -106,6 +121,7 @@ void job_start(Engine *engine, Ticket *ticket, const Placement *placement, Start
     waiting_leave(engine, entry);
     entry_set_reason(entry, engine->now, NULL);
     entry->phase = PHASE_RUNNING;
+    entry->first_component = NULL;
     entry->recorded_start_event = entry->give_up_event = 0;
     entry->tenant = (Tenant){
         keep_placement(engine, entry, placement), entry->contract->partition, entry->contract->user,
@@ -201,8 +217,7 @@ void job_stop(Engine *engine, Entry *entry, JobState state)
 static void requeue(Engine *engine, Entry *entry)
 {
     entry->phase = PHASE_OUTSIDE;
-    entry->to_requeue = entry->being_preempted = false;
-    entry->next_component = NULL;
+    entry->to_requeue = entry->being_preempted = entry->keeps_eligible_time = false;
     entry->not_before = engine->now + engine->site->scheduler.requeue_delay_s + 1;
     entry->run.cut_short = true;
     if (admission_issue_tickets(engine, entry)) {

@@ -7,6 +7,10 @@
 void job_start(Engine *engine, Ticket *ticket, const Placement *placement, Starter starter,
                int limit_s);
 
+/* Counts a pending job's `tenant` against its limits and licences, or with -1 takes it off again,
+ * so that the components of a heterogeneous job are judged together. */
+void job_pencil_use(Engine *engine, const Ticket *ticket, int sign);
+
 /* Makes a running job end at that time, in that state, unless it ends sooner. */
 void job_end_by(Engine *engine, Entry *entry, Time time, JobState state);
 

@@ -13,6 +13,7 @@ const Reason reason_as_recorded = {"BeginTime", CAUSE_OWN, "the trace shows it e
 const Reason reason_never_ran = {"None", CAUSE_OWN,
                                  "it could start, but the trace never saw it run"};
 const Reason reason_array_limit = {"JobArrayTaskLimit", CAUSE_OWN};
+const Reason reason_memory_limit = {"MaxMemPerLimit", CAUSE_LIMIT};
 const Reason reason_bad_constraints = {"BadConstraints", CAUSE_OWN};
 const Reason reason_partition_config = {"PartitionConfig", CAUSE_LIMIT};
 const Reason reason_partition_down = {"PartitionDown", CAUSE_NODES};
@@ -70,4 +71,3 @@ void reason_log_clear(ReasonLog *log)
     if (log->times != log->first_times)
         g_free(log->times);
 }
-const Reason reason_memory_limit = {"MaxMemPerLimit", CAUSE_LIMIT};

@@ -34,7 +34,7 @@ struct Engine {
     int abandoned_tickets; /* that the policy still has, though their jobs have left the queue */
     Entry *last_reconsidered;
     Time last_end;
-    GQueue over_submit_limit; /* of Entry */
+    GPtrArray *backlogs; /* of contracts, those that are not empty */
 
     Allocator *allocator; /* NULL on a pool, as is the ledger */
     Ledger *ledger;

@@ -1,20 +1,29 @@
 #include "sim/engine/waiting.h"
 
+#include "sim/engine/backlog.h"
 #include "sim/engine/dependency.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
-
-static const Contract *first_contract(const Entry *entry)
-{
-    return entry->standing->contracts->pdata[0];
-}
 
 static const Reason *wait_until(Engine *engine, Entry *entry, Time time, const Reason *reason)
 {
     if (time <= engine->now)
         return NULL;
+    Entry *leader = entry_leader(entry);
     if (time != TIME_NEVER)
-        entry->awaited_event = events_add(&engine->events, time, EVENT_RECONSIDER, entry);
+        leader->awaited_event = events_add(&engine->events, time, EVENT_RECONSIDER, leader);
+    return reason;
+}
+
+/* What is not the job's own doing counts as waiting, or a tighter limit would look like an
+ * improvement. */
+static const Reason *count_as_waiting(const Engine *engine, Entry *entry, const Reason *reason)
+{
+    for (; reason && entry; entry = entry->next_component) {
+        if (!entry->keeps_eligible_time)
+            entry->run.eligible = engine->now;
+        entry->keeps_eligible_time = true;
+    }
     return reason;
 }
 
@@ -28,11 +37,8 @@ static const Reason *submit_limit(Engine *engine, Entry *entry)
         limits_count_submission(entry->submitted_under = contract, 1);
         return NULL;
     }
-    /* The delay counts as waiting, or a tighter limit would look like an improvement. */
-    entry->run.eligible = MIN(entry->run.eligible, engine->now);
-    entry->keeps_eligible_time = true;
-    g_queue_push_tail(&engine->over_submit_limit, entry);
-    return reason;
+    backlog_add(engine, entry);
+    return count_as_waiting(engine, entry, reason);
 }
 
 static const Reason *dependency(Engine *engine, Entry *entry)
@@ -76,21 +82,26 @@ static const Reason *warm_up(Engine *engine, Entry *entry)
     if (engine->now >= from || !job->history || job->history->start < from ||
         (job->history->start == TIME_NEVER && job->outcome != JOB_PENDING))
         return NULL;
-    entry->run.eligible = MIN(entry->run.eligible, engine->now);
-    entry->keeps_eligible_time = true;
-    return wait_until(engine, entry, from, &reason_priority);
+    return count_as_waiting(engine, entry, wait_until(engine, entry, from, &reason_priority));
 }
 
-static const Reason *what_keeps_it_out(Engine *engine, Entry *entry)
+static const Reason *own_terms(Engine *engine, Entry *entry)
 {
     const Reservation *reservation = entry->run.reservation;
-    const Reason *reason = submit_limit(engine, entry);
-    reason = reason ? reason : own_hold(engine, entry);
+    const Reason *reason = own_hold(engine, entry);
     reason = reason ? reason : dependency(engine, entry);
     reason = reason ? reason : wait_until(engine, entry, entry->not_before, &reason_begin_time);
     if (!reason && reservation && !reservation->flexible)
         reason = wait_until(engine, entry, reservation->start, &reason_reservation);
-    reason = reason ? reason : barrier(entry);
+    return reason;
+}
+
+static const Reason *what_keeps_it_out(Engine *engine, Entry *entry)
+{
+    const Reason *reason = submit_limit(engine, entry);
+    for (Entry *part = entry; part && !reason; part = part->next_component)
+        reason = own_terms(engine, part);
+    reason = reason ? reason : count_as_waiting(engine, entry, barrier(entry));
     return reason ? reason : warm_up(engine, entry);
 }
 
@@ -116,12 +127,9 @@ static bool can_follow(const Engine *engine, const Entry *entry, const Entry *pr
 
 static void enter_queue(Engine *engine, Entry *entry, Entry *previous)
 {
-    for (Entry *part = entry; part; part = part->next_component) {
-        if (!part->keeps_eligible_time)
-            part->run.eligible = engine->now;
-        part->keeps_eligible_time = false;
+    count_as_waiting(engine, entry, &reason_priority);
+    for (Entry *part = entry; part; part = part->next_component)
         entry_set_reason(part, engine->now, &reason_priority);
-    }
     if (entry->recorded_start_event)
         return;
     if (can_follow(engine, entry, previous)) {
@@ -143,14 +151,16 @@ void waiting_review(Engine *engine, Entry *entry, Entry *previous)
     const Reason *reason = what_keeps_it_out(engine, entry);
     if (!reason)
         enter_queue(engine, entry, previous);
-    else if (reason->cause == CAUSE_OWN)
-        entry->keeps_eligible_time = false;
-    for (; reason && entry; entry = entry->next_component)
+    for (; reason && entry; entry = entry->next_component) {
         entry_set_reason(entry, engine->now, reason);
+        if (reason->cause == CAUSE_OWN)
+            entry->keeps_eligible_time = false;
+    }
 }
 
 void waiting_reconsider_soon(Engine *engine, Entry *entry)
 {
+    entry = entry_leader(entry);
     if (entry->phase == PHASE_OUTSIDE && entry->run.reason == &reason_dependency)
         entry->awaited_event = events_add(&engine->events, engine->now, EVENT_RECONSIDER, entry);
 }
@@ -188,8 +198,7 @@ void waiting_leave(Engine *engine, Entry *entry)
             engine->abandoned_tickets++;
         }
     } else {
-        if (!entry->submitted_under && engine->over_submit_limit.length)
-            g_queue_remove(&engine->over_submit_limit, entry);
+        backlog_remove(engine, entry);
         discard_tickets(engine, entry);
     }
     if (entry->accruing)
@@ -200,17 +209,8 @@ void waiting_leave(Engine *engine, Entry *entry)
 
 void waiting_retry_over_limit(Engine *engine)
 {
-    const Contract *full = NULL;
-    for (GList *link = engine->over_submit_limit.head, *next; link; link = next) {
-        Entry *entry = link->data;
-        next = link->next;
-        if (first_contract(entry) == full || limits_on_submission(first_contract(entry), 1)) {
-            full = first_contract(entry);
-            continue;
-        }
-        g_queue_delete_link(&engine->over_submit_limit, link);
+    for (Entry *entry; (entry = backlog_take(engine));)
         waiting_review(engine, entry, NULL);
-    }
 }
 
 void waiting_spread_reason(Entry *first)

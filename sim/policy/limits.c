@@ -110,9 +110,8 @@ static bool breaks(const Limits *limits, const Rule *rule, const Holding *holdin
 static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
                                   const Holding *holding, Viewpoint view)
 {
-    int span_s = ticket->span_s;
     EACH_RULE (rule, ticket->contract)
-        if (rule->binds && rule->limit->tres && breaks(limits, rule, holding, span_s, view))
+        if (rule->binds && rule->limit->tres && breaks(limits, rule, holding, ticket->span_s, view))
             return &rule->tally->reason;
     return NULL;
 }
@@ -220,25 +219,25 @@ static void count_nodes(Tally *tally, const Placement *placement, int sign)
     tally->in_use = nodeset_count(tally->nodes);
 }
 
-void limits_count_use(Limits *limits, const Entry *entry, int sign)
+void limits_count_use(Limits *limits, const Contract *contract, const Holding *holding, Time end,
+                      int sign)
 {
     const Engine *engine = limits->engine;
-    Holding holding = entry_holding(engine->cluster, entry);
-    double end_s = (double)(entry->run.start - engine->origin + MIN(entry->run.limit_s, YEAR_S));
-    EACH_RULE (rule, entry->contract) {
+    double end_s = (double)(end - engine->origin);
+    EACH_RULE (rule, contract) {
         LimitMeasure measure = rule->limit->measure;
         Tally *tally = rule->tally;
         if (is_per_job(rule) || measure == MEASURE_SUBMITTED || measure == MEASURE_ACCRUING)
             continue;
         if (tally->nodes) {
-            count_nodes(tally, holding.placement, sign);
+            count_nodes(tally, holding->placement, sign);
             continue;
         }
         if (measure == MEASURE_TRES_MINUTES || measure == MEASURE_WALL_MINUTES) {
             tally->spent = spent_s(limits, rule);
             tally->spent_at = engine->now;
         }
-        int64_t amount = sign * (rule->limit->tres ? tres_amount(&rule->tres, &holding) : 1);
+        int64_t amount = sign * (rule->limit->tres ? tres_amount(&rule->tres, holding) : 1);
         tally->in_use += amount;
         tally->due += (double)amount * end_s;
     }

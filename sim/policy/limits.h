@@ -28,9 +28,10 @@ const Reason *limits_on_placement(const Limits *limits, const Ticket *ticket,
 /* The nodes for which the job's first limit on nodes has been charged already; or NULL. */
 const NodeSet *limits_counted_nodes(const Contract *contract);
 
-/* `sign` is 1 at the beginning and -1 at the end. */
+/* `sign` is 1 at the beginning and -1 at the end. `end` is that of the job's time limit. */
 void limits_count_submission(const Contract *contract, int sign);
-void limits_count_use(Limits *limits, const Entry *entry, int sign);
+void limits_count_use(Limits *limits, const Contract *contract, const Holding *holding, Time end,
+                      int sign);
 
 /* Whether the job may begin to gather age priority; if so it counts as doing so. */
 bool limits_start_accruing(Entry *entry);

@@ -72,7 +72,8 @@ static const Request *request_for(Swf *swf, int processors)
 {
     Recent *recent = &swf->requests[(unsigned)processors % RECENT_COUNT];
     if (!recent->made || recent->number != processors)
-        *recent = (Recent){processors, trace_request(swf->reader->trace, &(Request){.tasks = processors})};
+        *recent = (Recent){processors,
+                           trace_request(swf->reader->trace, &(Request){.tasks = processors})};
     return recent->made;
 }
 
@@ -80,7 +81,8 @@ static const Terms *terms_for(Swf *swf, int user)
 {
     Recent *recent = &swf->terms[(unsigned)user % RECENT_COUNT];
     if (!recent->made || recent->number != user)
-        *recent = (Recent){user, trace_terms(swf->reader->trace, &(Terms){.user = reader_user(swf->reader, user)})};
+        *recent = (Recent){user, trace_terms(swf->reader->trace,
+                                             &(Terms){.user = reader_user(swf->reader, user)})};
     return recent->made;
 }
 

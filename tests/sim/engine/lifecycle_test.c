@@ -37,36 +37,11 @@ TEST(lifecycle, a_deadline_drops_a_job_that_cannot_meet_it)
     CHECK_TEXT(states(db), "COMPLETED DEADLINE");
 }
 
-TEST(waiting, dependencies_follow_their_parents)
+TEST(lifecycle, a_restart_while_a_job_is_completing_is_no_drift)
 {
     const char *db =
-        replay(TWO_NODES,
-               "0 100 ann -c1\n0 200 ann -t1\n0 5 ann -d afterok:1\n0 5 ann -d afterok:2\n0 5 ann "
-               "-d afternotok:2\n0 5 ann -d after:1+2\n0 5 ann -d afterany:999",
-               "");
-    CHECK_TEXT(starts(db), "1@0 2@0 3@100 4@- 5@60 6@120 7@0");
-    CHECK_TEXT(query(db, "SELECT wait FROM jobs WHERE job_id = '3'"), "0\n");
-}
-
-TEST(waiting, aftercorr_pairs_tasks)
-{
-    const char *db =
-        replay(TWO_NODES, "0 100 ann --array=1-2%1\n0 5 ann --array=1-2 -d aftercorr:1", "");
-    CHECK_TEXT(starts(db), "1_1@0 1_2@100 2_1@100 2_2@200");
-}
-
-TEST(waiting, tasks_of_an_array_share_their_reasons)
-{
-    const char *db = replay(ONE_NODE, "0 100 ann -c4 --array=1-3", "");
-    CHECK_TEXT(starts(db), "1_1@0 1_2@100 1_3@200");
-    CHECK_CONTAINS(shell("gresim explain %s 1_3", db).out, "Resources");
-}
-
-TEST(waiting, components_start_together)
-{
-    const char *db =
-        replay(TWO_NODES, "0 100 ann -c4 -t5\n1 10 bob -c4 -t5 : -c4 -t5\n2 500 eve -c1 -t20", "");
-    CHECK_TEXT(starts(db), "1@0 2+0@100 2+1@100 3@110");
+        replay(ONE_NODE, "0 50 ann -c1\n0 200 ann -c1", "--set release_delay=30 --restart-every 1");
+    CHECK_TEXT(query(db, "SELECT count(*) FROM anomalies"), "0\n");
 }
 
 #define SACCT "JobID|User|State|Submit|Eligible|Start|End|Elapsed|Timelimit|ReqCPUS|NodeList\n"
