@@ -19,6 +19,7 @@ void holds_clear(Holds *holds, Time horizon)
     for (int word = 0; word < holds->word_count; word++)
         holds->stacks[word].depth = 0;
     holds->count = 0;
+    holds->era++;
     holds->horizon = horizon;
 }
 

@@ -22,7 +22,8 @@ typedef struct {
     int word_count;
     LayerStack *stacks; /* by word */
     TickBlock *scratch;
-    int count; /* of holds */
+    int count;    /* of holds */
+    uint64_t era; /* rises with each clearing */
     Time base;
     Time horizon; /* a span that reaches it is never released */
 } Holds;

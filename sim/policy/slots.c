@@ -1,0 +1,268 @@
+#include "sim/policy/slots.h"
+
+#include "sim/engine/reservations.h"
+#include "sim/policy/forecast.h"
+#include "sim/policy/policy.h"
+#include "sim/policy/preemption.h"
+
+/* For the rest of this cycle, jobs of this shape that last as long find no slot in the window. */
+typedef struct {
+    uint64_t era;
+    int from_s;
+} Hopeless;
+
+struct Slots {
+    Engine *engine;
+    Holds *holds;
+    int window_s;
+    Rooms *rooms;
+    Forecaster *forecaster;
+    NodeSet *open, *chosen;
+    NodeSet *bystanders; /* the nodes that lack only the job's GRES */
+    NodeSet *relevant;   /* those and the open ones */
+    GArray *hopeless;    /* by shape */
+};
+
+Slots *slots_new(Engine *engine, Holds *holds, int window_s)
+{
+    Slots *self = g_new(Slots, 1);
+    *self = (Slots){engine,
+                    holds,
+                    window_s,
+                    rooms_new(engine),
+                    forecaster_new(engine),
+                    nodeset_dup(engine->up),
+                    nodeset_dup(engine->up),
+                    nodeset_dup(engine->up),
+                    nodeset_dup(engine->up),
+                    g_array_new(FALSE, TRUE, sizeof(Hopeless))};
+    return self;
+}
+
+void slots_free(Slots *self)
+{
+    forecaster_free(self->forecaster);
+    rooms_free(self->rooms);
+    g_array_unref(self->hopeless);
+    g_free(self->open);
+    g_free(self->chosen);
+    g_free(self->bystanders);
+    g_free(self->relevant);
+    g_free(self);
+}
+
+/* The textbook policies let a job end just as a hold begins; backfill does not. */
+static Span claim(const Slots *self, const Ticket *ticket, Time start)
+{
+    return (Span){start, start + ticket->span_s - !self->engine->options.policy->is_slurm};
+}
+
+static bool may_preempt(const Slots *self, const Ticket *ticket)
+{
+    int victims = 0;
+    preemption_candidates(self->engine->preemption, ticket, &victims);
+    return victims > 0;
+}
+
+static const NodeRoom no_need;
+
+static void find_bystanders(Slots *self, const Needs *needs)
+{
+    const NodeSet *up = self->engine->up;
+    for (int word = 0; word < up->word_count; word++)
+        self->bystanders->words[word] =
+            needs->considered->words[word] & ~needs->usable->words[word] & up->words[word];
+}
+
+/* A preemptor may find room anywhere at any time, as may any job without shortcuts. */
+static Inquiry inquire(Slots *self, const Ticket *ticket)
+{
+    const Engine *engine = self->engine;
+    const Needs *needs = ticket->shape->needs;
+    Inquiry inquiry = {ticket, may_preempt(self, ticket), self->open, self->relevant};
+    bool bounded = engine->shortcuts && !inquiry.preempts;
+    holds_keep_up(self->holds, engine->now);
+    inquiry.room = inquiry.floor = rooms_when(
+        self->rooms, needs->usable, bounded ? &needs->least_per_node : &no_need, self->holds->base);
+    if (bounded && !same_room(&needs->floor, &needs->least_per_node))
+        inquiry.floor = rooms_when(self->rooms, needs->usable, &needs->floor, self->holds->base);
+    return inquiry;
+}
+
+/* Finds the nodes that are open from `start` for the job's span. Returns when more may be. */
+static Time find_open(Slots *self, Inquiry *inquiry, Time start)
+{
+    const Engine *engine = self->engine;
+    const Ticket *ticket = inquiry->ticket;
+    Opening opening =
+        holds_open(self->holds, inquiry->room, claim(self, ticket, start), self->open);
+    inquiry->first_room = opening.first_room;
+    nodeset_copy(self->relevant, self->bystanders);
+    nodeset_or(self->relevant, self->open);
+    if (!engine->reservations->len)
+        return opening.release;
+    reservations_restrict(engine, ticket, start, ticket->span_s, self->relevant);
+    nodeset_and(self->open, self->relevant);
+    Time end = reservations_next_end(engine, inquiry->room->nodes, start);
+    return end < self->holds->horizon ? MIN(opening.release, end) : opening.release;
+}
+
+static bool enough_are_open(const Slots *self, const Needs *needs)
+{
+    if (needs->required && !nodeset_contains(self->relevant, needs->required))
+        return false;
+    return needs->requested.nodes == 1 ? !nodeset_is_empty(self->relevant)
+                                       : nodeset_count(self->relevant) >= needs->requested.nodes;
+}
+
+/* Stretches that end before enough nodes have both room and a gap find nothing. Returns the
+ * beginning of the first that may, from `time` on; TIME_NEVER if none does within the window. */
+static Time skip_stretches(Slots *self, const Inquiry *inquiry, Time time)
+{
+    const Engine *engine = self->engine;
+    const Ticket *ticket = inquiry->ticket;
+    if (!engine->shortcuts || !self->holds->count || time == TIME_NEVER)
+        return time;
+    Span within = {time, engine->now + self->window_s};
+    Time gap = holds_first_gap(self->holds, inquiry->room, within, ticket->span_s,
+                               ticket->shape->needs->least.nodes);
+    if (gap == TIME_NEVER || gap == time)
+        return gap;
+    /* A stretch includes its end, so one that ends at the gap finds a job that ends just then. */
+    Time release = holds_last_release(self->holds, inquiry->room, gap);
+    if (release == gap && ledger_has_ending(engine->ledger, gap))
+        release = holds_last_release(self->holds, inquiry->room, gap - 1);
+    if (engine->reservations->len)
+        release = MAX(release, reservations_last_end(engine, inquiry->room->nodes,
+                                                     MIN(gap, self->holds->horizon)));
+    return MAX(time, release);
+}
+
+/* Slurm counts a job as tested if it ever has enough open nodes, with room or not. */
+static bool is_ever_tried(Slots *self, const Ticket *ticket, Time from)
+{
+    const Needs *needs = ticket->shape->needs;
+    int wanted = needs->requested.nodes - nodeset_count(self->bystanders);
+    bool plain = !needs->required && !self->engine->reservations->len;
+    if (wanted <= 0 && plain)
+        return true;
+    Inquiry inquiry = {ticket,
+                       .room = rooms_when(self->rooms, needs->usable, &no_need, self->holds->base)};
+    for (Time time = from; time != TIME_NEVER;) {
+        if (wanted > 0 && self->engine->shortcuts) {
+            int span_s = (int)(claim(self, ticket, 0).end + 1);
+            time = holds_first_gap(self->holds, inquiry.room, (Span){time, TIME_NEVER}, span_s,
+                                   wanted);
+            if (time == TIME_NEVER || plain)
+                return time != TIME_NEVER;
+        }
+        time = find_open(self, &inquiry, time);
+        if (enough_are_open(self, needs))
+            return true;
+    }
+    return false;
+}
+
+/* Backfill searches from one release of a hold to the next, each time on the nodes that are open
+ * from the first. If the job would start so late that it runs into a hold after all, the search
+ * begins again at that start. */
+static Hopeless *hopeless_of(Slots *self, const Shape *shape)
+{
+    if (shape->id >= (int)self->hopeless->len)
+        g_array_set_size(self->hopeless, shape->id + 1);
+    Hopeless *hopeless = &g_array_index(self->hopeless, Hopeless, shape->id);
+    if (hopeless->era != self->holds->era)
+        *hopeless = (Hopeless){self->holds->era, UNLIMITED};
+    return hopeless;
+}
+
+/* Backfill searches from one release of a hold to the next, each time on the nodes that are open
+ * from the first. If the job would start so late that it runs into a hold after all, the search
+ * begins again at that start. */
+static Slot search(Slots *self, Inquiry *inquiry, Time time)
+{
+    const Ticket *ticket = inquiry->ticket;
+    Slot slot = {TIME_NEVER, self->chosen, self->open};
+    while (time != TIME_NEVER) {
+        Time release = find_open(self, inquiry, time), start = TIME_NEVER;
+        if (enough_are_open(self, ticket->shape->needs)) {
+            slot.searched = true;
+            start = forecast(self->forecaster, inquiry, time, release, self->chosen);
+        }
+        if (start == TIME_NEVER) {
+            time = skip_stretches(self, inquiry, release);
+        } else if (start > time && holds_overlap(self->holds, self->chosen,
+                                                 (Span){start, start + ticket->span_s})) {
+            time = start;
+        } else {
+            slot.start = start <= self->engine->now + self->window_s ? start : TIME_NEVER;
+            break;
+        }
+    }
+    return slot;
+}
+
+Slot slots_find(Slots *self, const Ticket *ticket, Time from)
+{
+    const Engine *engine = self->engine;
+    Hopeless *hopeless = hopeless_of(self, ticket->shape);
+    Slot slot = {TIME_NEVER};
+    find_bystanders(self, ticket->shape->needs);
+    if (ticket->span_s < hopeless->from_s) {
+        Inquiry inquiry = inquire(self, ticket);
+        Time first = skip_stretches(self, &inquiry, from);
+        bool room_only_shrinks =
+            engine->options.policy->is_slurm && engine->site->preempt.type == PREEMPT_TYPE_NONE;
+        if (first == TIME_NEVER && from == engine->now && room_only_shrinks)
+            hopeless->from_s = ticket->span_s;
+        slot = search(self, &inquiry, first);
+    }
+    slot.searched = slot.searched || is_ever_tried(self, ticket, from);
+    return slot;
+}
+
+int slots_longest_start(Slots *self, const Ticket *ticket)
+{
+    const Engine *engine = self->engine;
+    const Needs *needs = ticket->shape->needs;
+    if (may_preempt(self, ticket))
+        return ticket->span_s;
+    Totals sum = {0};
+    Time longest_s = 0;
+    const NodeSet *roomy = rooms_now(self->rooms, needs->usable, &needs->least_per_node);
+    NODESET_EACH (node, roomy) {
+        Time hold = holds_next_start(self->holds, node, engine->now);
+        longest_s = MAX(longest_s, hold - engine->now);
+        if (hold >= engine->now + ticket->span_s &&
+            room_completes(&sum, node_use_room(engine->ledger->occupancy[node]), &needs->least))
+            return ticket->span_s;
+    }
+    return (int)MIN(longest_s, ticket->span_s - 1);
+}
+
+/* A job with --time-min gets as long as it can have without running into a hold or reservation. */
+static int longest_limit_s(Slots *self, const Inquiry *inquiry)
+{
+    const Engine *engine = self->engine;
+    const Ticket *ticket = inquiry->ticket;
+    if (forecast(self->forecaster, inquiry, engine->now, engine->now, self->chosen) != engine->now)
+        return ticket->span_s;
+    nodeset_copy(self->open, self->chosen);
+    Time end = MIN(engine->now + ticket->limit_s,
+                   reservations_next_start(engine, self->chosen, engine->now));
+    NODESET_EACH (node, self->chosen)
+        end = MIN(end, holds_next_start(self->holds, node, engine->now));
+    int limit_s = (int)(end - engine->now);
+    return limit_s == ticket->limit_s ? limit_s : MAX(ticket->span_s, limit_s - limit_s % MINUTE_S);
+}
+
+/* Any node that is open will do, not only those of the forecast. */
+Attempt slots_start(Slots *self, Ticket *ticket, Starter starter)
+{
+    find_bystanders(self, ticket->shape->needs);
+    Inquiry inquiry = inquire(self, ticket);
+    find_open(self, &inquiry, self->engine->now);
+    int limit_s = ticket->entry->run.job->terms->min_limit_s ? longest_limit_s(self, &inquiry)
+                                                             : ticket->limit_s;
+    return attempt_start(self->engine, ticket, self->open, starter, limit_s);
+}
