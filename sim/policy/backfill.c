@@ -193,9 +193,9 @@ void backfill_run(Backfill *backfill)
         if (advice == TRIAGE_STOP)
             break;
         if (advice == TRIAGE_PLAN)
-            visit(backfill, queue->tickets[i]);
-        else if (queue->tickets[i]->entry)
-            takes_a_turn(backfill, queue->tickets[i]);
+            visit(backfill, queue->seats[i].ticket);
+        else if (queue->seats[i].ticket->entry)
+            takes_a_turn(backfill, queue->seats[i].ticket);
     }
     plan->announce(plan, true);
     plan->clear(plan);

@@ -178,7 +178,7 @@ void main_pass_run(MainPass *pass, bool full)
     pass->closed_reservations->len = 0;
     pass->depth = pass->started = 0;
     pass->open_tickets = queue->count;
-    for (int i = 0; i < queue->count && visit(pass, queue->tickets[i], full); i++)
+    for (int i = 0; i < queue->count && visit(pass, queue->seats[i].ticket, full); i++)
         if (!pass->open_tickets && engine->shortcuts)
             break;
 }

@@ -15,7 +15,7 @@ void queue_init(Queue *queue, Engine *engine)
 void queue_clear(Queue *queue)
 {
     priorities_free(queue->priorities);
-    g_free(queue->tickets);
+    g_free(queue->seats);
     g_free(queue->spare);
     g_free(queue->in_partition);
 }
@@ -43,7 +43,7 @@ static void set_priority(const Queue *queue, Ticket *ticket)
     ticket->rank = (ticket->rank & ~(uint64_t)UINT32_MAX) | ticket->priority;
 }
 
-/* A limit shows as the job's reason even when no scheduler gets as far as the job. */
+/* In Slurm it is backfill that finds the limit which holds a job behind the first. */
 static void review_reason(Engine *engine, const Ticket *ticket)
 {
     Entry *entry = ticket->entry;
@@ -70,8 +70,8 @@ void queue_add(Queue *queue, Ticket *ticket)
     queue_refresh(queue);
     if (queue->count == queue->capacity) {
         queue->capacity = MAX(64, 2 * queue->capacity);
-        queue->tickets = g_renew(Ticket *, queue->tickets, queue->capacity);
-        queue->spare = g_renew(Ticket *, queue->spare, queue->capacity);
+        queue->seats = g_renew(Seat, queue->seats, queue->capacity);
+        queue->spare = g_renew(Seat, queue->spare, queue->capacity);
     }
     ticket->sequence = run->sequence;
     ticket->rank = (uint64_t)(run->reservation != NULL) << 63 |
@@ -84,13 +84,13 @@ void queue_add(Queue *queue, Ticket *ticket)
     int low = 0, high = queue->count;
     while (low < high) {
         int middle = (low + high) / 2;
-        if (goes_before(queue, queue->tickets[middle], ticket))
+        if (goes_before(queue, queue->seats[middle].ticket, ticket))
             low = middle + 1;
         else
             high = middle;
     }
-    memmove(&queue->tickets[low + 1], &queue->tickets[low], (queue->count++ - low) * sizeof ticket);
-    queue->tickets[low] = ticket;
+    memmove(&queue->seats[low + 1], &queue->seats[low], (queue->count++ - low) * sizeof(Seat));
+    queue->seats[low] = (Seat){ticket, ticket->shape->id, ticket->span_s};
     queue->in_partition[ticket->contract->partition->index]++;
 }
 
@@ -100,36 +100,37 @@ static void sweep(Queue *queue)
     Engine *engine = queue->engine;
     int kept = 0, at = 0;
     for (; engine->abandoned_tickets; at++) {
-        Ticket *ticket = queue->tickets[at];
+        Ticket *ticket = queue->seats[at].ticket;
         if (ticket->entry) {
-            queue->tickets[kept++] = ticket;
+            queue->seats[kept++] = queue->seats[at];
         } else {
             queue->in_partition[ticket->contract->partition->index]--;
             ticket_drop(engine, ticket);
         }
     }
-    memmove(&queue->tickets[kept], &queue->tickets[at], (queue->count - at) * sizeof(Ticket *));
+    memmove(&queue->seats[kept], &queue->seats[at], (queue->count - at) * sizeof(Seat));
     queue->count -= at - kept;
 }
 
 /* A merge sort that is linear where the order still holds, as it mostly does. The library's sorts
  * would also need a total order, which preemption between QOS does not give. */
-static void sort(const Queue *queue, Ticket **tickets, int count)
+static void sort(const Queue *queue, Seat *seats, int count)
 {
     if (count < 2)
         return;
     int half = count / 2, first = 0;
-    sort(queue, tickets, half);
-    sort(queue, tickets + half, count - half);
-    if (!goes_before(queue, tickets[half], tickets[half - 1]))
+    sort(queue, seats, half);
+    sort(queue, seats + half, count - half);
+    if (!goes_before(queue, seats[half].ticket, seats[half - 1].ticket))
         return;
-    while (first < half - 1 && !goes_before(queue, tickets[half], tickets[first]))
+    while (first < half - 1 && !goes_before(queue, seats[half].ticket, seats[first].ticket))
         first++;
-    Ticket **left = queue->spare + first, **left_end = queue->spare + half,
-           **right = tickets + half, **out = tickets + first;
+    Seat *left = queue->spare + first, *left_end = queue->spare + half, *right = seats + half,
+         *out = seats + first;
     memcpy(left, out, (half - first) * sizeof *left);
     while (left < left_end)
-        *out++ = right < tickets + count && goes_before(queue, *right, *left) ? *right++ : *left++;
+        *out++ = right < seats + count && goes_before(queue, right->ticket, left->ticket) ? *right++
+                                                                                          : *left++;
 }
 
 void queue_refresh(Queue *queue)
@@ -141,11 +142,12 @@ void queue_refresh(Queue *queue)
         return;
     queue->ranked_at = engine->last_priority_tick;
     for (int i = 0; i < queue->count; i++) {
-        Ticket *ticket = queue->tickets[i];
+        Ticket *ticket = queue->seats[i].ticket;
         if (ticket->accrues_from == TIME_NEVER)
             start_accruing(engine, ticket, engine->now);
         set_priority(queue, ticket);
-        review_reason(engine, ticket);
     }
-    sort(queue, queue->tickets, queue->count);
+    sort(queue, queue->seats, queue->count);
+    for (int i = 0; i < MIN(queue->count, engine->site->backfill.max_job_test); i++)
+        review_reason(engine, queue->seats[i].ticket);
 }

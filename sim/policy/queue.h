@@ -3,13 +3,19 @@
 
 #include "sim/policy/priority.h"
 
+/* A ticket, with copies of what a scan of the whole queue needs. */
+typedef struct {
+    Ticket *ticket;
+    int shape, span_s;
+} Seat;
+
 typedef struct {
     Engine *engine;
     Priorities *priorities;
     /* Some may have lost their job; `queue_refresh` drops those. */
-    Ticket **tickets;
+    Seat *seats;
     int count, capacity;
-    Ticket **spare;    /* for sorting */
+    Seat *spare;       /* for sorting */
     int *in_partition; /* how many tickets each has */
     Time ranked_at;    /* the tick of PriorityCalcPeriod that the order is of */
 } Queue;

@@ -1,6 +1,9 @@
 #include "sim/policy/triage.h"
 
-enum { MAX_GROUPS = 32 };
+enum {
+    MAX_GROUPS = 32,
+    LONGEST_GROUPED = 2, /* × bf_max_job_test: a longer queue all but surely runs out of tests */
+};
 
 typedef struct {
     uint64_t epoch;
@@ -63,11 +66,11 @@ void triage_free(Triage *triage)
     g_free(triage);
 }
 
-static ShapeMemo *shape_memo(Triage *triage, const Shape *shape)
+static inline ShapeMemo *shape_memo(Triage *triage, int shape)
 {
-    if (shape->id >= (int)triage->shapes->len)
-        g_array_set_size(triage->shapes, shape->id + 1);
-    ShapeMemo *memo = &g_array_index(triage->shapes, ShapeMemo, shape->id);
+    if (shape >= (int)triage->shapes->len)
+        g_array_set_size(triage->shapes, shape + 1);
+    ShapeMemo *memo = &g_array_index(triage->shapes, ShapeMemo, shape);
     if (memo->epoch != triage->epoch)
         *memo = (ShapeMemo){triage->epoch, UNLIMITED};
     return memo;
@@ -83,18 +86,23 @@ static UserMemo *user_memo(Triage *triage, int user)
     return memo;
 }
 
-static bool could_start(Triage *triage, const Ticket *ticket)
+static bool finds_room(Triage *triage, const Ticket *ticket, ShapeMemo *memo)
 {
     Plan *plan = triage->plan;
-    ShapeMemo *memo = shape_memo(triage, ticket->shape);
-    if (ticket->span_s >= memo->hopeless_from_s || !ticket->entry ||
-        quotas_are_spent(triage->quotas, ticket->contract))
+    if (!ticket->entry || quotas_are_spent(triage->quotas, ticket->contract))
         return false;
     int longest_s = plan->longest_start(plan, ticket);
     /* What a job may preempt depends on more than its shape. */
     if (ticket->span_s > longest_s && triage->engine->site->preempt.type == PREEMPT_TYPE_NONE)
         memo->hopeless_from_s = longest_s + 1;
     return ticket->span_s <= longest_s && !attempt_obstacle(triage->engine, ticket);
+}
+
+static inline bool could_start(Triage *triage, int at)
+{
+    const Seat *seat = &triage->queue->seats[at];
+    ShapeMemo *memo = shape_memo(triage, seat->shape);
+    return seat->span_s < memo->hopeless_from_s && finds_room(triage, seat->ticket, memo);
 }
 
 /* The index of the set among those seen, which joins the groups that it overlaps; or -1. */
@@ -154,12 +162,12 @@ static bool find_groups(Triage *triage, int end)
     triage->set_count = 0;
     g_array_set_size(triage->sorted, end);
     for (int at = 0; at < end; at++) {
-        const Ticket *ticket = triage->queue->tickets[at];
+        const Ticket *ticket = triage->queue->seats[at].ticket;
         int set = see_set(triage, ticket->shape->needs->usable);
         if (set < 0 || ticket->entry->next_component)
             return false;
         Sorted *sorted = sorted_at(triage, at);
-        *sorted = (Sorted){set, could_start(triage, ticket), .is_array = ticket->entry->next_task};
+        *sorted = (Sorted){set, could_start(triage, at), .is_array = ticket->entry->next_task};
         UserMemo *user = user_memo(triage, ticket->contract->user);
         int before = MIN(user->turns, cap);
         user->turns += most_turns(triage, ticket->entry, sorted);
@@ -183,7 +191,7 @@ static void find_live_groups(Triage *triage)
         triage->live |= sorted->could_start ? bit : 0;
         if (!sorted->is_array && !sorted->near_quota)
             continue;
-        UserMemo *user = user_memo(triage, triage->queue->tickets[at]->contract->user);
+        UserMemo *user = user_memo(triage, triage->queue->seats[at].ticket->contract->user);
         sorted->spends_quota_of = sorted->is_array ? user->groups & ~bit : 0;
         triage->live |= sorted->spends_quota_of ? bit : 0;
         user->groups |= sorted->near_quota ? triage->live & bit : 0;
@@ -192,15 +200,14 @@ static void find_live_groups(Triage *triage)
 
 static bool is_hope(Triage *triage, int at, int group)
 {
-    const Ticket *ticket = triage->queue->tickets[at];
     if (!triage->grouped)
-        return could_start(triage, ticket);
+        return could_start(triage, at);
     const Sorted *sorted = sorted_at(triage, at);
     if (sorted->group != group)
         return false;
     if (sorted->spends_quota_of & triage->live)
-        return !quotas_are_spent(triage->quotas, ticket->contract);
-    return sorted->could_start && could_start(triage, ticket);
+        return !quotas_are_spent(triage->quotas, triage->queue->seats[at].ticket->contract);
+    return sorted->could_start && could_start(triage, at);
 }
 
 static bool has_hope(Triage *triage, int group, int from)
@@ -223,9 +230,10 @@ void triage_think_again(Triage *triage)
 void triage_begin(Triage *triage)
 {
     triage_think_again(triage);
-    while (triage->end && !could_start(triage, triage->queue->tickets[triage->end - 1]))
+    while (triage->end && !could_start(triage, triage->end - 1))
         triage->end--;
-    triage->grouped = triage->end > 1 && find_groups(triage, triage->end);
+    triage->grouped = triage->end > 1 && triage->end < LONGEST_GROUPED * triage->max_tested &&
+                      find_groups(triage, triage->end);
     if (triage->grouped)
         find_live_groups(triage);
 }
