@@ -213,6 +213,7 @@ static bool pencil_in(Engine *engine, const Ticket *ticket, const NodeSet *allow
     ticket->entry->tenant =
         (Tenant){placement_dup(answer.placement), ticket->contract->partition, query.user};
     ledger_add(engine->ledger, ticket->entry);
+    job_pencil_use(engine, ticket, 1);
     return true;
 }
 
@@ -221,8 +222,10 @@ bool attempt_start_components(Engine *engine, Ticket *ticket, NodeSet *const *al
     Entry *first = ticket->entry, *failed = first;
     while (failed && pencil_in(engine, component_ticket(ticket, failed), *allowed++))
         failed = failed->next_component;
-    for (Entry *part = first; part != failed; part = part->next_component)
+    for (Entry *part = first; part != failed; part = part->next_component) {
         ledger_remove(engine->ledger, part);
+        job_pencil_use(engine, component_ticket(ticket, part), -1);
+    }
     for (Entry *part = first, *next; part != failed; part = next) {
         g_autofree Placement *placement = (Placement *)g_steal_pointer(&part->tenant.placement);
         Ticket *own = part == first ? ticket : part->tickets;

@@ -152,7 +152,7 @@ static Time last_end_on_chosen(const Search *search, EndKey cutoff)
     NODESET_EACH (node, search->chosen) {
         const NodeBook *book = &forecaster->ledger->books[node];
         const GArray *lodgers = book->lodgers;
-        if (cutoff >= book->last_end && !search->inquiry->preempts) {
+        if (lodgers->len && cutoff >= book->last_end && !search->inquiry->preempts) {
             last = MAX(last, end_key_time(book->last_end));
             continue;
         }

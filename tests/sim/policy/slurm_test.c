@@ -126,6 +126,12 @@ TEST(limits, a_held_job_blocks_nobody_and_says_why)
     CHECK_CONTAINS(shell("gresim explain %s 2", db).out, "AssocMaxJobsLimit");
 }
 
+TEST(limits, components_count_together)
+{
+    CHECK_TEXT(starts(replay_under("GrpTRES=cpu=5", "0 100 ann -c2\n1 9 bob -c2 : -c2", "")),
+               "1@0 2+0@100 2+1@100");
+}
+
 TEST(limits, a_shared_node_counts_once)
 {
     CHECK_TEXT(
