@@ -19,7 +19,8 @@ CFLAGS += $(TUNING)
 if_supported = $(shell echo 'int main(void){}' | \
                        $(CC) -Werror $1 -xc -o /dev/null - 2>/dev/null && echo $1)
 ifneq ($(origin CFLAGS),command line)
-TUNING := $(call if_supported,-flto=auto) $(call if_supported,-mpopcnt)
+TUNING := $(call if_supported,-flto=auto) $(call if_supported,-mpopcnt) \
+          $(call if_supported,-mstringop-strategy=libcall)
 endif
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
