@@ -217,3 +217,10 @@ int input_line_number(const Input *input)
 {
     return input->line;
 }
+
+char *plain_spaces(char *text)
+{
+    for (char *space = text; (space = strstr(space, "\u00A0"));)
+        space[0] = space[1] = ' ';
+    return text;
+}

@@ -30,6 +30,9 @@ const char *input_peek(Input *input, size_t wanted, size_t *length, GError **err
 /* Consumes bytes that input_peek() has shown. The line number becomes that of the next byte. */
 void input_skip(Input *input, size_t length);
 
+/* Text pasted from a web page has no-break spaces. Turns them into plain ones; returns `text`. */
+char *plain_spaces(char *text);
+
 const char *input_name(const Input *input);
 int input_line_number(const Input *input);
 

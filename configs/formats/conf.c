@@ -34,10 +34,7 @@ bool lines_visit(Reader *reader, const ConfigFile *file, LineVisitor *visit, voi
     size_t length;
     for (char *line; (line = input_line(input, &length, &reader->error));) {
         Place place = {start.file, input_line_number(input)};
-        /* Text pasted from a web page has no-break spaces. */
-        for (char *space = line; (space = strstr(space, "\u00A0"));)
-            space[0] = space[1] = ' ';
-        if (!reader_spend(reader, ITEMS_PER_LINE, place) || !visit(reader, line, place, state))
+        if (!reader_spend(reader, ITEMS_PER_LINE, place) || !visit(reader, plain_spaces(line), place, state))
             return false;
     }
     return !reader->error;
@@ -90,6 +87,9 @@ static bool include(Reader *reader, Conf *conf, char *argument)
                            "Include is nested more than %d deep: does %s "
                            "include itself?",
                            MAX_INCLUDE_DEPTH, name);
+    if (strchr(name, '*'))
+        return reader_fail(reader, conf->start,
+                           "Slurm does not expand the * in Include %s; name each file", name);
     ConfigFile file;
     if (!files_include(reader, name, conf->start, &file))
         return false;

@@ -4,6 +4,8 @@
 
 #include "text/input.h"
 
+#include <stdio.h>
+
 enum { MAX_FILE_BYTES = 32 << 20, HEAD_BYTES = 8192, MAX_INCLUDES = 10000 };
 
 typedef struct {
@@ -140,8 +142,25 @@ static bool head_matches(const Format *format, const char *head)
                                 G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+/* The beginning of a file that is not plain text, without its NULs: so a table in UTF-16 is still
+ * known, and refused. Of any other such file, binary data is passed over in silence. */
+static const char *head_of_unreadable(Reader *reader, const char *path, const GError *cause)
+{
+    char bytes[HEAD_BYTES];
+    FILE *stream = fopen(path, "rb");
+    size_t count = stream ? fread(bytes, 1, HEAD_BYTES, stream) : 0, kept = 0;
+    if (stream)
+        (void)fclose(stream);
+    for (size_t i = 0; i < count; i++)
+        if (g_ascii_isprint(bytes[i]) || g_ascii_isspace(bytes[i]))
+            bytes[kept++] = bytes[i];
+    if (!strstr(cause->message, "NUL byte"))
+        reader_skip(reader, "%s", cause->message);
+    return reader_keep(reader, g_strndup(bytes, kept));
+}
+
 /* NULL for a file that is no part of the site. */
-static const Format *format_of(const ConfigFile *file)
+static const Format *format_of(Reader *reader, const ConfigFile *file)
 {
     const Format *end = formats + G_N_ELEMENTS(formats);
     for (const Format *format = formats; format < end; format++)
@@ -151,9 +170,12 @@ static const Format *format_of(const ConfigFile *file)
                              "dpkg-\\w+|log|html|sh|py|lua|md)$|~$",
                              file->name, G_REGEX_RAW, 0))
         return NULL;
-    g_autoptr(Input) input = file->text ? NULL : input_open(file->origin, NULL);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Input) input = file->text ? NULL : input_open(file->origin, &fault);
     size_t length;
-    const char *head = input ? input_peek(input, HEAD_BYTES, &length, NULL) : file->text;
+    const char *head = input ? input_peek(input, HEAD_BYTES, &length, &fault) : file->text;
+    if (fault)
+        head = head_of_unreadable(reader, file->origin, fault);
     for (const Format *format = formats; head && format < end; format++)
         if (format->head && head_matches(format, head))
             return format;
@@ -185,7 +207,7 @@ static bool offer_folder(Reader *reader, const char *path)
     g_array_sort(reader->offered, by_name);
     if (named) {
         ConfigFile file = {named, NULL, path};
-        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !format_of(&file))
+        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !format_of(reader, &file))
             file.name = slurm_conf->name;
         g_array_prepend_val(reader->offered, file);
     }
@@ -237,7 +259,8 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
                                          file_start(&rivals[1]).file);
         if (named && found->pdata[0] != slurm_conf)
             return reader_skip(reader, "%s, which tell the same thing", both);
-        return fail(&reader->error, "%s tell the same thing; keep one in the folder", both);
+        return fail(&reader->error, "%s tell the same thing; keep one in the folder%s", both,
+                    format->supplies == KIND(NODE) && !named ? ", or give it as --config" : "");
     }
     EACH_VALUE (ConfigFile, file, files)
         if (!load(reader, file) || !format->read(reader, file))
@@ -256,7 +279,7 @@ bool files_read(Reader *reader, const ConfigSource *source)
     bool named = source->path && !g_str_equal(source->path, reader->folder);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     EACH_VALUE (ConfigFile, file, reader->offered)
-        g_ptr_array_add(found, (void *)format_of(file));
+        g_ptr_array_add(found, (void *)format_of(reader, file));
     for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
         if (!read_format(reader, format, found, named))
             return false;

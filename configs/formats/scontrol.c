@@ -186,7 +186,7 @@ static bool visit_line(Reader *reader, char *line, Place place, void *state)
         dump->start = place;
     } else if (dump->in_settings) {
         return take_setting(reader, line, place);
-    } else if (!dump->item->len || word_among(key, "Reason Comment Extra OS")) {
+    } else if (!dump->item->len || word_among(key, "Reason Comment Extra")) {
         return true;
     }
     g_string_append_printf(dump->item, "%s ", line);

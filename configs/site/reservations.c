@@ -1,6 +1,8 @@
 /* Reservations, as scontrol and sacctmgr show them and as `scontrol create` takes them. */
 #include "configs/site/site.h"
 
+#include "text/units.h"
+
 typedef struct {
     Reservation reservation;
     int duration_s;
@@ -68,6 +70,26 @@ static bool absorb(Reservation *known, const Reservation *other)
     return true;
 }
 
+/* The database does not list a reservation's cores, but its TRES show if they are too few. */
+static bool holds_part_of_nodes(const Reader *reader, const Record *record, const NodeSet *nodes)
+{
+    const char *tres = record_value(record, "TRES");
+    if (!tres || !g_str_has_prefix(tres, "cpu=") || record_field(record, "CoreCnt"))
+        return false;
+    g_autofree char *count = g_strndup(tres + strlen("cpu="), strcspn(tres + strlen("cpu="), ","));
+    int64_t cpus, cores = 0;
+    NODESET_EACH (node, nodes) {
+        const NodeKind *kind = reader->site.cluster.nodes[node].kind;
+        cores += MIN(kind->cores - coreset_count(&kind->spec_cores), kind->cpus);
+    }
+    return parse_integer(count, 0, INT64_MAX, &cpus) && cpus < cores;
+}
+
+static void pass_over(Reader *reader, const Record *record)
+{
+    reader_not_modelled(reader, "reservation %s, which holds no whole node", record->name);
+}
+
 bool reservations_build(Reader *reader)
 {
     const GPtrArray *records = reader->records[RECORD_RESERVATION];
@@ -77,13 +99,15 @@ bool reservations_build(Reader *reader)
     EACH (Record, record, records) {
         Reservation *next = &kept[reader->site.reservation_count];
         if (!record_value(record, "Nodes") || record_field(record, "CoreIDs")) {
-            reader_not_modelled(reader, "reservation %s, which holds no whole node", record->name);
+            pass_over(reader, record);
             continue;
         }
         if (!reservation_build(reader, record, next) ||
             !reader_spend(reader, next->nodes->word_count, record->place))
             return false;
-        if (next->end > next->start && !absorb(g_hash_table_lookup(latest, next->name), next)) {
+        if (holds_part_of_nodes(reader, record, next->nodes)) {
+            pass_over(reader, record);
+        } else if (next->end > next->start && !absorb(g_hash_table_lookup(latest, next->name), next)) {
             g_hash_table_insert(latest, (char *)next->name, next);
             reader->site.reservation_count++;
         }

@@ -71,3 +71,22 @@ TEST(dumps, alibabas_node_list_is_a_cluster)
     CHECK_TEXT(units_of(site, "b"), "gpu:T4 1 #0 S0, shard 1000 #0 S0");
     CHECK(kind_of(site, "b")->cpus == 96 && site->cluster.selection.unit == UNIT_CPU);
 }
+
+TEST(dumps, old_versions_put_memory_and_sockets_after_the_os)
+{
+    const Site *site = site_of("-- nodes\nNodeName=a CoresPerSocket=4\n   CPUErr=0 CPUTot=8\n"
+                               "   OS=Linux RealMemory=64000 AllocMem=0 Sockets=2 Boards=1\n",
+                               NULL);
+    CHECK(site && site->cluster.kinds->mem_mb == 64000 && site->cluster.kinds->sockets == 2);
+}
+
+TEST(dumps, a_file_that_cannot_be_read_is_named)
+{
+    scratch_file("slurm.conf", "NodeName=n1\n");
+    shell("cd $SCRATCH; printf 'key\\0' >secret; echo Name,Priority | gzip | head -c 20 >qos.gz");
+    Outcome outcome = shell("gresim inspect --json --config $SCRATCH");
+    CHECK(outcome.status == 0 && strstr(outcome.out, "qos.gz") && !strstr(outcome.out, "secret"));
+    outcome = shell("cd $SCRATCH; echo Name,Priority | iconv -t UTF-16 >qos; gresim inspect --config .");
+    CHECK_INT(outcome.status, 2);
+    CHECK_CONTAINS(outcome.err, "qos:1: found a NUL byte");
+}

@@ -139,6 +139,7 @@ TEST(slurm_conf, refuses_what_is_past_a_limit)
     CHECK_REFUSED("1024 cores", "NodeName=n Sockets=2000000000 CoresPerSocket=2000000000\n");
     CHECK_REFUSED("expected megabytes", "NodeName=n RealMemory=99999999999999999999\n");
     CHECK_REFUSED("more than 256 devices", "NodeName=n Gres=gpu:999999999\n");
+    CHECK_REFUSED("does not expand the *", "Include conf.d/*.conf\n");
     CHECK_REFUSED("include itself", "Include a.conf\n-- a.conf\nInclude slurm.conf\n");
 }
 
