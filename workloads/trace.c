@@ -70,22 +70,41 @@ static GPtrArray *list_folder(GDir *folder, const char *path, const char *patter
     return paths;
 }
 
-/* The months that the collection script exported, or else job scripts. */
+static bool has_script(const GPtrArray *paths)
+{
+    for (guint i = 0; i < paths->len; i++) {
+        size_t length;
+        g_autoptr(Input) input = input_open(paths->pdata[i], NULL);
+        const char *start = input ? input_peek(input, 1, &length, NULL) : NULL;
+        if (start && format_script.recognise(start + strspn(start, " \t\r\n")))
+            return true;
+    }
+    return false;
+}
+
+static bool read_files(Reader *reader, const GPtrArray *paths, GError **error)
+{
+    for (guint i = 0; i < paths->len; i++)
+        if (!read_file(reader, paths->pdata[i], error))
+            return false;
+    return true;
+}
+
+/* The months that the collection script exported, or else job scripts, or else traces. */
 static bool read_folder(Reader *reader, const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
     if (!folder)
         return false;
     g_autoptr(GPtrArray) months = list_folder(folder, path, "jobs-*.txt.gz");
-    for (guint i = 0; i < months->len; i++)
-        if (!read_file(reader, months->pdata[i], error))
-            return false;
     if (months->len)
-        return true;
+        return read_files(reader, months, error);
+    g_autoptr(GPtrArray) files = list_folder(folder, path, "*");
+    if (!has_script(files))
+        return read_files(reader, files, error);
     if (!adopt_format(reader, &format_script, path, error))
         return false;
-    g_autoptr(GPtrArray) scripts = list_folder(folder, path, "*");
-    scripts_read(reader, scripts);
+    scripts_read(reader, files);
     return true;
 }
 

@@ -132,6 +132,22 @@ TEST(formats, scripts_as_sbatch_reads_them)
     CHECK_CONTAINS(listing("#!/bin/sh\n#SBATCH -J 'a\n", NULL, 0), "trace:2: unmatched '");
 }
 
+TEST(formats, native_lines_may_have_nulls_and_no_break_spaces)
+{
+    CHECK_TEXT(listing("{\"id\": null, \"user\": null, \"submit\": 1, \"runtime\": 1, "
+                       "\"sbatch\": \"-J a\u00A0-n2\"}",
+                       NULL, SHOW_REQUEST | SHOW_NAME),
+               "1 -n2 <a>\n");
+}
+
+TEST(formats, a_folder_without_scripts_holds_traces)
+{
+    shell("cd $SCRATCH; mkdir d; for n in 1 2; do "
+          "printf 'JobID|Submit|Elapsed|NCPUS\\n%%s|2026-01-05|60|1\\n' $n >d/$n.txt; done");
+    CHECK_TEXT(listing("", &(TraceSource){.paths = (const char *[]){scratch_path("d"), NULL}}, 0),
+               "1\n2\n");
+}
+
 TEST(formats, a_folder_of_scripts_names_those_it_skips)
 {
     shell("cd $SCRATCH; mkdir d; printf '#!/bin/sh\\n#SBATCH -n2\\n' >d/a; echo notes >d/b");

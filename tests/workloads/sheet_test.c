@@ -73,6 +73,22 @@ TEST(sheet, takes_columns_in_place_of_a_header)
     CHECK_TEXT(census_of("a|u|" AT "|01:00|2\nbatch||" AT "|01:00|2\n", &source), "1 -1 120 -1");
 }
 
+TEST(sheet, takes_the_abbreviations_that_sacct_does)
+{
+    check_two_jobs("1|fit|ada|" AT "|01:00|4|gres/gpu=2|x\n2|plot|bob|" AT "|01:00|1||x\n",
+                   &(TraceSource){.columns = "job,jobn%30,user,sub,elap,alloc,alloct,reqcpu"});
+}
+
+TEST(sheet, reads_what_other_tools_make_of_ids_and_durations)
+{
+    CHECK_TEXT(census_of("JobID,User,Submit,Elapsed,NCPUS\n7,ada," AT ",1 days 00:00:01,2\n"
+                         "7.batch,," AT ",01:00,2\n7,," AT ",01:00,2\n8,," AT ",00:00,2\n",
+                         NULL),
+               "2 -1 172802 -1");
+    CHECK_CONTAINS(listing("Submit,Elapsed,NCPUS,Timelimit\n" AT ",01:00,1,0.08333\n", NULL, 0),
+                   "Timelimit is \"0.08333\"");
+}
+
 TEST(sheet, maps_a_foreign_header)
 {
     TraceSource source = {
@@ -125,6 +141,8 @@ TEST(sheet, refuses_a_damaged_row_by_its_line)
         {"1|a|ada|9999-01-01T00:00:00|01:00|1|", "before the year 2200"},
         {"1|a|ada|" AT "|01:00|99999999999999999999|", "NCPUS is"},
         {"1|a|ada|" AT "|01:00|1|mem=lots", "AllocTRES is \"mem=lots\""},
+        {"1|a|ada|" AT "|01:00|1|1=8,1001=2", "expected counts such as cpu=8"},
+        {"JobID|JobName|NCPUS|Submit|Elapsed|User|AllocTRES", "trace:2: this header has other"},
         {"1_[0-3999999]|a|ada|" AT "|01:00|1|", "more than 1000000 tasks"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -348,7 +348,8 @@ bool accounting_add(Accounting *accounting, const Row *row, const Input *input, 
                     GError **error)
 {
     Reader *reader = accounting->reader;
-    if (row_is_step(row)) {
+    const Trace *trace = reader->trace;
+    if (row_is_step(row, trace->job_count ? &trace->jobs[trace->job_count - 1] : NULL)) {
         reader_count(reader, &accounting->steps, NOTE_SKIPPED, "rows of job steps");
         return true;
     }

@@ -63,6 +63,9 @@ static bool add_tres(Amounts *amounts, char *name, const char *value, GString *l
     } else if (g_str_has_prefix(name, "license/") && licenses) {
         g_string_append_printf(licenses, "%s%s:%s", licenses->len ? "," : "",
                                name + strlen("license/"), value);
+    } else {
+        /* The database's own "1=8,1001=2" does not say which number stands for GPUs. */
+        valid = !g_ascii_isdigit(*name);
     }
     return valid;
 }

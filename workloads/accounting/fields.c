@@ -56,6 +56,7 @@ static const Heading headings[] = {
     {"WorkDir", FIELD_UNUSED, LOOK_TEXT},
     {"Flags", FIELD_UNUSED, LOOK_LIST},
 
+    {"ReqCPUFreq", FIELD_UNUSED},
     {"AssocID", FIELD_UNUSED, LOOK_NUMBER},
     {"GID", FIELD_UNUSED, LOOK_NUMBER},
     {"MaxRSS", FIELD_UNUSED, LOOK_NUMBER},
@@ -119,6 +120,20 @@ const Heading *heading_find(const char *name)
         if (same_name(name, headings[i].name))
             return &headings[i];
     return NULL;
+}
+
+const char *heading_complete(const char *name)
+{
+    enum { SHORTEST = 3 };
+    size_t length = strcspn(name, "%");
+    if (length < SHORTEST || heading_find(name))
+        return name;
+    const char *first = NULL;
+    for (const Heading *at = headings; at < headings + G_N_ELEMENTS(headings); at++)
+        if (!at->foreign && !g_ascii_strncasecmp(at->name, name, length) &&
+            (!first || g_ascii_strcasecmp(at->name, first) < 0))
+            first = at->name;
+    return first ? first : name;
 }
 
 const char *field_name(Field field)

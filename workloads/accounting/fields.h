@@ -82,6 +82,10 @@ typedef struct {
 
 /* Only letters and digits count, in any case, so "Job ID" is JobID. NULL if unknown. */
 const Heading *heading_find(const char *name);
+
+/* The column that sacct's --format takes this to begin, as "part" does Partition; else `name`. */
+const char *heading_complete(const char *name);
+
 const char *field_name(Field field);
 
 /* Empty, or one of the ways to write that there is no value. */

@@ -41,6 +41,22 @@ static bool has_gres_type(const Cluster *cluster, const char *name)
     return !cluster || g_strv_contains(cluster->gres_types, name);
 }
 
+/* The database keeps TRES in lower case, but a request must spell a type as the nodes do. */
+static const char *site_spelling(const Cluster *cluster, const GresRequest *gres)
+{
+    const char *spelling = gres->type;
+    for (int k = 0; cluster && gres->type && k < cluster->kind_count; k++)
+        for (int u = 0; u < cluster->kinds[k].unit_count; u++) {
+            const GresUnit *unit = &cluster->kinds[k].units[u];
+            if (unit->name != gres->name || !unit->type || g_ascii_strcasecmp(unit->type, gres->type))
+                continue;
+            if (unit->type == gres->type)
+                return gres->type;
+            spelling = unit->type;
+        }
+    return spelling;
+}
+
 bool fills_nodes(const Cluster *cluster, const History *held)
 {
     g_autoptr(NodeSet) named =
@@ -165,7 +181,7 @@ static void request_gres(Request *request, const Evidence *evidence, bool exclus
     for (const GresRequest *gres = listed->gres; gres < listed->gres + listed->gres_count; gres++) {
         bool by_type = total_of(listed, gres->name, true) >= total_of(listed, gres->name, false);
         if (by_type == (gres->type != NULL))
-            add_gres(request, gres->name, gres->type,
+            add_gres(request, gres->name, site_spelling(evidence->cluster, gres),
                      grew ? MIN(gres->per_job / asked->nodes, INT_MAX) * (int64_t)got->nodes
                           : gres->per_job);
     }

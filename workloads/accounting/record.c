@@ -10,8 +10,9 @@ const char *row_id(const Row *row)
     return row->fields[row->fields[FIELD_ID] ? FIELD_ID : FIELD_ID_RAW];
 }
 
-/* Where its id is absent or cut short, a step still shows by having none of a job's terms. */
-bool row_is_step(const Row *row)
+/* Where its id is absent or cut short, a step still shows by having none of a job's terms. So does
+ * step 17.0, which a spreadsheet turns into 17. */
+bool row_is_step(const Row *row, const Job *last)
 {
     static const Field terms[] = {FIELD_USER, FIELD_PARTITION, FIELD_LIMIT};
     const char *id = row_id(row), *name = row->fields[FIELD_NAME];
@@ -21,6 +22,7 @@ bool row_is_step(const Row *row)
         return true;
     bool id_tells = id && !(row->fixed_width && g_str_has_suffix(id, "+"));
     int blank = 0;
+    int64_t number;
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
         const char *value = row->fields[terms[i]];
         if (value && *value)
@@ -28,7 +30,9 @@ bool row_is_step(const Row *row)
         blank += value != NULL;
     }
     if (id_tells)
-        return blank == G_N_ELEMENTS(terms) && g_ascii_isdigit(*id);
+        return (blank == G_N_ELEMENTS(terms) && g_ascii_isdigit(*id)) ||
+               (blank && last && parse_integer(id, 0, INT64_MAX, &number) &&
+                number == last->id.number);
     return blank || (name && (g_str_equal(name, "batch") || g_str_equal(name, "extern")));
 }
 
@@ -60,6 +64,15 @@ static bool read_seconds(const Row *row, Field field, int *seconds, GError **err
     return true;
 }
 
+/* As Slurm writes it, or as pandas does: "1 days 02:03:04". */
+static bool read_duration(const char *text, int *seconds)
+{
+    const char *days = strstr(text, " days ");
+    g_autofree char *respelt =
+        days ? g_strdup_printf("%.*s-%s", (int)(days - text), text, days + strlen(" days ")) : NULL;
+    return parse_duration(days ? respelt : text, seconds);
+}
+
 static bool read_elapsed(const Row *row, Record *record, GError **error)
 {
     const char *text = row->fields[FIELD_ELAPSED];
@@ -75,7 +88,7 @@ static bool read_elapsed(const Row *row, Record *record, GError **error)
     }
     if (!strchr(text, ':') && (row->foreign || parse_integer(text, 0, UNLIMITED, &seconds)))
         return read_seconds(row, FIELD_ELAPSED, &record->elapsed_s, error);
-    return (parse_duration(text, &record->elapsed_s) && record->elapsed_s != UNLIMITED) ||
+    return (read_duration(text, &record->elapsed_s) && record->elapsed_s != UNLIMITED) ||
            field_fail(row, FIELD_ELAPSED, "a duration such as 1-02:03:04, under 68 years", error);
 }
 
@@ -86,10 +99,11 @@ static bool read_limit(const Row *row, Record *record, GError **error)
     record->limit_s = 0;
     if (is_unset(text) || (row->fixed_width && g_str_has_suffix(text, "+")))
         return read_seconds(row, FIELD_LIMIT_S, &record->limit_s, error);
-    if (parse_duration(text, &record->limit_s))
+    if (read_duration(text, &record->limit_s))
         return true;
-    /* As minutes, Slurm's own marks for "not set" and "no limit" are the two largest of 32 bits. */
-    if (!parse_real(text, 0, UINT32_MAX, &minutes))
+    /* As minutes, Slurm's own marks for "not set" and "no limit" are the two largest of 32 bits.
+     * A fraction is a spreadsheet's part of a day. */
+    if (!parse_real(text, 0, UINT32_MAX, &minutes) || (!row->foreign && minutes != floor(minutes)))
         return field_fail(row, FIELD_LIMIT, "minutes, a duration such as 1-02:03:04, or UNLIMITED",
                           error);
     record->limit_s = minutes == UINT32_MAX - 1 ? 0 : (int)MIN(minutes * MINUTE_S, UNLIMITED);

@@ -19,4 +19,5 @@ bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **e
 /* JobID, else JobIDRaw, else NULL. */
 const char *row_id(const Row *row);
 
-bool row_is_step(const Row *row);
+/* `last` is the job before it, or NULL. */
+bool row_is_step(const Row *row, const Job *last);

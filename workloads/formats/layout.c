@@ -105,6 +105,7 @@ static int try_header(Layout *layout, const Naming *naming, const char *delimite
     layout->count = CLAMP(count, 0, MAX_COLUMNS);
     for (int i = 0; i < layout->count; i++) {
         names[i] = cell_text(layout, cells[i]);
+        layout->columns[i].printed = heading_find(names[i]);
         /* A time shows a job's row, though its user be called "user" and its name "name". */
         if (g_ascii_isdigit(*names[i]) && strchr(names[i], ':'))
             return 0;
@@ -155,7 +156,12 @@ static bool use_listed_columns(Layout *layout, const Naming *naming, const char 
     g_auto(GStrv) candidates = candidates_for(given, line);
     Span cells[MAX_CELLS];
     layout->count = (int)MIN(g_strv_length(naming->items), MAX_COLUMNS);
-    if (!name_columns(layout, naming, naming->items))
+    const char *names[MAX_COLUMNS];
+    for (int i = 0; i < layout->count; i++) {
+        names[i] = heading_complete(g_strstrip(naming->items[i]));
+        layout->columns[i].printed = NULL;
+    }
+    if (!name_columns(layout, naming, (char *const *)names))
         return fail(error, "--columns names no column that gresim knows; use sacct's, such as "
                            "JobID,Submit,Elapsed,NCPUS");
     const char *best = "|";

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     Field field; /* FIELD_UNUSED for all but the first column of a field */
     Look look;
+    const Heading *printed; /* in the header, before any mapping; or NULL */
     int from, to; /* bytes of the line, at a fixed width */
 } SheetColumn;
 

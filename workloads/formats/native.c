@@ -41,9 +41,10 @@ static const Line *parse_line(Reader *reader, Memo *lines, const char *text, GEr
     if (known)
         return known;
     g_auto(GStrv) words = NULL;
-    if (!text[strspn(text, " \t")])
+    g_autofree char *plain = plain_spaces(g_strdup(text));
+    if (!plain[strspn(plain, " \t")])
         words = g_new0(char *, 1);
-    else if (!g_shell_parse_argv(text, NULL, &words, error))
+    else if (!g_shell_parse_argv(plain, NULL, &words, error))
         return NULL;
     const char *const *rest;
     g_autoptr(GArray) components =
@@ -109,7 +110,7 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
         while (key < KEY_COUNT && g_ascii_strcasecmp(keys[key], member->string))
             key++;
         if (key < KEY_COUNT)
-            values[key] = member;
+            values[key] = cJSON_IsNull(member) ? NULL : member;
         else
             notes_add(reader->trace->notes, NOTE_SKIPPED, "the unknown key \"%.40s\"",
                       member->string);

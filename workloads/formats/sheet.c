@@ -32,20 +32,39 @@ static bool is_empty(const Span *cells, int count)
     return true;
 }
 
+typedef enum { OF_A_JOB, HEADER, DECORATION } RowKind;
+
 /* Exports that were joined repeat their header and its rule, and a spreadsheet may end in sums. */
-static bool is_decoration(const Row *row)
+static RowKind kind_of(const Row *row)
 {
     static const Field telling[] = {FIELD_ID, FIELD_SUBMIT, FIELD_ELAPSED};
     for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
         const char *text = row->fields[telling[i]];
         if (text && g_ascii_isdigit(*text))
-            return false;
+            return OF_A_JOB;
         const Heading *heading = text ? heading_find(text) : NULL;
-        if ((heading && heading->field == telling[i]) ||
-            (text && (g_str_has_prefix(text, "---") || !g_ascii_strcasecmp(text, "Total"))))
-            return true;
+        if (heading && heading->field == telling[i])
+            return HEADER;
+        if (text && (g_str_has_prefix(text, "---") || !g_ascii_strcasecmp(text, "Total")))
+            return DECORATION;
     }
-    return false;
+    return OF_A_JOB;
+}
+
+static bool check_repeated_header(const Sheet *sheet, const Row *row, GError **error)
+{
+    for (int i = 0; i < sheet->layout.count; i++) {
+        const SheetColumn *column = &sheet->layout.columns[i];
+        if (column->field == FIELD_UNUSED || !column->printed)
+            continue;
+        const Heading *heading = heading_find(row->fields[column->field]);
+        if (!heading || heading->field != column->printed->field)
+            return input_fail(sheet->input, error,
+                              "this header has other columns than the first: %.40s in place of %s. "
+                              "Give the exports as separate files",
+                              row->fields[column->field], column->printed->name);
+    }
+    return true;
 }
 
 static bool add_row(Sheet *sheet, GError **error)
@@ -62,7 +81,10 @@ static bool add_row(Sheet *sheet, GError **error)
     sheet->open_ended = last->look == LOOK_TEXT && !layout->quoted && !layout->spare_cells &&
                         last_cell.start < last_cell.end &&
                         (last->field != FIELD_SUBMIT_LINE || strstr(last_cell.start, " -"));
-    return is_decoration(&row) ||
+    RowKind kind = kind_of(&row);
+    if (kind == HEADER)
+        return check_repeated_header(sheet, &row, error);
+    return kind == DECORATION ||
            accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
 }
 
