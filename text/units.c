@@ -19,6 +19,11 @@ static bool take(const char **at, char c)
     return **at == c && ++*at;
 }
 
+static bool take_any(const char **at, const char *set)
+{
+    return **at && strchr(set, **at) && ++*at;
+}
+
 static bool take_digits(const char **at, int64_t *value)
 {
     const char *next = *at;
@@ -147,8 +152,8 @@ static bool take_date(const char **at, Time *midnight)
     if (!take_digits(at, &year))
         return false;
     char separator = **at;
-    if (!(take(at, '-') || take(at, '/') || take(at, '.')) || !take_digits(at, &month) ||
-        !take(at, separator) || !take_digits(at, &day))
+    if (!take_any(at, "-/.") || !take_digits(at, &month) || !take(at, separator) ||
+        !take_digits(at, &day))
         return false;
     if (separator == '.' && day > year) {
         int64_t last = day;
@@ -202,8 +207,7 @@ static bool parse_offset(const char *text, Time *offset_s)
 static bool parse_calendar_time(const char *text, GTimeZone *zone, Time *time)
 {
     Time midnight, clock_s = 0, offset_s = 0;
-    if (!take_date(&text, &midnight) ||
-        ((take(&text, 'T') || take(&text, ' ')) && !take_clock(&text, &clock_s)) ||
+    if (!take_date(&text, &midnight) || (take_any(&text, "T _-") && !take_clock(&text, &clock_s)) ||
         (*text && !parse_offset(text, &offset_s)))
         return false;
     gint64 local = midnight + clock_s;

@@ -34,7 +34,8 @@ bool lines_visit(Reader *reader, const ConfigFile *file, LineVisitor *visit, voi
     size_t length;
     for (char *line; (line = input_line(input, &length, &reader->error));) {
         Place place = {start.file, input_line_number(input)};
-        if (!reader_spend(reader, ITEMS_PER_LINE, place) || !visit(reader, plain_spaces(line), place, state))
+        if (!reader_spend(reader, ITEMS_PER_LINE, place) ||
+            !visit(reader, plain_spaces(line), place, state))
             return false;
     }
     return !reader->error;

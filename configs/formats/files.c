@@ -125,8 +125,8 @@ bool files_include(Reader *reader, const char *name, Place from, ConfigFile *fil
     if (!reader->folder && !(known = find_file(reader->offered, name)))
         known = find_file(reader->offered, base);
     if (!known && !path)
-        return reader_fail(reader, from, "cannot find the included file %s; put %s beside this one",
-                           name, base);
+        return reader_fail(
+            reader, from, "cannot find the included file %s; put %s beside slurm.conf", name, base);
     *file = known ? *known : (ConfigFile){.origin = path};
     file->name = name;
     if (!load(reader, file))

@@ -107,7 +107,8 @@ bool reservations_build(Reader *reader)
             return false;
         if (holds_part_of_nodes(reader, record, next->nodes)) {
             pass_over(reader, record);
-        } else if (next->end > next->start && !absorb(g_hash_table_lookup(latest, next->name), next)) {
+        } else if (next->end > next->start &&
+                   !absorb(g_hash_table_lookup(latest, next->name), next)) {
             g_hash_table_insert(latest, (char *)next->name, next);
             reader->site.reservation_count++;
         }

@@ -86,7 +86,8 @@ TEST(dumps, a_file_that_cannot_be_read_is_named)
     shell("cd $SCRATCH; printf 'key\\0' >secret; echo Name,Priority | gzip | head -c 20 >qos.gz");
     Outcome outcome = shell("gresim inspect --json --config $SCRATCH");
     CHECK(outcome.status == 0 && strstr(outcome.out, "qos.gz") && !strstr(outcome.out, "secret"));
-    outcome = shell("cd $SCRATCH; echo Name,Priority | iconv -t UTF-16 >qos; gresim inspect --config .");
+    outcome =
+        shell("cd $SCRATCH; echo Name,Priority | iconv -t UTF-16 >qos; gresim inspect --config .");
     CHECK_INT(outcome.status, 2);
     CHECK_CONTAINS(outcome.err, "qos:1: found a NUL byte");
 }

@@ -30,9 +30,10 @@ TEST(accounting, divides_a_request_over_its_nodes)
 TEST(accounting, spells_a_type_as_the_site_does)
 {
     g_autoptr(Site) site = mixed_site("NodeName=h Gres=gpu:H100:2\n", NULL);
-    CHECK_TEXT(listing("JobID|Submit|Elapsed|ReqTRES\n1|2026-01-05|01:00|cpu=1,gres/gpu:h100=2,node=1\n",
-                       &(TraceSource){.site = site}, SHOW_REQUEST),
-               "1 -N1 -n1 --gres=gpu:H100:2\n");
+    CHECK_TEXT(
+        listing("JobID|Submit|Elapsed|ReqTRES\n1|2026-01-05|01:00|cpu=1,gres/gpu:h100=2,node=1\n",
+                &(TraceSource){.site = site}, SHOW_REQUEST),
+        "1 -N1 -n1 --gres=gpu:H100:2\n");
 }
 
 TEST(accounting, learns_from_the_allocation)

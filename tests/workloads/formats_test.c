@@ -140,6 +140,14 @@ TEST(formats, native_lines_may_have_nulls_and_no_break_spaces)
                "1 -n2 <a>\n");
 }
 
+TEST(formats, sacct_json_may_be_just_its_jobs)
+{
+    CHECK_TEXT(census_of("[{\"job_id\": 4, \"required\": {\"CPUs\": 2}, \"time\": "
+                         "{\"submission\": 9, \"start\": 9, \"elapsed\": 5}}]",
+                         NULL),
+               "1 1 10 -1");
+}
+
 TEST(formats, a_folder_without_scripts_holds_traces)
 {
     shell("cd $SCRATCH; mkdir d; for n in 1 2; do "

@@ -35,7 +35,7 @@ TEST(sheet, reads_what_a_spreadsheet_saves)
         NULL);
     CHECK_CONTAINS(listing(HEADER "1|a|u|1/5/2026 08:00|01:00|1|\n", NULL, 0),
                    "trace:2: Submit is \"1/5/2026 08:00\"; expected the year first");
-    CHECK_CONTAINS(listing(HEADER "1|a|u|46027.333|01:00|1|\n", NULL, 0),
+    CHECK_CONTAINS(census_of(HEADER "1|a|u|46027.333|01:00|1|\n", NULL),
                    "a spreadsheet's count of days");
     CHECK_CONTAINS(listing(HEADER "1|a|u|2026-01-05 08:00|01:00|1|\n", NULL, SHOW_NOTES),
                    "dropped their seconds");
@@ -73,6 +73,19 @@ TEST(sheet, takes_columns_in_place_of_a_header)
     CHECK_TEXT(census_of("a|u|" AT "|01:00|2\nbatch||" AT "|01:00|2\n", &source), "1 -1 120 -1");
 }
 
+#define FIXED "%-12s %9s %10s %-6s %19s %10s %10s \n"
+
+TEST(sheet, knows_sacct_widths_without_a_header)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_append_printf(text, FIXED, "1", "ada", "", "a b", AT, "01:00", "4");
+    g_string_append_printf(text, FIXED, "1.batch", "", "", "batch", AT, "01:00", "4");
+    g_string_append_printf(text, FIXED, "2", "bob", "bio", "c", AT, "01:00", "1");
+    TraceSource source = {.columns = "jobid,user,account,jobname%-6,submit,elapsed,ncpus"};
+    CHECK_TEXT(listing(text->str, &source, SHOW_REQUEST | SHOW_TERMS | SHOW_NAME),
+               "1 -n4 ada <a b>\n2 -n1 bob <c>\n");
+}
+
 TEST(sheet, takes_the_abbreviations_that_sacct_does)
 {
     check_two_jobs("1|fit|ada|" AT "|01:00|4|gres/gpu=2|x\n2|plot|bob|" AT "|01:00|1||x\n",
@@ -85,6 +98,10 @@ TEST(sheet, reads_what_other_tools_make_of_ids_and_durations)
                          "7.batch,," AT ",01:00,2\n7,," AT ",01:00,2\n8,," AT ",00:00,2\n",
                          NULL),
                "2 -1 172802 -1");
+    CHECK_TEXT(listing("JobID,User,Submit,Elapsed,NCPUS\n7.0,ada," AT ",01:00,2\n7.0,," AT
+                       ",01:00,2\n",
+                       NULL, 0),
+               "7\n");
     CHECK_CONTAINS(listing("Submit,Elapsed,NCPUS,Timelimit\n" AT ",01:00,1,0.08333\n", NULL, 0),
                    "Timelimit is \"0.08333\"");
 }

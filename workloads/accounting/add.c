@@ -296,7 +296,10 @@ static bool append_by_id(Accounting *accounting, const Row *row, Job *job, Entry
                           error);
     if (id && strstr(id, "_["))
         return append_range(accounting, job, entry, id, error);
-    job->id = id ? trace_job_id(accounting->reader->trace, id) : reader_next_id(accounting->reader);
+    g_autofree char *whole =
+        id && g_str_has_suffix(id, ".0") && !row->foreign ? g_strndup(id, strlen(id) - 2) : NULL;
+    job->id = id ? trace_job_id(accounting->reader->trace, whole ? whole : id)
+                 : reader_next_id(accounting->reader);
     /* Ids that were cut short are alike without being the same. */
     entry->foreign |= job->id.text && g_str_has_suffix(job->id.text, "+");
     return append(accounting, job, entry, NULL, error);
@@ -353,6 +356,9 @@ bool accounting_add(Accounting *accounting, const Row *row, const Input *input, 
         reader_count(reader, &accounting->steps, NOTE_SKIPPED, "rows of job steps");
         return true;
     }
+    const char *submit = row->fields[FIELD_SUBMIT];
+    if (!trace->job_count && submit && !columns_check_time(trace->notes, submit, error))
+        return blame_line(input, line, error);
     g_autoptr(GError) lack = NULL;
     if (!columns_check(accounting, row, &lack) && !reader->census->missing) {
         blame_line(input, line, &lack);

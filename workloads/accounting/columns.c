@@ -84,7 +84,7 @@ static bool check_widths(const Row *row, GError **error)
 }
 
 /* A spreadsheet turns times into days since 1900, or drops their seconds. */
-static bool check_first_time(Notes *notes, const char *submit, GError **error)
+bool columns_check_time(Notes *notes, const char *submit, GError **error)
 {
     enum { SERIAL_OF_2000 = 36526, SERIAL_OF_2100 = 73051 };
     double serial;
@@ -107,11 +107,9 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error)
     if (columns != accounting->columns) {
         accounting->columns = columns;
         update_telling(&accounting->tells, columns);
-        Notes *notes = accounting->reader->trace->notes;
-        if (!check_needs(row, columns, error) ||
-            !check_first_time(notes, row->fields[FIELD_SUBMIT], error))
+        if (!check_needs(row, columns, error))
             return false;
-        note_gaps(notes, columns);
+        note_gaps(accounting->reader->trace->notes, columns);
     }
     /* Records from before 15.08 have AllocTRES, but nothing in it. */
     if (!accounting->tells.gpu_seconds && !is_unset(row->fields[FIELD_ALLOC_TRES]))

@@ -39,5 +39,8 @@ struct Accounting {
 /* Notes what a row's columns leave open, and fails if a replay needs one that it lacks. */
 bool columns_check(Accounting *accounting, const Row *row, GError **error);
 
+/* Looks at the first Submit for what a spreadsheet has done to its times. */
+bool columns_check_time(Notes *notes, const char *submit, GError **error);
+
 /* Sets the throttle of each array that shows signs of one. The trace must be sorted. */
 void throttles_infer(Trace *trace);

@@ -48,7 +48,8 @@ static const char *site_spelling(const Cluster *cluster, const GresRequest *gres
     for (int k = 0; cluster && gres->type && k < cluster->kind_count; k++)
         for (int u = 0; u < cluster->kinds[k].unit_count; u++) {
             const GresUnit *unit = &cluster->kinds[k].units[u];
-            if (unit->name != gres->name || !unit->type || g_ascii_strcasecmp(unit->type, gres->type))
+            if (unit->name != gres->name || !unit->type ||
+                g_ascii_strcasecmp(unit->type, gres->type))
                 continue;
             if (unit->type == gres->type)
                 return gres->type;

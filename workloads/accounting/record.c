@@ -10,6 +10,19 @@ const char *row_id(const Row *row)
     return row->fields[row->fields[FIELD_ID] ? FIELD_ID : FIELD_ID_RAW];
 }
 
+static bool is_job_of(const Job *job, const char *id)
+{
+    return job && g_ascii_isdigit(*id) && g_ascii_strtoll(id, NULL, 10) == job->id.number;
+}
+
+/* A program that takes ids for numbers may write job 17 as 17.0, but a step has no user. */
+static bool is_id_with_point(const Row *row, const Job *last)
+{
+    const char *id = row_id(row), *user = row->fields[FIELD_USER];
+    return user && *user && g_str_equal(id + strspn(id, G_CSET_DIGITS), ".0") &&
+           !is_job_of(last, id);
+}
+
 /* Where its id is absent or cut short, a step still shows by having none of a job's terms. So does
  * step 17.0, which a spreadsheet turns into 17. */
 bool row_is_step(const Row *row, const Job *last)
@@ -19,10 +32,9 @@ bool row_is_step(const Row *row, const Job *last)
     if (row->foreign)
         return false;
     if (id && strchr(id, '.') && !strstr(id, "..."))
-        return true;
+        return !is_id_with_point(row, last);
     bool id_tells = id && !(row->fixed_width && g_str_has_suffix(id, "+"));
     int blank = 0;
-    int64_t number;
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
         const char *value = row->fields[terms[i]];
         if (value && *value)
@@ -31,8 +43,7 @@ bool row_is_step(const Row *row, const Job *last)
     }
     if (id_tells)
         return (blank == G_N_ELEMENTS(terms) && g_ascii_isdigit(*id)) ||
-               (blank && last && parse_integer(id, 0, INT64_MAX, &number) &&
-                number == last->id.number);
+               (blank && is_job_of(last, id) && !id[strspn(id, G_CSET_DIGITS)]);
     return blank || (name && (g_str_equal(name, "batch") || g_str_equal(name, "extern")));
 }
 

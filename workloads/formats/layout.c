@@ -164,6 +164,8 @@ static bool use_listed_columns(Layout *layout, const Naming *naming, const char 
     if (!name_columns(layout, naming, (char *const *)names))
         return fail(error, "--columns names no column that gresim knows; use sacct's, such as "
                            "JobID,Submit,Elapsed,NCPUS");
+    if (!given && widths_place(layout, naming->items, line))
+        return true;
     const char *best = "|";
     int least_miss = INT_MAX;
     for (char **delimiter = candidates; *delimiter; delimiter++) {

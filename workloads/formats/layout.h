@@ -14,7 +14,7 @@ typedef struct {
     Field field; /* FIELD_UNUSED for all but the first column of a field */
     Look look;
     const Heading *printed; /* in the header, before any mapping; or NULL */
-    int from, to; /* bytes of the line, at a fixed width */
+    int from, to;           /* bytes of the line, at a fixed width */
 } SheetColumn;
 
 typedef struct {
@@ -28,6 +28,9 @@ typedef struct {
 
 /* Reads up to the header's end, or nothing if --columns stands in for one. */
 bool layout_read(Layout *layout, Reader *reader, Input *input, GError **error);
+
+/* Gives the layout the fixed widths of these items of --format, if they fit the line. */
+bool widths_place(Layout *layout, char *const *items, const char *line);
 
 enum { OPEN_QUOTE = -1, MAX_CELLS = MAX_COLUMNS + MAX_STRAY_DELIMITERS };
 

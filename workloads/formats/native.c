@@ -31,7 +31,9 @@ static void line_free(void *data)
 
 static bool recognise(const char *start)
 {
-    return (*start == '{' || *start == '[') &&
+    if (*start == '[')
+        return !strstr(start, "\"submission\":");
+    return *start == '{' &&
            !g_regex_match_simple("^\\{\\s*\"(jobs|meta|errors|warnings)\"", start, G_REGEX_RAW, 0);
 }
 

@@ -47,7 +47,7 @@ typedef struct {
 
 static bool recognise(const char *start)
 {
-    return *start == '{';
+    return *start == '{' || *start == '[';
 }
 
 static const cJSON *find(const cJSON *value, const char *const *path)
@@ -185,21 +185,26 @@ static bool read_member(Export *export, Input *input, GError **error)
     return value;
 }
 
-/* Several exports may follow each other in one file. */
+static bool read_reply(Export *export, Input *input, GError **error)
+{
+    if (!json_expect(input, '{', error))
+        return false;
+    int next;
+    while ((next = json_peek(input, ",", error)) == '"')
+        if (!read_member(export, input, error))
+            return false;
+    return next >= 0 && json_expect(input, '}', error);
+}
+
+/* Several exports may follow each other in one file, each whole or just its array of jobs. */
 static bool read_sacct_json(Reader *reader, Input *input, GError **error)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     Export export = {reader, texts};
     int next;
-    while ((next = json_peek(input, "", error)) > 0) {
-        if (!json_expect(input, '{', error))
+    while ((next = json_peek(input, "", error)) > 0)
+        if (!(next == '[' ? read_jobs : read_reply)(&export, input, error))
             return false;
-        while ((next = json_peek(input, ",", error)) == '"')
-            if (!read_member(&export, input, error))
-                return false;
-        if (next < 0 || !json_expect(input, '}', error))
-            return false;
-    }
     if (!export.has_gres)
         accounting_doubt_gpus(reader->accounting);
     return next == 0;

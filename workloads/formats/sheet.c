@@ -108,8 +108,8 @@ static bool refuse_row(const Sheet *sheet, int count, GError **error)
         fail(error, "a quote is never closed");
     else if (*layout->delimiter == ' ')
         fail(error,
-             "the row has %d values, but there are %d columns. Without a header, empty values of "
-             "fixed width cannot be placed: export with --parsable2",
+             "the row has %d values, but there are %d columns. Give --columns the widths that "
+             "--format had, as in JobName%%30, or export with --parsable2",
              count, layout->count);
     else
         fail(error, "the row has %d value%s between \"%s\", but there are %d columns", count,
