@@ -160,6 +160,32 @@ static bool read_names(Parse *parse, const char *done, const char *rest, const c
     return true;
 }
 
+/* The last bracket counts fastest, then the first, the second and so on. So of three or more, the
+ * last but one is filled in first. */
+static bool read_pattern(Parse *parse, const char *start, const char *end, int brackets)
+{
+    if (brackets < 3)
+        return read_names(parse, "", start, end);
+    const char *last = memrchr(start, '[', end - start), *open = memrchr(start, '[', last - start);
+    const char *close = memchr(open, ']', last - open);
+    if (!close)
+        return refuse(parse, "its brackets do not pair up");
+    g_autofree char *before = g_strndup(start, open - start);
+    for (const char *at = open + 1; at <= close; at++) {
+        Range range = {.prefix = before};
+        if (!read_range(parse, &at, &range))
+            return false;
+        for (int64_t number = range.low; number <= range.high; number++) {
+            g_autofree char *head = range_name(&range, number);
+            g_autofree char *rest =
+                g_strdup_printf("%s%.*s", head, (int)(end - close - 1), close + 1);
+            if (!read_pattern(parse, rest, rest + strlen(rest), brackets - 1))
+                return false;
+        }
+    }
+    return true;
+}
+
 static GArray *parse_ranges(const char *hostlist, GError **error)
 {
     g_autoptr(GArray) ranges = ranges_new();
@@ -172,7 +198,7 @@ static GArray *parse_ranges(const char *hostlist, GError **error)
             brackets += *at == '[';
         }
         if (brackets > MAX_BRACKETS ? !refuse(&parse, "a name has more than 8 brackets")
-                                    : !read_names(&parse, "", start, at)) {
+                                    : !read_pattern(&parse, start, at, brackets)) {
             fail(error, "cannot use the host list \"%.80s\": %s", hostlist, parse.fault);
             return NULL;
         }
