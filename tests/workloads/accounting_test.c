@@ -27,6 +27,13 @@ TEST(accounting, divides_a_request_over_its_nodes)
                   "-N2 -n2 --mem=1536 --gres=gpu:2");
 }
 
+TEST(accounting, undoes_the_rounding_to_gigabytes)
+{
+    check_rebuilt("NNodes|NCPUS|ReqMem", "1|1|3.91Gc", "-N1 -n1 --mem-per-cpu=4000");
+    check_rebuilt("ReqTRES", "cpu=1,mem=1.25G,node=1", "-N1 -n1 --mem=1280");
+    check_rebuilt("ReqTRES", "cpu=1,mem=187.15G,node=1", "-N1 -n1 --mem=191637");
+}
+
 TEST(accounting, spells_a_type_as_the_site_does)
 {
     g_autoptr(Site) site = mixed_site("NodeName=h Gres=gpu:H100:2\n", NULL);
@@ -38,6 +45,10 @@ TEST(accounting, spells_a_type_as_the_site_does)
 
 TEST(accounting, learns_from_the_allocation)
 {
+    check_rebuilt("AllocTRES", "cpu=1,gres/shard:a100=4,gres/shard=4,node=1",
+                  "-N1 -n1 --gres=shard:4");
+    check_rebuilt("NNodes|NCPUS|ReqGRES|AllocGRES", "1|4|PER_TASK:gpu:1|gpu:4",
+                  "-N1 -n4 --gres=gpu:4");
     check_rebuilt(TRES, "cpu=20,gres/gpu=1,mem=2G,node=1|cpu=20,gres/gpu=2,mem=4G,node=2",
                   "-N2 -n20 --mem=2G --gres=gpu:1");
     check_rebuilt(TRES, "cpu=1,mem=1000M,node=1|cpu=2,mem=2000M,node=1",
@@ -74,6 +85,14 @@ TEST(accounting, recorded_fields_outrank_the_submit_line)
 
 #define TIMES "JobID|User|State|Submit|Eligible|Start|End|Elapsed|Timelimit|NCPUS|NodeList\n"
 #define T(clock) "2026-01-05T08:" clock
+
+TEST(accounting, a_pending_job_has_not_started_whatever_its_start)
+{
+    CHECK_TEXT(
+        census_of("State|Submit|Start|End|NCPUS\nPENDING|2026-01-05|2026-02-01|2026-02-01|1\n",
+                  NULL),
+        "1 0 0 -1");
+}
 
 TEST(accounting, keeps_jobs_that_never_started_or_ended)
 {

@@ -86,6 +86,13 @@ TEST(sheet, knows_sacct_widths_without_a_header)
                "1 -n4 ada <a b>\n2 -n1 bob <c>\n");
 }
 
+TEST(sheet, reads_values_between_spaces)
+{
+    CHECK_TEXT(
+        census_of("JobID State Submit Elapsed NCPUS\n1  CANCELLED by 5 " AT " 01:00 2\n", NULL),
+        "1 -1 120 -1");
+}
+
 TEST(sheet, takes_the_abbreviations_that_sacct_does)
 {
     check_two_jobs("1|fit|ada|" AT "|01:00|4|gres/gpu=2|x\n2|plot|bob|" AT "|01:00|1||x\n",

@@ -33,6 +33,28 @@ static bool read_whole_count(const Row *row, Field field, int *count, GError **e
     return valid;
 }
 
+/* Under --units=G, sacct rounds 4000M to 3.91G, which is 4004M and may no longer fit. This takes
+ * the round number that would print so, or else the least. */
+static bool parse_size(const char *text, int64_t *mb)
+{
+    static const int round_mb[] = {256, 100};
+    if (!parse_megabytes(text, mb))
+        return false;
+    const char *point = strchr(text, '.');
+    if (!point || strlen(point) != strlen(".91G") || point[3] != 'G')
+        return true;
+    enum { ROUNDING_MB = 5 };
+    for (size_t i = 0; i < G_N_ELEMENTS(round_mb); i++) {
+        int64_t nearest = (*mb + round_mb[i] / 2) / round_mb[i] * round_mb[i];
+        if (ABS(nearest - *mb) <= ROUNDING_MB) {
+            *mb = nearest;
+            return true;
+        }
+    }
+    *mb -= ROUNDING_MB;
+    return true;
+}
+
 static bool add_gres(Amounts *amounts, char *name, int64_t count)
 {
     char *type = name;
@@ -51,7 +73,7 @@ static bool add_tres(Amounts *amounts, char *name, const char *value, GString *l
     double count = 0;
     bool valid = true;
     if (g_str_equal(name, "mem")) {
-        valid = parse_megabytes(value, &amounts->mem_mb);
+        valid = parse_size(value, &amounts->mem_mb);
     } else if (g_str_equal(name, "cpu")) {
         valid = amount_parse(value, MAX_COUNT, &amounts->cpus);
     } else if (g_str_equal(name, "node")) {
@@ -134,7 +156,7 @@ static bool read_memory(const Row *row, Resources *resources, GError **error)
                                                : MEM_UNSET;
     g_autofree char *size = g_strndup(text, length - (basis != MEM_UNSET));
     int64_t mb;
-    if (!parse_megabytes(size, &mb))
+    if (!parse_size(size, &mb))
         return field_fail(row, FIELD_REQ_MEM, "a size such as 48G, 3000Mc or 62.50Gn", error);
     /* Records from before 17.02 can show their flag for "a CPU" as part of the size. */
     const int64_t old_cpu_flag = INT64_C(1) << 31;
@@ -184,6 +206,11 @@ bool resources_parse(const Row *row, Resources *resources, GError **error)
     if (!read_gres(row, FIELD_REQ_GRES, asked, nodes, error) ||
         !read_gres(row, FIELD_ALLOC_GRES, got, 1, error))
         return false;
+    /* These do not say for how many tasks or sockets, so the allocation tells more. */
+    const char *gres = row->fields[FIELD_REQ_GRES];
+    if (gres && got->with_gres.gres_count &&
+        (strstr(gres, "PER_TASK") || strstr(gres, "PER_SOCKET")))
+        asked->with_gres = got->with_gres;
     asked->gpus = count_gpus(&asked->with_gres);
     got->gpus = count_gpus(&got->with_gres);
     /* A site that does not account for GPUs shows them only in ReqGRES. */

@@ -168,6 +168,14 @@ static int64_t total_of(const Request *listed, const char *name, bool typed)
     return total;
 }
 
+/* Shards and the like. A type may have been Slurm's choice, so none is asked for. */
+static void request_held_gres(Request *request, const Request *held)
+{
+    for (const GresRequest *gres = held->gres; gres < held->gres + held->gres_count; gres++)
+        add_gres(request, gres->name, NULL,
+                 MAX(total_of(held, gres->name, true), total_of(held, gres->name, false)));
+}
+
 static void request_gres(Request *request, const Evidence *evidence, bool exclusive)
 {
     const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
@@ -191,6 +199,8 @@ static void request_gres(Request *request, const Evidence *evidence, bool exclus
         evidence->row->fields[FIELD_REQ_TRES] || evidence->row->fields[FIELD_REQ_GRES];
     if (!listed->gres_count && got->gpus && !(exclusive && asked_is_known))
         add_gres(request, "gpu", NULL, got->gpus);
+    if (!asked_is_known && !exclusive && !got->gpus)
+        request_held_gres(request, &got->with_gres);
 }
 
 /* What only SubmitLine can tell, and no recorded count can contradict. */

@@ -142,13 +142,15 @@ static bool read_state(const Row *row, Record *record, GError **error)
            field_fail(row, FIELD_STATE, "a state such as COMPLETED or CANCELLED", error);
 }
 
-/* Before 22.05, a job that is cancelled while pending gets that moment as its Start. */
+/* Before 22.05, a job that is cancelled while pending gets that moment as its Start. Under
+ * --truncate, one that is still pending gets the end of the period. */
 static void judge_start(const Row *row, Record *record)
 {
     const char *nodelist = row->fields[FIELD_NODELIST];
     const char *allocation = row->fields[FIELD_ALLOC_TRES];
     bool got_no_nodes = nodelist && *nodelist && is_unset(nodelist);
-    record->has_start = record->start != TIME_NEVER && !got_no_nodes;
+    bool waits = !row->foreign && record->state == JOB_PENDING && record->elapsed_s <= 0;
+    record->has_start = record->start != TIME_NEVER && !got_no_nodes && !waits;
 
     bool tells_start = row->fields[FIELD_START] || row->fields[FIELD_WAIT_S];
     bool lacks_start = !record->has_start && (tells_start || record->state == JOB_PENDING ||

@@ -76,6 +76,11 @@ static bool begins(Span cell, const char *text)
     return (size_t)(cell.end - cell.start) >= strlen(text) && g_str_has_prefix(cell.start, text);
 }
 
+static bool is_word(Span cell, const char *word)
+{
+    return (size_t)(cell.end - cell.start) == strlen(word) && begins(cell, word);
+}
+
 bool cell_fits(Span cell, Look look)
 {
     char text[40];
@@ -117,7 +122,7 @@ static bool continues(const Layout *layout, const Span *cell, Look look)
     case LOOK_LIST:
         return (by_comma && cell->start < cell->end) || (by_space && begins(*cell, "assigned"));
     case LOOK_STATE:
-        return by_space && (begins(*cell, "by ") || begins(cell[-1], "by "));
+        return by_space && (is_word(*cell, "by") || is_word(cell[-1], "by"));
     case LOOK_TRES:
         return by_comma && memchr(cell->start, '=', cell->end - cell->start) &&
                !begins(*cell, "billing=") &&
