@@ -55,6 +55,14 @@ static inline int kind_core_words(const NodeKind *kind)
     return (kind->cores + WORD_BITS - 1) / WORD_BITS;
 }
 
+static inline int kind_count_cores(const NodeKind *kind, const CoreSet *cores)
+{
+    int count = 0;
+    for (int at = 0; at < kind_core_words(kind); at++)
+        count += __builtin_popcountll(cores->words[at]);
+    return count;
+}
+
 /* A node whose CPUs= counts cores is scheduled as if it had no threads. */
 static inline int kind_cpus_per_core(const NodeKind *kind)
 {
@@ -73,5 +81,5 @@ static inline int64_t node_use_free_mem_mb(const NodeUse *use)
 
 static inline int kind_usable_cpus(const NodeKind *kind)
 {
-    return (kind->cores - coreset_count(&kind->spec_cores)) * kind_cpus_per_core(kind);
+    return (kind->cores - kind_count_cores(kind, &kind->spec_cores)) * kind_cpus_per_core(kind);
 }

@@ -124,8 +124,9 @@ bool search_admits(const Search *search, int node);
 
 static inline bool room_covers(const NodeRoom *room, const NodeRoom *least)
 {
-    return room->cpus >= least->cpus && room->gpus >= least->gpus &&
-           room->mem_mb >= least->mem_mb && room->idle >= least->idle;
+    /* Without branches, whose outcome from node to node no processor could predict. */
+    return (room->cpus >= least->cpus) & (room->gpus >= least->gpus) &
+           (room->mem_mb >= least->mem_mb) & (room->idle >= least->idle);
 }
 
 /* Only a few rules care whether the partition has run a job, and they alone pay for the look. */
@@ -135,12 +136,18 @@ static inline bool partition_minds_own_jobs(const Partition *partition)
            partition->max_cpus_per_socket != UNLIMITED || partition->selection.unit == UNIT_SOCKET;
 }
 
-/* A quick look that spares most full nodes the making of an offer. */
+/* Nodes with less room are spared the making of an offer. */
+static inline NodeRoom search_floor(const Search *search)
+{
+    bool applies = search->shortcuts && search->mode != MODE_IF_EMPTY &&
+                   search->shape == &search->demand->shape;
+    return applies ? search->demand->needs.floor : (NodeRoom){0};
+}
+
 static inline bool search_skips(const Search *search, int node)
 {
-    return search->shortcuts && search->mode != MODE_IF_EMPTY &&
-           search->shape == &search->demand->shape &&
-           !room_covers(&search->occupancy[node]->room, &search->demand->needs.floor);
+    NodeRoom floor = search_floor(search);
+    return !room_covers(&search->occupancy[node]->room, &floor);
 }
 
 static inline const NodeKind *search_kind(const Search *search, int node)

@@ -98,7 +98,7 @@ static bool choose_block(Blocks *blocks, const NodeSet *nodes)
 {
     Search *search = blocks->search;
     for (int i = 0; i < blocks->base_count; i++)
-        search->branches[i] = branch_measure(search, i, nodes);
+        branch_measure(search, i, nodes);
     Branch best = {0};
     for (int first = 0; first < blocks->base_count && !best.in_use; first += blocks->span) {
         int end = MIN(first + blocks->span, blocks->base_count);

@@ -140,16 +140,30 @@ static bool trim_to_cores(Search *search)
            (!search->required || nodeset_contains(search->chosen, search->required));
 }
 
+static void keep_roomy(const Search *search, const NodeSet *nodes, NodeSet *roomy)
+{
+    NodeRoom floor = search_floor(search);
+    for (int at = 0; at < nodes->word_count; at++) {
+        uint64_t kept = 0;
+        for (uint64_t word = nodes->words[at]; word; word &= word - 1) {
+            int bit = __builtin_ctzll(word);
+            const NodeUse *use = search->occupancy[at * WORD_BITS + bit];
+            kept |= (uint64_t)room_covers(&use->room, &floor) << bit;
+        }
+        roomy->words[at] = kept;
+    }
+}
+
 static bool choose_several(Search *search, const NodeSet *nodes)
 {
     const Shape *shape = search->shape;
     offers_clear(&search->offers);
-    nodeset_clear(search->candidates);
-    NODESET_EACH (node, nodes)
-        if (!search_skips(search, node) && offers_make(search, node)) {
-            nodeset_add(search->candidates, node);
+    keep_roomy(search, nodes, search->candidates);
+    NODESET_EACH (node, search->candidates)
+        if (offers_make(search, node))
             search->weights[node] = weigh(search, node);
-        }
+        else
+            nodeset_remove(search->candidates, node);
     search->goal = search->counts;
     if (shape->tasks_per_node)
         search->goal.min =

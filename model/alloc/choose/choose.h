@@ -110,8 +110,8 @@ static inline void largest_note(Largest *largest, int size, int below)
 /* Moves the lightest of the search's `unranked` nodes to its `tier`. False if there are none. */
 bool next_tier(Search *search);
 
-/* Counts the nodes and offered CPUs of `nodes` that lie in the topology's switch or block. */
-Branch branch_measure(const Search *search, int index, const NodeSet *nodes);
+/* Starts the branch of a switch or block afresh, with those of `nodes` in it and their CPUs. */
+void branch_measure(Search *search, int index, const NodeSet *nodes);
 
 /* The nodes alone. */
 int branch_count(const Search *search, int index, const NodeSet *nodes);

@@ -16,7 +16,7 @@ bool next_tier(Search *search)
     return lightest != UINT64_MAX;
 }
 
-Branch branch_measure(const Search *search, int index, const NodeSet *nodes)
+void branch_measure(Search *search, int index, const NodeSet *nodes)
 {
     const NodeSet *group = search->cluster->topology.switches[index].nodes;
     Branch branch = {.weight = UINT64_MAX};
@@ -27,7 +27,7 @@ Branch branch_measure(const Search *search, int index, const NodeSet *nodes)
             branch.cpus += search_offer(search, node)->cpus;
             branch.weight = MIN(branch.weight, search->weights[node]);
         }
-    return branch;
+    search->branches[index] = branch;
 }
 
 int branch_count(const Search *search, int index, const NodeSet *nodes)

@@ -38,7 +38,7 @@ static Choice begin_below_top(Search *search, const NodeSet *nodes)
     tally_begin(search);
     Choice choice = tally_take_required(search);
     for (int i = 0; i < switch_count(search); i++)
-        search->branches[i] = branch_measure(search, i, nodes);
+        branch_measure(search, i, nodes);
     int top = find_top(search, nodes);
     if (search->required &&
         (top < 0 || !nodeset_contains(switch_at(search, top)->nodes, search->required)))

@@ -12,6 +12,20 @@ typedef struct {
     uint64_t swept; /* sockets that were looked at once more after their last offered core */
 } Picking;
 
+/* Only the sockets that the node has are set. */
+static void begin_picking(Picking *picking, const NodeView *view, const Offer *offer, int cpus)
+{
+    picking->shape = view->shape;
+    picking->kind = view->kind;
+    picking->use = core_use(view->shape, view->cluster, view->kind);
+    picking->cpus = cpus;
+    picking->swept = 0;
+    for (int s = 0; s < view->kind->sockets; s++) {
+        picking->left[s] = offer->sockets[s].cores;
+        picking->picked[s] = 0;
+    }
+}
+
 static void pick(Picking *picking, int socket, int cores, int cpus)
 {
     picking->left[socket] -= cores;
@@ -246,10 +260,8 @@ bool layout_pick_cores(Layout *layout)
         search_view(search, share->node, &view);
         if (view.restricted)
             restricted_drop_unused(&view, offer);
-        Picking picking = {view.shape, view.kind, core_use(view.shape, view.cluster, view.kind),
-                           share->cpus};
-        for (int s = 0; s < view.kind->sockets; s++)
-            picking.left[s] = offer->sockets[s].cores;
+        Picking picking;
+        begin_picking(&picking, &view, offer, share->cpus);
         if (!block && !pick_cyclic(&picking))
             return false;
         fell_short = fell_short || (block && !pick_block(&picking));
@@ -259,7 +271,8 @@ bool layout_pick_cores(Layout *layout)
         }
         number_cores(&view, &picking, block, &share->cores);
         if (view.partition->selection.unit != UNIT_CPU)
-            share->cpus = coreset_count(&share->cores) * kind_cpus_per_core(view.kind);
+            share->cpus =
+                kind_count_cores(view.kind, &share->cores) * kind_cpus_per_core(view.kind);
     }
     return true;
 }

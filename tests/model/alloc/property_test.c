@@ -2,7 +2,7 @@
  * placement may use less room than its Needs promise. */
 #include "tests/model/alloc/rig.h"
 
-enum { CLUSTERS = 60, REQUESTS = 25, STEPS = 150 };
+enum { CLUSTERS = 60, REQUESTS = 25, STEPS = 150, FORECASTS = 6 };
 
 #define ANY(random, ...) any_of(random, (const char *const[]){__VA_ARGS__, NULL})
 
@@ -53,7 +53,7 @@ static const Request *random_request(Rig *rig, GRand *random)
     const char *extra =
         ANY(random, "-Jx", "-Jx", "-Jx", "--exclusive", "--spread-job", "--contiguous",
             "--overcommit", "--gres-flags=enforce-binding", "--hint=nomultithread", "--mincpus=4",
-            "-C[a|b]", "-wg2", "--ntasks-per-socket=2");
+            "-C[a|b]", "-C[b|a]", "-wg2", "--ntasks-per-socket=2", "--exclusive=user");
     g_autofree char *options = g_strjoin(" ", size, gres, mem, extra, NULL);
     return rig_request(rig, options);
 }
@@ -105,6 +105,30 @@ static bool compare(Rig *rig, Allocator *plain, const Demand *const demands[2], 
     return true;
 }
 
+/* Backfill's way of asking: the same demand on other nodes and terms, with repeats. */
+static void compare_forecasts(const Rig *rig, Allocator *plain, const Demand *const demands[2],
+                              GRand *random)
+{
+    int count = rig->cluster->node_count;
+    g_autoptr(NodeSet) fast = nodeset_new(count), slow = nodeset_new(count);
+    g_autoptr(NodeSet) available = nodeset_new(count), busy = nodeset_new(count);
+    for (int i = 0; i < FORECASTS; i++) {
+        AllocQuery query = rig_query(rig, demands[0]);
+        nodeset_copy(available, query.up);
+        nodeset_remove(available, g_rand_int_range(random, 0, 2) * count / 2);
+        query.available = available;
+        nodeset_clear(busy);
+        nodeset_add(busy, g_rand_int_range(random, 1, 3) * count / 2 - 1);
+        query.busy = g_rand_boolean(random) ? busy : NULL;
+        query.min_nodes = g_rand_int_range(random, 0, 4) ? 0 : 3;
+        query.max_nodes = g_rand_int_range(random, 0, 4) ? UNLIMITED : 2;
+        query.user = g_rand_int_range(random, 1, 3);
+        bool fits = alloc_forecast(rig->allocator, &query, fast);
+        query.demand = demands[1];
+        CHECK(fits == alloc_forecast(plain, &query, slow) && nodeset_equal(fast, slow));
+    }
+}
+
 static int play(GRand *random)
 {
     g_autoptr(Rig) rig = random_rig(random);
@@ -119,8 +143,9 @@ static int play(GRand *random)
     }
     int started = 0;
     for (int step = 0; step < STEPS; step++) {
-        bool starts =
-            compare(rig, plain, demands[g_rand_int_range(random, 0, REQUESTS)], step % 4 == 0);
+        const Demand *const *pair = demands[g_rand_int_range(random, 0, REQUESTS)];
+        compare_forecasts(rig, plain, pair, random);
+        bool starts = compare(rig, plain, pair, step % 4 == 0);
         if (!starts && rig->tenants->len)
             rig_release(rig, g_rand_int_range(random, 0, (int)rig->tenants->len));
         started += starts;
