@@ -117,7 +117,9 @@ static int64_t boards_cost(const Picking *picking, uint64_t sockets, int cores)
 {
     int64_t cost = (int64_t)__builtin_popcountll(sockets) * (MAX_SOCKETS + 1), total = 0;
     for (uint64_t rest = sockets; rest;) {
-        int largest = __builtin_ctzll(rest);
+        int largest = 0;
+        while (!(rest >> largest & 1))
+            largest++;
         for (int s = largest; s < picking->kind->sockets; s++)
             if (rest >> s & 1 && picking->left[s] > picking->left[largest])
                 largest = s;
