@@ -1,11 +1,12 @@
 #include "sim/engine/events.h"
 
+/* Without a branch, which would be mispredicted half of the time. */
 static bool comes_before(const Event *a, const Event *b)
 {
-    return a->time < b->time || (a->time == b->time && a->serial < b->serial);
+    return a->time - (a->serial < b->serial) < b->time;
 }
 
-static void rise(Event *heap, int at, const Event *event)
+static inline void rise(Event *heap, int at, const Event *event)
 {
     for (; at > 0 && comes_before(event, &heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];

@@ -127,12 +127,14 @@ static void measure_block(Line *line, int block)
 
 void line_remove(Engine *engine, Line *line, int at)
 {
+    Size size = line->places[at].size, least = line->least[at / BLOCK];
     ticket_drop(engine, line->places[at].ticket);
     line->places[at] = (Place){no_job};
     line->vacancies++;
     for (; line->first < line->end && !line->places[line->first].ticket; line->first++)
         line->vacancies--;
-    if (at >= line->first)
+    /* A short line is scanned as fast as it is measured. */
+    if (line->end - line->first > 4 * BLOCK && (size.cpus == least.cpus || size.span_s == least.span_s))
         measure_block(line, at / BLOCK);
 }
 
