@@ -227,7 +227,7 @@ static bool add_license(Standing *standing, const License *license, LicenseUse u
 static const char *find_licenses(Engine *engine, const char *licenses, Standing *standing)
 {
     g_auto(GStrv) items = g_strsplit_set(licenses, ",;", -1);
-    standing->licenses = g_new(LicenseUse, g_strv_length(items));
+    standing->licenses = g_new0(LicenseUse, g_strv_length(items));
     for (char **item = items; *item; item++) {
         char *count = strpbrk(*item, ":=");
         if (count)

@@ -48,6 +48,8 @@ static int64_t even_part(int64_t total, int parts, int index)
 static Placement *spread_evenly(const NodeSet *nodes, const Totals *totals)
 {
     int count = nodeset_count(nodes), index = 0;
+    if (!count)
+        return NULL;
     g_autofree NodeShare *shares = g_new0(NodeShare, count);
     NODESET_EACH (node, nodes) {
         shares[index].node = shares[index].reader = node;
@@ -68,7 +70,7 @@ static Placement *recorded_placement(const Engine *engine, const JobRun *run)
     if (nodelist && !nodes)
         notes_add(engine->notes, NOTE_ASSUMED,
                   "a job ran on nodes that the configuration lacks, so it has no placement");
-    return nodes && !nodeset_is_empty(nodes) ? spread_evenly(nodes, &run->totals) : NULL;
+    return nodes ? spread_evenly(nodes, &run->totals) : NULL;
 }
 
 void recorded_start(Engine *engine, Entry *entry)

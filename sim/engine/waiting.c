@@ -171,7 +171,7 @@ static void leave_fellow_tasks(Entry *entry)
     Entry *first = entry->tickets->entry, *next = entry->next_task;
     if (next)
         next->previous_task = entry->previous_task;
-    if (entry != first) {
+    if (entry->previous_task) {
         entry->previous_task->next_task = next;
         reason_log_copy(&entry->reasons, &first->reasons);
     } else if (next) {

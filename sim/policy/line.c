@@ -134,7 +134,8 @@ void line_remove(Engine *engine, Line *line, int at)
     for (; line->first < line->end && !line->places[line->first].ticket; line->first++)
         line->vacancies--;
     /* A short line is scanned as fast as it is measured. */
-    if (line->end - line->first > 4 * BLOCK && (size.cpus == least.cpus || size.span_s == least.span_s))
+    if (line->end - line->first > 4 * BLOCK &&
+        (size.cpus == least.cpus || size.span_s == least.span_s))
         measure_block(line, at / BLOCK);
 }
 

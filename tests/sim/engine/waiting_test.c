@@ -71,6 +71,13 @@ TEST(waiting, a_later_component_takes_the_others_with_it)
         "COMPLETED DEADLINE DEADLINE");
 }
 
+TEST(waiting, components_count_together_against_a_licence)
+{
+    CHECK_TEXT(starts(replay(ONE_NODE "Licenses=solver:2\n",
+                             "0 100 ann -L solver\n1 9 bob -L solver : -L solver", "")),
+               "1@0 2+0@100 2+1@100");
+}
+
 TEST(waiting, a_job_does_not_wait_for_one_that_comes_after_it)
 {
     CHECK_TEXT(

@@ -58,3 +58,14 @@ TEST(textbook, partitions_without_common_nodes_do_not_block_each_other)
         starts(replay(conf, "0 100 ann -p a -c4\n1 9 ann -p a -c4\n2 9 bob -p b", "--policy fcfs")),
         "1@0 2@100 3@2");
 }
+
+TEST(textbook, easy_finds_small_jobs_far_down_a_long_line)
+{
+    g_autoptr(GString) jobs = g_string_new("1000 0 5000 9 5000\n");
+    for (int id = 1001; id < 1400; id++)
+        g_string_append_printf(jobs, id % 7 ? "%d 1 10 10 10\n" : "%d 1 10 1 10\n", id);
+    g_autoptr(GString) expected = g_string_new("0");
+    for (int id = 1001, small = 0, large = 0; id < 1400; id++)
+        g_string_append_printf(expected, " %d", id % 7 ? 5000 + 10 * large++ : 1 + 10 * small++);
+    CHECK_TEXT(pool_starts("easy", jobs->str), g_string_append_c(expected, '\n')->str);
+}
