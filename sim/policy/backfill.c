@@ -156,13 +156,20 @@ static bool takes_a_turn(Backfill *backfill, const Ticket *ticket)
     return obstacle != &reason_licenses;
 }
 
-static void visit(Backfill *backfill, Ticket *ticket)
+static void visit(Backfill *backfill, const Seat *seat)
 {
+    Ticket *ticket = seat->ticket;
     const Entry *unplanned = ticket->entry;
     for (int promised = 0; ticket->entry && takes_a_turn(backfill, ticket);) {
         if (ticket->entry->next_component) {
             if (ticket == ticket->entry->tickets)
                 place_components(backfill, ticket);
+            return;
+        }
+        /* Whatever its slot, it could neither start nor hold it. */
+        if (bar_holds(seat->bar) && backfill->engine->shortcuts &&
+            !backfill->engine->site->scheduler.assoc_limit_stop) {
+            backfill->tested += backfill->plan->would_search(backfill->plan, ticket);
             return;
         }
         unplanned = unplanned ? unplanned->next_task : NULL;
@@ -189,11 +196,13 @@ void backfill_run(Backfill *backfill)
         triage_begin(backfill->triage);
     backfill->over = false;
     for (int i = 0; i < queue->count && !is_out_of_tests(backfill); i++) {
+        if (quotas_are_spent(backfill->quotas, queue->seats[i].contract))
+            continue;
         Advice advice = engine->shortcuts ? triage_advise(backfill->triage, i) : TRIAGE_PLAN;
         if (advice == TRIAGE_STOP)
             break;
         if (advice == TRIAGE_PLAN)
-            visit(backfill, queue->seats[i].ticket);
+            visit(backfill, &queue->seats[i]);
         else if (queue->seats[i].ticket->entry)
             takes_a_turn(backfill, queue->seats[i].ticket);
     }

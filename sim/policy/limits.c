@@ -159,6 +159,21 @@ bool limits_deny(const Limits *limits, const Ticket *ticket)
            first_broken(limits, ticket, &holding, AS_IF_ALONE);
 }
 
+Bar limits_bar(const Limits *limits, const Ticket *ticket, const Reason *reason)
+{
+    EACH_RULE (rule, ticket->contract) {
+        const Limit *limit = rule->limit;
+        if (&rule->tally->reason != reason || is_per_job(rule) || rule->tally->nodes)
+            continue;
+        Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
+        int64_t amount = limit->measure == MEASURE_TRES ? tres_amount(&rule->tres, &holding)
+                                                        : limit->measure == MEASURE_JOBS;
+        if (amount)
+            return (Bar){&rule->tally->in_use, limit->value - amount};
+    }
+    return (Bar){0};
+}
+
 const NodeSet *limits_counted_nodes(const Contract *contract)
 {
     EACH_RULE (rule, contract)

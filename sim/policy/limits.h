@@ -25,6 +25,20 @@ const Reason *limits_on_estimate(const Limits *limits, const Ticket *ticket, con
 const Reason *limits_on_placement(const Limits *limits, const Ticket *ticket,
                                   const Placement *placement);
 
+/* A job is sure to be held for as long as `*in_use` is above `most`. */
+typedef struct {
+    const int64_t *in_use; /* NULL: nothing is sure */
+    int64_t most;
+} Bar;
+
+static inline bool bar_holds(Bar bar)
+{
+    return bar.in_use && *bar.in_use > bar.most;
+}
+
+/* Of the limit that has this reason. */
+Bar limits_bar(const Limits *limits, const Ticket *ticket, const Reason *reason);
+
 /* The nodes for which the job's first limit on nodes has been charged already; or NULL. */
 const NodeSet *limits_counted_nodes(const Contract *contract);
 

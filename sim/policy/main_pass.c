@@ -116,12 +116,15 @@ static bool too_few_nodes_left(const MainPass *pass, const Ticket *ticket)
 }
 
 /* Returns whether the job started. */
-static bool try_job(MainPass *pass, Ticket *ticket)
+static bool try_job(MainPass *pass, Seat *seat)
 {
     Engine *engine = pass->engine;
+    Ticket *ticket = seat->ticket;
     Entry *entry = ticket->entry;
-    const Reason *obstacle = attempt_obstacle(engine, ticket);
-    if (!obstacle && (entry->next_component || too_few_nodes_left(pass, ticket))) {
+    bool held = queue_finds_obstacle(engine, seat);
+    if (held && !pass->settings->assoc_limit_stop && !ticket->shape->needs->required)
+        return false;
+    if (!held && (entry->next_component || too_few_nodes_left(pass, ticket))) {
         set_reason(pass, entry, &reason_resources);
         close_partition(pass, ticket);
         return false;
@@ -143,13 +146,25 @@ static bool is_shut_out(const MainPass *pass, const Ticket *ticket)
                        : partition_of(pass, ticket)->closed;
 }
 
+/* Most of a long queue is behind a closed partition's first job or held by a limit, which shows
+ * without a look at the jobs themselves. */
+static bool is_passed_by(const MainPass *pass, const Seat *seat, const PartitionPass *partition)
+{
+    if (!pass->engine->shortcuts || seat->is_special || pass->settings->partition_job_depth)
+        return false;
+    return partition->closed || (bar_holds(seat->bar) && !pass->settings->assoc_limit_stop);
+}
+
 /* An array goes on for as long as its tasks start. Returns whether the pass goes on. */
-static bool visit(MainPass *pass, Ticket *ticket, bool full)
+static bool visit(MainPass *pass, Seat *seat, bool full)
 {
     const SchedulerSettings *settings = pass->settings;
-    PartitionPass *partition = partition_of(pass, ticket);
+    const Ticket *ticket = seat->ticket;
+    PartitionPass *partition = &pass->partitions[seat->contract->partition->index];
     partition->unseen--;
     pass->open_tickets -= !partition->closed;
+    if (full && is_passed_by(pass, seat, partition))
+        return true;
     while (ticket->entry) {
         if (settings->max_job_start && pass->started >= settings->max_job_start)
             return false;
@@ -157,7 +172,7 @@ static bool visit(MainPass *pass, Ticket *ticket, bool full)
             break;
         if (!full && pass->depth++ > settings->default_queue_depth)
             return false;
-        if (is_shut_out(pass, ticket) || !try_job(pass, ticket))
+        if (is_shut_out(pass, ticket) || !try_job(pass, seat))
             break;
         pass->started++;
     }
@@ -178,7 +193,7 @@ void main_pass_run(MainPass *pass, bool full)
     pass->closed_reservations->len = 0;
     pass->depth = pass->started = 0;
     pass->open_tickets = queue->count;
-    for (int i = 0; i < queue->count && visit(pass, queue->seats[i].ticket, full); i++)
+    for (int i = 0; i < queue->count && visit(pass, &queue->seats[i], full); i++)
         if (!pass->open_tickets && engine->shortcuts)
             break;
 }

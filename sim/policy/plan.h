@@ -28,6 +28,8 @@ struct Plan {
     /* The job's span if it may be able to start now. Otherwise less, and no job of its shape that
      * lasts longer than that can start; more holds or starts do not change this. */
     int (*longest_start)(Plan *plan, const Ticket *ticket);
+    /* What `find` would set `searched` to. */
+    bool (*would_search)(Plan *plan, const Ticket *ticket);
     Attempt (*start)(Plan *plan, Ticket *ticket, Starter starter);
     /* Returns a number for `drop`. */
     int (*hold)(Plan *plan, const Ticket *ticket, const Slot *slot);

@@ -44,6 +44,11 @@ static int longest_start(Plan *plan, const Ticket *ticket)
     return slots_longest_start(((NodePlan *)plan)->slots, ticket);
 }
 
+static bool would_search(Plan *plan, const Ticket *ticket)
+{
+    return slots_would_search(((NodePlan *)plan)->slots, ticket);
+}
+
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
 {
     return slots_start(((NodePlan *)plan)->slots, ticket, starter);
@@ -138,8 +143,8 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
 
     NodePlan *self = g_new(NodePlan, 1);
     *self = (NodePlan){
-        .plan = {free_plan, find, longest_start, start, hold, drop, clear, announce, gate,
-                 is_crowded},
+        .plan = {free_plan, find, longest_start, would_search, start, hold, drop, clear, announce,
+                 gate, is_crowded},
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),
         .window_s = window_s,

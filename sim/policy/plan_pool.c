@@ -74,6 +74,11 @@ static int longest_start(Plan *plan, const Ticket *ticket)
     return ticket->span_s - !avoids_holds(self, cpus_of(ticket), ticket->span_s);
 }
 
+static bool would_search(G_GNUC_UNUSED Plan *plan, G_GNUC_UNUSED const Ticket *ticket)
+{
+    return true;
+}
+
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
 {
     if (longest_start(plan, ticket) < ticket->span_s)
@@ -146,11 +151,11 @@ static bool is_crowded(Plan *plan, int stretches)
 Plan *plan_new_for_pool(Engine *engine, int window_s)
 {
     PoolPlan *self = g_new(PoolPlan, 1);
-    *self = (PoolPlan){
-        {free_plan, find, longest_start, start, hold, drop, clear, announce, gate, is_crowded},
-        engine,
-        window_s,
-        .first_unused = -1,
-        .aside = -1};
+    *self = (PoolPlan){{free_plan, find, longest_start, would_search, start, hold, drop, clear,
+                        announce, gate, is_crowded},
+                       engine,
+                       window_s,
+                       .first_unused = -1,
+                       .aside = -1};
     return &self->plan;
 }

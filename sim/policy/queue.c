@@ -43,16 +43,31 @@ static void set_priority(const Queue *queue, Ticket *ticket)
     ticket->rank = (ticket->rank & ~(uint64_t)UINT32_MAX) | ticket->priority;
 }
 
-/* In Slurm it is backfill that finds the limit which holds a job behind the first. */
-static void review_reason(Engine *engine, const Ticket *ticket)
+bool queue_finds_obstacle(Engine *engine, Seat *seat)
 {
-    Entry *entry = ticket->entry;
-    if (ticket != entry->tickets)
-        return;
-    const Reason *obstacle = attempt_obstacle(engine, ticket);
-    if (obstacle || entry->held_by_obstacle)
-        entry_set_reason(entry, engine->now, obstacle ? obstacle : &reason_priority);
-    entry->held_by_obstacle = obstacle;
+    if (bar_holds(seat->bar))
+        return true;
+    Entry *entry = seat->ticket->entry;
+    const Reason *obstacle = attempt_obstacle(engine, seat->ticket);
+    seat->bar = obstacle && !seat->ticket->next && seat->ticket == entry->tickets
+                    ? limits_bar(engine->limits, seat->ticket, obstacle)
+                    : (Bar){0};
+    if (obstacle) {
+        entry_set_reason(entry, engine->now, obstacle);
+        entry->held_by_obstacle = true;
+    }
+    return obstacle;
+}
+
+/* In Slurm it is backfill that finds the limit which holds a job behind the first. */
+static void review_reason(Engine *engine, Seat *seat)
+{
+    Entry *entry = seat->ticket->entry;
+    if (seat->ticket == entry->tickets && !queue_finds_obstacle(engine, seat) &&
+        entry->held_by_obstacle) {
+        entry_set_reason(entry, engine->now, &reason_priority);
+        entry->held_by_obstacle = false;
+    }
 }
 
 static void start_accruing(Engine *engine, Ticket *ticket, Time since)
@@ -79,7 +94,6 @@ void queue_add(Queue *queue, Ticket *ticket)
     start_accruing(engine, ticket, run->eligible);
     priority_prepare(queue->priorities, ticket);
     set_priority(queue, ticket);
-    review_reason(engine, ticket);
 
     int low = 0, high = queue->count;
     while (low < high) {
@@ -90,7 +104,9 @@ void queue_add(Queue *queue, Ticket *ticket)
             high = middle;
     }
     memmove(&queue->seats[low + 1], &queue->seats[low], (queue->count++ - low) * sizeof(Seat));
-    queue->seats[low] = (Seat){ticket, ticket->shape->id, ticket->span_s};
+    queue->seats[low] = (Seat){ticket, ticket->contract, ticket->shape->id, ticket->span_s,
+                               run->reservation || ticket->shape->needs->required};
+    review_reason(engine, &queue->seats[low]);
     queue->in_partition[ticket->contract->partition->index]++;
 }
 
@@ -149,5 +165,5 @@ void queue_refresh(Queue *queue)
     }
     sort(queue, queue->seats, queue->count);
     for (int i = 0; i < MIN(queue->count, engine->site->backfill.max_job_test); i++)
-        review_reason(engine, queue->seats[i].ticket);
+        review_reason(engine, &queue->seats[i]);
 }

@@ -1,12 +1,17 @@
 /* The pending jobs in the order in which Slurm's schedulers take them. */
 #pragma once
 
+#include "sim/policy/limits.h"
 #include "sim/policy/priority.h"
 
 /* A ticket, with copies of what a scan of the whole queue needs. */
 typedef struct {
     Ticket *ticket;
-    int shape, span_s;
+    const Contract *contract;
+    int shape;
+    int span_s : 31;
+    bool is_special : 1; /* in a reservation, or with -w */
+    Bar bar;             /* of the limit that is its reason */
 } Seat;
 
 typedef struct {
@@ -24,6 +29,10 @@ void queue_init(Queue *queue, Engine *engine);
 void queue_clear(Queue *queue);
 
 void queue_add(Queue *queue, Ticket *ticket);
+
+/* The limit, licence or throttle that holds the job, if any, becomes its reason. A limit remains
+ * the reason for as long as it holds, so that a long queue is not tested again and again. */
+bool queue_finds_obstacle(Engine *engine, Seat *seat);
 
 /* Before a pass: brings priorities and order up to date. */
 void queue_refresh(Queue *queue);

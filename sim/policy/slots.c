@@ -221,6 +221,13 @@ Slot slots_find(Slots *self, const Ticket *ticket, Time from)
     return slot;
 }
 
+bool slots_would_search(Slots *self, const Ticket *ticket)
+{
+    holds_keep_up(self->holds, self->engine->now);
+    find_bystanders(self, ticket->shape->needs);
+    return is_ever_tried(self, ticket, self->engine->now);
+}
+
 int slots_longest_start(Slots *self, const Ticket *ticket)
 {
     const Engine *engine = self->engine;

@@ -102,7 +102,8 @@ static inline bool could_start(Triage *triage, int at)
 {
     const Seat *seat = &triage->queue->seats[at];
     ShapeMemo *memo = shape_memo(triage, seat->shape);
-    return seat->span_s < memo->hopeless_from_s && finds_room(triage, seat->ticket, memo);
+    return seat->span_s < memo->hopeless_from_s && !bar_holds(seat->bar) &&
+           finds_room(triage, seat->ticket, memo);
 }
 
 /* The index of the set among those seen, which joins the groups that it overlaps; or -1. */
