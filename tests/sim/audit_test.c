@@ -91,6 +91,14 @@ TEST(audit, is_not_misled)
         CHECK_CONTAINS(audit(healthy[i]).out, "No error");
 }
 
+TEST(audit, tells_overcommit_from_a_short_allocation)
+{
+#define TASKS(tres) SECOND("CPU_IDs=2 Mem=1 GRES= NumCPUs=1 NumTasks=8 CPUs/Task=1 " tres)
+    CHECK_INT(audit(TASKS("ReqTRES=cpu=1")).status, 0);
+    CHECK_INT(audit(TASKS("TRES=cpu=1")).status, 0);
+    CHECK_CONTAINS(audit(TASKS("ReqTRES=cpu=8")).out, "short-allocation");
+}
+
 TEST(audit, names_the_line_of_bad_input)
 {
     static const char *const cases[][2] = {

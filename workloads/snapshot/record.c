@@ -40,7 +40,6 @@ Record record_parse(char *text)
     for (char *word = strtok_r(skip_name(text), blanks, &rest); word;
          word = strtok_r(NULL, blanks, &rest)) {
         char *value = strchr(word, '=');
-        record.overcommits |= g_str_equal(word, "-O") || g_str_has_prefix(word, "--overc");
         if (!value)
             continue;
         *value++ = '\0';
@@ -67,10 +66,8 @@ int record_number(const Record *record, const char *key)
     return (int)CLAMP(g_ascii_strtoll(record_text(record, key), NULL, 10), 0, UNLIMITED);
 }
 
-int64_t record_tres(const Record *record, const char *name)
+static int64_t find_tres(const char *list, const char *name)
 {
-    const char *list =
-        record_text(record, *record_text(record, "AllocTRES") ? "AllocTRES" : "TRES");
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
     size_t length = strlen(name);
     int64_t amount;
@@ -79,6 +76,20 @@ int64_t record_tres(const Record *record, const char *name)
             (g_str_equal(name, "mem") ? parse_megabytes : parse_count)(*item + length + 1, &amount))
             return amount;
     return -1;
+}
+
+int64_t record_tres(const Record *record, const char *name)
+{
+    return find_tres(record_text(record, *record_text(record, "AllocTRES") ? "AllocTRES" : "TRES"),
+                     name);
+}
+
+/* No field names --overcommit. It shows as a request for fewer CPUs than the tasks need; in a dump
+ * without ReqTRES it cannot be ruled out. */
+static bool may_overcommit(const Record *record)
+{
+    return find_tres(record_text(record, "ReqTRES"), "cpu") <
+           (int64_t)record_number(record, "NumTasks") * record_number(record, "CPUs/Task");
 }
 
 /* The GPUs in "gpu:2", "gres:gpu:a100:2" or "cpu=2,gres/gpu=1", whatever their types. */
@@ -134,7 +145,7 @@ void record_read_request(const Record *record, Request *request)
         .core_spec = record_number(record, "CoreSpec"),
         .thread_spec = record_number(record, "ThreadSpec"),
         .sharing = read_sharing(record),
-        .overcommit = record->overcommits,
+        .overcommit = may_overcommit(record),
         .gres_count = gpus.per_job || gpus.per_node || gpus.per_task,
         .gres = {gpus},
     };

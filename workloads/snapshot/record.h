@@ -12,7 +12,6 @@ typedef struct {
 typedef struct {
     GHashTable *fields;
     GArray *rows;
-    bool overcommits; /* only its SubmitLine tells */
 } Record;
 
 /* Cuts up `text`, to which the record then points. */
