@@ -7,10 +7,10 @@ static void action_clear(void *action)
     g_strfreev(((Action *)action)->options);
 }
 
-Draft *draft_new(const Site *site, const char *const *defects, const NodeSet *nodes)
+Draft *draft_new(const Site *site, const char *const *defects, const Anomaly *anomaly, const NodeSet *nodes)
 {
     Draft *draft = g_new(Draft, 1);
-    *draft = (Draft){site, defects, nodeset_dup(nodes), g_array_new(FALSE, FALSE, sizeof(Action))};
+    *draft = (Draft){site, defects, anomaly, nodeset_dup(nodes), g_array_new(FALSE, FALSE, sizeof(Action))};
     g_array_set_clear_func(draft->actions, action_clear);
     return draft;
 }
@@ -86,7 +86,18 @@ int draft_command_count(const Draft *draft)
     return append_commands(draft, commands);
 }
 
-char *draft_play(const Draft *draft, AnomalyKind kind)
+/* A neighbour's anomaly of the same kind may have another cause, so the job must match too. */
+static char *sign_of(const Draft *draft)
+{
+    const Anomaly *anomaly = draft->anomaly;
+    const char *kind = anomaly_types[anomaly->kind].name;
+    if (!anomaly->job)
+        return g_strconcat("\nanomaly ", kind, NULL);
+    return g_strdup_printf("\nanomaly %s job %d:", kind,
+                           number_of(draft, anomaly->sequence, draft->actions->len));
+}
+
+char *draft_play(const Draft *draft)
 {
     g_autoptr(GString) commands = g_string_new(NULL), text = g_string_new(NULL);
     append_commands(draft, commands);
@@ -100,17 +111,17 @@ char *draft_play(const Draft *draft, AnomalyKind kind)
     if (!scenario || !scenario_play(scenario, NULL, NULL))
         return NULL;
     g_autofree char *played = scenario_format(scenario);
-    g_autofree char *sign = g_strconcat("\nanomaly ", anomaly_types[kind].name, NULL);
+    g_autofree char *sign = sign_of(draft);
     return strstr(played, sign) ? g_steal_pointer(&played) : NULL;
 }
 
-static bool raises(const Draft *draft, AnomalyKind kind)
+static bool raises(const Draft *draft)
 {
-    g_autofree char *played = draft_play(draft, kind);
+    g_autofree char *played = draft_play(draft);
     return played;
 }
 
-static bool drop_actions(Draft *draft, AnomalyKind kind, guint first, guint end)
+static bool drop_actions(Draft *draft, guint first, guint end)
 {
     g_autoptr(GPtrArray) dropped = g_ptr_array_new();
     for (guint i = first; i < end; i++)
@@ -118,7 +129,7 @@ static bool drop_actions(Draft *draft, AnomalyKind kind, guint first, guint end)
             action_at(draft, i)->dropped = true;
             g_ptr_array_add(dropped, action_at(draft, i));
         }
-    if (dropped->len && raises(draft, kind))
+    if (dropped->len && raises(draft))
         return true;
     for (guint i = 0; i < dropped->len; i++)
         ((Action *)dropped->pdata[i])->dropped = false;
@@ -126,28 +137,28 @@ static bool drop_actions(Draft *draft, AnomalyKind kind, guint first, guint end)
 }
 
 /* Long runs first, so that a long history goes in few tries. */
-static bool shrink_actions(Draft *draft, AnomalyKind kind)
+static bool shrink_actions(Draft *draft)
 {
     guint count = draft->actions->len;
     bool shrunk = false;
     for (guint run = MAX(1, count / 2); run > 0; run /= 2)
         for (guint first = 0; first < count; first += run)
-            shrunk |= drop_actions(draft, kind, first, MIN(first + run, count));
+            shrunk |= drop_actions(draft, first, MIN(first + run, count));
     return shrunk;
 }
 
-static bool shrink_nodes(Draft *draft, AnomalyKind kind)
+static bool shrink_nodes(Draft *draft)
 {
     int count = nodeset_count(draft->nodes);
     NODESET_EACH (node, draft->nodes) {
         nodeset_remove(draft->nodes, node);
-        if (nodeset_is_empty(draft->nodes) || !raises(draft, kind))
+        if (nodeset_is_empty(draft->nodes) || !raises(draft))
             nodeset_add(draft->nodes, node);
     }
     return nodeset_count(draft->nodes) < count;
 }
 
-static bool shrink_options(Draft *draft, AnomalyKind kind)
+static bool shrink_options(Draft *draft)
 {
     bool shrunk = false;
     for (guint i = 0; i < draft->actions->len; i++)
@@ -157,7 +168,7 @@ static bool shrink_options(Draft *draft, AnomalyKind kind)
             if (!first || g_str_has_prefix(*word, "--partition="))
                 continue;
             **word = '\0';
-            if (raises(draft, kind))
+            if (raises(draft))
                 shrunk = true;
             else
                 **word = first;
@@ -165,19 +176,19 @@ static bool shrink_options(Draft *draft, AnomalyKind kind)
     return shrunk;
 }
 
-static bool simplify(Draft *draft, AnomalyKind kind, bool *simpler)
+static bool simplify(Draft *draft, bool *simpler)
 {
     if (*simpler)
         return false;
     *simpler = true;
-    *simpler = raises(draft, kind);
+    *simpler = raises(draft);
     return *simpler;
 }
 
-void draft_shrink(Draft *draft, AnomalyKind kind)
+void draft_shrink(Draft *draft)
 {
-    while (shrink_actions(draft, kind) || shrink_options(draft, kind) ||
-           shrink_nodes(draft, kind) || simplify(draft, kind, &draft->flat) ||
-           simplify(draft, kind, &draft->peaceful))
+    while (shrink_actions(draft) || shrink_options(draft) ||
+           shrink_nodes(draft) || simplify(draft, &draft->flat) ||
+           simplify(draft, &draft->peaceful))
         ;
 }

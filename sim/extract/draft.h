@@ -8,7 +8,7 @@ typedef enum { ACTION_SUBMIT, ACTION_CANCEL, ACTION_RESTART } ActionKind;
 
 typedef struct {
     ActionKind kind;
-    int job;       /* any number that pairs a submission with its cancellation */
+    int job;       /* its sequence in the run */
     GStrv options; /* of a submission; one that is dropped is "" */
     bool dropped;
 } Action;
@@ -16,12 +16,13 @@ typedef struct {
 typedef struct {
     const Site *site;
     const char *const *defects;
+    const Anomaly *anomaly; /* the one to raise */
     NodeSet *nodes;
     GArray *actions;
     bool flat, peaceful; /* without the site's topology, and without its preemption */
 } Draft;
 
-Draft *draft_new(const Site *site, const char *const *defects, const NodeSet *nodes);
+Draft *draft_new(const Site *site, const char *const *defects, const Anomaly *anomaly, const NodeSet *nodes);
 void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
@@ -30,11 +31,11 @@ void draft_add(Draft *draft, ActionKind kind, int job, const char *options);
 
 int draft_command_count(const Draft *draft);
 
-/* The scenario with its answers if it raises the anomaly; else NULL. */
-char *draft_play(const Draft *draft, AnomalyKind kind);
+/* The scenario with its answers if it raises that kind of anomaly for that job; else NULL. */
+char *draft_play(const Draft *draft);
 
 /* Drops commands, nodes and options for as long as it goes on raising the anomaly. */
-void draft_shrink(Draft *draft, AnomalyKind kind);
+void draft_shrink(Draft *draft);
 
 /* The sections that describe its cluster, and of the partitions those that `commands` name. */
 void draft_append_cluster(const Draft *draft, const char *commands, GString *out);

@@ -31,9 +31,9 @@ static Draft *try_staging(const RunHistory *history, const Anomaly *anomaly, con
 {
     for (; staging.pinning <= PIN_ALL; staging.pinning++) {
         g_autoptr(Draft) draft = history_draft(history, anomaly, nodes, staging);
-        g_autofree char *played = draft_play(draft, anomaly->kind);
+        g_autofree char *played = draft_play(draft);
         if (played) {
-            draft_shrink(draft, anomaly->kind);
+            draft_shrink(draft);
             return g_steal_pointer(&draft);
         }
     }
@@ -53,11 +53,11 @@ static Draft *reproduce(const RunHistory *history, const Anomaly *anomaly)
     return draft;
 }
 
-static GArray *read_sightings(Database *database, const char *which)
+static GArray *read_sightings(Database *database, const char *which, guint most)
 {
     GArray *sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
     g_auto(Rows) rows = database_query(database, "anomalies_like", "s", which);
-    while (sightings->len < MAX_SIGHTINGS && rows_next(&rows)) {
+    while (sightings->len < most && rows_next(&rows)) {
         int kind = rows_text(&rows, 4) ? anomaly_find_kind(rows_text(&rows, 4)) : -1;
         Sighting sighting = {rows_integer(&rows, 0),
                              {kind, rows_time(&rows, 1), NULL, (int)rows_integer(&rows, 2),
@@ -89,16 +89,16 @@ static char *smallest_scenario(const RunHistory *history, GArray *sightings)
     }
     if (!best)
         return NULL;
-    g_autofree char *played = draft_play(best, asked->anomaly.kind);
+    g_autofree char *played = draft_play(best);
     const AnomalyType *type = &anomaly_types[asked->anomaly.kind];
     return g_strdup_printf(
         "# %s: %s\n# Shrunk from anomaly %" PRId64 " of a run%s.\n%s", type->name, type->rule,
         source->id, source == asked ? "" : ", as the one asked for gave nothing so small", played);
 }
 
-char *extract_scenario(Database *database, const char *which, GError **error)
+char *extract_scenario(Database *database, const char *which, bool exact, GError **error)
 {
-    g_autoptr(GArray) sightings = read_sightings(database, which);
+    g_autoptr(GArray) sightings = read_sightings(database, which, exact ? 1 : MAX_SIGHTINGS);
     if (!database_check(database, error))
         return NULL;
     if (sightings->len == 0) {

@@ -200,7 +200,7 @@ Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const No
                      Staging staging)
 {
     g_autoptr(GPtrArray) users = g_ptr_array_new();
-    Stage stage = {history, draft_new(history->site, (const char *const *)history->defects, nodes),
+    Stage stage = {history, draft_new(history->site, (const char *const *)history->defects, anomaly, nodes),
                    users};
     Stay own = {0};
     g_autoptr(GArray) stays = find_stays(history, anomaly, nodes, staging.with_ended, &own);

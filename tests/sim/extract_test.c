@@ -30,6 +30,20 @@ TEST(extract, keeps_the_neighbour_that_matters_and_no_name)
     CHECK(!strstr(scenario, "secret"));
 }
 
+TEST(extract, keeps_to_the_job_that_was_asked_about)
+{
+    scratch_file("slurm.conf", "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\n"
+                               "NodeName=n1 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=8000\n"
+                               "PartitionName=main Nodes=ALL Default=YES\n");
+    scratch_file("jobs.jsonl", "{\"id\": \"1\", \"submit\": 0, \"runtime\": 9, "
+                               "\"sbatch\": \"--mem-per-cpu=5000 --hint=nomultithread\"}\n"
+                               "{\"id\": \"2\", \"submit\": 99, \"runtime\": 9, "
+                               "\"sbatch\": \"--mem-per-cpu=6000 --hint=nomultithread\"}\n");
+    Outcome second = shell("cd $SCRATCH && gresim run jobs.jsonl --config slurm.conf --out run.db "
+                           "--defect mem-check-before-threads && gresim extract run.db 2 --exact");
+    CHECK_CONTAINS(second.out, "anomaly memory-overcommit job 1: jobs hold 12000M of n1");
+}
+
 TEST(extract, refuses_what_it_cannot_do)
 {
     run_with_defect();
