@@ -127,9 +127,9 @@ static const struct {
     {"idle-pending", "", "=EXCLUSIVE", "shard"},
     {"idle-pending", "", "CR_LLN", "(^| )-n[0-9]"},
     {"short-allocation", "CPUs", "CR_LLN", "(^| )-n[0-9]"},
-    {"core-double-booked", "", "CR_Socket", ""},
-    {"idle-pending", "", "CR_Socket", ""},
-    {"false-rejection", "", "CR_Socket", ""},
+    {"idle-pending", "", "CR_Socket", "^-N[23] --?n|nomultithread|--mem-per-cpu"},
+    {"false-rejection", "", "CR_Socket", "^-N2 -n8"},
+    {"idle-pending", "", "Weight=", "^-N2 -n8.*enforce-binding"},
     {"false-rejection", "", "CR_CPU", "--mem-per-cpu.*enforce-binding"},
     {"idle-pending", "", "CR_CPU", "--mem-per-cpu.*enforce-binding"},
 };
@@ -157,7 +157,7 @@ static void expect_no_error(int seed, const char *conf)
         if (is_slurms_own(row, conf))
             continue;
         g_autofree char *found = g_strdup_printf(
-            "seed %d: %s\n%s", seed, *line, shell("gresim extract $SCRATCH/run.db %s", row[0]).out);
+            "seed %d: %s\n%s", seed, *line, shell("gresim extract $SCRATCH/run.db %s --exact", row[0]).out);
         CHECK_TEXT(found, NULL);
         return;
     }
