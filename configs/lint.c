@@ -87,7 +87,7 @@ static void check_memory_settings(Reader *reader, const Partition *partition, bo
 static void check_default_memory(Reader *reader, const Partition *partition, const Node *node,
                                  const char *key, int64_t each_mb, int count, const char *things)
 {
-    int64_t usable_mb = node->kind->mem_mb - node->kind->spec_mem_mb;
+    int64_t usable_mb = kind_usable_mem_mb(node->kind);
     if (each_mb * count <= usable_mb)
         return;
     const char *fix =

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-bool same_word(const char *a, const char *b)
-{
-    return g_ascii_strcasecmp(a, b) == 0;
-}
-
 bool word_among(const char *word, const char *words)
 {
     size_t length = strlen(word);

@@ -51,8 +51,6 @@ typedef struct {
     for (__typeof__(Type) *(item) = (__typeof__(Type) *)(void *)(array)->data;                     \
          (item) && (item) < (__typeof__(Type) *)(void *)(array)->data + (array)->len; (item)++)
 
-bool same_word(const char *a, const char *b);
-
 /* Whether `word` is one of the `words`, which are separated by spaces. */
 bool word_among(const char *word, const char *words);
 

@@ -23,3 +23,22 @@ bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* As printf's %d would, but several times faster. */
 void append_integer(GString *out, int64_t value);
+
+static inline int64_t divide_up(int64_t amount, int64_t by)
+{
+    return (amount + by - 1) / by;
+}
+
+/* Folds a number into a hash. */
+static inline uint64_t scramble(uint64_t hash, uint64_t number)
+{
+    hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    return hash ^ hash >> 32;
+}
+
+/* Slurm ignores the case of keys and of most names. NULL equals only itself. */
+static inline bool same_word(const char *a, const char *b)
+{
+    return a == b || (a && b && g_ascii_strcasecmp(a, b) == 0);
+}

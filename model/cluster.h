@@ -21,6 +21,11 @@ typedef struct {
     bool explicit_only; /* Flags=explicit: an exclusive job does not get it unasked */
 } GresUnit;
 
+static inline bool is_gpu(const char *gres_name)
+{
+    return gres_name[0] == 'g' && strcmp(gres_name, "gpu") == 0;
+}
+
 /* What nodes that differ only in name, weight and features have in common. */
 typedef struct {
     int boards, sockets, cores_per_socket, threads_per_core; /* `sockets` is over all boards */
@@ -34,6 +39,38 @@ typedef struct {
     int unit_count;
     const GresUnit *units; /* by name in GresTypes order, then by index */
 } NodeKind;
+
+/* How many words of a CoreSet the kind's cores lie in. The others stay empty. */
+static inline int kind_core_words(const NodeKind *kind)
+{
+    return (kind->cores + WORD_BITS - 1) / WORD_BITS;
+}
+
+static inline int kind_count_cores(const NodeKind *kind, const CoreSet *cores)
+{
+    int count = 0;
+    for (int at = 0; at < kind_core_words(kind); at++)
+        count += __builtin_popcountll(cores->words[at]);
+    return count;
+}
+
+/* A node whose CPUs= counts cores is scheduled as if it had no threads. */
+static inline int kind_cpus_per_core(const NodeKind *kind)
+{
+    return kind->cpus > kind->cores ? kind->threads_per_core : 1;
+}
+
+static inline int kind_usable_cpus(const NodeKind *kind)
+{
+    if (!kind->cores) /* a pool of processors */
+        return kind->cpus;
+    return (kind->cores - kind_count_cores(kind, &kind->spec_cores)) * kind_cpus_per_core(kind);
+}
+
+static inline int64_t kind_usable_mem_mb(const NodeKind *kind)
+{
+    return kind->mem_mb - kind->spec_mem_mb;
+}
 
 typedef enum {
     NODE_UP,

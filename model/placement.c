@@ -31,27 +31,9 @@ Totals placement_totals(const Cluster *cluster, const Placement *placement)
     return totals;
 }
 
-/* "0-3,8", where each member stands for `width` numbers. */
-static void append_ranges(GString *out, const CoreSet *set, int width)
-{
-    for (int first = coreset_next(set, 0); first >= 0;) {
-        int end = first + 1;
-        while (end < MAX_CORES && coreset_has(set, end))
-            end++;
-        append_integer(out, (int64_t)first * width);
-        if ((end - first) * width > 1) {
-            g_string_append_c(out, '-');
-            append_integer(out, (int64_t)end * width - 1);
-        }
-        first = coreset_next(set, end);
-        if (first >= 0)
-            g_string_append_c(out, ',');
-    }
-}
-
 void placement_append_cpu_ids(GString *out, const Cluster *cluster, const NodeShare *share)
 {
-    append_ranges(out, &share->cores, cluster->nodes[share->node].kind->threads_per_core);
+    coreset_append_list(out, &share->cores, cluster->nodes[share->node].kind->threads_per_core);
 }
 
 /* The name and type pairs that a share prints, each as one unit that has them. */
@@ -138,7 +120,7 @@ static void append_heading(GString *out, const NodeKind *kind, const Placement *
     if (heading->backing >= 0)
         append_parts(out, kind, placement, share, heading);
     else if (!counted)
-        append_ranges(g_string_append(out, "(IDX:"), &indices, 1);
+        coreset_append_list(g_string_append(out, "(IDX:"), &indices, 1);
     g_string_append_c(out, ')');
 }
 

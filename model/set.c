@@ -14,3 +14,18 @@ NodeSet *nodeset_dup(const NodeSet *set)
     nodeset_copy(copy, set);
     return copy;
 }
+
+void words_append_list(GString *out, const uint64_t *words, int count, int width)
+{
+    for (int first = words_next(words, count, 0); first >= 0;) {
+        int end = first + 1;
+        while (end < count * WORD_BITS && words[end / WORD_BITS] >> end % WORD_BITS & 1)
+            end++;
+        append_integer(out, (int64_t)first * width);
+        if ((end - first) * width > 1)
+            append_integer(g_string_append_c(out, '-'), (int64_t)end * width - 1);
+        first = words_next(words, count, end);
+        if (first >= 0)
+            g_string_append_c(out, ',');
+    }
+}

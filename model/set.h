@@ -37,7 +37,10 @@ static inline int words_next(const uint64_t *words, int count, int from)
     return at * WORD_BITS + __builtin_ctzll(word);
 }
 
-/* Both kinds of set have the same operations. `and`, `or` and `subtract` change the first set. */
+/* "0-3,8", where each member stands for `width` numbers. */
+void words_append_list(GString *out, const uint64_t *words, int count, int width);
+
+/* All kinds of set have the same operations. `and`, `or` and `subtract` change the first set. */
 #define DEFINE_SET_OPERATIONS(Set, name, word_count)                                               \
     typedef Set name##_type;                                                                       \
     static inline bool name##_has(const name##_type *set, int member)                              \
@@ -55,6 +58,10 @@ static inline int words_next(const uint64_t *words, int count, int from)
     static inline int name##_next(const name##_type *set, int from)                                \
     {                                                                                              \
         return words_next(set->words, word_count, from);                                           \
+    }                                                                                              \
+    static inline void name##_append_list(GString *out, const name##_type *set, int width)         \
+    {                                                                                              \
+        words_append_list(out, set->words, word_count, width);                                     \
     }                                                                                              \
     static inline bool name##_is_empty(const name##_type *set)                                     \
     {                                                                                              \

@@ -1,17 +1,7 @@
-/* Rough sizes of nodes and requests, for work that is done before any allocator exists. */
+/* Rough sizes of requests, for work that is done before any allocator exists. */
 #pragma once
 
 #include "model/request.h"
-
-static inline int kind_usable_cpus(const NodeKind *kind)
-{
-    return kind->cpus - coreset_count(&kind->spec_cores) * kind->cpus / MAX(kind->cores, 1);
-}
-
-static inline int64_t kind_usable_mb(const NodeKind *kind)
-{
-    return kind->mem_mb - kind->spec_mem_mb;
-}
 
 /* The least that the options spell out, without the site's defaults. They can be huge. */
 

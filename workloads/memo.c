@@ -16,8 +16,7 @@ guint hash_bytes(const void *data, size_t size)
     uint64_t hash = size, word;
     for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
         memcpy(&word, bytes, sizeof word);
-        hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-        hash ^= hash >> 32;
+        hash = scramble(hash, word);
     }
     while (size--)
         hash = hash * 131 + (unsigned char)*bytes++;

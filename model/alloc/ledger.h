@@ -34,14 +34,6 @@ struct NodeUse {
     UnitUse units[];
 };
 
-/* Folds a number into a hash. */
-static inline uint64_t scramble(uint64_t hash, uint64_t number)
-{
-    hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15);
-    hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    return hash ^ hash >> 32;
-}
-
 /* Are all tenants this user's? Numbers are all equal if their mean and mean square say so. */
 static inline bool node_use_is_only(const NodeUse *use, int user)
 {
@@ -49,37 +41,7 @@ static inline bool node_use_is_only(const NodeUse *use, int user)
     return use->user_sum == sum && use->user_square_sum == sum * user;
 }
 
-/* How many words of a CoreSet the kind's cores lie in. The others stay empty. */
-static inline int kind_core_words(const NodeKind *kind)
-{
-    return (kind->cores + WORD_BITS - 1) / WORD_BITS;
-}
-
-static inline int kind_count_cores(const NodeKind *kind, const CoreSet *cores)
-{
-    int count = 0;
-    for (int at = 0; at < kind_core_words(kind); at++)
-        count += __builtin_popcountll(cores->words[at]);
-    return count;
-}
-
-/* A node whose CPUs= counts cores is scheduled as if it had no threads. */
-static inline int kind_cpus_per_core(const NodeKind *kind)
-{
-    return kind->cpus > kind->cores ? kind->threads_per_core : 1;
-}
-
-static inline int64_t kind_usable_mem_mb(const NodeKind *kind)
-{
-    return kind->mem_mb - kind->spec_mem_mb;
-}
-
 static inline int64_t node_use_free_mem_mb(const NodeUse *use)
 {
     return MAX(kind_usable_mem_mb(use->kind) - use->mem_held_mb, 0);
-}
-
-static inline int kind_usable_cpus(const NodeKind *kind)
-{
-    return (kind->cores - kind_count_cores(kind, &kind->spec_cores)) * kind_cpus_per_core(kind);
 }

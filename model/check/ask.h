@@ -62,11 +62,6 @@ int64_t ask_gres_per_node(const Ask *ask, const GresRequest *gres);
 /* The fewest CPUs that the job has on each of its nodes. */
 int64_t ask_cpus_per_node(const Ask *ask);
 
-static inline bool is_gpu(const char *gres_name)
-{
-    return gres_name[0] == 'g' && strcmp(gres_name, "gpu") == 0;
-}
-
 static inline bool gres_answers(const GresUnit *unit, const GresRequest *gres)
 {
     return unit->name == gres->name && (!gres->type || unit->type == gres->type);
@@ -78,11 +73,6 @@ static inline int64_t times(int64_t a, int64_t b)
     const int64_t ceiling = INT64_MAX >> 8;
     int64_t product;
     return __builtin_mul_overflow(a, b, &product) ? ceiling : MIN(product, ceiling);
-}
-
-static inline int64_t divide_up(int64_t amount, int64_t parts)
-{
-    return (amount + parts - 1) / parts;
 }
 
 /* How many of a node's CPUs one core stands for. */

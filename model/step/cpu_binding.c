@@ -82,10 +82,10 @@ void keep_needed_cores(StepShare *share)
 {
     const Request *request = &share->step->request;
     int threads = threads_in_use(share->kind, request), cpus = request->cpus_per_task;
-    int per_task = (cpus + threads - 1) / threads;
+    int per_task = (int)divide_up(cpus, threads);
     int64_t needed = request->tasks_per_core == 1
                          ? (int64_t)share->task_count * per_task
-                         : ((int64_t)share->task_count * cpus + threads - 1) / threads;
+                         : divide_up((int64_t)share->task_count * cpus, threads);
     if (needed >= coreset_count(&share->cores))
         return;
     CoreSet near = cores_beside_gpus(share);

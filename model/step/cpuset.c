@@ -2,19 +2,6 @@
 
 enum { DIGIT_BITS = 4 };
 
-void cpuset_append_list(GString *out, const CpuSet *set)
-{
-    const char *comma = "";
-    for (int first = cpuset_next(set, 0), last; first >= 0; first = cpuset_next(set, last + 1)) {
-        for (last = first; cpuset_next(set, last + 1) == last + 1;)
-            last++;
-        g_string_append_printf(out, "%s%d", comma, first);
-        if (last > first)
-            g_string_append_printf(out, "-%d", last);
-        comma = ",";
-    }
-}
-
 void cpuset_append_mask(GString *out, const CpuSet *set, int cpus)
 {
     g_string_append(out, "0x");

@@ -16,8 +16,7 @@ DEFINE_SET_OPERATIONS(CpuSet, cpuset, CPUSET_WORDS)
 #define CPUSET_EACH(cpu, set)                                                                      \
     for (int(cpu) = cpuset_next(set, 0); (cpu) >= 0; (cpu) = cpuset_next(set, (cpu) + 1))
 
-/* "0-3,8", and "0x010f" with room for `cpus` bits. */
-void cpuset_append_list(GString *out, const CpuSet *set);
+/* "0x010f", with room for `cpus` bits. */
 void cpuset_append_mask(GString *out, const CpuSet *set, int cpus);
 
 /* Adds what "0-3,8" or "0x10f" names. False if it is malformed or too large. */

@@ -17,7 +17,7 @@ typedef struct {
 static const GresRequest *gpu_request(const Request *request)
 {
     for (int i = 0; i < request->gres_count; i++)
-        if (g_str_equal(request->gres[i].name, "gpu"))
+        if (is_gpu(request->gres[i].name))
             return &request->gres[i];
     return NULL;
 }
@@ -157,11 +157,11 @@ static bool take_gpus(const Launch *launch, Host *host, GError **error)
     const GresUnit *units = host->share.kind->units;
     int64_t wanted = !asked ? UNLIMITED
                             : MAX(MAX(asked->per_node, asked->per_task * host->share.task_count),
-                                  (asked->per_job + launch->used_count - 1) / launch->used_count);
+                                  divide_up(asked->per_job, launch->used_count));
     for (int i = 0; i < host->row->grant_count && wanted > 0; i++) {
         int unit = launch->allocation->placement->grants[host->row->first_grant + i].unit;
         unit = units[unit].backing < 0 ? unit : units[unit].backing;
-        if (g_str_equal(units[unit].name, "gpu") && units[unit].index >= 0 &&
+        if (is_gpu(units[unit].name) && units[unit].index >= 0 &&
             (!asked || !asked->type || asked->type == units[unit].type) &&
             !cpuset_has(&host->share.gpus, unit)) {
             cpuset_add(&host->share.gpus, unit);

@@ -8,7 +8,7 @@ static void add_step(GArray *steps, const Cluster *cluster, const NodeSet *prese
         const NodeKind *kind = cluster->nodes[node].kind;
         if (partition && !nodeset_has(partition->nodes, node))
             continue;
-        Resources held = {kind->cpus, (double)(kind->mem_mb - kind->spec_mem_mb), kind->gpus};
+        Resources held = {kind->cpus, (double)kind_usable_mem_mb(kind), kind->gpus};
         resources_add(&step.resources, &held, 1);
         step.nodes++;
     }

@@ -28,7 +28,7 @@ static guint key_hash(const void *data)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(((Key *)data)->parts); i++)
-        hash = (hash ^ ((const Key *)data)->parts[i]) * 0x9e3779b97f4a7c15;
+        hash = scramble(hash, ((const Key *)data)->parts[i]);
     return (guint)(hash >> 32);
 }
 

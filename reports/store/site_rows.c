@@ -20,7 +20,7 @@ static void write_kind(Writer *writer, const NodeKind *kind)
     put_integer(kinds, kind->cores_per_socket);
     put_integer(kinds, kind->threads_per_core);
     put_integer(kinds, kind->cpus);
-    put_integer(kinds, kind->mem_mb - kind->spec_mem_mb);
+    put_integer(kinds, kind_usable_mem_mb(kind));
     put_integer(kinds, kind->gpus);
     for (int i = 0; i < kind->unit_count; i++) {
         const GresUnit *unit = &kind->units[i];

@@ -8,7 +8,8 @@ static gboolean exact;
 
 static const GOptionEntry options[] = {
     {"out", 0, 0, G_OPTION_ARG_FILENAME, &out_path, "Write the scenario to this file", "FILE"},
-    {"exact", 0, 0, G_OPTION_ARG_NONE, &exact, "Keep to this anomaly, even if another of its kind is smaller", NULL},
+    {"exact", 0, 0, G_OPTION_ARG_NONE, &exact,
+     "Keep to this anomaly, even if another of its kind is smaller", NULL},
     {NULL},
 };
 
@@ -17,7 +18,8 @@ static Status run(const char *const *arguments, GError **error)
     if (!options_may_write(out_path, (const char *[]){arguments[0], NULL}, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Database) database = database_open(arguments[0], error);
-    g_autofree char *scenario = database ? extract_scenario(database, arguments[1], exact, error) : NULL;
+    g_autofree char *scenario =
+        database ? extract_scenario(database, arguments[1], exact, error) : NULL;
     if (!scenario || (out_path && !output_save(out_path, scenario, shared_options.force, error)))
         return STATUS_BAD_INPUT;
     if (!out_path)

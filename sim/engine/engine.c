@@ -110,11 +110,6 @@ const Notes *engine_notes(const Engine *engine)
     return engine->notes;
 }
 
-Occupancy engine_occupancy(const Engine *engine)
-{
-    return engine->ledger ? engine->ledger->occupancy : NULL;
-}
-
 Time engine_now(const Engine *engine)
 {
     return engine->now;

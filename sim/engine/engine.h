@@ -33,9 +33,6 @@ void engine_replay(Engine *engine, const Trace *trace);
 /* What the run had to assume. */
 const Notes *engine_notes(const Engine *engine);
 
-/* The allocator's ledger as it stands. */
-Occupancy engine_occupancy(const Engine *engine);
-
 /* The rest drives a run command by command, as a scenario does. */
 
 Time engine_now(const Engine *engine);

@@ -23,12 +23,6 @@ WeightedTres *tres_parse_weights(const TresWeight *weights, int count)
     return parsed;
 }
 
-/* Most words that differ do so in the low bits of their first letter, which case leaves alone. */
-static bool same_word(const char *a, const char *b)
-{
-    return a == b || (a && b && !((*a ^ *b) & 0x1f) && !g_ascii_strcasecmp(a, b));
-}
-
 static bool counts(const Tres *tres, const char *name, const char *type)
 {
     return same_word(tres->name, name) && (!tres->type || same_word(tres->type, type));

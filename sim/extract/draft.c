@@ -7,10 +7,12 @@ static void action_clear(void *action)
     g_strfreev(((Action *)action)->options);
 }
 
-Draft *draft_new(const Site *site, const char *const *defects, const Anomaly *anomaly, const NodeSet *nodes)
+Draft *draft_new(const Site *site, const char *const *defects, const Anomaly *anomaly,
+                 const NodeSet *nodes)
 {
     Draft *draft = g_new(Draft, 1);
-    *draft = (Draft){site, defects, anomaly, nodeset_dup(nodes), g_array_new(FALSE, FALSE, sizeof(Action))};
+    *draft = (Draft){site, defects, anomaly, nodeset_dup(nodes),
+                     g_array_new(FALSE, FALSE, sizeof(Action))};
     g_array_set_clear_func(draft->actions, action_clear);
     return draft;
 }
@@ -187,8 +189,7 @@ static bool simplify(Draft *draft, bool *simpler)
 
 void draft_shrink(Draft *draft)
 {
-    while (shrink_actions(draft) || shrink_options(draft) ||
-           shrink_nodes(draft) || simplify(draft, &draft->flat) ||
-           simplify(draft, &draft->peaceful))
+    while (shrink_actions(draft) || shrink_options(draft) || shrink_nodes(draft) ||
+           simplify(draft, &draft->flat) || simplify(draft, &draft->peaceful))
         ;
 }

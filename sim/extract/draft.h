@@ -22,7 +22,8 @@ typedef struct {
     bool flat, peaceful; /* without the site's topology, and without its preemption */
 } Draft;
 
-Draft *draft_new(const Site *site, const char *const *defects, const Anomaly *anomaly, const NodeSet *nodes);
+Draft *draft_new(const Site *site, const char *const *defects, const Anomaly *anomaly,
+                 const NodeSet *nodes);
 void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 

@@ -114,9 +114,9 @@ static Request cut_down(Request request, int nodes, int kept)
         return request;
     request.min_nodes = request.max_nodes = kept;
     request.segment = request.switches = 0;
-    request.tasks = (int)(((int64_t)request.tasks * kept + nodes - 1) / nodes);
+    request.tasks = (int)divide_up((int64_t)request.tasks * kept, nodes);
     for (int i = 0; i < request.gres_count; i++)
-        request.gres[i].per_job = (request.gres[i].per_job * kept + nodes - 1) / nodes;
+        request.gres[i].per_job = divide_up(request.gres[i].per_job * kept, nodes);
     return request;
 }
 
@@ -200,7 +200,8 @@ Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const No
                      Staging staging)
 {
     g_autoptr(GPtrArray) users = g_ptr_array_new();
-    Stage stage = {history, draft_new(history->site, (const char *const *)history->defects, anomaly, nodes),
+    Stage stage = {history,
+                   draft_new(history->site, (const char *const *)history->defects, anomaly, nodes),
                    users};
     Stay own = {0};
     g_autoptr(GArray) stays = find_stays(history, anomaly, nodes, staging.with_ended, &own);

@@ -147,7 +147,7 @@ static void show_task(Session *session, const Watched *watched, guint id)
     const Numbering *numbering = session->numberings[task->node];
     CpuSet os = numbering_to_os(numbering, &task->cpus);
     g_autoptr(GString) line = g_string_new(NULL);
-    cpuset_append_list(g_string_append(line, "CPUs="), &os);
+    cpuset_append_list(g_string_append(line, "CPUs="), &os, 1);
     cpuset_append_mask(g_string_append(line, " Mask="), &os, numbering->cpus);
     const char *joint = " CUDA_VISIBLE_DEVICES=";
     CPUSET_EACH (gpu, &task->gpus) {

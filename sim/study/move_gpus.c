@@ -23,11 +23,6 @@ static void move_clear(Move *move)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Move, move_clear)
 
-static bool is_gpu(const char *name)
-{
-    return strcmp(name, "gpu") == 0;
-}
-
 /* The nodes with a GPU that is of this type, or that is not. */
 static NodeSet *nodes_with_gpu(const Cluster *cluster, const char *type, bool of_type)
 {

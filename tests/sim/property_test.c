@@ -156,8 +156,9 @@ static void expect_no_error(int seed, const char *conf)
         g_auto(GStrv) row = g_strsplit(*line, "|", 4);
         if (is_slurms_own(row, conf))
             continue;
-        g_autofree char *found = g_strdup_printf(
-            "seed %d: %s\n%s", seed, *line, shell("gresim extract $SCRATCH/run.db %s --exact", row[0]).out);
+        g_autofree char *found =
+            g_strdup_printf("seed %d: %s\n%s", seed, *line,
+                            shell("gresim extract $SCRATCH/run.db %s --exact", row[0]).out);
         CHECK_TEXT(found, NULL);
         return;
     }

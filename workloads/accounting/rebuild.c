@@ -1,6 +1,5 @@
 #include "workloads/accounting/rebuild.h"
 
-#include "workloads/capacity.h"
 #include "workloads/sbatch/values.h"
 
 #include <math.h>
@@ -31,7 +30,7 @@ static int count_holders(const Cluster *cluster, int cpus)
 static bool is_all_memory(const Cluster *cluster, int nodes, int64_t mem_mb)
 {
     for (int i = 0; cluster && i < cluster->kind_count; i++)
-        if (kind_usable_mb(&cluster->kinds[i]) * nodes == mem_mb)
+        if (kind_usable_mem_mb(&cluster->kinds[i]) * nodes == mem_mb)
             return true;
     return false;
 }

@@ -1,6 +1,5 @@
 #include "workloads/generate/shapes.h"
 
-#include "workloads/capacity.h"
 #include "workloads/sbatch/values.h"
 
 static bool chance(GRand *dice, double probability)
@@ -47,7 +46,7 @@ static int64_t most_memory_mb(const Offer *offer, int cpus)
 /* Up to the share of the node's memory that goes with its share of the CPUs. */
 static int64_t draw_memory(const Offer *offer, GRand *dice, int cpus)
 {
-    int64_t usable_mb = kind_usable_mb(offer->kind);
+    int64_t usable_mb = kind_usable_mem_mb(offer->kind);
     int64_t mb =
         usable_mb * cpus / MAX(kind_usable_cpus(offer->kind), cpus) / grow(dice, 1, 4, 0.4);
     mb = MIN(mb, most_memory_mb(offer, cpus));
@@ -139,7 +138,8 @@ static DrawnShape draw_thin_job(const Offer *offer, GRand *dice)
     NODESET_EACH (index, offer->partition->nodes) {
         const Node *node = &offer->cluster->nodes[index];
         suitable += node->state == NODE_UP && kind_usable_cpus(node->kind) >= cpus &&
-                    node->kind->gpus >= gpus && kind_usable_mb(node->kind) >= shape.request.mem.mb;
+                    node->kind->gpus >= gpus &&
+                    kind_usable_mem_mb(node->kind) >= shape.request.mem.mb;
     }
     int wanted = grow(dice, 2, 4, 0.4);
     int nodes =

@@ -55,9 +55,8 @@ static char *format_tres(const Request *request)
     for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count;
          gres++) {
         double count = request_least_gres(request, gres);
-        bool is_gpu = g_str_equal(gres->name, "gpu");
-        gpus += is_gpu ? count : 0;
-        if (gres->type || !is_gpu)
+        gpus += is_gpu(gres->name) ? count : 0;
+        if (gres->type || !is_gpu(gres->name))
             g_string_append_printf(tres, ",gres/%s%s%s=%.0f", gres->name, gres->type ? ":" : "",
                                    gres->type ? gres->type : "", count);
     }

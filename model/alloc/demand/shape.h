@@ -73,11 +73,6 @@ static inline bool shape_charges_gpus(const Shape *shape)
     return shape->mem_per_gpu_mb && !shape->mem_given;
 }
 
-static inline int64_t divide_up(int64_t amount, int64_t by)
-{
-    return (amount + by - 1) / by;
-}
-
 /* Counts are multiplied as the user typed them, so they are held to a size that cannot overflow. */
 static inline int capped(int64_t count)
 {
