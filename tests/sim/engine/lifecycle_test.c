@@ -47,6 +47,15 @@ TEST(lifecycle, a_restart_while_a_job_is_completing_is_no_drift)
 #define SACCT "JobID|User|State|Submit|Eligible|Start|End|Elapsed|Timelimit|ReqCPUS|NodeList\n"
 #define AT(minute) "2026-01-05T00:" #minute ":00|"
 
+TEST(history, cannot_be_loaded_from_submissions_alone)
+{
+    scratch_file("slurm.conf", ONE_NODE);
+    Outcome outcome =
+        shell("gresim run %s --config $SCRATCH --policy recorded", trace_of("0 9 ann -c1"));
+    CHECK_INT(outcome.status, 2);
+    CHECK_CONTAINS(outcome.err, "Start column");
+}
+
 TEST(history, a_job_is_held_until_it_was_eligible)
 {
     const char *db = replay_file(
