@@ -70,6 +70,23 @@ TEST(audit, counts_amounts_without_details)
     CHECK_CONTAINS(audit(BRIEF("1", "") BRIEF("2", "") BRIEF("3", "")).out, "core-double-booked");
 }
 
+TEST(audit, counts_gpus_that_have_no_index)
+{
+#define COUNTED(id, gpus) JOB(id, "RUNNING", "Nodes=n1 CPU_IDs=" id " Mem=1 GRES=gpu(CNT:" gpus ")")
+    CHECK_INT(audit(COUNTED("1", "2")).status, 0);
+    CHECK_INT(audit(COUNTED("1", "1") COUNTED("2", "1")).status, 0);
+    CHECK_CONTAINS(audit(COUNTED("1", "2") COUNTED("2", "1")).out, "gpu-double-booked");
+}
+
+TEST(audit, gives_a_node_what_the_jobs_other_nodes_cannot_hold)
+{
+#define WIDE(rest) JOB("1", "RUNNING", "NodeList=n[1-2] " rest) BRIEF("2", "mem=1000M,gres/gpu=1")
+    CHECK_INT(audit(WIDE("NumCPUs=192 TRES=mem=15000M,gres/gpu=3")).status, 0);
+    CHECK_CONTAINS(audit(WIDE("NumCPUs=193")).out, "core-double-booked");
+    CHECK_CONTAINS(audit(WIDE("TRES=mem=15001M")).out, "memory-overcommit");
+    CHECK_CONTAINS(audit(WIDE("TRES=gres/gpu=4")).out, "gpu-double-booked");
+}
+
 TEST(audit, is_not_misled)
 {
     static const char *const healthy[] = {

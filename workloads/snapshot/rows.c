@@ -10,6 +10,7 @@ enum { CUT_CPU_IDS_LENGTH = 127 };
 typedef struct {
     const Cluster *cluster;
     GArray *shares, *grants;
+    int *gpus_dealt;
     bool exact;
     bool fits; /* each node has what its row names */
 } Builder;
@@ -46,6 +47,15 @@ static int find_unit(const NodeKind *kind, const char *name, const char *type, i
     return has_type ? found : kind->unit_count;
 }
 
+/* GPUs are dealt in turn, so they come round again only if a node's jobs hold too many. */
+static void deal_gpus(Builder *builder, NodeShare *share, int64_t count)
+{
+    const NodeKind *kind = builder->cluster->nodes[share->node].kind;
+    int *dealt = builder->gpus_dealt ? &builder->gpus_dealt[share->node] : &(int){0};
+    for (int64_t i = 0; i < MIN(count, kind->gpus + 1); i++)
+        grant(builder, share, find_unit(kind, "gpu", NULL, (*dealt)++ % MAX(1, kind->gpus)), 1);
+}
+
 /* "gpu:a100:2(IDX:0-1)", "gpu(IDX:0,2)", "scratch(CNT:3)" or "shard:3(3/8,0/8)", without its ")".
  */
 static bool read_gres_item(Builder *builder, NodeShare *share, char *item)
@@ -65,7 +75,11 @@ static bool read_gres_item(Builder *builder, NodeShare *share, char *item)
     if (g_str_has_prefix(detail, "CNT:")) {
         if (!parse_count(detail + strlen("CNT:"), &count))
             return false;
-        grant(builder, share, find_unit(kind, head[0], type, -1), count);
+        int unit = find_unit(kind, head[0], type, -1);
+        if (is_gpu(head[0]) && unit < kind->unit_count && kind->units[unit].index >= 0)
+            deal_gpus(builder, share, count);
+        else
+            grant(builder, share, unit, count);
     } else if (g_str_has_prefix(detail, "IDX:")) {
         const char *list = detail + strlen("IDX:");
         if (*list && !g_str_equal(list, "N/A") && !cpuset_parse_list(list, &indices))
@@ -183,33 +197,46 @@ static bool place_by_rows(Builder *builder, const Record *record, GError **error
            (builder->fits || read_rows(builder, rows, rows, error));
 }
 
-/* GPUs are dealt in turn, so they come round again only if a node's jobs hold too many. */
-static void deal_gpus(Builder *builder, NodeShare *share, int64_t count, int *dealt)
+static Totals size_of(const NodeKind *kind)
 {
-    const NodeKind *kind = builder->cluster->nodes[share->node].kind;
-    for (int64_t i = 0; i < MIN(count, kind->gpus + 1); i++)
-        grant(builder, share, find_unit(kind, "gpu", NULL, (*dealt)++ % MAX(1, kind->gpus)), 1);
+    return (Totals){
+        .cpus = kind->cores * kind->threads_per_core, .gpus = kind->gpus, .mem_mb = kind->mem_mb};
 }
 
-/* Of a job on several nodes, only what it has at least on each is known. */
+/* How much more its nodes have in all than the job holds. */
+static Totals slack_of(const Cluster *cluster, const Record *record, const Request *request,
+                       const GArray *nodes)
+{
+    int64_t gpus = MAX(request->gres[0].per_job, record_tres(record, "gres/gpu"));
+    Totals slack = {.cpus = -MIN(record_number(record, "NumCPUs"), UNLIMITED / 2),
+                    .gpus = -(int)MIN(gpus, UNLIMITED / 2),
+                    .mem_mb = -MAX(0, record_tres(record, "mem"))};
+    for (guint i = 0; i < nodes->len; i++) {
+        Totals size = size_of(cluster->nodes[g_array_index(nodes, NamedRow, i).node].kind);
+        slack.cpus += size.cpus;
+        slack.gpus += size.gpus;
+        slack.mem_mb += size.mem_mb;
+    }
+    return slack;
+}
+
+/* Only the least that a job has on a node is known: what it asks of each, and what its other nodes
+ * could not hold. */
 static bool place_by_totals(Builder *builder, const Record *record, const Request *request,
-                            int *gpus_dealt, GError **error)
+                            GError **error)
 {
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(NamedRow));
     if (!name_rows(builder->cluster, NULL, record_text(record, "NodeList"), nodes, error))
         return false;
     builder->exact = false;
+    Totals slack = slack_of(builder->cluster, record, request, nodes);
     for (guint i = 0; i < nodes->len; i++) {
         int node = g_array_index(nodes, NamedRow, i).node;
         NodeShare share = share_new(builder, node, node);
-        int64_t gpus = request->gres[0].per_node;
-        share.cpus = nodes->len > 1 ? 1 : MAX(1, record_number(record, "NumCPUs"));
-        share.mem_mb = request->mem.mb;
-        if (nodes->len == 1) {
-            share.mem_mb = MAX(share.mem_mb, record_tres(record, "mem"));
-            gpus = MAX(MAX(gpus, request->gres[0].per_job), record_tres(record, "gres/gpu"));
-        }
-        deal_gpus(builder, &share, gpus, gpus_dealt ? &gpus_dealt[node] : &(int){0});
+        Totals size = size_of(builder->cluster->nodes[node].kind);
+        share.cpus = MAX(1, size.cpus - slack.cpus);
+        share.mem_mb = MAX(request->mem.mb, size.mem_mb - slack.mem_mb);
+        deal_gpus(builder, &share, MAX(request->gres[0].per_node, size.gpus - slack.gpus));
         g_array_append_val(builder->shares, share);
     }
     return true;
@@ -220,9 +247,9 @@ Placement *record_placement(const Record *record, const Cluster *cluster, const 
 {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(NodeShare));
     g_autoptr(GArray) grants = g_array_new(FALSE, FALSE, sizeof(GresGrant));
-    Builder builder = {cluster, shares, grants, true};
+    Builder builder = {cluster, shares, grants, gpus_dealt, true};
     if (record->rows->len ? !place_by_rows(&builder, record, error)
-                          : !place_by_totals(&builder, record, request, gpus_dealt, error))
+                          : !place_by_totals(&builder, record, request, error))
         return NULL;
     *exact = builder.exact;
     return placement_dup(&(Placement){(int)shares->len, (int)grants->len, (NodeShare *)shares->data,
