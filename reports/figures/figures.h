@@ -29,6 +29,9 @@ typedef enum {
     FIGURE_COUNT
 } Figure;
 
+/* Equal figures may differ by this share, as they are sums in different orders. */
+#define FIGURE_SLACK 1e-6
+
 extern const Column figure_columns[FIGURE_COUNT];
 
 /* A column's heading is short; this is for where there is room. */

@@ -317,10 +317,9 @@ static Summary *summarise(const StoredRun *run)
 
 static bool loses_more(const double *own, const double *other)
 {
-    const double slack = 1e-6; /* the hours are sums in different orders */
     return own[FIGURE_LOST_JOBS] > other[FIGURE_LOST_JOBS] ||
-           own[FIGURE_LOST_CPU_HOURS] > other[FIGURE_LOST_CPU_HOURS] * (1 + slack) ||
-           own[FIGURE_LOST_GPU_HOURS] > other[FIGURE_LOST_GPU_HOURS] * (1 + slack);
+           own[FIGURE_LOST_CPU_HOURS] > other[FIGURE_LOST_CPU_HOURS] * (1 + FIGURE_SLACK) ||
+           own[FIGURE_LOST_GPU_HOURS] > other[FIGURE_LOST_GPU_HOURS] * (1 + FIGURE_SLACK);
 }
 
 /* B is the proposal, so the doubt goes against it: longer waits under more load are worse, and

@@ -14,13 +14,23 @@ typedef struct {
     Verdict verdict;
 } Standing;
 
-/* Variants may differ in load, so both the number and the share of lost jobs must be higher. */
+/* Variants may differ in load, so both the amount and the share of a loss must be higher. Hours
+ * count too, since as many jobs may be larger ones. */
 static bool loses_more(Result *const *results, Result *const *reference, int count)
 {
-    double lost = results_mean(results, count, FIGURE_LOST_JOBS);
-    double before = results_mean(reference, count, FIGURE_LOST_JOBS);
-    return lost > before && lost * results_mean(reference, count, FIGURE_JOBS) >
-                                before * results_mean(results, count, FIGURE_JOBS);
+    static const struct {
+        Figure lost, whole;
+    } losses[] = {{FIGURE_LOST_JOBS, FIGURE_JOBS},
+                  {FIGURE_LOST_CPU_HOURS, FIGURE_CPU_HOURS},
+                  {FIGURE_LOST_GPU_HOURS, FIGURE_GPU_HOURS}};
+    for (size_t i = 0; i < G_N_ELEMENTS(losses); i++) {
+        double lost = results_mean(results, count, losses[i].lost);
+        double before = results_mean(reference, count, losses[i].lost) * (1 + FIGURE_SLACK);
+        if (lost > before && lost * results_mean(reference, count, losses[i].whole) >=
+                                 before * results_mean(results, count, losses[i].whole))
+            return true;
+    }
+    return false;
 }
 
 static Standing standing_of(const Sweep *sweep, int variant, const Measure *measure)

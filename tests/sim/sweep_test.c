@@ -41,6 +41,18 @@ TEST(sweep, lost_work_is_no_improvement)
                    "lowest with node.c1.add=1");
 }
 
+TEST(sweep, losing_a_larger_job_instead_is_no_improvement)
+{
+    small_site();
+    scratch_file(
+        "jobs.jsonl",
+        "{\"id\": \"1\", \"submit\": 0, \"runtime\": 100, \"sbatch\": \"-n1 -t9 --exclude=c1\"}\n"
+        "{\"id\": \"2\", \"submit\": 0, \"runtime\": 500, \"sbatch\": \"-n4 -t9 --exclude=v1\"}\n"
+        "{\"id\": \"3\", \"submit\": 0, \"runtime\": 500, \"sbatch\": \"-n1 -t9\"}\n");
+    CHECK_CONTAINS(shell(IN_SCRATCH "gresim sweep $on --vary partition.cpu.Nodes=c1,v1").out,
+                   "loses work");
+}
+
 TEST(sweep, resumes_with_what_was_finished)
 {
     small_trace(60, 200, "-n1");
