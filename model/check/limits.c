@@ -91,6 +91,14 @@ static int cpus_of_partition(const NodeLedger *node, const Partition *partition)
     return cpus;
 }
 
+/* An administrator may raise a limit above the partition's, and the trace then shows the job ran.
+ */
+static bool really_had_its_limit(const JobRun *run)
+{
+    const Job *job = run->job;
+    return job->history && job->history->start != TIME_NEVER && run->limit_s == job->limit_s;
+}
+
 static const char *broken_partition_limit(const Checker *checker, const JobRun *run)
 {
     static const Qos plain;
@@ -103,7 +111,8 @@ static const char *broken_partition_limit(const Checker *checker, const JobRun *
         return "MaxNodes";
     if (nodes < partition->min_nodes && !qos->overrides_min_nodes)
         return "MinNodes";
-    if (run->limit_s > partition->max_time_s && !qos->overrides_time_limit)
+    if (run->limit_s > partition->max_time_s && !qos->overrides_time_limit &&
+        !really_had_its_limit(run))
         return "MaxTime";
     if (partition->max_cpus_per_node != UNLIMITED && partition->max_share <= 1)
         SHARES_EACH (share, run->placement)

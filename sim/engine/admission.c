@@ -48,6 +48,23 @@ static bool breaks_node_limits(const Contract *contract, const Shape *shape)
            !(qos && qos->overrides_min_nodes);
 }
 
+/* A job that really ran in its partition with too long a limit had it raised by an administrator.
+ */
+static bool breaks_time_limit(const Engine *engine, const Ticket *ticket)
+{
+    const Contract *contract = ticket->contract;
+    const History *history = ticket->entry->run.job->history;
+    if (ticket->limit_s <= contract->partition->max_time_s ||
+        (contract->qos && contract->qos->overrides_time_limit))
+        return false;
+    if (engine->options.what_if || !history || history->start == TIME_NEVER ||
+        ticket->entry->standing->contracts->len > 1)
+        return true;
+    notes_add(engine->notes, NOTE_ASSUMED,
+              "a job ran with a time limit above its partition's MaxTime, so it may again");
+    return false;
+}
+
 /* Without a reason, the objection refuses the job whatever EnforcePartLimits says. */
 static Objection find_objection(const Engine *engine, const Ticket *ticket)
 {
@@ -68,8 +85,7 @@ static Objection find_objection(const Engine *engine, const Ticket *ticket)
                            "Job's account or QOS is not permitted to use this partition"};
     if (shape->refusal && !ticket->entry->immediate)
         return (Objection){NULL, shape->refusal};
-    if (ticket->limit_s > partition->max_time_s &&
-        !(contract->qos && contract->qos->overrides_time_limit))
+    if (breaks_time_limit(engine, ticket))
         return (Objection){&reason_partition_time,
                            "Requested time limit is invalid (missing or exceeds some limit)"};
     if (shape->needs->over_memory_limit)

@@ -69,6 +69,17 @@ TEST(history, a_job_is_held_until_it_was_eligible)
                "1@1200");
 }
 
+TEST(history, a_limit_that_was_raised_above_the_partition_s_stands)
+{
+    const char *site = ONE_NODE "PartitionName=short Nodes=ALL MaxTime=5\n";
+    const char *trace = "JobID|User|Partition|State|Submit|Start|End|Timelimit|ReqCPUS\n"
+                        "1|ann|short|COMPLETED|" AT(00) AT(00) AT(20) "00:30:00|1\n";
+    const char *db = replay_file(site, trace, "");
+    CHECK_TEXT(query(db, "SELECT state, end_time - start_time FROM jobs"), "COMPLETED|1200\n");
+    CHECK_CONTAINS(shell("gresim report %s", db).out, "above its partition's MaxTime");
+    CHECK_TEXT(states(replay_file(site, trace, "--policy easy")), "REJECTED");
+}
+
 TEST(history, a_job_cancelled_in_the_queue_blocks_until_then)
 {
     const char *db =
