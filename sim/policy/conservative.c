@@ -66,9 +66,10 @@ static void start_due(Lines *lines)
 static void schedule(void *data, Trigger trigger)
 {
     Lines *lines = data;
+    bool all =
+        trigger == TRIGGER_TIMER ? lines_await_budgets(lines) : trigger != TRIGGER_SUBMISSION;
     lines_sweep(lines);
     for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
-        bool all = trigger != TRIGGER_SUBMISSION && trigger != TRIGGER_TIMER;
         for (int at = all ? line->first : line->unseen; at < line->end; at++)
             if (line->places[at].ticket)
                 promise(lines, line->places[at].ticket);
@@ -79,6 +80,7 @@ static void schedule(void *data, Trigger trigger)
         lines->engine->wake = lines->engine->now;
     else
         start_due(lines);
+    lines_set_timer(lines);
 }
 
 const Policy policy_conservative = {"conservative", .open = lines_open, .close = lines_close,

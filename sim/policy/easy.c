@@ -33,6 +33,7 @@ static void schedule_fcfs(void *data, G_GNUC_UNUSED Trigger trigger)
         lines_sweep(lines);
     for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++)
         start_in_order(lines, line);
+    lines_set_timer(lines);
 }
 
 static bool could_start(const Lines *lines, const Line *line, int at)
@@ -89,6 +90,7 @@ static void schedule_easy(void *data, Trigger trigger)
         }
         line->unseen = line->end;
     }
+    lines_set_timer(lines);
 }
 
 const Policy policy_fcfs = {"fcfs",

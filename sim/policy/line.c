@@ -1,5 +1,7 @@
 #include "sim/policy/line.h"
 
+#include "sim/policy/limits.h"
+
 enum { BLOCK = 32 }; /* places */
 
 static const Size no_job = {UNLIMITED, UNLIMITED};
@@ -151,4 +153,17 @@ void lines_sweep(Lines *lines)
             line_remove(lines->engine, line, at);
         }
     }
+}
+
+bool lines_await_budgets(const Lines *lines)
+{
+    const Engine *engine = lines->engine;
+    return !engine->running && engine->live && limits_fade(engine->limits) &&
+           engine->now < engine->last_end + YEAR_S;
+}
+
+void lines_set_timer(const Lines *lines)
+{
+    if (lines_await_budgets(lines))
+        lines->engine->wake = MIN(lines->engine->wake, lines->engine->now + HOUR_S);
 }

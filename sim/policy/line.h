@@ -45,3 +45,9 @@ void line_remove(Engine *engine, Line *line, int at);
 
 /* Drops all tickets that have lost their jobs. */
 void lines_sweep(Lines *lines);
+
+/* With nothing running, only time can help a job that a spent budget holds. */
+bool lines_await_budgets(const Lines *lines);
+
+/* Sets the timer for another look in that case. */
+void lines_set_timer(const Lines *lines);

@@ -69,3 +69,17 @@ TEST(textbook, easy_finds_small_jobs_far_down_a_long_line)
         g_string_append_printf(expected, " %d", id % 7 ? 5000 + 10 * large++ : 1 + 10 * small++);
     CHECK_TEXT(pool_starts("easy", jobs->str), g_string_append_c(expected, '\n')->str);
 }
+
+TEST(textbook, a_job_outlasts_a_spent_budget_on_an_idle_cluster)
+{
+    scratch_file("accounts.cfg",
+                 "Cluster - 'c'\nParent - 'root'\n"
+                 "Account - 'lab':GrpTRESMins=cpu=5\nParent - 'lab'\nUser - 'ann'\n");
+    const char *options[] = {"--policy fcfs", "--policy easy", "--policy conservative"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        CHECK_TEXT(
+            starts(replay(ONE_NODE "AccountingStorageEnforce=limits\n"
+                                   "PriorityType=priority/multifactor\nPriorityDecayHalfLife=30\n",
+                          "0 240 ann -c4 -t4\n1 10 ann -c1 -t1", options[i])),
+            "1@0 2@3840");
+}
