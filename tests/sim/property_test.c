@@ -127,6 +127,7 @@ static const struct {
     {"idle-pending", "", "=EXCLUSIVE", "shard"},
     {"idle-pending", "", "CR_LLN", "(^| )-n[0-9]"},
     {"short-allocation", "CPUs", "CR_LLN", "(^| )-n[0-9]"},
+    {"core-double-booked", "in another partition", "CR_Socket", ""},
     {"idle-pending", "", "CR_Socket", "^-N[23] --?n|nomultithread|--mem-per-cpu"},
     {"false-rejection", "", "CR_Socket", "^-N2 -n8"},
     {"idle-pending", "", "Weight=", "^-N2 -n8.*enforce-binding"},
@@ -145,7 +146,10 @@ static bool is_slurms_own(char **row, const char *conf)
 }
 
 static const char errors_sql[] =
-    "SELECT anomaly.id, kind, options, detail FROM anomaly "
+    "SELECT anomaly.id, kind, options, detail || ifnull(("
+    "  SELECT ', in another partition' FROM jobs own, jobs rival WHERE own.job_id = job.job_id "
+    "  AND detail LIKE 'job ' || rival.job_id || ' holds %' AND own.partition != rival.partition"
+    "), '') FROM anomaly "
     "LEFT JOIN job USING (sequence) LEFT JOIN request ON request.id = job.request "
     "WHERE severity = 'error'";
 
