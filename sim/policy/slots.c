@@ -1,5 +1,6 @@
 #include "sim/policy/slots.h"
 
+#include "sim/engine/catalogue.h"
 #include "sim/engine/reservations.h"
 #include "sim/policy/forecast.h"
 #include "sim/policy/policy.h"
@@ -202,13 +203,27 @@ static Slot search(Slots *self, Inquiry *inquiry, Time time)
     return slot;
 }
 
+/* Slurm admits a few jobs that it then cannot place even in the empty partition. Searching all of
+ * the future for each in every cycle would be slow and all but surely vain, so these are only tried
+ * as things stand. */
+static Slot try_now(Slots *self, Inquiry *inquiry, Time from)
+{
+    Time now = self->engine->now;
+    find_open(self, inquiry, now);
+    bool fits = from == now && enough_are_open(self, inquiry->ticket->shape->needs) && forecast(self->forecaster, inquiry, now, now, self->chosen) == now;
+    return (Slot){fits ? now : TIME_NEVER, self->chosen, self->open, fits};
+}
+
 Slot slots_find(Slots *self, const Ticket *ticket, Time from)
 {
     const Engine *engine = self->engine;
     Hopeless *hopeless = hopeless_of(self, ticket->shape);
     Slot slot = {TIME_NEVER};
     find_bystanders(self, ticket->shape->needs);
-    if (ticket->span_s < hopeless->from_s) {
+    if (!catalogue_typical_placement(engine->catalogue, ticket->shape)) {
+        Inquiry inquiry = inquire(self, ticket);
+        slot = try_now(self, &inquiry, from);
+    } else if (ticket->span_s < hopeless->from_s) {
         Inquiry inquiry = inquire(self, ticket);
         Time first = skip_stretches(self, &inquiry, from);
         bool room_only_shrinks =
