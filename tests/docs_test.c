@@ -56,3 +56,12 @@ TEST(docs, reference_is_current)
         shell("gresim manual markdown | cmp -s - docs/commands.md || echo 'run make docs'").out,
         "");
 }
+
+TEST(docs, links_lead_somewhere)
+{
+    CHECK_TEXT(shell("for page in *.md docs/*.md; do "
+                     "  for link in $(grep -oE '\\]\\([^):#]+[#)]' $page | tr -d ']()#'); do "
+                     "    test -e $(dirname $page)/$link || echo $page: $link; done; done")
+                   .out,
+               "");
+}

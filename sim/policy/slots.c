@@ -210,7 +210,8 @@ static Slot try_now(Slots *self, Inquiry *inquiry, Time from)
 {
     Time now = self->engine->now;
     find_open(self, inquiry, now);
-    bool fits = from == now && enough_are_open(self, inquiry->ticket->shape->needs) && forecast(self->forecaster, inquiry, now, now, self->chosen) == now;
+    bool fits = from == now && enough_are_open(self, inquiry->ticket->shape->needs) &&
+                forecast(self->forecaster, inquiry, now, now, self->chosen) == now;
     return (Slot){fits ? now : TIME_NEVER, self->chosen, self->open, fits};
 }
 
