@@ -123,9 +123,11 @@ static GArray *parse_conditions(Dependencies *dependencies, const Job *job)
         if (!*words)
             continue;
         ConditionKind kind = g_str_has_prefix(*words, "singleton") ? SINGLETON : parse_kind(*words);
-        if (kind == SINGLETON)
+        if (kind == SINGLETON) {
             g_array_append_val(conditions,
                                ((Condition){kind, find_namesakes(dependencies, job, true)}));
+            continue;
+        }
         for (char **id = words + !g_ascii_isdigit(**words); *id; id++) {
             Condition condition = parse_parent(dependencies, job, kind, *id);
             g_array_append_val(conditions, condition);

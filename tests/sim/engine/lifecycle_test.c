@@ -30,6 +30,13 @@ TEST(lifecycle, a_job_that_can_never_start_does_not_hang_the_run)
     CHECK_TEXT(states(db), "PENDING PENDING");
 }
 
+TEST(lifecycle, singleton_waits_for_namesakes_whatever_follows_the_word)
+{
+    const char *db = replay(ONE_NODE, "0 9 ann -J twin\n0 9 ann -J twin -d singleton:1", "");
+    CHECK_TEXT(states(db), "COMPLETED COMPLETED");
+    CHECK_TEXT(starts(db), "1@0 2@9");
+}
+
 TEST(lifecycle, a_deadline_drops_a_job_that_cannot_meet_it)
 {
     const char *db =
