@@ -1,6 +1,5 @@
 #include "model/hostlist.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -10,49 +9,52 @@ enum { MAX_DIGITS = 18, MAX_BRACKETS = 8 };
 
 /* Names that differ only in their last number, which is padded with zeros to `width`. */
 typedef struct {
-    char *prefix;
+    const char *prefix;
     int64_t low, high;
     int width; /* 0: the name ends in no number, and `prefix` is all of it */
 } Range;
 
 typedef struct {
     GArray *ranges;
-    int64_t count;
-    const char *fault;
-} Parse;
+    GStringChunk *prefixes;
+    GString *scratch;
+} List;
 
-static void range_clear(void *range)
+static List list_new(void)
 {
-    g_free(((Range *)range)->prefix);
+    return (List){g_array_new(false, false, sizeof(Range)), g_string_chunk_new(256),
+                  g_string_new(NULL)};
 }
 
-static GArray *ranges_new(void)
+static void list_clear(List *list)
 {
-    GArray *ranges = g_array_new(false, false, sizeof(Range));
-    g_array_set_clear_func(ranges, range_clear);
-    return ranges;
+    g_array_unref(list->ranges);
+    g_string_chunk_free(list->prefixes);
+    g_string_free(list->scratch, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(List, list_clear)
+
+static int count_digits(int64_t number)
+{
+    int digits = 1;
+    while (number /= 10)
+        digits++;
+    return digits;
 }
 
-static char *range_name(const Range *range, int64_t number)
+static void append_number(GString *text, int64_t number, int width)
 {
-    return range->width ? g_strdup_printf("%s%0*" PRId64, range->prefix, range->width, number)
-                        : g_strdup(range->prefix);
-}
-
-static bool fills(int64_t number, int width)
-{
-    while (width > 1 && number > 9) {
-        number /= 10;
-        width--;
-    }
-    return width <= 1;
+    for (int digits = count_digits(number); digits < width; digits++)
+        g_string_append_c(text, '0');
+    if (width)
+        append_integer(text, number);
 }
 
 /* Two ranges are padded alike if one of them would read the same at the other's width: n9 and n10
  * are, n09 and n10 are, n9 and n010 are not. */
 static bool padded_alike(const Range *a, const Range *b)
 {
-    return a->width == b->width || fills(MAX(a->low, b->low), MAX(a->width, b->width));
+    return a->width == b->width || count_digits(MAX(a->low, b->low)) >= MAX(a->width, b->width);
 }
 
 static bool share_prefix(const Range *a, const Range *b)
@@ -61,40 +63,52 @@ static bool share_prefix(const Range *a, const Range *b)
 }
 
 /* Copies the prefix, unless the range continues the last one. */
-static void append_range(GArray *ranges, Range range)
+static void append_range(List *list, Range range)
 {
+    GArray *ranges = list->ranges;
     Range *last = ranges->len ? &g_array_index(ranges, Range, ranges->len - 1) : NULL;
     if (last && last->high + 1 == range.low && share_prefix(last, &range) &&
         padded_alike(last, &range)) {
         last->high = range.high;
         return;
     }
-    range.prefix = g_strdup(range.prefix);
+    range.prefix = g_string_chunk_insert(list->prefixes, range.prefix);
     g_array_append_val(ranges, range);
 }
 
-static void append_name(GArray *ranges, const char *name)
+static void append_name(List *list, const char *name, size_t length)
 {
-    size_t length = strlen(name), digits = 0;
+    size_t digits = 0;
     while (digits < length && g_ascii_isdigit(name[length - digits - 1]))
         digits++;
     if (digits > MAX_DIGITS)
         digits = 0;
-    g_autofree char *prefix = g_strndup(name, length - digits);
-    int64_t number = g_ascii_strtoll(name + length - digits, NULL, 10);
-    append_range(ranges, (Range){prefix, number, number, (int)digits});
+    g_string_append_len(g_string_truncate(list->scratch, 0), name, (gssize)(length - digits));
+    int64_t number = digits ? g_ascii_strtoll(name + length - digits, NULL, 10) : 0;
+    append_range(list, (Range){list->scratch->str, number, number, (int)digits});
 }
+
+/* Of a pattern such as r[1-2]n[1,4-6]-ib: one bracket, or its end, and the text before. */
+typedef struct {
+    const char *text;
+    size_t length;
+    guint first, end; /* its numbers, in the Parse */
+    Range chosen;     /* the number that it stands for at the moment */
+} Piece;
+
+typedef struct {
+    List *list;
+    int64_t count; /* of all names so far */
+    const char *fault;
+    Piece pieces[MAX_BRACKETS + 1];
+    int brackets;
+    GArray *numbers; /* of Range */
+} Parse;
 
 static bool refuse(Parse *parse, const char *fault)
 {
     parse->fault = fault;
     return false;
-}
-
-static bool admit(Parse *parse, int64_t count)
-{
-    parse->count += count;
-    return parse->count <= MAX_HOSTLIST_NAMES || refuse(parse, "it has more than 131072 names");
 }
 
 /* Returns the count of digits read; 0 if there are none or too many. */
@@ -121,93 +135,106 @@ static bool read_range(Parse *parse, const char **at, Range *range)
     return range->low <= range->high || refuse(parse, "a range runs backwards");
 }
 
-/* Adds the names that begin with `done` and go on as the text from `rest` to `end` says. */
-static bool read_names(Parse *parse, const char *done, const char *rest, const char *end)
+/* Reads from an opening bracket to just past its partner. Returns how many numbers it holds, up to
+ * one more than a list may have; or 0. */
+static int64_t read_bracket(Parse *parse, const char **at)
 {
-    const char *open = memchr(rest, '[', end - rest);
-    g_autofree char *literal = g_strndup(rest, (open ? open : end) - rest);
-    g_autofree char *prefix = g_strconcat(done, literal, NULL);
-    if (strlen(prefix) > MAX_HOST_NAME_LENGTH)
-        return refuse(parse, "a name is longer than 255 characters");
-    const char *close = open ? memchr(open, ']', end - open) : NULL;
-    if (strchr(literal, ']') || (open && !close))
+    int64_t count = 0;
+    if (!strchr(*at, ']'))
         return refuse(parse, "its brackets do not pair up");
-    if (!open) {
-        /* A name with text after its last bracket never joins a range, even if it ends in digits.
-         */
-        if (*done)
-            append_range(parse->ranges, (Range){.prefix = prefix});
-        else
-            append_name(parse->ranges, prefix);
-        return admit(parse, 1);
-    }
-    for (const char *at = open + 1; at <= close; at++) {
-        Range range = {.prefix = prefix};
-        if (!read_range(parse, &at, &range))
+    do {
+        Range range = {0};
+        ++*at;
+        if (!read_range(parse, at, &range))
+            return 0;
+        g_array_append_val(parse->numbers, range);
+        count = MIN(count + range.high - range.low + 1, MAX_HOSTLIST_NAMES + 1);
+    } while (**at == ',');
+    ++*at;
+    return count;
+}
+
+/* Reads one pattern into the pieces, and counts its names before any is made. */
+static bool read_pattern(Parse *parse, const char **at)
+{
+    int64_t names = 1;
+    g_array_set_size(parse->numbers, 0);
+    for (parse->brackets = 0;; parse->brackets++) {
+        Piece *piece = &parse->pieces[parse->brackets];
+        *piece = (Piece){*at, strcspn(*at, SEPARATORS "[]"), parse->numbers->len};
+        *at += piece->length;
+        if (**at != '[')
+            break;
+        if (parse->brackets == MAX_BRACKETS)
+            return refuse(parse, "a name has more than 8 brackets");
+        names *= read_bracket(parse, at);
+        if (!names)
             return false;
-        if (close + 1 == end) {
-            append_range(parse->ranges, range);
-            if (!admit(parse, range.high - range.low + 1))
+        names = MIN(names, MAX_HOSTLIST_NAMES + 1);
+        piece->end = parse->numbers->len;
+    }
+    parse->count += names;
+    if (**at == ']')
+        return refuse(parse, "its brackets do not pair up");
+    return parse->count <= MAX_HOSTLIST_NAMES || refuse(parse, "it has more than 131072 names");
+}
+
+/* Appends `range`, whose prefix is the pattern up to the bracket of this piece, or to its end. */
+static bool append_spelt(Parse *parse, const Piece *last, Range range)
+{
+    GString *prefix = g_string_truncate(parse->list->scratch, 0);
+    for (const Piece *piece = parse->pieces; piece <= last; piece++) {
+        g_string_append_len(prefix, piece->text, (gssize)piece->length);
+        if (piece < last)
+            append_number(prefix, piece->chosen.low, piece->chosen.width);
+    }
+    range.prefix = prefix->str;
+    append_range(parse->list, range);
+    return prefix->len <= MAX_HOST_NAME_LENGTH ||
+           refuse(parse, "a name is longer than 255 characters");
+}
+
+/* Appends a pattern's names, given a number for each of the `settled` slowest brackets. The last
+ * bracket counts fastest, then the first, the second and so on. A name with text after its last
+ * bracket never joins a range, even if it ends in digits. */
+static bool append_pattern(Parse *parse, int settled)
+{
+    int open = parse->brackets - settled;
+    const Piece *tail = &parse->pieces[parse->brackets];
+    if (!open)
+        return append_spelt(parse, tail, (Range){0});
+    Piece *piece = &parse->pieces[open == 1 ? parse->brackets - 1 : open - 2];
+    for (guint i = piece->first; i < piece->end; i++) {
+        Range range = g_array_index(parse->numbers, Range, i);
+        if (open == 1 && !tail->length) {
+            if (!append_spelt(parse, piece, range))
                 return false;
             continue;
         }
-        for (int64_t number = range.low; number <= range.high; number++) {
-            g_autofree char *name = range_name(&range, number);
-            if (!read_names(parse, name, close + 1, end))
+        for (piece->chosen = range; piece->chosen.low <= range.high; piece->chosen.low++)
+            if (!append_pattern(parse, settled + 1))
                 return false;
-        }
     }
     return true;
 }
 
-/* The last bracket counts fastest, then the first, the second and so on. So of three or more, the
- * last but one is filled in first. */
-static bool read_pattern(Parse *parse, const char *start, const char *end, int brackets)
+static bool list_parse(List *list, const char *hostlist, GError **error)
 {
-    if (brackets < 3)
-        return read_names(parse, "", start, end);
-    const char *last = memrchr(start, '[', end - start), *open = memrchr(start, '[', last - start);
-    const char *close = memchr(open, ']', last - open);
-    if (!close)
-        return refuse(parse, "its brackets do not pair up");
-    g_autofree char *before = g_strndup(start, open - start);
-    for (const char *at = open + 1; at <= close; at++) {
-        Range range = {.prefix = before};
-        if (!read_range(parse, &at, &range))
-            return false;
-        for (int64_t number = range.low; number <= range.high; number++) {
-            g_autofree char *head = range_name(&range, number);
-            g_autofree char *rest =
-                g_strdup_printf("%s%.*s", head, (int)(end - close - 1), close + 1);
-            if (!read_pattern(parse, rest, rest + strlen(rest), brackets - 1))
-                return false;
-        }
-    }
-    return true;
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(Range));
+    Parse parse = {list, .numbers = numbers};
+    const Piece *first = parse.pieces;
+    for (const char *at = hostlist; *(at += strspn(at, SEPARATORS)) && read_pattern(&parse, &at);)
+        if (!parse.brackets && first->length <= MAX_HOST_NAME_LENGTH)
+            append_name(list, first->text, first->length);
+        else if (!append_pattern(&parse, 0))
+            break;
+    return !parse.fault ||
+           fail(error, "cannot use the host list \"%.80s\": %s", hostlist, parse.fault);
 }
 
-static GArray *parse_ranges(const char *hostlist, GError **error)
+static char *list_format(const List *list)
 {
-    g_autoptr(GArray) ranges = ranges_new();
-    Parse parse = {.ranges = ranges};
-    for (const char *at = hostlist; *(at += strspn(at, SEPARATORS));) {
-        const char *start = at;
-        int brackets = 0;
-        for (bool inside = false; *at && (inside || !strchr(SEPARATORS, *at)); at++) {
-            inside = *at == '[' || (inside && *at != ']');
-            brackets += *at == '[';
-        }
-        if (brackets > MAX_BRACKETS ? !refuse(&parse, "a name has more than 8 brackets")
-                                    : !read_pattern(&parse, start, at, brackets)) {
-            fail(error, "cannot use the host list \"%.80s\": %s", hostlist, parse.fault);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&ranges);
-}
-
-static char *format_ranges(const GArray *ranges)
-{
+    const GArray *ranges = list->ranges;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < ranges->len; i++) {
         const Range *range = &g_array_index(ranges, Range, i);
@@ -217,11 +244,12 @@ static char *format_ranges(const GArray *ranges)
         if (i > 0)
             g_string_append_c(text, ',');
         if (!continues)
-            g_string_append_printf(text, "%s%s", range->prefix, bracketed ? "[" : "");
-        if (range->width)
-            g_string_append_printf(text, "%0*" PRId64, range->width, range->low);
+            g_string_append(text, range->prefix);
+        if (!continues && bracketed)
+            g_string_append_c(text, '[');
+        append_number(text, range->low, range->width);
         if (range->low < range->high)
-            g_string_append_printf(text, "-%0*" PRId64, range->width, range->high);
+            append_number(g_string_append_c(text, '-'), range->high, range->width);
         if (bracketed && !goes_on)
             g_string_append_c(text, ']');
     }
@@ -230,30 +258,32 @@ static char *format_ranges(const GArray *ranges)
 
 GPtrArray *hostlist_expand(const char *hostlist, GError **error)
 {
-    g_autoptr(GArray) ranges = parse_ranges(hostlist, error);
-    if (!ranges)
+    g_auto(List) list = list_new();
+    if (!list_parse(&list, hostlist, error))
         return NULL;
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < ranges->len; i++) {
-        const Range *range = &g_array_index(ranges, Range, i);
-        for (int64_t number = range->low; number <= range->high; number++)
-            g_ptr_array_add(names, range_name(range, number));
+    for (guint i = 0; i < list.ranges->len; i++) {
+        const Range *range = &g_array_index(list.ranges, Range, i);
+        for (int64_t number = range->low; number <= range->high; number++) {
+            append_number(g_string_assign(list.scratch, range->prefix), number, range->width);
+            g_ptr_array_add(names, g_strdup(list.scratch->str));
+        }
     }
     return names;
 }
 
 char *hostlist_fold(const char *const *names, int count)
 {
-    g_autoptr(GArray) ranges = ranges_new();
+    g_auto(List) list = list_new();
     for (int i = 0; i < count; i++)
-        append_name(ranges, names[i]);
-    return format_ranges(ranges);
+        append_name(&list, names[i], strlen(names[i]));
+    return list_format(&list);
 }
 
 char *hostlist_unsorted(const char *hostlist, GError **error)
 {
-    g_autoptr(GArray) ranges = parse_ranges(hostlist, error);
-    return ranges ? format_ranges(ranges) : NULL;
+    g_auto(List) list = list_new();
+    return list_parse(&list, hostlist, error) ? list_format(&list) : NULL;
 }
 
 /* Under one prefix: the bare name, then by number if padded alike, else the narrower first. */
@@ -269,7 +299,7 @@ static int sorted_order(const void *first, const void *second)
 }
 
 /* Appends `count` ranges that overlap name by name, so that repeated names end up side by side. */
-static void append_interleaved(GArray *out, const Range *ranges, guint count)
+static void append_interleaved(List *out, const Range *ranges, guint count)
 {
     g_autoptr(GArray) names = g_array_new(false, false, sizeof(Range));
     for (const Range *range = ranges; range < ranges + count; range++)
@@ -284,11 +314,12 @@ static void append_interleaved(GArray *out, const Range *ranges, guint count)
 
 char *hostlist_sorted(const char *hostlist, GError **error)
 {
-    g_autoptr(GArray) ranges = parse_ranges(hostlist, error);
-    if (!ranges)
+    g_auto(List) list = list_new();
+    g_auto(List) joined = list_new();
+    if (!list_parse(&list, hostlist, error))
         return NULL;
+    GArray *ranges = list.ranges;
     g_array_sort(ranges, sorted_order);
-    g_autoptr(GArray) joined = ranges_new();
     for (guint i = 0, count; i < ranges->len; i += count) {
         const Range *run = &g_array_index(ranges, Range, i);
         int64_t high = run->high;
@@ -296,21 +327,24 @@ char *hostlist_sorted(const char *hostlist, GError **error)
                         share_prefix(run, run + count) && padded_alike(run, run + count);
              count++)
             high = MAX(high, run[count].high);
-        append_interleaved(joined, run, count);
+        if (count == 1)
+            append_range(&joined, *run);
+        else
+            append_interleaved(&joined, run, count);
     }
-    return format_ranges(joined);
+    return list_format(&joined);
 }
 
 /* Numbers within names compare by value, but digit by digit if either begins with a zero. */
 int hostlist_table_order(const char *a, const char *b)
 {
     while (*a || *b) {
-        size_t a_digits = strspn(a, DIGITS), b_digits = strspn(b, DIGITS);
-        if (!a_digits || !b_digits) {
+        if (!g_ascii_isdigit(*a) || !g_ascii_isdigit(*b)) {
             if (*a++ != *b++)
                 return (unsigned char)a[-1] - (unsigned char)b[-1];
             continue;
         }
+        size_t a_digits = strspn(a, DIGITS), b_digits = strspn(b, DIGITS);
         int by_length = (a_digits > b_digits) - (a_digits < b_digits);
         int by_digits = memcmp(a, b, MIN(a_digits, b_digits));
         bool padded = *a == '0' || *b == '0';
