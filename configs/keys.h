@@ -57,8 +57,8 @@ Parser as_uint32, as_int64, as_real, as_bool;
 Parser as_megabytes;    /* int64_t */
 Parser as_text;         /* const char * */
 Parser as_name;         /* the same in lower case */
-Parser as_names;        /* const char *const *: lower case; NULL for ALL */
-Parser as_symbols;      /* const char *const *: interned */
+Parser as_list;         /* const char *const *; equal members are one pointer */
+Parser as_names;        /* the same in lower case; NULL for ALL */
 Parser as_word;         /* an enum; `detail` is the Words, ending with an empty one */
 Parser as_constant;     /* an enum, set to `value` by the bare option */
 Parser as_options;      /* a list of OPTION[=VALUE]; `detail` is their KeyTable */

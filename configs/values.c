@@ -171,25 +171,25 @@ bool as_name(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, v
     return true;
 }
 
-static const char *const *interned_list(Reader *reader, const char *text)
+static const char *const *list_of(Reader *reader, const char *text)
 {
     g_auto(GStrv) items = split_list(text);
     const char **list = READER_NEW(reader, const char *, g_strv_length(items) + 1);
     for (int i = 0; items[i]; i++)
-        list[i] = g_intern_string(items[i]);
+        list[i] = reader_text(reader, items[i]);
     return list;
 }
 
 bool as_names(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
 {
     g_autofree char *lower = g_ascii_strdown(field->value, -1);
-    *(const char *const **)target = g_str_equal(lower, "all") ? NULL : interned_list(reader, lower);
+    *(const char *const **)target = g_str_equal(lower, "all") ? NULL : list_of(reader, lower);
     return true;
 }
 
-bool as_symbols(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
+bool as_list(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
 {
-    *(const char *const **)target = interned_list(reader, field->value);
+    *(const char *const **)target = list_of(reader, field->value);
     return true;
 }
 

@@ -22,16 +22,16 @@ static const KeyTable flags = {
     "ALL_NODES FIRST_CORES FORCE_START IGNORE_JOBS NO_HOLD_JOBS_AFTER NO_HOLD_JOBS_AFTER_END "
     "OVERLAP PART_NODES SPEC_NODES STATIC STATIC_ALLOC USER_DELETE"};
 
-static const Key reservation_fields[] = {{"Account", as_symbols, AT(accounts)},
-                                         {"Accounts", as_symbols, AT(accounts)},
+static const Key reservation_fields[] = {{"Account", as_list, AT(accounts)},
+                                         {"Accounts", as_list, AT(accounts)},
                                          {"Duration", as_time_limit, offsetof(Draft, duration_s)},
                                          {"EndTime", as_moment, AT(end)},
                                          {"Flags", as_options, 0, &flags},
                                          {"Nodes"},
                                          {"ReservationName", as_text, AT(name)},
                                          {"StartTime", as_moment, AT(start)},
-                                         {"User", as_symbols, AT(users)},
-                                         {"Users", as_symbols, AT(users)},
+                                         {"User", as_list, AT(users)},
+                                         {"Users", as_list, AT(users)},
                                          {0}};
 
 static const KeyTable reservation_keys = {

@@ -250,6 +250,18 @@ static bool as_licenses(Reader *reader, const Field *field, G_GNUC_UNUSED const 
     return true;
 }
 
+static bool as_gres_types(Reader *reader, const Field *field, const Key *key, void *target)
+{
+    as_names(reader, field, key, target);
+    const char **types = *(const char ***)target;
+    for (int i = 0; types && types[i]; i++) {
+        if (i == MAX_GRES_UNITS)
+            return bad_value(reader, field, "at most 256 names");
+        types[i] = g_intern_string(types[i]);
+    }
+    return true;
+}
+
 static const Key settings[] = {
     {"AccountingStorageEnforce", as_options, 0, &enforcement},
     {"AccountingStorageTRES"},
@@ -264,7 +276,7 @@ static const Key settings[] = {
     {"EnforcePartLimits", as_word, CLUSTER(enforce_part_limits), part_limits},
     {"Epilog", as_presence, SCHEDULER(has_epilog)},
     {"FairShareDampeningFactor", as_int, PRIORITY(dampening_factor)},
-    {"GresTypes", as_names, CLUSTER(gres_types)},
+    {"GresTypes", as_gres_types, CLUSTER(gres_types)},
     {"JobRequeue", as_bool, SCHEDULER(job_requeue)},
     {"Licenses", as_licenses, AT(site)},
 

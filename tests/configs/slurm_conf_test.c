@@ -168,3 +168,12 @@ TEST(slurm_conf, a_pool_takes_settings_but_no_nodes)
     CHECK_TEXT(notes_of(pool), "");
     CHECK(!site_new_pool(4, (const char *[]){"node.pool.add=1", NULL}, NULL));
 }
+
+/* GLib's table of strings never shrinks, and abandons its old copy each time that it grows. */
+TEST(slurm_conf, a_sites_names_end_with_it)
+{
+    REQUIRE(site_of("NodeName=n1 Features=feature-of-one-site\n"
+                    "PartitionName=p AllowAccounts=account-of-one-site\n",
+                    NULL));
+    CHECK(!g_quark_try_string("feature-of-one-site") && !g_quark_try_string("account-of-one-site"));
+}
