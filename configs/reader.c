@@ -16,6 +16,7 @@ Reader *reader_new(void)
     reader->entries = g_ptr_array_new();
     reader->entries_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     reader->node_sets = g_hash_table_new(g_str_hash, g_str_equal);
+    reader->gres_flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->flagged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->site.cluster.node_index = g_hash_table_new(g_str_hash, g_str_equal);
     reader->site.notes = notes_new();
@@ -28,6 +29,7 @@ void reader_free(Reader *reader)
     notes_free(reader->site.notes);
     g_hash_table_unref(reader->site.cluster.node_index);
     g_hash_table_unref(reader->flagged);
+    g_hash_table_unref(reader->gres_flags);
     g_hash_table_unref(reader->node_sets);
     g_hash_table_unref(reader->entries_by_name);
     g_ptr_array_unref(reader->entries);

@@ -42,6 +42,7 @@ typedef struct SiteStorage {
     GPtrArray *entries;          /* of NodeEntry; in table order once the nodes are built */
     GHashTable *entries_by_name; /* the removed ones too */
     GHashTable *node_sets;       /* name -> NodeSet */
+    GHashTable *gres_flags;      /* "name flag", of any line of gres.conf */
     bool accounts_partial;       /* they come from sshare alone */
     bool autodetects;            /* gres.conf has AutoDetect for every node */
     Field block_sizes;

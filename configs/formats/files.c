@@ -9,23 +9,24 @@
 enum { MAX_FILE_BYTES = 32 << 20, HEAD_BYTES = 8192, MAX_INCLUDES = 10000 };
 
 typedef struct {
-    const char *name; /* Slurm's name for the file; or NULL */
-    const char *head; /* a regular expression for the beginning of a file of any name; or NULL */
-    FormatReader *read;
-    unsigned supplies; /* the kinds of record: it is passed over if an earlier file had one */
-    bool repeats;      /* several such files add up */
+    const char *name;   /* Slurm's name for the file; or NULL */
+    const char *head;   /* a regular expression for the beginning of a file of any name; or NULL */
+    FormatReader *read; /* NULL for a table that lacks a column which those above it need */
+    unsigned supplies;  /* the kinds of record: it is passed over if an earlier file had one */
+    bool repeats;       /* several such files add up */
 } Format;
 
 #define KIND(kind) (1U << RECORD_##kind)
 #define SETTINGS KIND(KINDS)
-#define HEADER(columns) "^(?!.*(\\bJob ?ID|[.#:=]))" columns
+#define HEADER(columns) "^(?!.*(\\bJob ?ID|\\bElapsed|[.#:=]))" columns
 #define COLUMN(name) "(?=.*\\b" name "\\b)"
+#define LIMITS "(Grp|Max|Min)(TRES|Jobs|Submit|Wall|CPUs|Nodes)\\w*"
 
 /* In the order of reading. */
 static const Format formats[] = {
     {"slurm.conf", NULL, slurm_conf_read},
     {NULL, "^Configuration data as of", scontrol_read, SETTINGS},
-    {NULL, "^NodeName=(.*\\n)?.*\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
+    {NULL, "^NodeName=(.*\\R)?.*\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
     {NULL, "^PartitionName=\\S+\\s+(AllowGroups|AllocNodes)=[\\s\\S]*\\bPreemptMode=",
      scontrol_read, KIND(PARTITION)},
     {NULL, HEADER(COLUMN("sn") COLUMN("cpu_milli")), alibaba_nodes_read, KIND(NODE)},
@@ -35,17 +36,23 @@ static const Format formats[] = {
     {NULL, "^(SwitchName=\\S+ Level|BlockName=\\S+ BlockIndex)=", scontrol_read,
      KIND(SWITCH) | KIND(BLOCK)},
     {"accounts.cfg", "^(Cluster|QOS) - \\S", accounts_read},
-    {NULL, HEADER(COLUMN("Account") COLUMN("User") COLUMN("Share")), association_table_read,
-     KIND(ACCOUNT)},
+    {NULL,
+     HEADER(COLUMN("Account") COLUMN("User")
+                COLUMN("(Share|" LIMITS ")") "(?!.*Raw ?(Usage|Shares))"),
+     association_table_read, KIND(ACCOUNT)},
     {NULL, HEADER(COLUMN("Node ?Name") COLUMN("Time ?Start") COLUMN("State")), event_table_read,
      .repeats = true},
     {"changes.conf", NULL, changes_conf_read},
     {NULL, "^ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
     {NULL, HEADER(COLUMN("Name") COLUMN("Node ?Name") COLUMN("Time ?Start")),
      reservation_table_read, .repeats = true},
-    {NULL, HEADER("(?=(\\W*|.*[|;,\\t]\"?)Name\\b)" COLUMN("Priority")), qos_table_read, KIND(QOS)},
+    {NULL, HEADER("(?=(\\W*|.*[|;,\\t]\"?)Name\\b)" COLUMN("(Priority|" LIMITS ")")),
+     qos_table_read, KIND(QOS)},
     {NULL, HEADER(COLUMN("Account") COLUMN("Raw ?Usage")), sshare_read},
     {NULL, "^sdiag output at", sdiag_read, .repeats = true},
+    {NULL,
+     HEADER("(?=.*([|;\\t]|\\w,\\w|\\w  ))" COLUMN("(Time ?Start|Raw ?(Shares|Usage)|" LIMITS ")")),
+     NULL, .repeats = true},
 };
 
 static const Format *const slurm_conf = &formats[0];
@@ -72,10 +79,9 @@ static bool load(Reader *reader, ConfigFile *file)
         g_autoptr(GString) text = g_string_new(NULL);
         size_t length;
         for (const char *line; input && (line = input_line(input, &length, &reader->error));) {
-            if (text->len + length > MAX_FILE_BYTES || strlen(line) != length)
-                return input_fail(input, &reader->error, "%s",
-                                  strlen(line) != length ? "this is not a text file"
-                                                         : "the file is larger than 32 MB");
+            if (text->len + length > MAX_FILE_BYTES)
+                return input_fail(input, &reader->error, "the file is larger than %d MB",
+                                  MAX_FILE_BYTES >> 20);
             g_string_append_c(g_string_append(text, line), '\n');
         }
         if (reader->error)
@@ -263,7 +269,12 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
                     format->supplies == KIND(NODE) && !named ? ", or give it as --config" : "");
     }
     EACH_VALUE (ConfigFile, file, files)
-        if (!load(reader, file) || !format->read(reader, file))
+        if (!format->read)
+            reader_skip(reader,
+                        "%s, a table of sacctmgr or sshare that lacks a column that gresim "
+                        "needs; export it without format=",
+                        file->name);
+        else if (!load(reader, file) || !format->read(reader, file))
             return false;
     return true;
 }

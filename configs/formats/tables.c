@@ -58,7 +58,7 @@ static bool visit_association(Reader *reader, Record *row)
 
 bool association_table_read(Reader *reader, const ConfigFile *file)
 {
-    return sheet_visit(reader, file, "Share", visit_association);
+    return sheet_visit(reader, file, "User", visit_association);
 }
 
 static bool visit_usage(Reader *reader, Record *row)
@@ -119,12 +119,17 @@ static const char *outage_of(const char *state)
 static bool visit_event(Reader *reader, Record *row)
 {
     const char *state = record_value(row, "State");
-    if (!record_value(row, "NodeName") || !state || !(state = outage_of(state)))
-        return true;
+    const char *outage = state ? outage_of(state) : NULL;
+    if (!record_value(row, "NodeName") || !state)
+        return true; /* an event of the cluster as a whole */
+    if (!outage)
+        return reader_skip(reader, "events in the state %.40s, which leaves a node usable", state);
+    if (!record_value(row, "TimeEnd") && !record_value(row, "Duration"))
+        reader_assume(reader, "outages with neither TimeEnd nor Duration never end");
     rename_field(row, "TimeStart", "Time");
     rename_field(row, "TimeEnd", "Until");
     g_ptr_array_add(reader->records[RECORD_CHANGE], row);
-    return reader_set(reader, row, "State", state, row->place);
+    return reader_set(reader, row, "State", outage, row->place);
 }
 
 bool event_table_read(Reader *reader, const ConfigFile *file)

@@ -17,6 +17,7 @@ enum { MAX_CHANGE_WORDS = 50000000 };
 
 typedef struct {
     Time time, until;
+    int duration_s;
     int state; /* a NodeState, ARRIVE or LEAVE */
     const Record *record;
 } Change;
@@ -27,16 +28,17 @@ static const Word change_states[] = {{"ARRIVE", ARRIVE},      {"LEAVE", LEAVE},
 
 static const Key change_fields[] = {{"Time", as_moment, offsetof(Change, time)},
                                     {"Until", as_moment, offsetof(Change, until)},
+                                    {"Duration", as_time, offsetof(Change, duration_s)},
                                     {"State", as_word, offsetof(Change, state), change_states},
                                     {"NodeName"},
                                     {0}};
 
 static const KeyTable change_keys = {"settings of a change", change_fields, NULL,
-                                     "ClusterNodes Duration Event Reason StateRaw TRES User"};
+                                     "ClusterNodes Event Reason StateRaw TRES User"};
 
 static bool change_read(Reader *reader, const Record *record, Change *change)
 {
-    *change = (Change){TIME_NEVER, TIME_NEVER, NODE_UP, record};
+    *change = (Change){TIME_NEVER, TIME_NEVER, UNLIMITED, NODE_UP, record};
     const Field *time = record_field(record, "Time");
     bool of_nodes = !record_value(record, "PartitionName");
     if (of_nodes ? !keys_apply(reader, &change_keys, record, change)
@@ -47,6 +49,12 @@ static bool change_read(Reader *reader, const Record *record, Change *change)
         return reader_fail(reader, record->place,
                            "a change needs Time=, and either PartitionName=, or NodeName= with "
                            "State=ARRIVE, LEAVE, DOWN or DRAIN");
+    if (!record_value(record, "Until") && change->duration_s != UNLIMITED)
+        change->until = change->time + change->duration_s;
+    if (change->state >= ARRIVE && change->until != TIME_NEVER)
+        return reader_fail(
+            reader, record->place,
+            "ARRIVE and LEAVE last until the node's next such line, so they cannot have an end");
     return change->until >= change->time || record->dumped ||
            reader_fail(reader, record->place, "Until= comes before Time=");
 }
@@ -108,7 +116,7 @@ static bool redefine(Timeline *timeline, const Change *change, Record **current)
     Record *record = current[old->index] = reader_clone(reader, current[old->index]);
     EACH_VALUE (Field, field, change->record->fields) {
         const Field *before = record_field(record, field->key);
-        if (word_among(field->key, "Until Default"))
+        if (word_among(field->key, "Until Duration Default"))
             return reader_fail(reader, field->place,
                                "a partition's change cannot have %s=", field->key);
         if (!word_among(field->key, "Time PartitionName") && (!before || before->place.line))

@@ -33,6 +33,7 @@ static bool add_device(Build *build, const Wanted *wanted, Device device)
 {
     device.unit.name = wanted->name;
     device.unit.no_consume = wanted->no_consume;
+    device.unit.explicit_only = gres_has_flag(build->reader, wanted->name, "explicit");
     g_array_append_val(build->devices, device);
     if (!reader_spend(build->reader, device.unit.links ? ITEMS_PER_LINKS : ITEMS_PER_DEVICE,
                       build->place))
@@ -83,8 +84,7 @@ static int64_t take_rows(Build *build, const Wanted *wanted, int64_t missing, bo
                           .row = build->next_row++,
                           .backing = -1,
                           .sockets = build->row_sockets[i],
-                          .links = read_links(build->reader, row),
-                          .explicit_only = row->explicit_only}};
+                          .links = read_links(build->reader, row)}};
         for (int64_t left = count; left; left -= device.unit.count) {
             device.file = row->files && build->taken[i] < row->file_count
                               ? row->files[build->taken[i]]
@@ -188,14 +188,10 @@ static int64_t share_by_file(const Build *build, const char *name, const Device 
     return share;
 }
 
-static bool shares_one_gpu(const Build *build, const char *name)
+static bool shares_one_gpu(const Reader *reader, const char *name)
 {
-    EACH (GresRow, row, build->rows) {
-        const char *flags = record_value(row->record, "Flags");
-        if (flags && g_str_equal(row->name, name) && strcasestr(flags, "_sharing"))
-            return strcasestr(flags, "one_sharing");
-    }
-    return g_str_equal(name, "mps");
+    return gres_has_flag(reader, name, "one_sharing") ||
+           (g_str_equal(name, "mps") && !gres_has_flag(reader, name, "all_sharing"));
 }
 
 /* Shards and MPS shares without files go evenly to the GPUs, the remainder to the last ones. */
@@ -225,7 +221,7 @@ static bool add_shared(Build *build, const Wanted *wanted)
         share.unit.row = build->next_row++;
         share.unit.links = NULL;
         share.unit.type = wanted->type;
-        share.unit.one_sharing = shares_one_gpu(build, wanted->name);
+        share.unit.one_sharing = shares_one_gpu(build->reader, wanted->name);
         left -= share.unit.count;
         if (share.unit.count && !add_device(build, wanted, share))
             return false;

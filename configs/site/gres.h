@@ -23,11 +23,15 @@ typedef struct {
     int64_t count;
     const Field *cores; /* or NULL */
     const char *links;
-    bool autodetects, explicit_only;
+    const char *const *flags; /* or NULL */
+    bool autodetects;
 } GresRow;
 
 /* For each node a GPtrArray of its GresRows. NULL on an error. */
 GPtrArray *gres_rows_by_node(Reader *reader);
+
+/* A flag on one line of gres.conf holds for that resource on every node. */
+bool gres_has_flag(const Reader *reader, const char *name, const char *flag);
 
 /* Fills in the units of `kind`, whose shape is set. */
 bool gres_build(Reader *reader, const NodeEntry *node, const GPtrArray *rows, NodeKind *kind);

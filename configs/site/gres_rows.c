@@ -30,7 +30,7 @@ static bool as_field(G_GNUC_UNUSED Reader *reader, const Field *field, G_GNUC_UN
 
 static const Key row_keys[] = {{"NodeName"},
                                {"AutoDetect"},
-                               {"Flags"},
+                               {"Flags", as_names, ROW(flags)},
                                {"Name", as_name, ROW(name)},
                                {"Type", as_text, ROW(type)},
                                {"Files", as_files},
@@ -51,14 +51,21 @@ static GresRow *row_read(Reader *reader, const Record *record)
     *row = (GresRow){.record = record, .name = "", .count = 1};
     if (!keys_apply(reader, &gres_keys, record, row))
         return NULL;
-    const char *flags = record_value(record, "Flags"), *detect = record_value(record, "AutoDetect");
-    row->explicit_only = flags && strcasestr(flags, "explicit");
+    for (const char *const *flag = row->flags; flag && *flag; flag++)
+        g_hash_table_add(reader->gres_flags, g_strjoin(" ", row->name, *flag, NULL));
+    const char *detect = record_value(record, "AutoDetect");
     row->autodetects = detect && !same_word(detect, "off");
     if (!*row->name && !detect) {
         reader_fail(reader, record->place, "this line needs Name=, as in Name=gpu");
         return NULL;
     }
     return row;
+}
+
+bool gres_has_flag(const Reader *reader, const char *name, const char *flag)
+{
+    g_autofree char *key = g_strjoin(" ", name, flag, NULL);
+    return g_hash_table_contains(reader->gres_flags, key);
 }
 
 GPtrArray *gres_rows_by_node(Reader *reader)

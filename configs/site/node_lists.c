@@ -1,10 +1,30 @@
-/* Lists of nodes, in which ALL and the names of NodeSets may stand. */
+/* Lists of nodes, in which ALL, feature{NAME} and the names of NodeSets may stand. */
 #include "configs/site/site.h"
+
+static bool add_featured(Reader *reader, const char *feature, Place place, NodeSet *nodes)
+{
+    const Cluster *cluster = &reader->site.cluster;
+    bool found = false;
+    for (int i = 0; i < cluster->node_count; i++)
+        if (g_strv_contains(cluster->nodes[i].features, feature)) {
+            nodeset_add(nodes, i);
+            found = true;
+        }
+    if (!found)
+        reader_skip(reader, "the choice of nodes by the feature %.80s, which no node has", feature);
+    return reader_spend(reader, cluster->node_count, place);
+}
 
 static bool resolve_name(Reader *reader, const Field *field, const char *name, NodeChoice choice,
                          NodeSet *nodes)
 {
     const Cluster *cluster = &reader->site.cluster;
+    /* gres.conf is read before the nodes are described, so it cannot ask for their features. */
+    if (cluster->kind_count && g_str_has_prefix(name, "feature{") && g_str_has_suffix(name, "}")) {
+        g_autofree char *feature =
+            g_strndup(name + strlen("feature{"), strlen(name) - strlen("feature{}"));
+        return add_featured(reader, feature, field->place, nodes);
+    }
     int node = cluster_find_node(cluster, name);
     const NodeSet *named = node < 0 ? g_hash_table_lookup(reader->node_sets, name) : NULL;
     if (node >= 0)
@@ -60,14 +80,11 @@ bool node_set_build(Reader *reader, const Record *record)
 {
     static const Key fields[] = {{"Nodes"}, {"Feature"}, {0}};
     static const KeyTable keys = {"NodeSet settings", fields};
-    const Cluster *cluster = &reader->site.cluster;
     NodeSet *nodes = nodes_resolve(reader, record_field(record, "Nodes"), NODES_AND_ADDED);
     if (!reader_keep(reader, nodes) || !keys_apply(reader, &keys, record, NULL))
         return false;
     g_hash_table_insert(reader->node_sets, (char *)record->name, nodes);
     const char *feature = record_value(record, "Feature");
-    for (int i = 0; feature && i < cluster->node_count; i++)
-        if (g_strv_contains(cluster->nodes[i].features, feature))
-            nodeset_add(nodes, i);
-    return reader_spend(reader, feature ? cluster->node_count : nodes->word_count, record->place);
+    return feature ? add_featured(reader, feature, record->place, nodes)
+                   : reader_spend(reader, nodes->word_count, record->place);
 }

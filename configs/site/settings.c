@@ -27,6 +27,9 @@ static bool as_tunable(Reader *reader, const Field *field, const Key *key, void 
     if (!whole || number < bounds->min || number > bounds->max)
         return odd_value(reader, field,
                          reader_format(reader, "a number from %d to %d", bounds->min, bounds->max));
+    if (*rest)
+        reader_assume(reader, "%s=%.40s means %d, since Slurm reads only its first digits",
+                      field->key, field->value, (int)number);
     *(int *)target = (int)number * (bounds->unit ? bounds->unit : 1);
     return true;
 }
@@ -85,7 +88,9 @@ static const KeyTable scheduler_parameters = {
     "bf_topopt_iterations "
     "bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout "
     "correspond_after_task_cnt disable_hetero_steps disable_hetjob_steps disable_job_shrink "
-    "disable_user_top enable_hetero_steps enable_hetjob_steps enable_user_top Ignore_NUMA "
+    "disable_user_top enable_hetero_steps enable_hetjob_steps enable_job_state_cache "
+    "enable_user_top "
+    "Ignore_NUMA "
     "inventory_interval max_depend_depth max_rpc_cnt max_sched_time max_script_size "
     "max_submit_line_size no_backup_scheduling no_env_cache nohold_on_prolog_fail "
     "permit_job_expansion requeue_on_resume_failure requeue_setup_env_fail salloc_wait_nodes "

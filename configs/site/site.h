@@ -26,7 +26,8 @@ typedef enum {
     NODES_AND_ADDED = 2,  /* the nodes added like one of these belong too */
 } NodeChoice;
 
-/* The nodes that a host list names; ALL and NodeSets may stand in it. NULL on an error. */
+/* The nodes that a host list names; ALL, feature{NAME} and NodeSets may stand in it. NULL on an
+ * error. */
 NodeSet *nodes_resolve(Reader *reader, const Field *field, NodeChoice choice);
 
 bool node_set_build(Reader *reader, const Record *record);

@@ -74,3 +74,23 @@ TEST(accounts, refuses_with_file_and_line)
     CHECK_REFUSED("Account is cut short",
                   SITE "-- s\nAccount  RawUsage\n------- ---------\nbiolog+         5\n");
 }
+
+TEST(accounts, tables_may_have_limits_alone)
+{
+    const Site *site = site_of(SITE "-- qos\nName|MaxWall|MaxJobsPU\nlow|01:00:00|2\n"
+                                    "-- assoc\nAccount|User|GrpTRES\nbio||cpu=8\nbio|u1|\n",
+                               NULL);
+    REQUIRE(site && site->accounts.association_count == 3);
+    CHECK_INT(site->accounts.qos->limit_count, 2);
+    CHECK_INT(site->accounts.associations[1].limit_count, 1);
+}
+
+TEST(accounts, a_table_that_lacks_a_needed_column_is_named)
+{
+    const Site *site = site_of(SITE "-- shares.txt\nAccount|User|RawShares\nbio||3\n"
+                                    "-- jobs.txt\nAccount|User|Elapsed|MaxWall\nbio|u1|1|1\n",
+                               NULL);
+    REQUIRE(site && !site->accounts.association_count);
+    CHECK_CONTAINS(notes_of(site), "skipped: shares.txt, a table of sacctmgr or sshare that lacks");
+    CHECK(!strstr(notes_of(site), "jobs.txt"));
+}

@@ -91,3 +91,9 @@ TEST(dumps, a_file_that_cannot_be_read_is_named)
     CHECK_INT(outcome.status, 2);
     CHECK_CONTAINS(outcome.err, "qos:1: found a NUL byte");
 }
+
+TEST(dumps, are_known_with_windows_line_ends)
+{
+    const Site *site = site_of("-- nodes\nNodeName=a CoresPerSocket=4\r\n   CPUTot=4\r\n", NULL);
+    CHECK(site && site->cluster.kinds->cpus == 4);
+}

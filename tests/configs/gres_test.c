@@ -62,3 +62,15 @@ TEST(gres, says_what_it_assumes_without_lines)
     CHECK_TEXT(units_of(site, "n"), "gpu:a 1 #0 S0, gpu:a 1 #1 S0");
     CHECK_CONTAINS(notes_of(site), "equally near");
 }
+
+TEST(gres, a_flag_holds_on_every_node)
+{
+    const Site *site =
+        site_of("GresTypes=gpu,mps\nNodeName=a,b Gres=gpu:1,mps:100\n-- gres.conf\n"
+                "NodeName=a Name=gpu File=/dev/nvidia0 Flags=nvidia_gpu_env,Explicit\n"
+                "NodeName=a Name=mps Count=100 Flags=all_sharing\n",
+                NULL);
+    REQUIRE(site);
+    const GresUnit *units = kind_of(site, "b")->units;
+    CHECK(units[0].explicit_only && !units[1].one_sharing);
+}

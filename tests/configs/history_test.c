@@ -38,6 +38,22 @@ TEST(history, overlapping_outages_become_one_series)
     check_changes(site_of(saved, NULL), expected);
 }
 
+TEST(history, an_outage_may_have_a_duration_for_its_end)
+{
+    check_changes(site_of(SITE "-- events\nNodeName|TimeStart|Duration|State\n"
+                               "n1|2026-01-02T00:00:00|3-00:00:00|DOWN\n",
+                          NULL),
+                  "02 n1 down; 05 n1 up; ");
+    const Site *site = site_of(
+        SITE "-- events\nNodeName|TimeStart|State\nn1|2026-01-02|DOWN\nn2|2026-01-02|IDLE~\n",
+        NULL);
+    REQUIRE(site);
+    CHECK_CONTAINS(notes_of(site), "neither TimeEnd nor Duration never end");
+    CHECK_CONTAINS(notes_of(site), "skipped: events in the state IDLE~");
+    CHECK_REFUSED("cannot have an end", SITE
+                  "-- changes.conf\nTime=2026-01-01 Until=2026-02-01 NodeName=n1 State=LEAVE\n");
+}
+
 TEST(history, nodes_arrive_and_partitions_change)
 {
     const char *files = SITE "-- changes.conf\n"

@@ -106,6 +106,24 @@ TEST(slurm_conf, partitions_start_from_the_cluster)
     CHECK_TEXT(b->allow_qos[0], "high");
 }
 
+TEST(slurm_conf, chooses_nodes_by_feature)
+{
+    const Site *site = site_of(NODE "NodeName=g[1-2] Features=ib,a100\nNodeSet=none Feature=h100\n"
+                                    "PartitionName=p Nodes=n1,feature{a100},none\n",
+                               NULL);
+    REQUIRE(site);
+    CHECK_TEXT(names_of(site, site->cluster.partitions->nodes), "g[1-2],n1");
+    CHECK_CONTAINS(notes_of(site), "the feature h100, which no node has");
+}
+
+TEST(slurm_conf, says_where_slurm_reads_only_the_first_digits)
+{
+    const Site *site = site_of(NODE "SchedulerParameters=bf_window=7-00:00:00\n", NULL);
+    REQUIRE(site);
+    CHECK_INT(site->backfill.window_s, 420);
+    CHECK_CONTAINS(notes_of(site), "bf_window=7-00:00:00 means 7");
+}
+
 TEST(slurm_conf, names_what_is_not_modelled)
 {
     const Site *site = site_of(NODE "JobSubmitPlugins=lua\nMCSPlugin=mcs/none\nZebraMode=1\n"
