@@ -83,8 +83,15 @@ TEST(accounting, recorded_fields_outrank_the_submit_line)
         "1 ada --partition=gpu --licenses=solver:2 --dependency=afterok:9\n");
 }
 
-#define TIMES "JobID|User|State|Submit|Eligible|Start|End|Elapsed|Timelimit|NCPUS|NodeList\n"
-#define T(clock) "2026-01-05T08:" clock
+/* Rows under a header of times, with @ for the hour in which most of them lie. */
+static char *timed(const char *rows)
+{
+    g_auto(GStrv) parts = g_strsplit(rows, "@", -1);
+    g_autofree char *body = g_strjoinv("2026-01-05T08:", parts);
+    return g_strconcat(
+        "JobID|User|State|Submit|Eligible|Start|End|Elapsed|Timelimit|NCPUS|NodeList\n", body,
+        NULL);
+}
 
 TEST(accounting, a_pending_job_has_not_started_whatever_its_start)
 {
@@ -96,17 +103,12 @@ TEST(accounting, a_pending_job_has_not_started_whatever_its_start)
 
 TEST(accounting, keeps_jobs_that_never_started_or_ended)
 {
-    const char *text = TIMES "4|u|PENDING|" T(
-        "00:30") "|Unknown|Unknown|Unknown|00:00|Partition_Limit|0|None assigned\n"
-                 "1|u|TIMEOUT|" T("00:00") "|" T("00:05") "|" T("00:10") "|" T(
-                     "01:25") "|01:15|01:00|2|c1\n"
-                              "2|u|CANCELLED by 7|" T("00:10") "|" T("00:10") "|" T("00:50") "|" T(
-                                  "00:50") "|00:00|5|2|None assigned\n"
-                                           "3|u|RUNNING|" T("00:20") "|" T("00:20") "|" T(
-                                               "00:20") "|Unknown|02:00|UNLIMITED|1|c1\n"
-                                                        "5|u|COMPLETED|Unknown|Unknown|" T(
-                                                            "00:20") "|" T("00:21") "|00:01|5|1|"
-                                                                                    "c1\n";
+    g_autofree char *text =
+        timed("4|u|PENDING|@00:30|Unknown|Unknown|Unknown|00:00|Partition_Limit|0|None assigned\n"
+              "1|u|TIMEOUT|@00:00|@00:05|@00:10|@01:25|01:15|01:00|2|c1\n"
+              "2|u|CANCELLED by 7|@00:10|@00:10|@00:50|@00:50|00:00|5|2|None assigned\n"
+              "3|u|RUNNING|@00:20|@00:20|@00:20|Unknown|02:00|UNLIMITED|1|c1\n"
+              "5|u|COMPLETED|Unknown|Unknown|@00:20|@00:21|00:01|5|1|c1\n");
     CHECK_TEXT(listing(text, NULL, SHOW_TIMES | SHOW_TERMS),
                "1 submit=0 eligible=5 start=10 run=75 limit=60 TIMEOUT u\n"
                "2 submit=10 eligible=10 cancel=50 run=0 limit=300 PENDING u\n"
@@ -126,49 +128,39 @@ TEST(accounting, tells_without_a_start_column_that_a_job_never_ran)
 
 TEST(accounting, merges_repeats_and_requeues_but_not_reused_ids)
 {
-    const char *text = TIMES "1|u|REQUEUED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T(
-        "00:10") "|00:10|5|1|c1\n"
-                 "1|u|RUNNING|" T("00:10") "|" T("02:00") "|" T(
-                     "03:00") "|Unknown|00:05|5|1|c1\n"
-                              "1|u|REQUEUED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T(
-                                  "00:10") "|00:10|5|1|c1\n"
-                                           "1|u|FAILED|" T("00:10") "|" T("02:00") "|" T(
-                                               "03:00") "|" T("04:00") "|01:00|5|1|c1\n"
-                                                                       "1|u|COMPLETED|2026-01-"
-                                                                       "06T08:00:00|None|2026-01-"
-                                                                       "06T08:00:00|None|00:01|5|1|"
-                                                                       "c1\n";
+    g_autofree char *text =
+        timed("1|u|REQUEUED|@00:00|@00:00|@00:00|@00:10|00:10|5|1|c1\n"
+              "1|u|RUNNING|@00:10|@02:00|@03:00|Unknown|00:05|5|1|c1\n"
+              "1|u|REQUEUED|@00:00|@00:00|@00:00|@00:10|00:10|5|1|c1\n"
+              "1|u|FAILED|@00:10|@02:00|@03:00|@04:00|01:00|5|1|c1\n"
+              "1|u|COMPLETED|2026-01-06T08:00:00|None|2026-01-06T08:00:00|None|00:01|5|1|c1\n");
     CHECK_TEXT(listing(text, NULL, SHOW_TIMES),
                "1 submit=0 eligible=0 start=180 run=60 limit=300 FAILED\n"
                "1 submit=86400 start=86400 run=1 limit=300 COMPLETED\n");
     CHECK_TEXT(census_of(text, NULL), "2 2 71 -1");
 }
 
+TEST(accounting, a_resized_job_runs_through_all_its_sizes)
+{
+    g_autofree char *text = timed("1|u|RESIZING|@00:00|@00:00|@00:10|@05:10|05:00|9|8|c[1-2]\n"
+                                  "1|u|RESIZING|@05:10|@05:10|@05:10|@06:10|01:00|9|6|c[1-2]\n"
+                                  "1|u|FAILED|@06:10|@06:10|@06:10|@06:30|00:20|9|4|c1\n");
+    CHECK_TEXT(listing(text, NULL, SHOW_REQUEST | SHOW_TIMES),
+               "1 -n8 submit=0 eligible=0 start=10 run=380 limit=540 FAILED\n");
+    CHECK_TEXT(census_of(text, NULL), "1 1 2840 -1");
+}
+
 TEST(accounting, recovers_an_arrays_throttle)
 {
-    CHECK_TEXT(
-        listing(
-            TIMES "7_1|u|COMPLETED|" T("00:00") "|" T("00:01") "|" T("00:01") "|" T(
-                "01:01") "|01:00|5|1|c1\n"
-                         "7_2|u|COMPLETED|" T("00:00") "|" T("00:01") "|" T("00:09") "|" T(
-                             "01:09") "|01:00|5|1|c1\n"
-                                      "8_[1,4%1]|u|PENDING|" T("00:00") "|" T(
-                                          "00:00") "|Unknown|Unknown|00:00|5|1|None assigned\n"
-                                                   "7_3|u|COMPLETED|" T("00:00") "|" T("01:02") "|" T("01:02") "|" T(
-                                                       "02:02") "|01:00|5|1|c1\n"
-                                                                "9_1|u|COMPLETED|" T("00:00") "|" T("00:00") "|" T("00:00") "|" T(
-                                                                    "01:00") "|01:"
-                                                                             "00|5|"
-                                                                             "1|c1\n"
-                                                                             "9_2|u|"
-                                                                             "COMPLE"
-                                                                             "TED"
-                                                                             "|" T("00:00") "|" T("00:01") "|" T(
-                                                                                 "01"
-                                                                                 ":0"
-                                                                                 "0") "|" T("02:00") "|01:00|5|1|c1\n",
-            NULL, SHOW_TERMS),
-        "7_1 u %2\n7_2 u %2\n7_3 u %2\n8_1 u %1\n8_4 u %1\n9_1 u\n9_2 u\n");
+    g_autofree char *text =
+        timed("7_1|u|COMPLETED|@00:00|@00:01|@00:01|@01:01|01:00|5|1|c1\n"
+              "7_2|u|COMPLETED|@00:00|@00:01|@00:09|@01:09|01:00|5|1|c1\n"
+              "8_[1,4%1]|u|PENDING|@00:00|@00:00|Unknown|Unknown|00:00|5|1|None assigned\n"
+              "7_3|u|COMPLETED|@00:00|@01:02|@01:02|@02:02|01:00|5|1|c1\n"
+              "9_1|u|COMPLETED|@00:00|@00:00|@00:00|@01:00|01:00|5|1|c1\n"
+              "9_2|u|COMPLETED|@00:00|@00:01|@01:00|@02:00|01:00|5|1|c1\n");
+    CHECK_TEXT(listing(text, NULL, SHOW_TERMS),
+               "7_1 u %2\n7_2 u %2\n7_3 u %2\n8_1 u %1\n8_4 u %1\n9_1 u\n9_2 u\n");
 }
 
 TEST(accounting, an_unrecorded_limit_cuts_no_job_short)

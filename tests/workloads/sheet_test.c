@@ -1,3 +1,4 @@
+#include "configs/config.h"
 #include "tests/workloads/listing.h"
 
 #define HEADER "JobID|JobName|User|Submit|Elapsed|NCPUS|AllocTRES\n"
@@ -186,4 +187,31 @@ TEST(sheet, names_missing_columns_but_still_counts)
                    "needs the columns Submit, NCPUS. Export the jobs with:\n  TZ=UTC sacct");
     CHECK(g_str_has_prefix(census_of(text, NULL), "3 -1 -1 -1 "));
     CHECK_CONTAINS(listing(HEADER, NULL, 0), "found no job to replay");
+}
+
+TEST(sheet, passes_over_the_command_that_was_typed)
+{
+    CHECK_TEXT(listing("[ada@login ~]$ sacct -P\n" HEADER "1|a|ada|" AT "|01:00|1|\n", NULL, 0),
+               "1\n");
+}
+
+TEST(sheet, takes_other_tools_marks_for_an_empty_cell)
+{
+    CHECK_TEXT(listing("JobID,User,Partition,QOS,Licenses,Submit,Start,Elapsed,NCPUS\n"
+                       "1,none,NA,NULL,NaN," AT ",nan,01:00,1\n",
+                       NULL, SHOW_TERMS),
+               "1 none\n");
+    CHECK_TEXT(census_of("Submit|Elapsed|NCPUS\n" AT "|1 day, 0:00:01|1\n", NULL), "1 -1 86401 -1");
+}
+
+TEST(sheet, a_name_that_was_cut_short_gets_no_job_rejected)
+{
+    const char *text = "JobID      User              Submit Elapsed NCPUS\n"
+                       "----- --------- ------------------- ------- -----\n"
+                       "1     alexande+ " AT "   01:00     1\n";
+    CHECK_CONTAINS(listing(text, NULL, SHOW_NOTES), "the same if they begin alike");
+    g_autoptr(Site) site =
+        mixed_site("AccountingStorageEnforce=associations\n", "User - alexandera\n");
+    CHECK_CONTAINS(listing(text, &(TraceSource){.site = site}, 0),
+                   "trace:3: sacct has cut User short");
 }

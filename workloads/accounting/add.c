@@ -58,6 +58,14 @@ static const char *value_of(const Row *row, Field field)
     return row->fields[field] && *row->fields[field] ? row->fields[field] : NULL;
 }
 
+/* Other tools write a mark in an empty cell. Its case counts, since "nan" may be a user. */
+static const char *term_of(const Row *row, Field field)
+{
+    static const char *const marks[] = {"NA", "NaN", "NULL", "None", "N/A", NULL};
+    const char *text = value_of(row, field);
+    return text && *text == 'N' && g_strv_contains(marks, text) ? NULL : text;
+}
+
 /* The components of a heterogeneous job share one line, of which no part is surely a row's own. */
 static Typed read_submit_line(Accounting *accounting, const char *line)
 {
@@ -170,7 +178,7 @@ static Terms make_terms(const Row *row, const Record *record, const Terms *typed
         {FIELD_LICENSES, &terms.licenses},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(recorded); i++)
-        if (value_of(row, recorded[i].field))
+        if (term_of(row, recorded[i].field))
             *recorded[i].term = row->fields[recorded[i].field];
     int64_t throttle;
     if (row->fields[FIELD_THROTTLE] &&
@@ -235,6 +243,7 @@ static Entry make_entry(Accounting *accounting, const Row *row, const Record *re
         .unfinished =
             !row->foreign && (record->state == JOB_RUNNING || record->state == JOB_PENDING),
         .interrupted = record->state == JOB_PREEMPTED || record->state == JOB_NODE_FAIL,
+        .resized = record->resized,
         .untimed =
             record->submit == TIME_NEVER || (record->elapsed_s == UNTOLD && !record->never_started),
         .other_cluster = name && !own,

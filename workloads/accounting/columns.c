@@ -68,18 +68,41 @@ static bool check_needs(const Row *row, uint64_t columns, GError **error)
                     : "");
 }
 
-/* The cut may have taken the job's GPUs, or left a name that the cluster does not know. */
-static bool check_widths(const Row *row, GError **error)
+/* The first of these fields that sacct has cut short; or FIELD_UNUSED, with which they end. */
+static Field first_cut(const Row *row, const Field *fields)
 {
-    static const Field vital[] = {FIELD_REQ_TRES, FIELD_ALLOC_TRES, FIELD_REQ_GRES, FIELD_PARTITION,
-                                  FIELD_CONSTRAINTS};
-    for (size_t i = 0; i < G_N_ELEMENTS(vital); i++) {
-        const char *text = row->fields[vital[i]];
-        if (text && g_str_has_suffix(text, "+"))
-            return fail(
-                error, "sacct has cut %s short: \"%.60s\". Export the jobs with:\n  " SACCT_COMMAND,
-                field_name(vital[i]), text);
-    }
+    while (*fields != FIELD_UNUSED &&
+           !(row->fields[*fields] && g_str_has_suffix(row->fields[*fields], "+")))
+        fields++;
+    return *fields;
+}
+
+static bool refuse_cut(const Row *row, Field field, GError **error)
+{
+    return fail(error, "sacct has cut %s short: \"%.60s\". Export the jobs with:\n  " SACCT_COMMAND,
+                field_name(field), row->fields[field]);
+}
+
+/* The cut may have taken the job's GPUs, or left a name that the cluster does not know. */
+static bool check_requests(const Row *row, GError **error)
+{
+    Field cut = first_cut(row, (const Field[]){FIELD_REQ_TRES, FIELD_ALLOC_TRES, FIELD_REQ_GRES,
+                                               FIELD_PARTITION, FIELD_CONSTRAINTS, FIELD_UNUSED});
+    return cut == FIELD_UNUSED || refuse_cut(row, cut, error);
+}
+
+/* A site that admits only its own users, accounts and QOS would reject the job. */
+static bool check_names(Accounting *accounting, const Row *row, GError **error)
+{
+    Field cut = first_cut(row, (const Field[]){FIELD_USER, FIELD_ACCOUNT, FIELD_QOS, FIELD_UNUSED});
+    const Site *site = accounting->reader->source->site;
+    if (cut == FIELD_UNUSED)
+        return true;
+    if (site && site->accounts.enforce_associations && site->accounts.association_count)
+        return refuse_cut(row, cut, error);
+    reader_count(
+        accounting->reader, &accounting->cut_names, NOTE_ASSUMED,
+        "users, accounts and QOS that sacct has cut short are the same if they begin alike");
     return true;
 }
 
@@ -114,9 +137,9 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error)
     /* Records from before 15.08 have AllocTRES, but nothing in it. */
     if (!accounting->tells.gpu_seconds && !is_unset(row->fields[FIELD_ALLOC_TRES]))
         accounting->tells.gpu_seconds = has_elapsed(columns);
-    bool whole = !row->fixed_width || check_widths(row, error);
+    bool whole = !row->fixed_width || check_requests(row, error);
     accounting->tells.doubts_gpus |= !whole;
-    return whole;
+    return whole && (!row->fixed_width || check_names(accounting, row, error));
 }
 
 void accounting_doubt_gpus(Accounting *accounting)

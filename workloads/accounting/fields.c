@@ -147,8 +147,8 @@ const char *field_name(Field field)
 bool is_unset(const char *text)
 {
     static const char *const words[] = {
-        "Unknown", "None", "None assigned", "None assig+", "(null)",          "NULL",
-        "N/A",     "NA",   "NaT",           "INVALID",     "Partition_Limit", "Partition+"};
+        "Unknown", "None", "None assigned", "None assig+", "(null)",          "NULL",      "N/A",
+        "NA",      "NaT",  "NaN",           "INVALID",     "Partition_Limit", "Partition+"};
     if (!text || !*text)
         return true;
     for (size_t i = 0; !g_ascii_isdigit(*text) && i < G_N_ELEMENTS(words); i++)

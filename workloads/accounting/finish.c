@@ -5,7 +5,7 @@ typedef struct {
     Reader *reader;
     Job *jobs;
     Entry *entries;
-    Note *repeats, *attempts, *untimed, *elsewhere, *running, *unstarted;
+    Note *repeats, *attempts, *resizes, *untimed, *elsewhere, *running, *unstarted;
 } Rows;
 
 static int compare_ids(const JobId *a, const JobId *b)
@@ -54,12 +54,40 @@ static int merge_repeat(Rows *rows, int earlier, int later)
     return newer ? later : earlier;
 }
 
+static void absorb(Entry *entry, Entry *other)
+{
+    entry->cpu_seconds += other->cpu_seconds;
+    entry->gpu_seconds += other->gpu_seconds;
+    entry->has_start |= other->has_start;
+    other->merged = true;
+}
+
+/* A job has a row for each size that it had. It waited for the first, and ran through them all. */
+static int merge_sizes(Rows *rows, int earlier, int later)
+{
+    Job *job = &rows->jobs[later], first = rows->jobs[earlier];
+    first.runtime_s = (int)MIN((int64_t)first.runtime_s + job->runtime_s, UNLIMITED - 1);
+    first.limit_s = job->limit_s;
+    first.outcome = job->outcome;
+    if (first.history) {
+        History history = *first.history;
+        history.end = recorded_end(job);
+        first.history = trace_keep(rows->reader->trace, &history, sizeof history);
+    }
+    *job = first;
+    absorb(&rows->entries[later], &rows->entries[earlier]);
+    reader_count(rows->reader, &rows->resizes, NOTE_ASSUMED,
+                 "a job that was resized keeps its first size");
+    return later;
+}
+
 /* The job is submitted when its first attempt was, and runs as long as its last. Whether it is
  * requeued on the way is for the replay's own preemption and outages to decide. */
 static int merge_attempts(Rows *rows, int earlier, int later)
 {
     int kept = rows->jobs[later].outcome == JOB_PENDING ? earlier : later;
-    Entry *entry = &rows->entries[kept], *other = &rows->entries[earlier + later - kept];
+    if (kept == later && rows->entries[earlier].resized)
+        return merge_sizes(rows, earlier, later);
     const Job *first = &rows->jobs[earlier];
     Job *job = &rows->jobs[kept];
     if (job->history) {
@@ -68,10 +96,7 @@ static int merge_attempts(Rows *rows, int earlier, int later)
         job->history = trace_keep(rows->reader->trace, &history, sizeof history);
     }
     job->submit = first->submit;
-    entry->cpu_seconds += other->cpu_seconds;
-    entry->gpu_seconds += other->gpu_seconds;
-    entry->has_start |= other->has_start;
-    other->merged = true;
+    absorb(&rows->entries[kept], &rows->entries[earlier + later - kept]);
     reader_count(
         rows->reader, &rows->attempts, NOTE_SKIPPED,
         "earlier attempts of requeued jobs: the replay decides for itself what is requeued");

@@ -10,6 +10,7 @@ typedef struct {
     bool has_start;
     bool unfinished;    /* still pending or running at the export */
     bool interrupted;   /* it ended in a way that can lead to a requeue */
+    bool resized;       /* it ended in a change of size, and goes on in the next row */
     bool untimed;       /* it lacks a submit time or a run time */
     bool other_cluster; /* than the site's */
     bool foreign;
@@ -33,7 +34,7 @@ struct Accounting {
     const char *cluster; /* the last one named */
     bool has_own_cluster, has_several_clusters;
     Time latest; /* of all that happened: the export is no older */
-    Note *steps, *exclusive;
+    Note *steps, *exclusive, *cut_names;
 };
 
 /* Notes what a row's columns leave open, and fails if a replay needs one that it lacks. */

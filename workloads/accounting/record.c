@@ -75,13 +75,16 @@ static bool read_seconds(const Row *row, Field field, int *seconds, GError **err
     return true;
 }
 
-/* As Slurm writes it, or as pandas does: "1 days 02:03:04". */
+/* As Slurm writes it, or as pandas and Python do: "1 days 02:03:04", "1 day, 2:03:04". */
 static bool read_duration(const char *text, int *seconds)
 {
-    const char *days = strstr(text, " days ");
+    const char *day = strstr(text, " day");
+    if (!day)
+        return parse_duration(text, seconds);
+    const char *clock = day + strlen(" day");
     g_autofree char *respelt =
-        days ? g_strdup_printf("%.*s-%s", (int)(days - text), text, days + strlen(" days ")) : NULL;
-    return parse_duration(days ? respelt : text, seconds);
+        g_strdup_printf("%.*s-%s", (int)(day - text), text, clock + strspn(clock, "s, "));
+    return parse_duration(respelt, seconds);
 }
 
 static bool read_elapsed(const Row *row, Record *record, GError **error)
@@ -176,6 +179,8 @@ bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **e
     if (!read_elapsed(row, record, error) || !read_limit(row, record, error) ||
         !read_state(row, record, error))
         return false;
+    record->resized = record->state == JOB_PREEMPTED &&
+                      !g_ascii_strncasecmp(row->fields[FIELD_STATE], "RESIZ", strlen("RESIZ"));
     record->cpu_time_s = read_cpu_time(row);
     judge_start(row, record);
     return true;

@@ -10,6 +10,7 @@ typedef struct {
     int limit_s;                       /* 0 if it does not tell */
     double cpu_time_s;                 /* or UNTOLD */
     JobState state;
+    bool resized;       /* its state is RESIZING */
     bool has_start;     /* a time at which it was given nodes */
     bool never_started; /* by any sign, the Start column included */
 } Record;

@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+bool json_begins(const char *text)
+{
+    return *text == '{' || (*text == '[' && !g_ascii_isalpha(text[1]));
+}
+
 int json_peek(Input *input, const char *marks, GError **error)
 {
     for (;;) {

@@ -10,6 +10,10 @@ enum { MAX_JSON_DEPTH = 64, MAX_JSON_PARSED_BYTES = 8 << 20, MAX_JSON_SCANNED_BY
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
+/* Whether the text begins an object, or an array of them. A shell's prompt, [ada@login], does not.
+ */
+bool json_begins(const char *text);
+
 /* Passes over white space and the `marks`. Returns the next character without consuming it: 0 at
  * the end, and -1 on an error. */
 int json_peek(Input *input, const char *marks, GError **error);

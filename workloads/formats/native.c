@@ -31,10 +31,11 @@ static void line_free(void *data)
 
 static bool recognise(const char *start)
 {
+    if (!json_begins(start))
+        return false;
     if (*start == '[')
         return !strstr(start, "\"submission\":");
-    return *start == '{' &&
-           !g_regex_match_simple("^\\{\\s*\"(jobs|meta|errors|warnings)\"", start, G_REGEX_RAW, 0);
+    return !g_regex_match_simple("^\\{\\s*\"(jobs|meta|errors|warnings)\"", start, G_REGEX_RAW, 0);
 }
 
 static const Line *parse_line(Reader *reader, Memo *lines, const char *text, GError **error)

@@ -45,11 +45,6 @@ typedef struct {
     bool has_gres;       /* in any job so far */
 } Export;
 
-static bool recognise(const char *start)
-{
-    return *start == '{' || *start == '[';
-}
-
 static const cJSON *find(const cJSON *value, const char *const *path)
 {
     while (*path)
@@ -210,4 +205,4 @@ static bool read_sacct_json(Reader *reader, Input *input, GError **error)
     return next == 0;
 }
 
-const Format format_sacct_json = {"sacct JSON", recognise, read_sacct_json, true};
+const Format format_sacct_json = {"sacct JSON", json_begins, read_sacct_json, true};
