@@ -3,6 +3,7 @@
 #include "configs/formats/formats.h"
 #include "configs/overrides.h"
 #include "configs/site/site.h"
+#include "text/moment.h"
 #include "text/units.h"
 
 /* Hands over the site, or the reader's error. */
@@ -53,23 +54,14 @@ Site *site_new_pool(int processors, const char *const *overrides, GError **error
     return site;
 }
 
-/* "now", "now+90" and "now+2hours" become Unix time. */
+/* "now+2hours" and its kin become dates. */
 static void anchor_times(Reader *reader, Record *record, Time now)
 {
-    static const Word units[] = {
-        {"seconds", 1}, {"minutes", MINUTE_S}, {"hours", HOUR_S}, {"days", DAY_S}};
-    EACH_VALUE (Field, field, record->fields) {
-        if (!word_among(field->key, "StartTime EndTime") ||
-            g_ascii_strncasecmp(field->value, "now", 3) != 0)
-            continue;
-        char *unit;
-        int64_t count = g_ascii_strtoll(field->value + 3, &unit, 10);
-        for (size_t i = 0; i < G_N_ELEMENTS(units) && count >= 0 && count <= YEAR_S; i++)
-            if (g_str_has_prefix(units[i].name, unit)) {
-                field->value = reader_keep(reader, format_time(now + count * units[i].value));
-                break;
-            }
-    }
+    Time time;
+    EACH_VALUE (Field, field, record->fields)
+        if (word_among(field->key, "StartTime EndTime") &&
+            moment_parse(field->value, now, NULL, &time))
+            field->value = reader_keep(reader, format_time(time));
 }
 
 const Reservation *site_parse_reservation(Site *site, const char *pairs, Time now, GError **error)

@@ -42,9 +42,6 @@ bool bad_value(Reader *reader, const Field *field, const char *expected);
 /* For a value that Slurm ignores or once accepted: a note, but an error in an override. */
 bool odd_value(Reader *reader, const Field *field, const char *expected);
 
-/* The stripped, non-empty members of a list separated by commas. */
-char **split_list(const char *text);
-
 /* Reads "0-3,8,10-14:2" into `ids`, which has room for MAX_NODE_CPUS. */
 bool parse_ids(const char *text, bool *ids);
 

@@ -57,7 +57,6 @@ static bool set_partition(Reader *reader, const char *name, Field field)
     Record *record = reader_find(reader, RECORD_PARTITION, name);
     if (!record)
         return fail_no_record(reader, field.place, "partition", name, RECORD_PARTITION);
-
     record_set(record, field);
     return true;
 }

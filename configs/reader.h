@@ -65,7 +65,6 @@ typedef struct SiteStorage {
 
 Reader *reader_new(void);
 void reader_free(Reader *reader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
 
 /* Memory that lasts as long as the reader. `reader_keep` takes over what g_free() would free. */
 void *reader_keep(Reader *reader, void *block);
@@ -84,7 +83,9 @@ Record *reader_find(const Reader *reader, RecordKind kind, const char *name); /*
 /* Copies the strings into the record. False if it has too many fields. */
 bool reader_set(Reader *reader, Record *record, const char *key, const char *value, Place place);
 
+/* The names of a host list, counted as items. NULL on an error. */
 GPtrArray *reader_expand(Reader *reader, const char *hostlist, Place place);
+
 /* Counts work against an allowance for the whole site, so that no input takes long or much memory.
  * An item is a name of a host list, and other things count by what they cost. */
 enum { ITEMS_PER_LINE = 4, ITEMS_PER_DEVICE = 4, ITEMS_PER_LINKS = 32 };

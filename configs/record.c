@@ -1,19 +1,5 @@
 #include "configs/record.h"
 
-#include <string.h>
-
-bool word_among(const char *word, const char *words)
-{
-    size_t length = strlen(word);
-    while (words && *words) {
-        size_t span = strcspn(words, " ");
-        if (span == length && g_ascii_strncasecmp(words, word, length) == 0)
-            return true;
-        words += span + (words[span] == ' ');
-    }
-    return false;
-}
-
 bool is_given(const char *value)
 {
     return value && *value && !word_among(value, "(null) N/A");

@@ -1,7 +1,7 @@
 /* What a configuration says, whatever its format: named things with KEY=VALUE fields. */
 #pragma once
 
-#include "model/base.h"
+#include "text/words.h"
 
 typedef struct {
     const char *file; /* for an override, the whole option */
@@ -50,9 +50,6 @@ typedef struct {
 #define EACH_VALUE(Type, item, array)                                                              \
     for (__typeof__(Type) *(item) = (__typeof__(Type) *)(void *)(array)->data;                     \
          (item) && (item) < (__typeof__(Type) *)(void *)(array)->data + (array)->len; (item)++)
-
-/* Whether `word` is one of the `words`, which are separated by spaces. */
-bool word_among(const char *word, const char *words);
 
 /* False for NULL and for the ways in which Slurm writes that there is no value. */
 bool is_given(const char *value);

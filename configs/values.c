@@ -5,18 +5,7 @@
 
 #include <math.h>
 
-char **split_list(const char *text)
-{
-    char **list = g_strsplit(text, ",", -1), **kept = list;
-    for (char **item = list; *item; item++) {
-        if (*g_strstrip(*item))
-            *kept++ = *item;
-        else
-            g_free(*item);
-    }
-    *kept = NULL;
-    return list;
-}
+#define MAX_REAL 1e15
 
 static bool parse_id_range(const char *text, bool *ids, int *room)
 {
@@ -92,7 +81,7 @@ bool as_time_limit(Reader *reader, const Field *field, const Key *key, void *tar
     int *seconds = target;
     if (!as_time(reader, field, key, seconds))
         return false;
-    *seconds = (int)MIN(((int64_t)*seconds + MINUTE_S - 1) / MINUTE_S * MINUTE_S, UNLIMITED);
+    *seconds = (int)MIN(divide_up(*seconds, MINUTE_S) * MINUTE_S, UNLIMITED);
     return true;
 }
 
@@ -117,18 +106,9 @@ bool as_int64(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, 
     return read_number(reader, field, 0, INT64_C(1) << 50, target);
 }
 
-/* Returns what follows the number, or NULL. */
-static const char *read_real(const char *text, double *number)
-{
-    char *end;
-    *number = g_ascii_strtod(text, &end);
-    return end > text && fabs(*number) < 1e15 ? end : NULL;
-}
-
 bool as_real(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
 {
-    const char *rest = read_real(field->value, target);
-    return (rest && !*rest && *(double *)target >= 0) ||
+    return parse_real(field->value, 0, MAX_REAL, target) ||
            bad_value(reader, field, "a number, such as 0.5");
 }
 
@@ -218,22 +198,46 @@ bool as_constant(Reader *reader, const Field *field, const Key *key, void *targe
     return true;
 }
 
+bool as_preempt_mode(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
+{
+    static const Word modes[] = {{"OFF", PREEMPT_OFF},
+                                 {"CANCEL", PREEMPT_CANCEL},
+                                 {"REQUEUE", PREEMPT_REQUEUE},
+                                 {"SUSPEND", PREEMPT_SUSPEND},
+                                 {"CLUSTER", PREEMPT_INHERIT},
+                                 {"CHECKPOINT", PREEMPT_REQUEUE},
+                                 {0}};
+    g_auto(GStrv) items = split_list(field->value);
+    for (char **item = items; *item; item++) {
+        Field mode = {field->key, *item, field->place};
+        if (word_among(*item, "WITHIN PRIORITY")) {
+            const PreemptSettings *cluster = &reader->site.preempt;
+            if (!(same_word(*item, "WITHIN") ? cluster->within : cluster->by_priority))
+                reader_not_modelled(reader, "PreemptMode=%s for one partition or QOS", *item);
+        } else if (!same_word(*item, "GANG") &&
+                   !as_word(reader, &mode, &(Key){.detail = modes}, target))
+            return false;
+    }
+    return true;
+}
+
 /* "Mem=0.25G" weighs a gigabyte. Memory is counted in megabytes, all else in ones. */
 static bool read_weight(Reader *reader, const char *text, TresWeight *weight)
 {
-    static const char units[] = "KMGTP";
     const char *equals = strchr(text, '=');
-    const char *suffix = equals ? read_real(equals + 1, &weight->weight) : NULL;
-    if (!suffix)
+    if (!equals)
+        return false;
+    char *suffix;
+    weight->weight = g_ascii_strtod(equals + 1, &suffix);
+    if (suffix == equals + 1 || !(fabs(weight->weight) < MAX_REAL))
         return false;
     weight->tres = reader_keep(reader, g_ascii_strdown(text, equals - text));
     if (!*suffix)
         return true;
-    const char *unit = strchr(units, g_ascii_toupper(*suffix));
-    if (!unit)
+    int64_t unit;
+    if (!parse_count((char[]){'1', *suffix, '\0'}, &unit))
         return false;
-    int power = (int)(unit - units) + 1 - (g_str_equal(weight->tres, "mem") ? 2 : 0);
-    weight->weight = ldexp(weight->weight, -10 * power);
+    weight->weight *= (g_str_equal(weight->tres, "mem") ? 0x1p20 : 1) / (double)unit;
     return true;
 }
 

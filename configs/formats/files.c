@@ -298,8 +298,7 @@ bool files_read(Reader *reader, const ConfigSource *source)
         return true;
     if (!reader->records[RECORD_NODE]->len)
         return fail(&reader->error,
-                    "%s: found neither slurm.conf nor the output of `scontrol show "
-                    "nodes`",
+                    "%s: found neither slurm.conf nor the output of `scontrol show nodes`",
                     source->path ? source->path : "the configuration");
     scontrol_complete(reader);
     return true;

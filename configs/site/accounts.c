@@ -36,7 +36,7 @@ static bool set_limit(GArray *limits, Limit limit, const char *text)
                      ? parse_megabytes(text, &limit.value)
                      : parse_count(text, &limit.value);
     if (!valid && limit.measure == MEASURE_WALL_MINUTES && (valid = parse_duration(text, &seconds)))
-        limit.value = ((int64_t)seconds + MINUTE_S - 1) / MINUTE_S;
+        limit.value = divide_up(seconds, MINUTE_S);
     g_array_append_val(limits, limit);
     return valid && limits->len <= MAX_FIELDS;
 }

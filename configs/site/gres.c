@@ -77,7 +77,7 @@ static int64_t take_rows(Build *build, const Wanted *wanted, int64_t missing, bo
         if (!row_serves(row, wanted, loosely) || build->taken[i] == row->count)
             continue;
         int64_t count = MIN(row->count - build->taken[i], missing);
-        bool devices = row->files || g_str_equal(wanted->name, "gpu");
+        bool devices = row->files || is_gpu(wanted->name);
         Device device = {{.type = wanted->type,
                           .count = devices ? 1 : count,
                           .index = devices ? 0 : -1,
@@ -103,7 +103,7 @@ static bool add_unshared(Build *build, const Wanted *wanted)
     int64_t missing = take_rows(build, wanted, wanted->count, false);
     if (missing > 0)
         missing = take_rows(build, wanted, missing, true);
-    bool devices = g_str_equal(wanted->name, "gpu");
+    bool devices = is_gpu(wanted->name);
     Device device = {{.type = wanted->type,
                       .count = devices ? 1 : missing,
                       .index = devices ? 0 : -1,
@@ -135,7 +135,7 @@ static void spread(Build *build, const Wanted *only, uint64_t sockets)
 {
     g_autoptr(GPtrArray) gpus = g_ptr_array_new();
     EACH_VALUE (Device, device, build->devices)
-        if (g_str_equal(device->unit.name, "gpu") && !device->unit.sockets &&
+        if (is_gpu(device->unit.name) && !device->unit.sockets &&
             (!only || device->unit.type == only->type))
             g_ptr_array_add(gpus, &device->unit);
     int choices = __builtin_popcountll(sockets);
@@ -161,7 +161,7 @@ static void assume_affinity(Build *build)
 {
     uint64_t all = UINT64_MAX >> (MAX_SOCKETS - build->kind->sockets);
     EACH_VALUE (Wanted, wanted, build->wanted)
-        if (g_str_equal(wanted->name, "gpu") && (wanted->sockets & all))
+        if (is_gpu(wanted->name) && (wanted->sockets & all))
             spread(build, wanted, wanted->sockets & all);
     if (build->autodetects || build->node->reshaped)
         spread(build, NULL, all);
@@ -170,7 +170,7 @@ static void assume_affinity(Build *build)
 static void give_each_gpu_a_row(Build *build)
 {
     EACH_VALUE (Device, device, build->devices)
-        if (g_str_equal(device->unit.name, "gpu"))
+        if (is_gpu(device->unit.name))
             device->unit.row = build->next_row++;
 }
 
@@ -200,7 +200,7 @@ static bool add_shared(Build *build, const Wanted *wanted)
     g_autoptr(GArray) gpus = g_array_new(false, false, sizeof(int));
     for (int i = 0; i < (int)build->devices->len; i++) {
         const GresUnit *unit = &g_array_index(build->devices, Device, i).unit;
-        if (g_str_equal(unit->name, "gpu") && (!wanted->type || unit->type == wanted->type))
+        if (is_gpu(unit->name) && (!wanted->type || unit->type == wanted->type))
             g_array_append_val(gpus, i);
     }
     if (!gpus->len)
@@ -245,7 +245,7 @@ static bool add_named(Build *build, const char *name)
         if (wanted->name == name && !(is_shared(name) ? add_shared : add_unshared)(build, wanted))
             return false;
     guint count = build->devices->len - first;
-    if (count && g_str_equal(name, "gpu")) {
+    if (count && is_gpu(name)) {
         /* Detected GPUs are numbered in the order of their files, and each stands alone. */
         if (build->autodetects)
             g_qsort_with_data(&g_array_index(build->devices, Device, first), (int)count,
@@ -294,7 +294,7 @@ static void check_count(Build *build, const char *name)
     }
     /* A line for all nodes is the usual way to describe those that have the resource. */
     if (!last || (!wanted && !*last->record->name) || (wanted == listed && !unused) ||
-        (wanted > listed && (build->autodetects || (!last->files && !g_str_equal(name, "gpu")))))
+        (wanted > listed && (build->autodetects || (!last->files && !is_gpu(name)))))
         return;
     if (wanted == listed)
         reader_flag(build->reader, LINT_GRES_COUNT_MISMATCH, last->record->place,
@@ -317,7 +317,7 @@ static void check_devices(Build *build)
     int unmapped = 0;
     for (guint i = 0; i < build->rows->len; i++) {
         const GresRow *row = build->rows->pdata[i];
-        if (!g_str_equal(row->name, "gpu") || !build->taken[i])
+        if (!is_gpu(row->name) || !build->taken[i])
             continue;
         for (int f = 0; f < row->file_count; f++)
             if (!g_hash_table_add(files, (char *)row->files[f]))
@@ -376,7 +376,7 @@ static void store_units(const Build *build, NodeKind *kind)
     for (int i = 0; i < kind->unit_count; i++) {
         units[i] = devices[i].unit;
         units[i].row = i ? units[i - 1].row + (devices[i].unit.row != devices[i - 1].unit.row) : 0;
-        kind->gpus += g_str_equal(units[i].name, "gpu");
+        kind->gpus += is_gpu(units[i].name);
     }
     kind->units = units;
 }

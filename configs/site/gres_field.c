@@ -51,7 +51,6 @@ bool gres_field_read(Reader *reader, const Field *field, GArray *list)
 {
     if (!field || !is_given(field->value))
         return true;
-
     int members = 0;
     for (const char *at = field->value; *(at += strspn(at, ", "));) {
         const char *start = at;

@@ -72,7 +72,6 @@ NodeEntry *nodes_add_entry(Reader *reader, const char *name, Record *record, int
 
 bool nodes_list(Reader *reader)
 {
-
     EACH (Record, record, reader->records[RECORD_NODE]) {
         g_autoptr(GPtrArray) names = reader_expand(reader, record->name, record->place);
         if (!names)

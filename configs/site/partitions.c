@@ -67,29 +67,6 @@ static bool as_least_loaded(Reader *reader, const Field *field, const Key *key, 
     return valid;
 }
 
-bool as_preempt_mode(Reader *reader, const Field *field, G_GNUC_UNUSED const Key *key, void *target)
-{
-    static const Word modes[] = {{"OFF", PREEMPT_OFF},
-                                 {"CANCEL", PREEMPT_CANCEL},
-                                 {"REQUEUE", PREEMPT_REQUEUE},
-                                 {"SUSPEND", PREEMPT_SUSPEND},
-                                 {"CLUSTER", PREEMPT_INHERIT},
-                                 {"CHECKPOINT", PREEMPT_REQUEUE},
-                                 {0}};
-    g_auto(GStrv) items = split_list(field->value);
-    for (char **item = items; *item; item++) {
-        Field mode = {field->key, *item, field->place};
-        if (word_among(*item, "WITHIN PRIORITY")) {
-            const PreemptSettings *cluster = &reader->site.preempt;
-            if (!(same_word(*item, "WITHIN") ? cluster->within : cluster->by_priority))
-                reader_not_modelled(reader, "PreemptMode=%s for one partition or QOS", *item);
-        } else if (!same_word(*item, "GANG") &&
-                   !as_word(reader, &mode, &(Key){.detail = modes}, target))
-            return false;
-    }
-    return true;
-}
-
 static const Key partition_fields[] = {
     {"AllowAccounts", as_names, AT(allow_accounts)},
     {"AllowQos", as_names, AT(allow_qos)},

@@ -364,7 +364,6 @@ const KeyTable cluster_keys = {
 
 static void set_defaults(Reader *reader)
 {
-
     Site *site = &reader->site;
     site->cluster.name = "cluster";
 

@@ -38,8 +38,8 @@ void speed_build(Reader *reader)
     SchedulerSettings *scheduler = &reader->site.scheduler;
     if (!reader->diagnosis)
         return;
-    double budget_us = cycle_budget_us(reader),
-           depth = measured(reader, "Backfill/Depth Mean (try depth)");
+    double budget_us = cycle_budget_us(reader);
+    double depth = measured(reader, "Backfill/Depth Mean (try depth)");
     double cycle_us = measured(reader, "Backfill/Mean cycle");
     if (budget_us > 0 && depth > 0 && cycle_us > 0 &&
         !record_field(reader->settings, "backfill_jobs_per_cycle")) {

@@ -107,8 +107,7 @@ static bool read_tres(const Row *row, Field field, Amounts *amounts, GString *li
     return true;
 }
 
-/* Before 20.11: "gpu:v100:2" on each of `nodes`, "PER_JOB:gpu:4", or GPUs under their plugin's id.
- */
+/* Before 20.11: "gpu:v100:2" on each of `nodes`, "PER_JOB:gpu:4", or the GPU plugin's id. */
 static bool read_gres(const Row *row, Field field, Amounts *amounts, int nodes, GError **error)
 {
     if (is_unset(row->fields[field]) || amounts->with_gres.gres_count ||
@@ -139,7 +138,7 @@ static int64_t count_gpus(const Request *request)
     int64_t typed = 0, total = 0;
     for (const GresRequest *gres = request->gres; gres < request->gres + request->gres_count;
          gres++)
-        if (g_str_equal(gres->name, "gpu"))
+        if (is_gpu(gres->name))
             *(gres->type ? &typed : &total) += gres->per_job;
     return MIN(total ? total : typed, MAX_COUNT);
 }

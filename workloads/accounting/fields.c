@@ -55,7 +55,6 @@ static const Heading headings[] = {
     {"SystemComment", FIELD_UNUSED, LOOK_TEXT},
     {"WorkDir", FIELD_UNUSED, LOOK_TEXT},
     {"Flags", FIELD_UNUSED, LOOK_LIST},
-
     {"ReqCPUFreq", FIELD_UNUSED},
     {"AssocID", FIELD_UNUSED, LOOK_NUMBER},
     {"GID", FIELD_UNUSED, LOOK_NUMBER},

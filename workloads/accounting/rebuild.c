@@ -151,7 +151,7 @@ static void add_gres(Request *request, const char *name, const char *type, int64
 {
     int nodes = request->min_nodes;
     GresRequest *entry = gres_entry(request, name, type);
-    if (g_str_equal(name, "gpu") && (!nodes || (total % nodes && total > nodes)))
+    if (is_gpu(name) && (!nodes || (total % nodes && total > nodes)))
         entry->per_job = total;
     else
         entry->per_node = MAX(total / MAX(nodes, 1), 1);

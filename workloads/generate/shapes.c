@@ -99,12 +99,12 @@ static int draw_gpu_type(const NodeKind *kind, GRand *dice, const char **type)
 {
     int chosen = g_rand_int_range(dice, 0, kind->gpus), count = 0;
     for (const GresUnit *unit = kind->units; chosen >= 0; unit++)
-        if (g_str_equal(unit->name, "gpu")) {
+        if (is_gpu(unit->name)) {
             *type = unit->type;
             chosen -= (int)unit->count;
         }
     for (const GresUnit *unit = kind->units; unit < kind->units + kind->unit_count; unit++)
-        if (g_str_equal(unit->name, "gpu") && unit->type == *type)
+        if (is_gpu(unit->name) && unit->type == *type)
             count += (int)unit->count;
     return count;
 }

@@ -63,7 +63,7 @@ static void add_all_gres(GString *out, const Request *request)
 {
     bool only_gpus_per_task = true;
     for (int i = 0; i < request->gres_count; i++)
-        if (request->gres[i].per_task && !g_str_equal(request->gres[i].name, "gpu"))
+        if (request->gres[i].per_task && !is_gpu(request->gres[i].name))
             only_gpus_per_task = false;
     add_gres(out, request, "gpus", NULL, offsetof(GresRequest, per_job));
     add_gres(out, request, "gres", "", offsetof(GresRequest, per_node));

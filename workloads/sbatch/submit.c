@@ -1,6 +1,7 @@
 /* Turns a command line into jobs. */
 #include "workloads/sbatch/options.h"
 
+#include "text/moment.h"
 #include "workloads/sbatch/values.h"
 #include "workloads/storage.h"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/request.h"
+#include "text/words.h"
 
 enum { MAX_ARRAY_TASKS = 1000 * 1000, MAX_ARRAY_INDEX = 4 * 1000 * 1000 };
 
@@ -22,12 +23,6 @@ bool nodes_parse(Request *request, const char *text);
 /* "block:cyclic,Pack" or "plane=4". */
 bool distribution_parse(Request *request, const char *text);
 
-/* "now+2hours", "16:00", "tomorrow", "2026-01-05T08:00", as --begin takes them at time `now`. */
-bool moment_parse(const char *text, Time now, GTimeZone *zone, Time *time);
-
-/* The words of enumerations, by value, NULL-terminated. An empty word matches nothing. */
+/* The words of enumerations, by value, for word_index(). */
 extern const char *const hint_words[], *const distribution_words[], *const packing_words[];
 extern const char *const sharing_words[], *const binding_words[];
-
-/* The position of `word`, in any letter case, or -1. */
-int word_index(const char *const *words, const char *word);

@@ -56,8 +56,7 @@ static void deal_gpus(Builder *builder, NodeShare *share, int64_t count)
         grant(builder, share, find_unit(kind, "gpu", NULL, (*dealt)++ % MAX(1, kind->gpus)), 1);
 }
 
-/* "gpu:a100:2(IDX:0-1)", "gpu(IDX:0,2)", "scratch(CNT:3)" or "shard:3(3/8,0/8)", without its ")".
- */
+/* "gpu:a100:2(IDX:0-1)", "gpu(IDX:0,2)", "scratch(CNT:3)" or "shard:3(3/8,0/8)", less the ")". */
 static bool read_gres_item(Builder *builder, NodeShare *share, char *item)
 {
     const NodeKind *kind = builder->cluster->nodes[share->node].kind;

@@ -65,7 +65,7 @@ static Totals read_totals(const Record *record, const Cluster *cluster, const Pl
         sum.mem_mb += share->mem_mb;
         for (int g = share->first_grant; g < share->first_grant + share->grant_count; g++) {
             const GresGrant *grant = &placement->grants[g];
-            if (grant->unit < kind->unit_count && g_str_equal(kind->units[grant->unit].name, "gpu"))
+            if (grant->unit < kind->unit_count && is_gpu(kind->units[grant->unit].name))
                 sum.gpus += (int)grant->count;
         }
     }
@@ -147,7 +147,6 @@ static bool read_record(Reader *reader, GString *text, GError **error)
     JobState state = read_state(&record);
     if (!*record_text(&record, "JobState"))
         return fail(error, "the job has no JobState; is the file cut short?");
-    reader->snapshot->unplaced_count += state == JOB_PENDING;
     return state == JOB_PENDING || add_job(reader, &record, state, error);
 }
 

@@ -7,14 +7,12 @@ typedef struct {
     Job job;
     Request request; /* as much of it as the dump can be trusted for */
     Terms terms;
-    JobRun
-        run; /* its `state` is JOB_RUNNING, JOB_SUSPENDED or, for all that ended, JOB_COMPLETED */
+    JobRun run; /* its `state` is JOB_RUNNING, JOB_SUSPENDED or, once ended, JOB_COMPLETED */
 } HeldJob;
 
 typedef struct {
-    GPtrArray *jobs;    /* of HeldJob: those that have or had nodes, in the file's order */
-    int unplaced_count; /* the others */
-    int vague_count;    /* those whose cores and devices the dump does not give in full */
+    GPtrArray *jobs; /* of HeldJob: those that have or had nodes, in the file's order */
+    int vague_count; /* those whose cores and devices the dump does not give in full */
     GStringChunk *strings;
 } Snapshot;
 

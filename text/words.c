@@ -1,0 +1,36 @@
+#include "text/words.h"
+
+#include <string.h>
+
+bool word_among(const char *word, const char *words)
+{
+    size_t length = strlen(word);
+    while (words && *words) {
+        size_t span = strcspn(words, " ");
+        if (span == length && g_ascii_strncasecmp(words, word, length) == 0)
+            return true;
+        words += span + (words[span] == ' ');
+    }
+    return false;
+}
+
+int word_index(const char *const *words, const char *word)
+{
+    for (int i = 0; *word && words[i]; i++)
+        if (!g_ascii_strcasecmp(words[i], word))
+            return i;
+    return -1;
+}
+
+char **split_list(const char *text)
+{
+    char **list = g_strsplit(text, ",", -1), **kept = list;
+    for (char **item = list; *item; item++) {
+        if (*g_strstrip(*item))
+            *kept++ = *item;
+        else
+            g_free(*item);
+    }
+    *kept = NULL;
+    return list;
+}

@@ -1,0 +1,13 @@
+/* Lists of words. Letter case counts for nothing in finding one. */
+#pragma once
+
+#include "model/base.h"
+
+/* Whether `word` is one of the `words`, which are separated by spaces. They may be NULL. */
+bool word_among(const char *word, const char *words);
+
+/* The position of `word` in a NULL-terminated array, or -1. An empty word matches nothing. */
+int word_index(const char *const *words, const char *word);
+
+/* The stripped, non-empty members of a list separated by commas. */
+char **split_list(const char *text);
