@@ -30,6 +30,8 @@ typedef struct {
     int value;
 } Word;
 
+extern const char *const no_names[]; /* an empty list */
+
 /* Parses the record's fields into `base`, overrides last, and notes what is not modelled. */
 bool keys_apply(Reader *reader, const KeyTable *table, const Record *record, void *base);
 

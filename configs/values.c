@@ -7,6 +7,8 @@
 
 #define MAX_REAL 1e15
 
+const char *const no_names[] = {NULL};
+
 static bool parse_id_range(const char *text, bool *ids, int *room)
 {
     int64_t low, high, step = 1;

@@ -1,213 +1,5 @@
 /* QOS and associations, with what each inherits. */
-#include "configs/site/site.h"
-
-#include "text/units.h"
-
-typedef struct {
-    GArray *limits; /* first, where as_limit finds it in either kind of draft */
-    Qos qos;
-    Association association;
-} Draft;
-
-#define QOS(member) offsetof(Draft, qos.member)
-#define ASSOCIATION(member) offsetof(Draft, association.member)
-
-static const char *const no_names[] = {NULL};
-
-static Limit *find_limit(const GArray *limits, const Limit *like)
-{
-    EACH_VALUE (Limit, limit, limits)
-        if (limit->scope == like->scope && limit->measure == like->measure &&
-            g_strcmp0(limit->tres, like->tres) == 0)
-            return limit;
-    return NULL;
-}
-
-/* "-1" lifts the limit. */
-static bool set_limit(GArray *limits, Limit limit, const char *text)
-{
-    const Limit *old = find_limit(limits, &limit);
-    if (old)
-        g_array_remove_index(limits, old - &g_array_index(limits, Limit, 0));
-    if (word_among(text, "-1 UNLIMITED INFINITE"))
-        return true;
-    int seconds;
-    bool valid = limit.tres && word_among(limit.tres, "mem vmem")
-                     ? parse_megabytes(text, &limit.value)
-                     : parse_count(text, &limit.value);
-    if (!valid && limit.measure == MEASURE_WALL_MINUTES && (valid = parse_duration(text, &seconds)))
-        limit.value = divide_up(seconds, MINUTE_S);
-    g_array_append_val(limits, limit);
-    return valid && limits->len <= MAX_FIELDS;
-}
-
-static void check_enforced(Reader *reader, const Field *field, const char *tres)
-{
-    const Accounts *accounts = &reader->site.accounts;
-    if (g_str_has_suffix(field->value, "-1") ||
-        (accounts->enforce_limits && (!tres || g_strv_contains(accounts->tracked_tres, tres) ||
-                                      word_among(tres, "energy fs/disk vmem pages"))))
-        return;
-    const char *missing = accounts->enforce_limits ? tres : "limits";
-    const char *setting =
-        accounts->enforce_limits ? "AccountingStorageTRES" : "AccountingStorageEnforce";
-    if (reader_skip(reader, "limits of accounts and QOS that need `%s` in %s", missing, setting)
-            ->count == 1)
-        reader_flag(reader, LINT_LIMIT_NOT_ENFORCED, field->place,
-                    "%s=%s does nothing, nor does any limit like it. Add `%s` to %s.", field->key,
-                    field->value, missing, setting);
-}
-
-static bool as_limit(Reader *reader, const Field *field, const Key *key, void *target)
-{
-    GArray *limits = ((Draft *)target)->limits;
-    Limit limit = *(const Limit *)key->detail;
-    check_enforced(reader, field, NULL);
-    if (limit.tres || limit.measure > MEASURE_TRES_RUN_MINUTES)
-        return set_limit(limits, limit, field->value) ||
-               bad_value(reader, field,
-                         limit.measure == MEASURE_WALL_MINUTES ? "a duration" : "a count, or -1");
-    g_auto(GStrv) items = split_list(field->value);
-    for (char **item = items; *item && !g_str_equal(*item, "-1"); item++) {
-        const char *equals = strchr(*item, '=');
-        if (equals)
-            limit.tres = reader_keep(reader, g_ascii_strdown(*item, equals - *item));
-        if (!equals || !set_limit(limits, limit, equals + 1))
-            return bad_value(reader, field, "counts such as cpu=64,mem=512G,gres/gpu=8");
-        check_enforced(reader, field, limit.tres);
-    }
-    return true;
-}
-
-#define LIMIT(name, scope, measure, tres)                                                          \
-    {                                                                                              \
-        name, as_limit, 0, &(const Limit)                                                          \
-        {                                                                                          \
-            SCOPE_##scope, MEASURE_##measure, tres                                                 \
-        }                                                                                          \
-    }
-
-/* Those that a QOS and an association share, with the spellings from before TRES. */
-#define COMMON_LIMITS                                                                              \
-    LIMIT("GrpTRES", GROUP, TRES, NULL), LIMIT("GrpTRESMins", GROUP, TRES_MINUTES, NULL),          \
-        LIMIT("GrpTRESRunMins", GROUP, TRES_RUN_MINUTES, NULL),                                    \
-        LIMIT("GrpJobs", GROUP, JOBS, NULL), LIMIT("GrpJobsAccrue", GROUP, ACCRUING, NULL),        \
-        LIMIT("GrpSubmitJobs", GROUP, SUBMITTED, NULL),                                            \
-        LIMIT("GrpSubmit", GROUP, SUBMITTED, NULL), LIMIT("GrpWall", GROUP, WALL_MINUTES, NULL),   \
-        LIMIT("MaxTRESPerJob", JOB, TRES, NULL), LIMIT("MaxTRES", JOB, TRES, NULL),                \
-        LIMIT("MaxTRESPerNode", NODE, TRES, NULL),                                                 \
-        LIMIT("MaxTRESMinsPerJob", JOB, TRES_MINUTES, NULL),                                       \
-        LIMIT("MaxTRESMins", JOB, TRES_MINUTES, NULL),                                             \
-        LIMIT("MaxWallDurationPerJob", JOB, WALL_MINUTES, NULL),                                   \
-        LIMIT("MaxWall", JOB, WALL_MINUTES, NULL), LIMIT("MaxJobs", USER, JOBS, NULL),             \
-        LIMIT("MaxJobsAccrue", USER, ACCRUING, NULL),                                              \
-        LIMIT("MaxSubmitJobs", USER, SUBMITTED, NULL), LIMIT("MaxSubmit", USER, SUBMITTED, NULL),  \
-        LIMIT("MaxTRESRunMins", USER, TRES_RUN_MINUTES, NULL),                                     \
-        LIMIT("GrpCPUs", GROUP, TRES, "cpu"), LIMIT("GrpCPUMins", GROUP, TRES_MINUTES, "cpu"),     \
-        LIMIT("GrpCPURunMins", GROUP, TRES_RUN_MINUTES, "cpu"),                                    \
-        LIMIT("GrpMemory", GROUP, TRES, "mem"), LIMIT("GrpNodes", GROUP, TRES, "node"),            \
-        LIMIT("MaxCPUsPerJob", JOB, TRES, "cpu"), LIMIT("MaxCPUs", JOB, TRES, "cpu"),              \
-        LIMIT("MaxCPUMinsPerJob", JOB, TRES_MINUTES, "cpu"),                                       \
-        LIMIT("MaxNodesPerJob", JOB, TRES, "node"), LIMIT("MaxNodes", JOB, TRES, "node")
-
-/* `sacctmgr dump` writes seconds, and people and `sacctmgr show` write HH:MM:SS. */
-static bool as_seconds(Reader *reader, const Field *field, const Key *key, void *target)
-{
-    bool valid = (strchr(field->value, ':') ? as_time : as_int)(reader, field, key, target);
-    if (*(int *)target == UNLIMITED || *(int *)target < 0)
-        *(int *)target = 0;
-    return valid;
-}
-
-/* A plain list replaces the inherited one; +name and -name change it. */
-static bool as_qos_list(Reader *reader, const Field *field, const Key *key, void *target)
-{
-    const char *const *inherited = *(const char *const **)target, *const *listed = NULL;
-    as_names(reader, field, key, &listed);
-    if (!listed || !*listed)
-        return true;
-    GArray *names = reader_array(reader, sizeof(const char *));
-    for (; strchr("+-", **listed) && *inherited; inherited++)
-        if (!g_strv_contains(listed, reader_format(reader, "-%s", *inherited)) &&
-            !g_strv_contains(listed, reader_format(reader, "+%s", *inherited)))
-            g_array_append_vals(names, inherited, 1);
-    for (; *listed; listed++) {
-        const char *name = *listed + (**listed == '+');
-        if (*name != '-')
-            g_array_append_val(names, name);
-    }
-    *(const void **)target = names->len ? (const void *)names->data : no_names;
-    return true;
-}
-
-static const Key flag_options[] = {{"DenyOnLimit", as_bool, QOS(deny_on_limit)},
-                                   {"NoDecay", as_bool, QOS(no_decay)},
-                                   {"NoReserve", as_bool, QOS(no_reserve)},
-                                   {"OverPartQOS", as_bool, QOS(over_part_qos)},
-                                   {"PartitionMaxNodes", as_bool, QOS(overrides_max_nodes)},
-                                   {"PartitionMinNodes", as_bool, QOS(overrides_min_nodes)},
-                                   {"PartitionTimeLimit", as_bool, QOS(overrides_time_limit)},
-                                   {"RequiresReservation", as_bool, QOS(requires_reservation)},
-                                   {0}};
-
-static const KeyTable qos_flags = {
-    "QOS flags", flag_options, "EnforceUsageThreshold Relative UsageFactorSafe", "PartitionQOS"};
-
-static const Key qos_fields[] = {
-    {"Flags", as_options, 0, &qos_flags},
-    {"GraceTime", as_seconds, QOS(grace_time_s), .value = -1},
-    {"Preempt", as_qos_list, QOS(preempts)},
-    {"PreemptExemptTime", as_seconds, QOS(preempt_exempt_time_s), .value = -1},
-    {"PreemptMode", as_preempt_mode, QOS(preempt_mode)},
-    {"Priority", as_int, QOS(priority)},
-    {"UsageFactor", as_real, QOS(usage_factor)},
-    COMMON_LIMITS,
-    LIMIT("MaxJobsPerUser", USER, JOBS, NULL),
-    LIMIT("MaxJobsPerAccount", ACCOUNT, JOBS, NULL),
-    LIMIT("MaxJobsAccruePerUser", USER, ACCRUING, NULL),
-    LIMIT("MaxJobsAccruePerAccount", ACCOUNT, ACCRUING, NULL),
-    LIMIT("MaxSubmitJobsPerUser", USER, SUBMITTED, NULL),
-    LIMIT("MaxSubmitJobsPerAccount", ACCOUNT, SUBMITTED, NULL),
-    LIMIT("MaxSubmitPerUser", USER, SUBMITTED, NULL),
-    LIMIT("MaxSubmitPerAccount", ACCOUNT, SUBMITTED, NULL),
-    LIMIT("MaxTRESPerUser", USER, TRES, NULL),
-    LIMIT("MaxTRESPerAccount", ACCOUNT, TRES, NULL),
-    LIMIT("MaxTRESRunMinsPerUser", USER, TRES_RUN_MINUTES, NULL),
-    LIMIT("MaxTRESRunMinsPerAccount", ACCOUNT, TRES_RUN_MINUTES, NULL),
-    LIMIT("MaxCPUsPerUser", USER, TRES, "cpu"),
-    LIMIT("MaxNodesPerUser", USER, TRES, "node"),
-    LIMIT("MinTRESPerJob", JOB_MINIMUM, TRES, NULL),
-    LIMIT("MinTRES", JOB_MINIMUM, TRES, NULL),
-    LIMIT("MinCPUs", JOB_MINIMUM, TRES, "cpu"),
-    {0}};
-
-const KeyTable qos_keys = {"QOS settings", qos_fields,
-                           "LimitFactor MinPrioThresh MinPrioThreshold UsageThres UsageThreshold",
-                           "Description ID Name"};
-
-static bool as_shares(Reader *reader, const Field *field, const Key *key, void *target)
-{
-    Association *association = target;
-    association->shares_parent = word_among(field->value, "parent 2147483647");
-    return association->shares_parent || as_int(reader, field, key, &association->shares);
-}
-
-static const Key association_fields[] = {{"DefaultAccount"},
-                                         {"DefaultQOS", as_name, ASSOCIATION(default_qos)},
-                                         {"Fairshare", as_shares, offsetof(Draft, association)},
-                                         {"Share", as_shares, offsetof(Draft, association)},
-                                         {"Parent"},
-                                         {"Partition", as_text, ASSOCIATION(partition)},
-                                         {"Priority", as_int, ASSOCIATION(priority)},
-                                         {"QOS", as_qos_list, ASSOCIATION(qos)},
-                                         {"QosLevel", as_qos_list, ASSOCIATION(qos)},
-                                         COMMON_LIMITS,
-                                         {0}};
-
-const KeyTable association_keys = {
-    "account and user settings", association_fields, "MinPrioThresh MinPrioThreshold",
-    "AdminLevel Classification Comment Coordinator DefaultWCKey Description Flags Organization "
-    "WCKeys"};
+#include "configs/site/account_keys.h"
 
 typedef struct {
     Reader *reader;
@@ -215,7 +7,6 @@ typedef struct {
     GHashTable *qos_names;
     Association *associations;
     int count;
-
     GHashTable *by_name; /* "account" and "account user partition" -> Association */
 } Build;
 
@@ -226,14 +17,13 @@ static Qos plain_qos(const char *name)
 
 static bool add_qos(Build *build, const Record *record)
 {
-    Draft draft = {reader_array(build->reader, sizeof(Limit)), plain_qos(record->name)};
+    AccountDraft draft = {reader_array(build->reader, sizeof(Limit)), plain_qos(record->name)};
     if (!g_hash_table_add(build->qos_names, (char *)record->name))
         return true; /* both the dump and `sacctmgr show qos` list it */
     if (!keys_apply(build->reader, &qos_keys, record, &draft))
         return false;
     draft.qos.limits = (const Limit *)(void *)draft.limits->data;
     draft.qos.limit_count = (int)draft.limits->len;
-
     g_array_append_val(build->qos, draft.qos);
     return true;
 }
@@ -264,27 +54,36 @@ static const char *association_key(Reader *reader, const char *account, const ch
                 : account;
 }
 
-static bool add_association(Build *build, const Record *record, bool is_user)
+/* What an association is before its own settings. Only root has no parent. */
+static Association plain_association(const Reader *reader, const Record *record,
+                                     const Association *parent, bool is_user)
 {
     static const char *const normal[] = {"normal", NULL};
+    if (!parent)
+        return (Association){.account = record->name,
+                             .shares = 1,
+                             .qos = reader->accounts_partial ? no_names : normal};
+    return (Association){.account = is_user ? parent->account : record->name,
+                         .user = is_user ? record->name : NULL,
+                         .parent = parent,
+                         .shares = 1,
+                         .is_default =
+                             same_word(record_value(record, "DefaultAccount"), parent->account),
+                         .priority = parent->priority,
+                         .qos = parent->qos,
+                         .default_qos = parent->default_qos};
+}
+
+static bool add_association(Build *build, const Record *record, bool is_user)
+{
     Reader *reader = build->reader;
     const char *above = record_value(record, "Parent");
     const Association *parent = above ? g_hash_table_lookup(build->by_name, above) : NULL;
     if (build->count && !parent)
         return reader_fail(reader, record->place, "%s is under %s, which no line above defines",
                            record->name, above ? above : "no account");
-    const char *preferred = record_value(record, "DefaultAccount");
-    Draft draft = {reader_array(reader, sizeof(Limit)),
-                   .association = {.account = is_user ? above : record->name,
-                                   .user = is_user ? record->name : NULL,
-                                   .parent = parent,
-                                   .shares = 1,
-                                   .is_default = preferred && above && same_word(preferred, above),
-                                   .priority = parent ? parent->priority : 0,
-                                   .qos = parent                     ? parent->qos
-                                          : reader->accounts_partial ? no_names
-                                                                     : normal,
-                                   .default_qos = parent ? parent->default_qos : NULL}};
+    AccountDraft draft = {reader_array(reader, sizeof(Limit)),
+                          .association = plain_association(reader, record, parent, is_user)};
     if (!keys_apply(reader, &association_keys, record, &draft))
         return false;
     if (parent)

@@ -11,25 +11,7 @@ typedef struct {
     const char *file; /* or NULL */
 } Device;
 
-typedef struct {
-    Reader *reader;
-    const NodeEntry *node;
-    const NodeKind *kind;
-    Place place; /* of Gres= */
-    GPtrArray *rows;
-    uint64_t *row_sockets;
-    int64_t *taken; /* from each row */
-    GArray *wanted, *devices;
-    int next_row;
-    bool autodetects;
-} Build;
-
-static bool is_shared(const char *name)
-{
-    return word_among(name, "shard mps");
-}
-
-static bool add_device(Build *build, const Wanted *wanted, Device device)
+static bool add_device(GresBuild *build, const Wanted *wanted, Device device)
 {
     device.unit.name = wanted->name;
     device.unit.no_consume = wanted->no_consume;
@@ -70,7 +52,7 @@ static bool row_serves(const GresRow *row, const Wanted *wanted, bool loosely)
 }
 
 /* Returns the count still missing, or -1 on an error. */
-static int64_t take_rows(Build *build, const Wanted *wanted, int64_t missing, bool loosely)
+static int64_t take_rows(GresBuild *build, const Wanted *wanted, int64_t missing, bool loosely)
 {
     for (guint i = 0; i < build->rows->len && missing; i++) {
         const GresRow *row = build->rows->pdata[i];
@@ -98,7 +80,7 @@ static int64_t take_rows(Build *build, const Wanted *wanted, int64_t missing, bo
     return missing;
 }
 
-static bool add_unshared(Build *build, const Wanted *wanted)
+static bool add_unshared(GresBuild *build, const Wanted *wanted)
 {
     int64_t missing = take_rows(build, wanted, wanted->count, false);
     if (missing > 0)
@@ -131,7 +113,7 @@ static uint64_t nth_socket(uint64_t sockets, int n)
 
 /* Deals the GPUs that have no affinity, or `only` those of one type, out to `sockets`, in blocks of
  * equal size. */
-static void spread(Build *build, const Wanted *only, uint64_t sockets)
+static void spread(GresBuild *build, const Wanted *only, uint64_t sockets)
 {
     g_autoptr(GPtrArray) gpus = g_ptr_array_new();
     EACH_VALUE (Device, device, build->devices)
@@ -157,7 +139,7 @@ static void spread(Build *build, const Wanted *only, uint64_t sockets)
 }
 
 /* The files do not tell where a GPU sits if it is detected, dumped or made up by an override. */
-static void assume_affinity(Build *build)
+static void assume_affinity(GresBuild *build)
 {
     uint64_t all = UINT64_MAX >> (MAX_SOCKETS - build->kind->sockets);
     EACH_VALUE (Wanted, wanted, build->wanted)
@@ -167,7 +149,7 @@ static void assume_affinity(Build *build)
         spread(build, NULL, all);
 }
 
-static void give_each_gpu_a_row(Build *build)
+static void give_each_gpu_a_row(GresBuild *build)
 {
     EACH_VALUE (Device, device, build->devices)
         if (is_gpu(device->unit.name))
@@ -175,7 +157,7 @@ static void give_each_gpu_a_row(Build *build)
 }
 
 /* What the lines with files give to one GPU; -1 if no line of this name has files. */
-static int64_t share_by_file(const Build *build, const char *name, const Device *gpu)
+static int64_t share_by_file(const GresBuild *build, const char *name, const Device *gpu)
 {
     int64_t share = -1;
     EACH (GresRow, row, build->rows) {
@@ -195,7 +177,7 @@ static bool shares_one_gpu(const Reader *reader, const char *name)
 }
 
 /* Shards and MPS shares without files go evenly to the GPUs, the remainder to the last ones. */
-static bool add_shared(Build *build, const Wanted *wanted)
+static bool add_shared(GresBuild *build, const Wanted *wanted)
 {
     g_autoptr(GArray) gpus = g_array_new(false, false, sizeof(int));
     for (int i = 0; i < (int)build->devices->len; i++) {
@@ -229,7 +211,7 @@ static bool add_shared(Build *build, const Wanted *wanted)
     return true;
 }
 
-static void number_devices(Build *build, guint first)
+static void number_devices(GresBuild *build, guint first)
 {
     for (guint i = first, index = 0; i < build->devices->len; i++) {
         GresUnit *unit = &g_array_index(build->devices, Device, i).unit;
@@ -238,7 +220,7 @@ static void number_devices(Build *build, guint first)
     }
 }
 
-static bool add_named(Build *build, const char *name)
+static bool add_named(GresBuild *build, const char *name)
 {
     guint first = build->devices->len;
     EACH_VALUE (Wanted, wanted, build->wanted)
@@ -260,7 +242,7 @@ static bool add_named(Build *build, const char *name)
 
 /* Slurm ignores a resource that GresTypes leaves out. A site that lists one on its nodes means it
  * to be used. */
-static void declare(Build *build, const char *name)
+static void declare(GresBuild *build, const char *name)
 {
     Cluster *cluster = &build->reader->site.cluster;
     if (g_strv_contains(cluster->gres_types, name))
@@ -278,63 +260,8 @@ static void declare(Build *build, const char *name)
     reader_assume(build->reader, "%s is missing from GresTypes, and is taken to be there", name);
 }
 
-static void check_count(Build *build, const char *name)
-{
-    int64_t wanted = 0, listed = 0, unused = 0;
-    EACH_VALUE (Wanted, member, build->wanted)
-        wanted += member->name == name ? member->count : 0;
-    const GresRow *last = NULL;
-    for (guint i = 0; i < build->rows->len; i++) {
-        const GresRow *row = build->rows->pdata[i];
-        if (!g_str_equal(row->name, name))
-            continue;
-        listed += row->count;
-        unused += is_shared(name) ? 0 : row->count - build->taken[i];
-        last = row;
-    }
-    /* A line for all nodes is the usual way to describe those that have the resource. */
-    if (!last || (!wanted && !*last->record->name) || (wanted == listed && !unused) ||
-        (wanted > listed && (build->autodetects || (!last->files && !is_gpu(name)))))
-        return;
-    if (wanted == listed)
-        reader_flag(build->reader, LINT_GRES_COUNT_MISMATCH, last->record->place,
-                    "The types of %s on %s are not those of its Gres=. Make them agree.", name,
-                    build->node->name);
-    else
-        reader_flag(build->reader, LINT_GRES_COUNT_MISMATCH, last->record->place,
-                    "%s has %" G_GINT64_FORMAT " %s here but %" G_GINT64_FORMAT
-                    " in its Gres=. Make them agree.",
-                    build->node->name, listed, name, wanted);
-    reader_assume(build->reader,
-                  "where slurm.conf and gres.conf count %s differently, slurm.conf "
-                  "is right",
-                  name);
-}
-
-static void check_devices(Build *build)
-{
-    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
-    int unmapped = 0;
-    for (guint i = 0; i < build->rows->len; i++) {
-        const GresRow *row = build->rows->pdata[i];
-        if (!is_gpu(row->name) || !build->taken[i])
-            continue;
-        for (int f = 0; f < row->file_count; f++)
-            if (!g_hash_table_add(files, (char *)row->files[f]))
-                reader_flag(build->reader, LINT_DUPLICATE_DEVICE, row->record->place,
-                            "%s stands for two GPUs of %s. Give each its own file.", row->files[f],
-                            build->node->name);
-        unmapped += !row->cores;
-        if (!row->cores && unmapped == 1 && !build->autodetects && build->kind->sockets > 1)
-            reader_flag(build->reader, LINT_MISSING_CORE_MAP, row->record->place,
-                        "%s has %d sockets, but nothing says beside which its GPUs sit. Add "
-                        "Cores=, or use AutoDetect.",
-                        build->node->name, build->kind->sockets);
-    }
-}
-
 /* Shared resources come after the GPUs that they share. */
-static bool add_all(Build *build)
+static bool add_all(GresBuild *build)
 {
     EACH_VALUE (Wanted, wanted, build->wanted)
         declare(build, wanted->name);
@@ -342,19 +269,14 @@ static bool add_all(Build *build)
     if (g_strv_length((char **)types) > MAX_GRES_UNITS)
         return reader_fail(build->reader, build->place, "more than %d GresTypes", MAX_GRES_UNITS);
     for (int shared = false; shared <= true; shared++)
-        for (int i = 0; types[i]; i++) {
-            if (is_shared(types[i]) != shared)
-                continue;
-            if (!add_named(build, types[i]))
+        for (int i = 0; types[i]; i++)
+            if (is_shared(types[i]) == shared && !add_named(build, types[i]))
                 return false;
-            check_count(build, types[i]);
-        }
-    check_devices(build);
     return true;
 }
 
 /* Keeps the rows that name a resource which the node has or, if they name the node, should have. */
-static void choose_rows(Build *build, const GPtrArray *rows)
+static void choose_rows(GresBuild *build, const GPtrArray *rows)
 {
     build->autodetects = build->reader->autodetects;
     EACH (GresRow, row, rows) {
@@ -368,7 +290,7 @@ static void choose_rows(Build *build, const GPtrArray *rows)
     }
 }
 
-static void store_units(const Build *build, NodeKind *kind)
+static void store_units(const GresBuild *build, NodeKind *kind)
 {
     kind->unit_count = (int)build->devices->len;
     GresUnit *units = READER_NEW(build->reader, GresUnit, kind->unit_count);
@@ -390,16 +312,13 @@ bool gres_build(Reader *reader, const NodeEntry *node, const GPtrArray *rows, No
     g_autofree int64_t *taken = g_new0(int64_t, rows->len);
     const Field *field = record_field(node->record, "Gres");
     Place place = field ? field->place : node->record->place;
-    Build build = {reader, node, kind, place, chosen, sockets, taken, wanted, devices};
+    GresBuild build = {reader, node, kind, place, chosen, sockets, taken, wanted, devices};
     if (!gres_field_read(reader, field, wanted))
         return false;
     choose_rows(&build, rows);
     if (!gres_row_sockets(reader, node, kind, chosen, sockets) || !add_all(&build))
         return false;
     store_units(&build, kind);
-    if (kind->gpus && kind->sockets > 1 && !chosen->len && !build.autodetects && !node->reshaped &&
-        !node->record->dumped)
-        reader_assume(reader, "gres.conf does not describe some nodes' GPUs, so they are taken to "
-                              "be equally near all cores");
+    gres_check(&build);
     return true;
 }

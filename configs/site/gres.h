@@ -39,3 +39,26 @@ bool gres_build(Reader *reader, const NodeEntry *node, const GPtrArray *rows, No
 /* Sets each row's member of `sockets` to those that its Cores= touches. */
 bool gres_row_sockets(Reader *reader, const NodeEntry *node, const NodeKind *kind,
                       const GPtrArray *rows, uint64_t *sockets);
+
+/* One node while its devices are worked out. */
+typedef struct {
+    Reader *reader;
+    const NodeEntry *node;
+    const NodeKind *kind;
+    Place place; /* of Gres= */
+    GPtrArray *rows;
+    uint64_t *row_sockets;
+    int64_t *taken; /* from each row */
+    GArray *wanted, *devices;
+    int next_row;
+    bool autodetects;
+} GresBuild;
+
+/* Shards and MPS shares are parts of a GPU. */
+static inline bool is_shared(const char *name)
+{
+    return word_among(name, "shard mps");
+}
+
+/* Flags and notes what is amiss, once the node has its devices. */
+void gres_check(const GresBuild *build);

@@ -42,8 +42,7 @@ static const KeyTable reservation_keys = {
 
 bool reservation_build(Reader *reader, const Record *record, Reservation *reservation)
 {
-    static const char *const everybody[] = {NULL};
-    Draft draft = {{record->name, TIME_NEVER, TIME_NEVER, NULL, everybody, everybody}};
+    Draft draft = {{record->name, TIME_NEVER, TIME_NEVER, NULL, no_names, no_names}};
     if (!keys_apply(reader, &reservation_keys, record, &draft))
         return false;
     *reservation = draft.reservation;

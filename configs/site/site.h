@@ -11,13 +11,13 @@ bool nodes_list(Reader *reader);
 NodeEntry *nodes_add_entry(Reader *reader, const char *name, Record *record, int line);
 
 bool settings_build(Reader *reader);
+void speed_build(Reader *reader);
 bool nodes_build(Reader *reader);
 bool partitions_build(Reader *reader);
 bool topology_build(Reader *reader);
 bool accounts_build(Reader *reader);
 bool changes_build(Reader *reader);
 bool reservations_build(Reader *reader);
-void speed_build(Reader *reader);
 
 /* What a list of nodes may name besides nodes of the cluster. */
 typedef enum {
@@ -29,6 +29,11 @@ typedef enum {
 /* The nodes that a host list names; ALL, feature{NAME} and NodeSets may stand in it. NULL on an
  * error. */
 NodeSet *nodes_resolve(Reader *reader, const Field *field, NodeChoice choice);
+
+/* What a node's line, and its `rows` of gres.conf, say of it: all but its name and place. */
+bool node_line_read(Reader *reader, const NodeEntry *entry, const GPtrArray *rows, Node *node,
+                    NodeKind *kind);
+extern const Word node_states[];
 
 bool node_set_build(Reader *reader, const Record *record);
 bool partition_build(Reader *reader, const Record *record, Partition *partition);

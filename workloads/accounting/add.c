@@ -1,34 +1,18 @@
 /* Makes a job of one row, or several of a row that stands for a range of array tasks. */
 #include "text/units.h"
-#include "workloads/accounting/ledger.h"
-#include "workloads/accounting/rebuild.h"
 #include "workloads/accounting/record.h"
-#include "workloads/sbatch/options.h"
+#include "workloads/accounting/shapes.h"
 #include "workloads/sbatch/values.h"
 
 #include <string.h>
 
-/* What SubmitLine adds to the recorded fields. */
-typedef struct {
-    const Request *request;
-    const Terms *terms;
-} Typed;
-
-/* All that follows from the fields of the request and the allocation. */
-typedef struct {
-    const Request *request;
-    const Request *exclusive; /* instead, if the job held its nodes whole; or NULL */
-    const char *licenses;
-    History totals;
-    double cpus, gpus; /* for the census */
-} Shape;
-
 Accounting *accounting_new(Reader *reader)
 {
+    const Site *site = reader->source->site;
     Accounting *accounting = g_new(Accounting, 1);
     *accounting = (Accounting){
         .reader = reader,
-
+        .site_cluster = site && !site->cluster.is_pool ? &site->cluster : NULL,
         .shapes = memo_new(g_free),
         .submit_lines = memo_new(g_free),
         .whole_nodes = memo_new(NULL),
@@ -47,12 +31,6 @@ void accounting_free(Accounting *accounting)
     g_free(accounting);
 }
 
-static const Cluster *cluster_of(const Accounting *accounting)
-{
-    const Site *site = accounting->reader->source->site;
-    return site && !site->cluster.is_pool ? &site->cluster : NULL;
-}
-
 static const char *value_of(const Row *row, Field field)
 {
     return row->fields[field] && *row->fields[field] ? row->fields[field] : NULL;
@@ -64,99 +42,6 @@ static const char *term_of(const Row *row, Field field)
     static const char *const marks[] = {"NA", "NaN", "NULL", "None", "N/A", NULL};
     const char *text = value_of(row, field);
     return text && *text == 'N' && g_strv_contains(marks, text) ? NULL : text;
-}
-
-/* The components of a heterogeneous job share one line, of which no part is surely a row's own. */
-static Typed read_submit_line(Accounting *accounting, const char *line)
-{
-    static const Request no_request;
-    static const Terms no_terms;
-    const char *options = line ? strchr(line, ' ') : NULL;
-    if (!options || *++options != '-' || strstr(options, " : "))
-        return (Typed){&no_request, &no_terms};
-    Typed *typed = memo_find(accounting->submit_lines, options, strlen(options));
-    if (typed)
-        return *typed;
-
-    Trace *trace = accounting->reader->trace;
-    g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    JobOptions job = sbatch_glean((const char *const *)words);
-    const char *percent = job.array ? strchr(job.array, '%') : NULL;
-    int64_t throttle;
-    if (percent && parse_integer(percent + 1, 0, INT_MAX, &throttle))
-        job.terms.array_throttle = (int)throttle;
-    typed = g_new(Typed, 1);
-    *typed = (Typed){trace_request(trace, &job.request), trace_terms(trace, &job.terms)};
-    return *(Typed *)memo_add(accounting->submit_lines, options, strlen(options), typed);
-}
-
-static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **error)
-{
-    Trace *trace = accounting->reader->trace;
-    Resources resources;
-    if (!resources_parse(evidence.row, &resources, error))
-        return NULL;
-    g_autofree char *licenses = resources.licenses;
-    evidence.resources = &resources;
-    const Amounts *got = &resources.got;
-    bool allocated =
-        evidence.row->fields[FIELD_ALLOC_CPUS] || evidence.row->fields[FIELD_ALLOC_TRES];
-    const Amounts *held = allocated || got->gpus ? got : &resources.asked;
-
-    Request request = request_rebuild(&evidence, false);
-    Shape *shape = g_new(Shape, 1);
-    *shape = (Shape){
-        .request = trace_request(trace, &request),
-        .licenses = trace_string(trace, licenses),
-        .cpus = allocated ? got->cpus : resources.asked.cpus,
-        .gpus = (double)held->gpus,
-    };
-    if (!evidence.never_started)
-        shape->totals = (History){.nodes = got->nodes,
-                                  .cpus = (int)got->cpus,
-                                  .gpus = (int)got->gpus,
-                                  .mem_mb = got->mem_mb};
-    if (may_be_exclusive(&evidence)) {
-        request = request_rebuild(&evidence, true);
-        shape->exclusive = trace_request(trace, &request);
-    }
-    return shape;
-}
-
-static const Shape *find_shape(Accounting *accounting, Evidence evidence, GError **error)
-{
-    GString *key = g_string_truncate(accounting->key, 0);
-    g_string_append_len(key, (const char *)&evidence.typed, sizeof evidence.typed);
-    g_string_append_c(key, evidence.never_started);
-    for (Field field = 0; field < SHAPE_FIELD_COUNT; field++)
-        if (evidence.row->fields[field]) {
-            g_string_append_c(key, (char)field);
-            g_string_append_len(key, evidence.row->fields[field],
-                                (gssize)strlen(evidence.row->fields[field]) + 1);
-        }
-    Shape *shape = memo_find(accounting->shapes, key->str, key->len);
-    if (!shape && (shape = shape_new(accounting, evidence, error)))
-        memo_add(accounting->shapes, key->str, key->len, shape);
-    return shape;
-}
-
-static const Request *choose_request(Accounting *accounting, const Shape *shape,
-                                     const History *held)
-{
-    if (!shape->exclusive || !held)
-        return shape->request;
-    const void *key[] = {shape->request, shape->exclusive, GINT_TO_POINTER(held->cpus),
-                         GINT_TO_POINTER(held->gpus), held->nodelist};
-    const Request *request = memo_find(accounting->whole_nodes, key, sizeof key);
-    if (!request) {
-        bool whole = fills_nodes(cluster_of(accounting), held);
-        request = memo_add(accounting->whole_nodes, key, sizeof key,
-                           (void *)(whole ? shape->exclusive : shape->request));
-    }
-    if (request != shape->request)
-        reader_count(accounting->reader, &accounting->exclusive, NOTE_ASSUMED,
-                     "a job that held whole nodes, with more than it asked for, was exclusive");
-    return request;
 }
 
 static Terms make_terms(const Row *row, const Record *record, const Terms *typed,
@@ -225,8 +110,8 @@ static Entry make_entry(Accounting *accounting, const Row *row, const Record *re
                         const Shape *shape)
 {
     const char *name = value_of(row, FIELD_CLUSTER);
-    const Cluster *cluster = cluster_of(accounting);
-    bool own = name && cluster && cluster->name && !g_ascii_strcasecmp(name, cluster->name);
+    const Cluster *cluster = accounting->site_cluster;
+    bool own = name && cluster && same_word(name, cluster->name);
     accounting->has_own_cluster |= own;
     if (name && g_strcmp0(name, accounting->cluster) != 0) {
         accounting->has_several_clusters = accounting->cluster != NULL;
@@ -320,12 +205,12 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
     Record record;
     if (!record_from_row(row, accounting->reader->source->zone, &record, error))
         return false;
-    Typed typed = read_submit_line(accounting, row->fields[FIELD_SUBMIT_LINE]);
+    Typed typed = submit_line_read(accounting, row->fields[FIELD_SUBMIT_LINE]);
     Evidence evidence = {.row = row,
                          .typed = typed.request,
-                         .cluster = cluster_of(accounting),
+                         .cluster = accounting->site_cluster,
                          .never_started = record.never_started};
-    const Shape *shape = find_shape(accounting, evidence, error);
+    const Shape *shape = shape_find(accounting, evidence, error);
     if (!shape)
         return false;
 
@@ -337,7 +222,7 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
     bool ends_itself = record.state != JOB_RUNNING && record.state != JOB_PENDING;
     Job job = {
         .name = trace_string(trace, value_of(row, FIELD_NAME)),
-        .request = choose_request(accounting, shape, history),
+        .request = shape_request(accounting, shape, history),
         .terms = trace_terms(trace, &terms),
         .history = history,
         .submit = record.submit,

@@ -25,6 +25,7 @@ typedef struct {
 
 struct Accounting {
     Reader *reader;
+    const Cluster *site_cluster; /* NULL without a site, and on a pool */
     Entry *entries;
     int capacity; /* of `entries` */
     Telling tells;
