@@ -72,7 +72,7 @@ static void check_memory(Checker *checker, const JobRun *run, const NodeShare *s
 {
     const NodeKind *kind = node_kind(checker, share->node);
     int64_t held = checker->ledger.nodes[share->node].load.mem_mb;
-    int64_t usable = kind->mem_mb - kind->spec_mem_mb;
+    int64_t usable = kind_usable_mem_mb(kind);
     if (held > usable)
         raise_anomaly(checker, ANOMALY_MEMORY_OVERCOMMIT, run, share->node,
                       "jobs hold %" PRId64 "M of %s, which has %" PRId64 "M for them", held,

@@ -10,8 +10,7 @@ static bool has_feature(const Node *node, const char *name, size_t length)
     return false;
 }
 
-/* Operators have no precedence: they apply from left to right. Stops where it understands no more.
- */
+/* Operators have no precedence: they apply from left to right. Stops at what it cannot read. */
 static bool evaluate(const Node *node, const char **at, int depth)
 {
     bool result = true;

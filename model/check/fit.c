@@ -1,10 +1,6 @@
 #include "model/check/fit.h"
 #include "model/check/room.h"
 
-#include <inttypes.h>
-
-enum { NODES_SHOWN = 4 };
-
 /* Kinds past the 64th share bits, which costs only time. */
 static uint64_t kind_bit(const Cluster *cluster, const NodeKind *kind)
 {
@@ -29,7 +25,7 @@ static bool could_serve(const NodeKind *kind, const Ask *ask)
             return false;
     return (int64_t)kind->cores * kind->threads_per_core >= ask_cpus_per_node(ask) &&
            (ask->mem.basis != MEM_PER_NODE || !request->mem.basis ||
-            ask->mem.mb <= kind->mem_mb - kind->spec_mem_mb);
+            ask->mem.mb <= kind_usable_mem_mb(kind));
 }
 
 /* `census` counts the eligible nodes of each kind. */
@@ -162,18 +158,6 @@ static bool node_takes(const Ledger *ledger, const Ask *ask, const FitQuery *que
     return room_find(kind, &load, ask, &ask->slice, room);
 }
 
-static void describe(const Cluster *cluster, int node, Room *room, GString *out)
-{
-    NodeShare share = {.node = node, .grant_count = room->grant_count, .cores = room->cores};
-    Placement placement = {1, room->grant_count, &share, room->grants};
-    share.cpus = coreset_count(&room->cores) * cpus_per_core(cluster->nodes[node].kind);
-    g_string_append_printf(out, "%s%s CPU_IDs=", out->len ? "; " : "", cluster->nodes[node].name);
-    placement_append_cpu_ids(out, cluster, &share);
-    g_string_append_printf(out, " Mem=%" PRId64 "%s", room->mem_mb,
-                           room->grant_count ? " GRES=" : "");
-    placement_append_gres(out, cluster, &placement, &share);
-}
-
 /* Leaves in `nodes` as many as the job needs, its required ones among them. */
 static bool choose_nodes(const Ledger *ledger, const Ask *ask, const FitQuery *query,
                          NodeSet *nodes)
@@ -199,18 +183,28 @@ static bool choose_nodes(const Ledger *ledger, const Ask *ask, const FitQuery *q
     return others == 0;
 }
 
-static void describe_all(const Ledger *ledger, const Ask *ask, const FitQuery *query,
-                         const NodeSet *nodes, GString *witness)
+static Placement *place(const Ledger *ledger, const Ask *ask, const FitQuery *query,
+                        const NodeSet *nodes)
 {
+    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(NodeShare));
+    g_autoptr(GArray) grants = g_array_new(FALSE, FALSE, sizeof(GresGrant));
     Room room;
-    int shown = 0;
-    NODESET_EACH (node, nodes)
-        if (shown++ < NODES_SHOWN && node_takes(ledger, ask, query, node, &room))
-            describe(ledger->cluster, node, &room, witness);
-    if (shown > NODES_SHOWN) {
-        g_autofree char *names = cluster_format_nodes(ledger->cluster, nodes);
-        g_string_append_printf(witness, "; and so on for all of %s", names);
+    NODESET_EACH (node, nodes) {
+        if (!node_takes(ledger, ask, query, node, &room))
+            continue;
+        int cpus = coreset_count(&room.cores) * cpus_per_core(ledger->cluster->nodes[node].kind);
+        NodeShare share = {node,
+                           node,
+                           cpus,
+                           .first_grant = (int)grants->len,
+                           .grant_count = room.grant_count,
+                           .mem_mb = room.mem_mb,
+                           .cores = room.cores};
+        g_array_append_val(shares, share);
+        g_array_append_vals(grants, room.grants, room.grant_count);
     }
+    return placement_dup(&(Placement){(int)shares->len, (int)grants->len, (void *)shares->data,
+                                      (void *)grants->data});
 }
 
 /* A look at the counts alone, which settles most questions about a busy cluster. */
@@ -230,32 +224,28 @@ static void drop_hopeless(const Ledger *ledger, const Ask *ask, const FitQuery *
     }
 }
 
-static bool find_within(const Ledger *ledger, const Ask *ask, const FitQuery *query,
-                        const NodeSet *network, GString *witness)
+static Placement *find_within(const Ledger *ledger, const Ask *ask, const FitQuery *query,
+                              const NodeSet *network)
 {
     g_autoptr(NodeSet) nodes = nodeset_dup(query->nodes);
     nodeset_and(nodes, network);
     nodeset_and(nodes, ask->eligible);
     nodeset_and(nodes, ledger->up);
     drop_hopeless(ledger, ask, query, nodes);
-    if (!choose_nodes(ledger, ask, query, nodes))
-        return false;
-    if (witness)
-        describe_all(ledger, ask, query, nodes, witness);
-    return true;
+    return choose_nodes(ledger, ask, query, nodes) ? place(ledger, ask, query, nodes) : NULL;
 }
 
-bool fit_find(const Ledger *ledger, const Ask *ask, const FitQuery *query, GString *witness)
+Placement *fit_find(const Ledger *ledger, const Ask *ask, const FitQuery *query)
 {
     const Topology *topology = &ledger->cluster->topology;
     if (ask->slice.nodes == 0)
-        return false;
+        return NULL;
     if (topology->kind == TOPOLOGY_FLAT)
-        return find_within(ledger, ask, query, ledger->up, witness);
+        return find_within(ledger, ask, query, ledger->up);
     /* A job stays below one top switch, or within one block. */
-    for (int i = 0; i < topology->switch_count; i++)
-        if (topology->switches[i].parent < 0 &&
-            find_within(ledger, ask, query, topology->switches[i].nodes, witness))
-            return true;
-    return false;
+    Placement *found = NULL;
+    for (int i = 0; i < topology->switch_count && !found; i++)
+        if (topology->switches[i].parent < 0)
+            found = find_within(ledger, ask, query, topology->switches[i].nodes);
+    return found;
 }

@@ -1,6 +1,5 @@
 /* Does a job fit? "Yes" comes with a placement that meets every option, and "never" with a reason
- * that no search could get round. Between the two lie the cases where the checker claims nothing.
- */
+ * that no search could get round. In the cases between, the checker claims nothing. */
 #pragma once
 
 #include "model/check/ledger.h"
@@ -17,6 +16,5 @@ typedef struct {
 /* Fills in the ask's `impossible` and `slice`, unless that is done. */
 void fit_judge(const Cluster *cluster, Ask *ask);
 
-/* Looks for nodes that each take the ask's slice. If so and `witness` is not NULL, appends the
- * placement to it in words. */
-bool fit_find(const Ledger *ledger, const Ask *ask, const FitQuery *query, GString *witness);
+/* A placement on nodes that each take the ask's slice, for g_free; or NULL. */
+Placement *fit_find(const Ledger *ledger, const Ask *ask, const FitQuery *query);

@@ -38,7 +38,6 @@ void ledger_clear(Ledger *ledger)
 
 void ledger_set_state(Ledger *ledger, int node, NodeState state)
 {
-    ledger->nodes[node].state = state;
     (state == NODE_UP ? nodeset_add : nodeset_remove)(ledger->up, node);
 }
 

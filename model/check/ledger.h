@@ -21,7 +21,6 @@ typedef struct {
 } NodeLoad;
 
 typedef struct {
-    NodeState state;
     bool cores_overlap; /* two holdings have had the same core since the node was last idle */
     int holding_count, capacity;
     Holding *holdings;

@@ -91,8 +91,7 @@ static int cpus_of_partition(const NodeLedger *node, const Partition *partition)
     return cpus;
 }
 
-/* An administrator may raise a limit above the partition's, and the trace then shows the job ran.
- */
+/* An administrator may raise a limit above the partition's; the trace then has the job run. */
 static bool really_had_its_limit(const JobRun *run)
 {
     const Job *job = run->job;
@@ -150,4 +149,25 @@ void check_limits(Checker *checker, const JobRun *run, int sign)
     if (broken)
         raise_anomaly(checker, ANOMALY_LIMIT_EXCEEDED, run, NO_NODE, "it breaks %s of partition %s",
                       broken, run->partition->name);
+}
+
+bool limits_allow(Checker *checker, const JobRun *run, const Ask *ask, const Placement *placement)
+{
+    const GArray *bounds = usage_regime(checker->usage, run)->bounds;
+    JobRun placed = *run;
+    placed.placement = placement;
+    for (guint i = 0; i < bounds->len; i++) {
+        const Bound *bound = &g_array_index(bounds, Bound, i);
+        Meter *meter = bound->meter;
+        if (!bound->binds || meter->limit->measure != MEASURE_TRES)
+            continue;
+        /* Such a job would hold more of each node than the placement shows. */
+        if (ask->takes_whole_nodes && meter->resource != RESOURCE_NODE)
+            return false;
+        int64_t held = meter_count(checker, meter, &placed, 1);
+        meter_count(checker, meter, &placed, -1);
+        if (held > meter->limit->value)
+            return false;
+    }
+    return true;
 }

@@ -36,7 +36,7 @@ static int64_t memory_needed(const NodeKind *kind, const Ask *ask, int64_t cores
     const int64_t factors[] = {
         [MEM_PER_NODE] = 1, [MEM_PER_CPU] = cores * cpus_per_core(kind), [MEM_PER_GPU] = gpus};
     if (ask->mem.basis == MEM_PER_NODE && ask->mem.mb == 0)
-        return kind->mem_mb - kind->spec_mem_mb;
+        return kind_usable_mem_mb(kind);
     return times(ask->mem.mb, factors[ask->mem.basis]);
 }
 
@@ -123,7 +123,7 @@ bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const
     int64_t cores = cores_needed(kind, ask, slice);
     room->mem_mb = whole ? memory_needed(kind, ask, kind->cores, kind->gpus)
                          : memory_needed(kind, ask, cores, slice->gpus);
-    if (room->mem_mb > kind->mem_mb - kind->spec_mem_mb - load->mem_mb)
+    if (room->mem_mb > kind_usable_mem_mb(kind) - load->mem_mb)
         return false;
     if (!has_shape(kind, ask) ||
         (ask->max_mem_per_cpu_mb && room->mem_mb > times(ask->max_mem_per_cpu_mb, slice->cpus)))

@@ -75,3 +75,7 @@ void check_victims(Checker *checker, const JobRun *run, Ask *ask, const NodeSet 
 
 /* Limits and licences. `sign` is 1 at a start, which is checked, and -1 at a stop. */
 void check_limits(Checker *checker, const JobRun *run, int sign);
+
+/* Whether it is certain that a start on this placement, from fit_find, would break no limit on
+ * TRES. Jobs that the search imagined gone still count. */
+bool limits_allow(Checker *checker, const JobRun *run, const Ask *ask, const Placement *placement);

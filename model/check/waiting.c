@@ -22,16 +22,41 @@ static uint8_t *marks_of(Checker *checker, const JobRun *run)
     return &marks->data[run->sequence];
 }
 
+static void append_share(GString *out, const Cluster *cluster, const Placement *placement,
+                         const NodeShare *share)
+{
+    g_string_append_printf(out, "%s CPU_IDs=", cluster->nodes[share->node].name);
+    placement_append_cpu_ids(out, cluster, share);
+    g_string_append_printf(out, " Mem=%" PRId64 "%s", share->mem_mb,
+                           share->grant_count ? " GRES=" : "");
+    placement_append_gres(out, cluster, placement, share);
+}
+
+static void append_placement(GString *out, const Cluster *cluster, const Placement *placement)
+{
+    enum { NODES_SHOWN = 4 };
+    for (int i = 0; i < MIN(placement->share_count, NODES_SHOWN); i++)
+        append_share(g_string_append(out, i ? "; " : ""), cluster, placement, &placement->shares[i]);
+    if (placement->share_count <= NODES_SHOWN)
+        return;
+    g_autoptr(NodeSet) nodes = nodeset_new(cluster->node_count);
+    SHARES_EACH (share, placement)
+        nodeset_add(nodes, share->node);
+    g_autofree char *names = cluster_format_nodes(cluster, nodes);
+    g_string_append_printf(out, "; and so on for all of %s", names);
+}
+
 /* Raises the anomaly, with the placement as its proof, if the job fits. */
 static bool raise_if_fits(Checker *checker, AnomalyKind kind, const JobRun *run, const Ask *ask,
                           const FitQuery *query, const char *claim)
 {
-    if (!fit_find(&checker->ledger, ask, query, NULL))
+    g_autofree Placement *placement = fit_find(&checker->ledger, ask, query);
+    if (!placement || !limits_allow(checker, run, ask, placement))
         return false;
-    g_autoptr(GString) witness = g_string_new(NULL);
+    g_autoptr(GString) proof = g_string_new(NULL);
     if (would_describe(checker, kind))
-        fit_find(&checker->ledger, ask, query, witness);
-    raise_anomaly(checker, kind, run, NO_NODE, "%s: %s", claim, witness->str);
+        append_placement(proof, checker->cluster, placement);
+    raise_anomaly(checker, kind, run, NO_NODE, "%s: %s", claim, proof->str);
     return true;
 }
 
@@ -104,7 +129,7 @@ static bool raise_if_stranded(Checker *checker, const JobRun *run, const Ask *as
         const NodeLoad *load = &checker->ledger.nodes[node].load;
         if (load->cpus == 0)
             continue;
-        int64_t free_mb = kind->mem_mb - kind->spec_mem_mb - load->mem_mb;
+        int64_t free_mb = kind_usable_mem_mb(kind) - load->mem_mb;
         bool no_core = !nodeset_has(checker->ledger.with_free_cpus, node);
         int unit =
             no_core || free_mb < default_memory(ask, kind) ? free_gpu_for(ask, kind, load) : -1;

@@ -57,9 +57,7 @@ AllocStages *defects_stages(const char *const *names, GError **error)
         REPLACE(name_rows);
         REPLACE(restore);
     }
-    AllocStages *copy = g_new(AllocStages, 1);
-    *copy = stages;
-    return copy;
+    return g_memdup(&stages, sizeof stages);
 }
 
 bool defects_need_restarts(const char *const *names)

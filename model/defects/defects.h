@@ -10,5 +10,5 @@ AllocStages *defects_stages(const char *const *names, GError **error);
 /* Whether one of these defects shows only after a restart of the controller. */
 bool defects_need_restarts(const char *const *names);
 
-/* Two lines for each defect: its name, then its rule and what it raises. For --help. */
+/* Two lines for each defect: its name, then its rule and what it raises. For --list-defects. */
 char *defects_describe(void);

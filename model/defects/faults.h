@@ -12,8 +12,7 @@ bool charge_every_thread(Layout *layout);
 /* A node's counters by gres.conf line are rebuilt without the devices in use. */
 void restore_without_line_counts(NodeUse *use, const Tenant *tenant, const NodeShare *share);
 
-/* Cores come from the emptiest socket and GPUs from the lowest index, with no look at each other.
- */
+/* Cores come from the emptiest socket and GPUs from the lowest index, each blind to the other. */
 bool pick_lowest_gpus(Layout *layout);
 
 /* A GPU's map of nearby cores is read whether or not gres.conf gave it one. */

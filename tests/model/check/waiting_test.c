@@ -112,3 +112,17 @@ TEST(check, the_manual_lists_every_kind)
         CHECK_CONTAINS(manual, row);
     }
 }
+
+TEST(check, claims_no_placement_that_a_limit_forbids)
+{
+    g_autoptr(Stage) stage = stage_new(
+        "\nAccountingStorageEnforce=limits",
+        "QOS - 'free'\nQOS - 'narrow':MaxTRESPerJob=node=1\nQOS - 'small':GrpTRES=cpu=12\n"
+        "Cluster - 'c':QOS='free,narrow,small'\nUser - 'u1':DefaultAccount='root'\n");
+    stage_start(stage, "-q small -n4", "n[1-2] CPU_IDs=0-1");
+    CHECK_TEXT(stage_block(stage, stage_job(stage, "-q free -n10")), "idle-pending");
+    CHECK_TEXT(stage_block(stage, stage_job(stage, "-q narrow -n10")), "");
+    CHECK_TEXT(stage_block(stage, stage_job(stage, "-q narrow -n6")), "idle-pending");
+    CHECK_TEXT(stage_block(stage, stage_job(stage, "-q small -n9")), "");
+    CHECK_TEXT(stage_block(stage, stage_job(stage, "-q small -n6")), "idle-pending");
+}
