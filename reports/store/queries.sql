@@ -177,6 +177,8 @@ WHERE kind = ?1 OR kind = (SELECT kind FROM anomaly WHERE CAST(id AS TEXT) = ?1)
 ORDER BY CAST(anomaly.id AS TEXT) != ?1, anomaly.id;
 
 -- name: tenures
-SELECT sequence, share.start_time, share.end_time, node - 1, terms.partition
-FROM share JOIN job ON job.id = share.job JOIN terms ON terms.id = job.terms
-ORDER BY share.id;
+SELECT sequence, node - 1, share.start_time, share.end_time
+FROM share JOIN job ON job.id = share.job ORDER BY share.id;
+
+-- name: settled_terms
+SELECT sequence, partition, account, qos FROM job CROSS JOIN terms ON terms.id = job.terms;

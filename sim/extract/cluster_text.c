@@ -1,7 +1,9 @@
-/* Writes the configuration of a draft's nodes afresh, so that nothing else of the site's leaks. */
-#include "sim/extract/draft.h"
+/* slurm.conf, gres.conf and topology.conf, for a draft's nodes and the partitions that it names. */
+#include "sim/extract/site_text.h"
 
 #include <inttypes.h>
+
+enum { USUAL_TASKS_PER_NODE = 512 };
 
 static void append_number(GString *out, const char *key, int64_t value, int64_t unsaid)
 {
@@ -21,17 +23,35 @@ static void append_list(GString *out, const char *key, const char *const *words)
         g_string_append_printf(out, "%s%s", word == words ? key : ",", *word);
 }
 
-static void append_selection(GString *out, const Selection *selection)
+/* These two append a limit, or the like, for as long as the draft keeps it. */
+static void append_limit(GString *out, const Draft *draft, bool set, const char *text)
+{
+    append_flag(out, set && draft->with_limits && draft_keeps(draft, text), text);
+}
+
+static void append_bound(GString *out, const Draft *draft, const char *key, int64_t value,
+                         int64_t unsaid)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_number(text, key, value, unsaid);
+    append_limit(out, draft, text->len, text->str);
+}
+
+static void append_unit(GString *out, const Selection *selection)
 {
     static const char *const units[] = {"CR_Core", "CR_CPU", "CR_Socket"};
+    g_string_append_printf(out, "SelectTypeParameters=%s", units[selection->unit]);
+    append_flag(out, selection->tracks_memory, "_Memory");
+}
+
+static void append_selection(GString *out, const Selection *selection)
+{
     if (selection->unit == UNIT_NODE) {
         g_string_append(out, "SelectType=select/linear\n");
         append_flag(out, selection->tracks_memory, "SelectTypeParameters=CR_Memory\n");
         return;
     }
-    g_string_append_printf(out, "SelectType=select/cons_tres\nSelectTypeParameters=%s",
-                           units[selection->unit]);
-    append_flag(out, selection->tracks_memory, "_Memory");
+    append_unit(g_string_append(out, "SelectType=select/cons_tres\n"), selection);
     append_flag(out, selection->one_task_per_core, ",CR_ONE_TASK_PER_CORE");
     append_flag(out, selection->default_dist_block, ",CR_CORE_DEFAULT_DIST_BLOCK");
     append_flag(out, selection->pack_nodes, ",CR_Pack_Nodes");
@@ -51,24 +71,56 @@ static void append_defaults(GString *out, const JobDefaults *defaults)
     append_number(out, "DefCpuPerGPU", defaults->default_cpus_per_gpu, 0);
 }
 
-static const char *const preempt_modes[] = {"cluster", "OFF", "CANCEL", "REQUEUE", "SUSPEND"};
+const char *const preempt_modes[] = {"cluster", "OFF", "CANCEL", "REQUEUE", "SUSPEND"};
+
+static void append_enforcement(GString *out, const Draft *draft)
+{
+    const Accounts *accounts = &draft->site->accounts;
+    g_autoptr(GPtrArray) added = g_ptr_array_new();
+    for (const char *const *tres = accounts->tracked_tres; *tres; tres++)
+        if (strchr(*tres, '/') && draft_keeps(draft, *tres))
+            g_ptr_array_add(added, (char *)*tres);
+    g_ptr_array_add(added, NULL);
+    g_string_append(out, " AccountingStorageEnforce=limits,qos");
+    append_list(out, " AccountingStorageTRES=", (const char *const *)added->pdata);
+}
+
+static void append_cluster_limits(GString *out, const Draft *draft)
+{
+    const Site *site = draft->site;
+    const Cluster *cluster = &site->cluster;
+    append_limit(out, draft, cluster->enforce_part_limits == ENFORCE_ANY, " EnforcePartLimits=ANY");
+    append_limit(out, draft, cluster->enforce_part_limits == ENFORCE_ALL, " EnforcePartLimits=ALL");
+    append_limit(out, draft, cluster->allow_spec_resources_usage, " AllowSpecResourcesUsage=YES");
+    append_bound(out, draft, "MaxTasksPerNode", cluster->max_tasks_per_node, USUAL_TASKS_PER_NODE);
+    const char *joint = " Licenses=";
+    for (int i = 0; i < site->license_count && draft->with_limits; i++) {
+        const License *license = &site->licenses[i];
+        if (!draft_keeps(draft, license->name))
+            continue;
+        g_string_append_printf(out, "%s%s:%" PRId64, joint, license->name, license->count);
+        joint = ",";
+    }
+    if (site->accounts.enforce_limits && draft->with_limits && needs_accounts(draft))
+        append_enforcement(out, draft);
+}
 
 static void append_settings(GString *out, const Draft *draft)
 {
     const Site *site = draft->site;
     const PreemptSettings *preempt = &site->preempt;
     g_autoptr(GString) words = g_string_new(NULL);
-
     append_list(words, " GresTypes=", site->cluster.gres_types);
-    if (!draft->peaceful && preempt->type != PREEMPT_TYPE_NONE)
+    if (preempt->type != PREEMPT_TYPE_NONE && draft_keeps(draft, "preemption"))
         g_string_append_printf(words, " PreemptType=preempt/%s PreemptMode=%s%s",
                                preempt->type == PREEMPT_TYPE_QOS ? "qos" : "partition_prio",
                                preempt_modes[preempt->mode], preempt->gang ? ",GANG" : "");
+    append_cluster_limits(words, draft);
     append_selection(out, &site->cluster.selection);
     /* So that a real Slurm, too, answers each command at once. */
-    g_string_append(out, "SchedulerParameters=bf_interval=1,batch_sched_delay=0\n");
-    if (words->len)
-        g_string_append_printf(out, "%s\n", g_strdelimit(words->str + 1, " ", '\n'));
+    g_string_append(out, "SchedulerParameters=bf_interval=1,batch_sched_delay=0");
+    append_limit(out, draft, site->cluster.pack_serial_at_end, ",pack_serial_at_end");
+    g_string_append_printf(out, "%s\n", g_strdelimit(words->str, " ", '\n'));
 }
 
 static bool same_resource(const GresUnit *a, const GresUnit *b)
@@ -114,24 +166,44 @@ static void append_node(GString *out, const Node *node)
     g_string_append_c(out, '\n');
 }
 
+static int minutes(int seconds)
+{
+    return seconds == UNLIMITED ? UNLIMITED : (int)divide_up(seconds, MINUTE_S);
+}
+
+static void append_partition_limits(GString *out, const Draft *draft, const Partition *partition)
+{
+    append_bound(out, draft, "MinNodes", MAX(partition->min_nodes, 1), 1);
+    append_bound(out, draft, "MaxNodes", partition->max_nodes, UNLIMITED);
+    append_bound(out, draft, "MaxTime", minutes(partition->max_time_s), UNLIMITED);
+    append_limit(out, draft, partition->exclusive_topo, " ExclusiveTopo=YES");
+    if (partition->qos && draft->with_limits && needs_accounts(draft))
+        g_string_append_printf(out, " QOS=%s", partition->qos);
+}
+
 static void append_partition(GString *out, const Draft *draft, const Partition *partition)
 {
+    const Cluster *cluster = &draft->site->cluster;
     static const char *const sharing[] = {"NO", "EXCLUSIVE", "YES", "FORCE"};
     g_autoptr(NodeSet) nodes = nodeset_dup(partition->nodes);
     nodeset_and(nodes, draft->nodes);
-    g_autofree char *names = cluster_format_nodes(&draft->site->cluster, nodes);
+    g_autofree char *names = cluster_format_nodes(cluster, nodes);
     g_string_append_printf(out, "PartitionName=%s Nodes=%s", partition->name, names);
     append_defaults(out, &partition->defaults);
     append_number(out, "MaxCPUsPerNode", partition->max_cpus_per_node, UNLIMITED);
     append_number(out, "MaxCPUsPerSocket", partition->max_cpus_per_socket, UNLIMITED);
     append_number(out, "PriorityTier", partition->priority_tier, 1);
+    append_partition_limits(out, draft, partition);
+    if (partition->selection.unit != cluster->selection.unit ||
+        partition->selection.tracks_memory != cluster->selection.tracks_memory)
+        append_unit(g_string_append_c(out, ' '), &partition->selection);
     append_flag(out, partition->selection.least_loaded, " LLN=YES");
     append_flag(out, partition->exclusive_user, " ExclusiveUser=YES");
     if (partition->over_subscribe != SHARE_NO)
         g_string_append_printf(out, " OverSubscribe=%s", sharing[partition->over_subscribe]);
     if (partition->over_subscribe >= SHARE_YES)
         g_string_append_printf(out, ":%d", partition->max_share);
-    if (!draft->peaceful && partition->preempt_mode != PREEMPT_INHERIT)
+    if (partition->preempt_mode != PREEMPT_INHERIT && draft_keeps(draft, "preemption"))
         g_string_append_printf(out, " PreemptMode=%s", preempt_modes[partition->preempt_mode]);
     g_string_append_c(out, '\n');
 }
@@ -162,7 +234,7 @@ static void append_gres_line(GString *out, const Node *node, const GresUnit *fir
 {
     const NodeKind *kind = node->kind;
     const GresUnit *device = first->backing < 0 ? first : &kind->units[first->backing];
-    const char *file = g_str_equal(device->name, "gpu") ? "nvidia" : device->name;
+    const char *file = is_gpu(device->name) ? "nvidia" : device->name;
     g_string_append_printf(out, "NodeName=%s Name=%s%s%s", node->name, first->name,
                            first->type ? " Type=" : "", first->type ? first->type : "");
     if (first->index < 0 || first->backing >= 0)
@@ -173,6 +245,9 @@ static void append_gres_line(GString *out, const Node *node, const GresUnit *fir
         g_string_append_printf(out, " File=/dev/%s%d", file, device->index);
     else
         g_string_append_printf(out, " File=/dev/%s[%d-%d]", file, first->index, last->index);
+    if (first->explicit_only || first->one_sharing)
+        g_string_append_printf(out, "%s%s", first->index < 0 ? "," : " Flags=",
+                               first->explicit_only ? "explicit" : "one_sharing");
     if (first->backing < 0)
         append_cores(out, kind, first->sockets);
     for (int i = 0; first->links && i < device_count(kind, first->name); i++)
@@ -192,54 +267,33 @@ static void append_gres_lines(GString *out, const Node *node)
     }
 }
 
-/* Leaf switches under one top switch; a block counts as such a leaf. */
+/* Leaf switches under one top switch, or blocks. Without limits, a block counts as a leaf. */
 static void append_topology(GString *out, const Draft *draft)
 {
     const Cluster *cluster = &draft->site->cluster;
+    const Topology *topology = &cluster->topology;
+    bool blocks = topology->kind == TOPOLOGY_BLOCK && draft->with_limits;
     g_autoptr(GString) leaves = g_string_new(NULL);
-    g_string_append(out, "TopologyPlugin=topology/tree\n-- topology.conf --\n");
-    for (int i = 0; i < cluster->topology.switch_count; i++) {
-        g_autoptr(NodeSet) nodes = nodeset_dup(cluster->topology.switches[i].nodes);
+    g_string_append_printf(out, "TopologyPlugin=topology/%s\n-- topology.conf --\n",
+                           blocks ? "block" : "tree");
+    for (int i = 0; i < topology->switch_count; i++) {
+        g_autoptr(NodeSet) nodes = nodeset_dup(topology->switches[i].nodes);
         nodeset_and(nodes, draft->nodes);
-        if (cluster->topology.switches[i].level > 0 || nodeset_is_empty(nodes))
+        if (topology->switches[i].level > 0 || nodeset_is_empty(nodes))
             continue;
         g_autofree char *names = cluster_format_nodes(cluster, nodes);
-        g_string_append_printf(out, "SwitchName=leaf%d Nodes=%s\n", i, names);
+        g_string_append_printf(out, "%s%d Nodes=%s\n",
+                               blocks ? "BlockName=block" : "SwitchName=leaf", i, names);
         g_string_append_printf(leaves, "%sleaf%d", leaves->len ? "," : "", i);
     }
-    g_string_append_printf(out, "SwitchName=top Switches=%s\n", leaves->str);
+    if (!blocks)
+        g_string_append_printf(out, "SwitchName=top Switches=%s\n", leaves->str);
+    for (int i = 0, count = blocks ? topology->block_size_count : 0; i < count; i++)
+        g_string_append_printf(out, "%s%d%c", i ? "" : "BlockSizes=", topology->block_sizes[i],
+                               i + 1 < count ? ',' : '\n');
 }
 
-/* As much as preemption by QOS needs: every user may use every QOS. */
-static void append_accounts(GString *out, const Accounts *accounts, const char *commands)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    g_string_append(out, "-- accounts.cfg --\n");
-    for (const Qos *qos = accounts->qos; qos < accounts->qos + accounts->qos_count; qos++) {
-        g_string_append_printf(out, "QOS - '%s':Priority=%d:PreemptMode=%s", qos->name,
-                               qos->priority, preempt_modes[qos->preempt_mode]);
-        append_list(out, ":Preempt=", qos->preempts);
-        g_string_append_c(out, '\n');
-        g_string_append_printf(names, "%s%s", names->len ? "," : "", qos->name);
-    }
-    g_string_append_printf(out, "Cluster - 'extract':QOS='%s'\nParent - 'root'\n", names->str);
-    int users = 1;
-    for (const char *at = commands; (at = strstr(at, "--uid=u")); at++)
-        users = MAX(users, (int)g_ascii_strtoll(at + strlen("--uid=u"), NULL, 10));
-    for (int user = 1; user <= users; user++)
-        g_string_append_printf(out, "User - 'u%d':DefaultAccount='root'\n", user);
-}
-
-static bool is_named(const Partition *partition, const char *commands)
-{
-    g_autofree char *option = g_strconcat("--partition=", partition->name, NULL);
-    for (const char *at = commands; (at = strstr(at, option)); at++)
-        if (strchr(" \n'", at[strlen(option)]))
-            return true;
-    return false;
-}
-
-void draft_append_cluster(const Draft *draft, const char *commands, GString *out)
+void append_cluster(GString *out, const Draft *draft)
 {
     const Cluster *cluster = &draft->site->cluster;
     g_autoptr(GString) gres = g_string_new(NULL);
@@ -250,12 +304,10 @@ void draft_append_cluster(const Draft *draft, const char *commands, GString *out
         append_gres_lines(gres, &cluster->nodes[node]);
     }
     for (int i = 0; i < cluster->partition_count; i++)
-        if (is_named(&cluster->partitions[i], commands))
+        if (draft_names(draft, "partition", cluster->partitions[i].name))
             append_partition(out, draft, &cluster->partitions[i]);
-    if (!draft->flat && cluster->topology.kind != TOPOLOGY_FLAT)
+    if (cluster->topology.kind != TOPOLOGY_FLAT && draft_keeps(draft, "topology"))
         append_topology(out, draft);
     if (gres->len)
         g_string_append_printf(out, "-- gres.conf --\n%s", gres->str);
-    if (!draft->peaceful && draft->site->preempt.type == PREEMPT_TYPE_QOS)
-        append_accounts(out, &draft->site->accounts, commands);
 }

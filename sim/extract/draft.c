@@ -1,5 +1,6 @@
 #include "sim/extract/draft.h"
 
+#include "sim/extract/site_text.h"
 #include "sim/scenario/scenario.h"
 
 static void action_clear(void *action)
@@ -8,11 +9,18 @@ static void action_clear(void *action)
 }
 
 Draft *draft_new(const Site *site, const char *const *defects, const Anomaly *anomaly,
-                 const NodeSet *nodes)
+                 const NodeSet *nodes, bool with_limits)
 {
     Draft *draft = g_new(Draft, 1);
-    *draft = (Draft){site, defects, anomaly, nodeset_dup(nodes),
-                     g_array_new(FALSE, FALSE, sizeof(Action))};
+    *draft = (Draft){site,
+                     defects,
+                     anomaly,
+                     with_limits,
+                     .nodes = nodeset_dup(nodes),
+                     .actions = g_array_new(FALSE, FALSE, sizeof(Action)),
+                     .users = g_ptr_array_new(),
+                     .settings = g_ptr_array_new_with_free_func(g_free),
+                     .dropped = g_hash_table_new(g_str_hash, g_str_equal)};
     g_array_set_clear_func(draft->actions, action_clear);
     return draft;
 }
@@ -21,6 +29,9 @@ void draft_free(Draft *draft)
 {
     g_free(draft->nodes);
     g_array_unref(draft->actions);
+    g_ptr_array_unref(draft->users);
+    g_hash_table_unref(draft->dropped);
+    g_ptr_array_unref(draft->settings);
     g_free(draft);
 }
 
@@ -35,6 +46,32 @@ void draft_add(Draft *draft, ActionKind kind, int job, const char *options)
 static Action *action_at(const Draft *draft, guint index)
 {
     return &g_array_index(draft->actions, Action, index);
+}
+
+int draft_user_number(Draft *draft, const char *user)
+{
+    guint index = draft->users->len;
+    if (!g_ptr_array_find_with_equal_func(draft->users, user ? user : "", g_str_equal, &index))
+        g_ptr_array_add(draft->users, (char *)(user ? user : ""));
+    return (int)index + 1;
+}
+
+bool draft_names(const Draft *draft, const char *option, const char *value)
+{
+    g_autofree char *word = g_strdup_printf("--%s=%s", option, value);
+    for (guint i = 0; i < draft->actions->len; i++) {
+        const Action *action = action_at(draft, i);
+        if (!action->dropped && g_strv_contains((const char *const *)action->options, word))
+            return true;
+    }
+    return false;
+}
+
+bool draft_keeps(const Draft *draft, const char *setting)
+{
+    if (!g_ptr_array_find_with_equal_func(draft->settings, setting, g_str_equal, NULL))
+        g_ptr_array_add(draft->settings, g_strdup(setting));
+    return !g_hash_table_contains(draft->dropped, setting);
 }
 
 /* The number that the scenario gives the job's last submission before `end`; or 0. */
@@ -99,15 +136,22 @@ static char *sign_of(const Draft *draft)
                            number_of(draft, anomaly->sequence, draft->actions->len));
 }
 
+static void append_defects(const Draft *draft, GString *out)
+{
+    gsize start = out->len;
+    for (const char *const *defect = draft->defects; *defect; defect++)
+        if (draft_keeps(draft, *defect))
+            g_string_append_printf(out, "%s%s\n", out->len == start ? "-- defects --\n" : "",
+                                   *defect);
+}
+
 char *draft_play(const Draft *draft)
 {
-    g_autoptr(GString) commands = g_string_new(NULL), text = g_string_new(NULL);
-    append_commands(draft, commands);
-    draft_append_cluster(draft, commands->str, text);
-    for (const char *const *defect = draft->defects; *defect; defect++)
-        g_string_append_printf(text, "%s%s\n", defect == draft->defects ? "-- defects --\n" : "",
-                               *defect);
-    g_string_append_printf(text, "-- commands --\n%s", commands->str);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_cluster(text, draft);
+    append_accounts(text, draft);
+    append_defects(draft, text);
+    append_commands(draft, g_string_append(text, "-- commands --\n"));
 
     g_autoptr(Scenario) scenario = scenario_parse("extract", text->str, NULL);
     if (!scenario || !scenario_play(scenario, NULL, NULL))
@@ -178,18 +222,20 @@ static bool shrink_options(Draft *draft)
     return shrunk;
 }
 
-static bool simplify(Draft *draft, bool *simpler)
+static bool shrink_settings(Draft *draft)
 {
-    if (*simpler)
-        return false;
-    *simpler = true;
-    *simpler = raises(draft);
-    return *simpler;
+    guint dropped = g_hash_table_size(draft->dropped);
+    for (guint i = 0; i < draft->settings->len; i++) {
+        char *setting = draft->settings->pdata[i];
+        if (g_hash_table_add(draft->dropped, setting) && !raises(draft))
+            g_hash_table_remove(draft->dropped, setting);
+    }
+    return g_hash_table_size(draft->dropped) > dropped;
 }
 
 void draft_shrink(Draft *draft)
 {
     while (shrink_actions(draft) || shrink_options(draft) || shrink_nodes(draft) ||
-           simplify(draft, &draft->flat) || simplify(draft, &draft->peaceful))
+           shrink_settings(draft))
         ;
 }

@@ -26,15 +26,19 @@ static int size_of(const Draft *draft)
     return draft ? nodeset_count(draft->nodes) + draft_command_count(draft) : INT_MAX;
 }
 
+/* Limits come second: they may hold back the jobs that set the stage. */
 static Draft *try_staging(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
                           Staging staging)
 {
-    for (; staging.pinning <= PIN_ALL; staging.pinning++) {
-        g_autoptr(Draft) draft = history_draft(history, anomaly, nodes, staging);
-        g_autofree char *played = draft_play(draft);
-        if (played) {
-            draft_shrink(draft);
-            return g_steal_pointer(&draft);
+    for (int limits = 0; limits <= 1; limits++) {
+        staging.with_limits = limits;
+        for (staging.pinning = PIN_NONE; staging.pinning <= PIN_ALL; staging.pinning++) {
+            g_autoptr(Draft) draft = history_draft(history, anomaly, nodes, staging);
+            g_autofree char *played = draft_play(draft);
+            if (played) {
+                draft_shrink(draft);
+                return g_steal_pointer(&draft);
+            }
         }
     }
     return NULL;
@@ -112,9 +116,8 @@ char *extract_scenario(Database *database, const char *which, bool exact, GError
     char *scenario = history->site->cluster.is_pool ? NULL : smallest_scenario(history, sightings);
     if (!scenario)
         fail(error,
-             "anomaly %s does not come back on a few nodes: it may depend on limits, "
-             "reservations, timing or the size of the cluster, which a scenario from here leaves "
-             "out",
+             "anomaly %s does not come back on a few nodes: it may depend on reservations, outages, "
+             "priorities, timing or the size of the cluster, which a scenario from here leaves out",
              which);
     return scenario;
 }

@@ -1,5 +1,6 @@
 #include "sim/extract/history.h"
 
+#include "sim/extract/site_text.h"
 #include "sim/study/restore.h"
 #include "workloads/sbatch.h"
 
@@ -9,7 +10,36 @@ void history_free(RunHistory *history)
     g_clear_pointer(&history->trace, trace_free);
     g_strfreev(history->defects);
     g_array_unref(history->tenures);
+    g_free(history->settled);
     g_free(history);
+}
+
+static bool is_job(const RunHistory *history, int64_t sequence)
+{
+    return sequence >= 0 && sequence < history->trace->job_count;
+}
+
+static void read_tenures(RunHistory *history, Database *database)
+{
+    g_auto(Rows) rows = database_query(database, "tenures", "");
+    while (rows_next(&rows)) {
+        Tenure tenure = {(int)rows_integer(&rows, 0), (int)rows_integer(&rows, 1),
+                         rows_time(&rows, 2), rows_time(&rows, 3)};
+        if (!is_job(history, tenure.sequence) || tenure.node < 0 ||
+            tenure.node >= history->site->cluster.node_count)
+            database_damaged(database, "a placement names no job or node of the run");
+        else
+            g_array_append_val(history->tenures, tenure);
+    }
+}
+
+static void read_settled(RunHistory *history, Database *database)
+{
+    history->settled = g_new0(Settled, history->trace->job_count);
+    g_auto(Rows) rows = database_query(database, "settled_terms", "");
+    while (rows_next(&rows) && is_job(history, rows_integer(&rows, 0)))
+        history->settled[rows_integer(&rows, 0)] =
+            (Settled){rows_kept_text(&rows, 1), rows_kept_text(&rows, 2), rows_kept_text(&rows, 3)};
 }
 
 RunHistory *history_read(Database *database, GError **error)
@@ -20,16 +50,8 @@ RunHistory *history_read(Database *database, GError **error)
     if (!(history->site = restore_site(database, error)) ||
         !(history->trace = restore_trace(database, error)))
         return NULL;
-    g_auto(Rows) rows = database_query(database, "tenures", "");
-    while (rows_next(&rows)) {
-        Tenure tenure = {(int)rows_integer(&rows, 0), (int)rows_integer(&rows, 3),
-                         rows_time(&rows, 1), rows_time(&rows, 2), rows_kept_text(&rows, 4)};
-        if (tenure.sequence < 0 || tenure.sequence >= history->trace->job_count ||
-            tenure.node < 0 || tenure.node >= history->site->cluster.node_count)
-            database_damaged(database, "a placement names no job or node of the run");
-        else
-            g_array_append_val(history->tenures, tenure);
-    }
+    read_tenures(history, database);
+    read_settled(history, database);
     return database_check(database, error) ? g_steal_pointer(&history) : NULL;
 }
 
@@ -63,13 +85,6 @@ static void suspect(GArray *suspects, NodeSet *seen, int node)
     g_array_append_val(suspects, node);
 }
 
-static const Partition *first_partition(const Cluster *cluster, const Job *job)
-{
-    const char *names = job->terms->partition;
-    g_autofree char *name = names ? g_strndup(names, strcspn(names, ",")) : NULL;
-    return name ? cluster_find_partition(cluster, name) : cluster->default_partition;
-}
-
 GArray *history_suspects(const RunHistory *history, const Anomaly *anomaly)
 {
     const Cluster *cluster = &history->site->cluster;
@@ -84,7 +99,8 @@ GArray *history_suspects(const RunHistory *history, const Anomaly *anomaly)
         if (is_own((Stay){tenure, 1}, anomaly))
             suspect(suspects, seen, tenure->node);
     }
-    const Partition *partition = anomaly->job ? first_partition(cluster, anomaly->job) : NULL;
+    const char *name = anomaly->job ? history->settled[anomaly->sequence].partition : NULL;
+    const Partition *partition = name ? cluster_find_partition(cluster, name) : NULL;
     if (partition)
         NODESET_EACH (node, partition->nodes)
             suspect(suspects, seen, node);
@@ -94,18 +110,7 @@ GArray *history_suspects(const RunHistory *history, const Anomaly *anomaly)
 typedef struct {
     const RunHistory *history;
     Draft *draft;
-    GPtrArray *users; /* u1 is the first */
 } Stage;
-
-static int user_number(Stage *stage, const char *user)
-{
-    guint index;
-    if (!g_ptr_array_find_with_equal_func(stage->users, user ? user : "", g_str_equal, &index)) {
-        index = stage->users->len;
-        g_ptr_array_add(stage->users, (char *)(user ? user : ""));
-    }
-    return (int)index + 1;
-}
 
 static Request cut_down(Request request, int nodes, int kept)
 {
@@ -118,6 +123,25 @@ static Request cut_down(Request request, int nodes, int kept)
     for (int i = 0; i < request.gres_count; i++)
         request.gres[i].per_job = divide_up(request.gres[i].per_job * kept, nodes);
     return request;
+}
+
+static void append_terms(GString *options, Stage *stage, int sequence)
+{
+    Draft *draft = stage->draft;
+    const Job *job = &stage->history->trace->jobs[sequence];
+    const Settled *settled = &stage->history->settled[sequence];
+    g_string_append_printf(options, "--uid=u%d", draft_user_number(draft, job->terms->user));
+    sbatch_add_option(options, "partition", settled->partition);
+    if (needs_accounts(draft)) {
+        g_autofree char *account = account_alias(&draft->site->accounts, settled->account);
+        sbatch_add_option(options, "account", account);
+        sbatch_add_option(options, "qos", settled->qos);
+    }
+    if (!draft->with_limits)
+        return;
+    sbatch_add_option(options, "licenses", job->terms->licenses);
+    if (job->limit_s && job->limit_s != UNLIMITED)
+        g_string_append_printf(options, " --time=%d", (int)divide_up(job->limit_s, MINUTE_S));
 }
 
 /* `stay` has no tenures for a job that did not run. */
@@ -135,14 +159,7 @@ static void submit(Stage *stage, int sequence, Stay stay, bool pin)
     g_autofree char *nodelist = cluster_format_nodes(cluster, held);
     g_autofree char *resources = sbatch_format_request(&request);
     g_autoptr(GString) options = g_string_new(NULL);
-    const Partition *asked = first_partition(cluster, job);
-    g_string_printf(options, "--uid=u%d", user_number(stage, job->terms->user));
-    sbatch_add_option(options, "partition",
-                      stay.count ? stay.first->partition
-                      : asked    ? asked->name
-                                 : NULL);
-    if (stage->history->site->preempt.type == PREEMPT_TYPE_QOS)
-        sbatch_add_option(options, "qos", job->terms->qos);
+    append_terms(options, stage, sequence);
     sbatch_add_option(options, "nodelist", pin ? nodelist : NULL);
     g_string_append_printf(options, " %s", resources);
     draft_add(stage->draft, ACTION_SUBMIT, sequence, options->str);
@@ -199,10 +216,10 @@ static GArray *find_stays(const RunHistory *history, const Anomaly *anomaly, con
 Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
                      Staging staging)
 {
-    g_autoptr(GPtrArray) users = g_ptr_array_new();
-    Stage stage = {history,
-                   draft_new(history->site, (const char *const *)history->defects, anomaly, nodes),
-                   users};
+    Stage stage = {history, draft_new(history->site, (const char *const *)history->defects, anomaly,
+                                      nodes, staging.with_limits)};
+    if (anomaly->job) /* its user is u1, who needs no --uid */
+        draft_user_number(stage.draft, anomaly->job->terms->user);
     Stay own = {0};
     g_autoptr(GArray) stays = find_stays(history, anomaly, nodes, staging.with_ended, &own);
     if (stays->len > (guint)staging.earlier_jobs)

@@ -44,6 +44,27 @@ TEST(extract, keeps_to_the_job_that_was_asked_about)
     CHECK_CONTAINS(second.out, "anomaly memory-overcommit job 1: jobs hold 12000M of n1");
 }
 
+TEST(extract, keeps_the_one_limit_that_matters)
+{
+    scratch_file("slurm.conf", "SelectType=select/cons_tres\nAccountingStorageEnforce=limits\n"
+                               "NodeName=n[1-9] CoresPerSocket=4 RealMemory=8000\n"
+                               "PartitionName=main Nodes=ALL Default=YES MaxNodes=5 MaxTime=60\n");
+    scratch_file("accounts.cfg", "QOS - 'normal':MaxJobsPerUser=5\nQOS - 'unused'\nCluster - 'c'\n"
+                                 "Account - 'secret':GrpTRES=cpu=30:MaxTRESPerNode=cpu=3,mem=1T\n"
+                                 "Parent - 'secret'\nUser - 'secret1':DefaultAccount='secret'\n"
+                                 "User - 'secret2':DefaultAccount='secret'\n");
+    scratch_file("jobs.jsonl", "{\"id\": \"1\", \"submit\": 0, \"runtime\": 9, "
+                               "\"user\": \"secret2\", \"sbatch\": \"-N2 -n6 -t9\"}\n");
+    const char *scenario =
+        shell("cd $SCRATCH && gresim run jobs.jsonl --config slurm.conf --out run.db >log "
+              "--defect null-core-map && gresim extract run.db limit-exceeded")
+            .out;
+    CHECK_CONTAINS(scenario, "User - 'u1':DefaultAccount='a1':MaxTRESPerNode=cpu=3\n");
+    CHECK_CONTAINS(scenario, "anomaly limit-exceeded job 1: cpu comes to 4, and u1 allows 3");
+    CHECK(!g_regex_match_simple("secret|unused|u2|Grp|MaxJobs|MaxNodes|MaxTime|defects", scenario,
+                                0, 0));
+}
+
 TEST(extract, refuses_what_it_cannot_do)
 {
     run_with_defect();
