@@ -11,7 +11,12 @@ int database_connect(const char *path, int flags, sqlite3 **connection)
 {
     /* SQLite gives names like ":memory:" and "file:x" another meaning. */
     g_autofree char *plain = g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
-    return sqlite3_open_v2(plain, connection, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    /* Without locks, which network file systems often lack: no file changes once it has its name.
+     * The pragma then lets SQLite read a file that some tool has put into WAL mode. */
+    int result = sqlite3_open_v2(plain, connection, flags | SQLITE_OPEN_NOMUTEX, "unix-none");
+    return result != SQLITE_OK
+               ? result
+               : sqlite3_exec(*connection, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
 }
 
 static bool check_format(Database *database, GError **error)

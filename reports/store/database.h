@@ -20,7 +20,7 @@ Database *database_open(const char *path, GError **error);
 void database_close(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 
-/* For the writer too. Returns SQLite's result, and sets a connection that must be closed. */
+/* For writers too. Returns SQLite's result, and sets a connection that must be closed. */
 int database_connect(const char *path, int flags, sqlite3 **connection);
 
 /* A query that fails gives no more rows. Ask here before believing what was read. */

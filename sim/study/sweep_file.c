@@ -2,10 +2,10 @@
 
 #include "model/version.h"
 #include "reports/output.h"
+#include "reports/store/database.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <sqlite3.h>
 #include <string.h>
 
 extern const char sim_study_sweep_schema_sql[], sim_study_sweep_statements_sql[];
@@ -25,10 +25,9 @@ static void file_close(File *file)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(File, file_close)
 
-/* Without locks, which network file systems often lack: no file changes once it has its name. */
 static bool file_open(File *file, const char *path, int flags, const char *schema)
 {
-    if (sqlite3_open_v2(path, &file->connection, flags, "unix-none") != SQLITE_OK ||
+    if (database_connect(path, flags, &file->connection) != SQLITE_OK ||
         sqlite3_exec(file->connection, schema, NULL, NULL, NULL) != SQLITE_OK)
         return false;
     const char *sql = sim_study_sweep_statements_sql;
