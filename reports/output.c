@@ -132,6 +132,12 @@ void output_free(Output *output)
     g_free(output);
 }
 
+bool output_check(const char *path, bool replace, GError **error)
+{
+    g_autoptr(Output) output = output_open(path, replace, error);
+    return output;
+}
+
 bool output_save(const char *path, const char *text, bool replace, GError **error)
 {
     g_autoptr(Output) output = output_open(path, replace, error);

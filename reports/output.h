@@ -22,6 +22,9 @@ bool output_commit(Output *output, GError **error);
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
+/* Fails as output_open would, so that a command can find out before it works. */
+bool output_check(const char *path, bool replace, GError **error);
+
 /* All of the above for a text in memory. */
 bool output_save(const char *path, const char *text, bool replace, GError **error);
 

@@ -169,7 +169,9 @@ static char *run_gnuplot(const char *path, GError **error)
     }
     /* A browser would show gnuplot's titles as tooltips. */
     g_autoptr(GRegex) title = g_regex_new("<title>[^<]*</title>", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(title, svg, -1, 0, "", 0, error);
+    g_autofree char *untitled = g_regex_replace_literal(title, svg, -1, 0, "", 0, error);
+    g_auto(GStrv) halves = untitled ? g_strsplit(untitled, "<desc>", 2) : NULL;
+    return halves ? g_strjoinv(CHART_SIGNATURE, halves) : NULL;
 }
 
 char *render_svg(const Chart *chart, GError **error)

@@ -123,19 +123,27 @@ static char *fill_template(const Page *page, const char *title)
     return g_string_free(out, FALSE);
 }
 
+/* What stands between backticks is to be typed. */
+static void append_finding(GString *out, Tone tone, const char *text)
+{
+    static const char *const classes[] = {"plain", "good", "warning"};
+    g_autoptr(GRegex) typed = g_regex_new("`([^`]+)`", 0, 0, NULL);
+    g_autofree char *escaped = g_markup_escape_text(text, -1);
+    g_autofree char *markup = g_regex_replace(typed, escaped, -1, 0, "<code>\\1</code>", 0, NULL);
+    g_string_append_printf(out, "<li class=\"%s\">%s</li>\n", classes[tone], markup);
+}
+
 char *render_html(const Document *document)
 {
-    static const char *const tone_classes[] = {"plain", "good", "warning"};
     g_autoptr(GString) contents = g_string_new(NULL), findings = g_string_new(NULL),
                        sections = g_string_new(NULL);
     DOCUMENT_EACH (part, document)
         if (part->kind == PART_FINDING)
-            append_markup(findings, "<li class=\"%s\">%s</li>\n", tone_classes[part->tone],
-                          part->text);
+            append_finding(findings, part->tone, part->text);
     Page page = {contents, findings, sections};
     g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
     if (!gnuplot)
-        append_markup(findings, "<li class=\"warning\">%s.</li>\n", GNUPLOT_IS_MISSING);
+        append_finding(findings, TONE_WARNING, GNUPLOT_IS_MISSING ".");
     g_autoptr(GPtrArray) body = document_body(document, gnuplot != NULL);
     for (guint i = 0; i < body->len; i++)
         append_part(&page, body->pdata[i]);
@@ -146,5 +154,5 @@ char *render_html(const Document *document)
 bool is_rendered(const char *start_of_file)
 {
     return strstr(start_of_file, "<meta name=\"generator\" content=\"gresim\">") ||
-           strstr(start_of_file, "<desc>Produced by GNUPLOT");
+           strstr(start_of_file, CHART_SIGNATURE);
 }

@@ -23,5 +23,7 @@ char *render_html(const Document *document);
 char *render_svg(const Chart *chart, GError **error);
 bool chart_has_data(const Chart *chart);
 
+#define CHART_SIGNATURE "<desc>A chart by gresim. "
+
 /* Whether a file that begins so is a page or a chart from these functions. */
 bool is_rendered(const char *start_of_file);

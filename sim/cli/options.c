@@ -1,5 +1,6 @@
 #include "sim/cli/options.h"
 
+#include "reports/output.h"
 #include "sim/cli/plan_options.h"
 #include "sim/cli/print.h"
 #include "sim/cli/study_options.h"
@@ -111,11 +112,24 @@ Site *options_read_site(GError **error)
     return site_read(&source, error);
 }
 
-static bool is_file(const char *path, const struct stat *file)
+static bool stat_of(const char *path, struct stat *status)
 {
-    struct stat other;
-    int missing = strcmp(path, "-") == 0 ? fstat(0, &other) : stat(path, &other);
-    return !missing && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    return (strcmp(path, "-") == 0 ? fstat(0, status) : stat(path, status)) == 0;
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat_of(a, &first) && stat_of(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Also if neither exists yet. */
+static bool same_path(const char *a, const char *b)
+{
+    g_autofree char *folder = g_path_get_dirname(a), *other_folder = g_path_get_dirname(b);
+    g_autofree char *name = g_path_get_basename(a), *other_name = g_path_get_basename(b);
+    return same_file(a, b) || (strcmp(name, other_name) == 0 && same_file(folder, other_folder));
 }
 
 /* A folder that is given as a trace may hold the databases of its runs, but nothing else in it is
@@ -123,33 +137,30 @@ static bool is_file(const char *path, const struct stat *file)
 static bool is_in_folder(const char *path, const char *folder)
 {
     g_autofree char *parent = g_path_get_dirname(path);
-    struct stat status;
-    return !g_str_has_suffix(path, ".db") && stat(folder, &status) == 0 && is_file(parent, &status);
+    return !g_str_has_suffix(path, ".db") && same_file(parent, folder);
 }
 
-static bool is_in_config(const struct stat *file)
+static bool is_in_config(const char *path)
 {
     g_autoptr(Site) site = options_read_site(NULL);
     int count = 0;
     const ConfigFile *files = site ? site_files(site, &count) : NULL;
     for (int i = 0; i < count; i++)
-        if (is_file(files[i].origin ? files[i].origin : files[i].name, file))
+        if (same_file(files[i].origin ? files[i].origin : files[i].name, path))
             return true;
-    return false;
+    return options_rewrites() && same_file(options_rewrites(), path);
+}
+
+bool options_spare_inputs(const char *path, const char *const *inputs, GError **error)
+{
+    bool exists = g_file_test(path, G_FILE_TEST_EXISTS), is_input = exists && is_in_config(path);
+    for (; inputs && *inputs; inputs++)
+        is_input = is_input || same_path(path, *inputs) || (exists && is_in_folder(path, *inputs));
+    return !is_input || fail(error, "%s is an input of this command; choose another name", path);
 }
 
 bool options_may_write(const char *path, const char *const *inputs, GError **error)
 {
-    struct stat file;
-    if (!path || stat(path, &file) != 0)
-        return true;
-    bool is_input =
-        is_in_config(&file) || (options_rewrites() && is_file(options_rewrites(), &file));
-    for (; inputs && *inputs; inputs++)
-        is_input = is_input || is_file(*inputs, &file) || is_in_folder(path, *inputs);
-    if (is_input)
-        return fail(error, "%s is an input of this command; choose another name", path);
-    if (!S_ISREG(file.st_mode))
-        return fail(error, "%s is not a regular file; choose another name", path);
-    return shared_options.force || fail(error, "%s exists; add --force to replace it", path);
+    return !path || (options_spare_inputs(path, inputs, error) &&
+                     output_check(path, shared_options.force, error));
 }

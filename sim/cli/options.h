@@ -29,6 +29,9 @@ const char *options_rewrites(void);
 /* Reads what --config names; an error if the option was not given. */
 Site *options_read_site(GError **error);
 
-/* Call this before writing a file. It refuses a `path` that is one of the `inputs` or part of the
- * configuration, and an existing file unless --force was given. A NULL `path` passes. */
+/* Refuses a `path` that is one of the `inputs`, or part of the configuration. */
+bool options_spare_inputs(const char *path, const char *const *inputs, GError **error);
+
+/* Call this before working towards a file. It refuses the above, an existing file unless --force
+ * was given, and a folder that cannot be written. A NULL `path` passes. */
 bool options_may_write(const char *path, const char *const *inputs, GError **error);

@@ -18,28 +18,41 @@ const GOptionEntry print_options[] = {
     {0},
 };
 
-/* An earlier page or chart can be made again, and an empty file holds nothing to lose. */
-static bool is_expendable(const char *path)
+/* How a regular file begins; else NULL. */
+static char *start_of(const char *path)
 {
-    char start[512] = "";
+    enum { LENGTH = 512 };
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "r") : NULL;
     if (!file)
-        return false;
-    size_t length = fread(start, 1, sizeof start - 1, file);
+        return NULL;
+    char start[LENGTH];
+    size_t length = fread(start, 1, sizeof start, file);
     fclose(file);
-    return length == 0 || is_rendered(start);
+    return g_utf8_make_valid(start, (gssize)length);
+}
+
+/* An earlier page or chart can be made again, and an empty file holds nothing to lose. */
+static bool may_replace(const char *path)
+{
+    g_autofree char *start = start_of(path);
+    return shared_options.force || (start && (!*start || is_rendered(start)));
 }
 
 static bool save(const char *path, const char *text, GError **error)
 {
-    return output_save(path, text, shared_options.force || is_expendable(path), error);
+    return output_save(path, text, may_replace(path), error);
 }
 
 bool print_check(const char *const *inputs, GError **error)
 {
     if (shared_options.json && (csv || table_key))
         return fail(error, "choose between --json and %s", csv ? "--csv" : "--table");
-    return !html_path || is_expendable(html_path) || options_may_write(html_path, inputs, error);
+    if (!html_path)
+        return true;
+    /* An earlier page is no input, even in a folder that is one. */
+    g_autofree char *start = start_of(html_path);
+    return ((start && is_rendered(start)) || options_spare_inputs(html_path, inputs, error)) &&
+           output_check(html_path, may_replace(html_path), error);
 }
 
 bool print_wants_charts(void)
@@ -89,10 +102,11 @@ static char *render_for_stdout(const Document *document, GError **error)
 bool print_document(const Document *document, GError **error)
 {
     g_autofree char *text = render_for_stdout(document, error);
-    g_autofree char *html = text && html_path ? render_html(document) : NULL;
-    if (!text || (html && !save(html_path, html, error)) ||
-        (chart_folder && !save_charts(document, error)))
+    if (!text)
         return false;
+    g_autofree char *html = html_path ? render_html(document) : NULL;
+    bool saved =
+        (!html || save(html_path, html, error)) && (!chart_folder || save_charts(document, error));
     fputs(text, stdout);
-    return true;
+    return saved;
 }

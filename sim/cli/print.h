@@ -12,5 +12,6 @@ bool print_check(const char *const *inputs, GError **error);
 
 bool print_wants_charts(void);
 
-/* Writes the files asked for, and prints text, JSON or CSV. */
+/* Writes the files asked for, and prints text, JSON or CSV: even if a file cannot be written, as
+ * the result may have taken hours. */
 bool print_document(const Document *document, GError **error);

@@ -69,8 +69,7 @@ static GPtrArray *task_command(const char *program)
 static bool write_script(const Sweep *sweep, const char *const *traces, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-    if (!program || !options_may_write(out, traces, error) ||
-        !options_may_write(script, traces, error))
+    if (!program || !options_may_write(out, traces, error))
         return false;
     g_autoptr(GPtrArray) command = task_command(program);
     g_autofree char *folder = g_get_current_dir();
@@ -120,6 +119,16 @@ static bool print_sweep(const Sweep *sweep, const Measure *measure, const char *
     return print_document(document, error);
 }
 
+/* To the page and the script, the database is an input. */
+static bool check_outputs(const char *const *traces, GError **error)
+{
+    guint count = g_strv_length((char **)traces);
+    g_autofree const char **inputs = g_new0(const char *, count + 2);
+    memcpy(inputs, traces, count * sizeof *traces);
+    inputs[count] = out;
+    return print_check(inputs, error) && options_may_write(script, inputs, error);
+}
+
 static bool check_usage(const char *const *traces, GError **error)
 {
     int modes = (script != NULL) + (task != ALL_TASKS) + merge;
@@ -129,7 +138,7 @@ static bool check_usage(const char *const *traces, GError **error)
         return fail(error, "a job array needs --out SWEEP.db, in a folder that all nodes see");
     if (script && g_strv_contains(traces, "-"))
         return fail(error, "a job array cannot read standard input; save the trace in a file");
-    return study_options_check(error) && (task != ALL_TASKS || print_check(traces, error));
+    return study_options_check(error) && (task != ALL_TASKS || check_outputs(traces, error));
 }
 
 static Status run(const char *const *traces, GError **error)

@@ -64,6 +64,9 @@ TEST(cli, never_overwrites_an_input)
         "gresim sweep $on --force --out jobs.jsonl",
         "gresim sweep $on --force --html site/slurm.conf",
         "gresim sweep $on --force --out s.db --array-script jobs.jsonl",
+        "gresim sweep $on --force --out s.db --array-script s.db",
+        "gresim sweep $on --force --out s.db --html ./s.db",
+        ": >empty.rules; gresim sweep $on --rewrite empty.rules --html empty.rules",
         "gresim report run.db --force --html run.db",
         "gresim compare run.db run.db --force --html run.db",
         "gresim generate --config site --force --out site/slurm.conf",
@@ -72,6 +75,39 @@ TEST(cli, never_overwrites_an_input)
         check_refused(commands[i], "is an input");
     check_refused("gresim run $on --out run.db", "--force");
     CHECK_TEXT(shell(IN_SCRATCH "cksum jobs.jsonl site/* run.db").out, before);
+}
+
+TEST(cli, finds_an_unwritable_output_before_it_works)
+{
+    check_refused("gresim run missing.txt --out nowhere/run.db", "cannot write nowhere/run.db");
+    check_refused("gresim sweep missing.txt --html nowhere/page", "cannot write nowhere/page");
+}
+
+TEST(cli, prints_a_result_whose_charts_cannot_be_written)
+{
+    small_trace(3, 10, "-n1");
+    Outcome outcome = shell(IN_SCRATCH "gresim sweep $on --charts jobs.jsonl/charts");
+    CHECK_INT(outcome.status, 2);
+    CHECK_CONTAINS(outcome.out, "The mean wait is");
+}
+
+TEST(cli, replaces_only_its_own_charts)
+{
+    small_trace(3, 10, "-n1");
+    CHECK_INT(shell(IN_SCRATCH "gresim sweep $on --charts . && gresim sweep $on --charts .").status,
+              0);
+    check_refused("echo 'set terminal svg; plot x' | gnuplot >variants.svg; "
+                  "gresim sweep $on --charts .",
+                  "variants.svg exists");
+}
+
+TEST(cli, takes_any_name_for_a_database)
+{
+    small_trace(3, 10, "-n1");
+    CHECK_INT(shell(IN_SCRATCH "gresim run $on -o file:r && gresim report file:r && "
+                               "gresim sweep $on -o file:s")
+                  .status,
+              0);
 }
 
 TEST(cli, is_plain_without_a_terminal)
