@@ -36,7 +36,8 @@ static void append_placement(GString *out, const Cluster *cluster, const Placeme
 {
     enum { NODES_SHOWN = 4 };
     for (int i = 0; i < MIN(placement->share_count, NODES_SHOWN); i++)
-        append_share(g_string_append(out, i ? "; " : ""), cluster, placement, &placement->shares[i]);
+        append_share(g_string_append(out, i ? "; " : ""), cluster, placement,
+                     &placement->shares[i]);
     if (placement->share_count <= NODES_SHOWN)
         return;
     g_autoptr(NodeSet) nodes = nodeset_new(cluster->node_count);

@@ -64,8 +64,7 @@ static gboolean shape_equal(const void *a, const void *b)
            first->per_node.gpus == second->per_node.gpus;
 }
 
-/* The first moment that is not before `time`. Each stands in the middle of its part of the period.
- */
+/* The first moment that is not before `time`. Each is the middle of its part of the period. */
 static int moment_at(const Idle *idle, Time time)
 {
     double moment = ((double)time - (double)idle->run->period.from) * idle->moments_per_s + 0.5;

@@ -148,7 +148,7 @@ typedef struct {
 static int *paint_lanes(const Lanes *lanes, const StoredKind *kind, const GArray *holdings,
                         const Curve *slices, Period period)
 {
-    int *cells = g_new0(int, (size_t)lanes->count *LANE_SLICES);
+    int *cells = g_new0(int, LANE_SLICES *(size_t)lanes->count);
     for (int i = 0; i < (int)holdings->len; i++) {
         const Holding *holding = &g_array_index(holdings, Holding, i);
         if (holding->end <= period.from || holding->start >= period.to)

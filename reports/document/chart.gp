@@ -87,6 +87,7 @@ if (kind eq "curve" || kind eq "scatter") {
     set ylabel names[2]
 }
 if (kind eq "curve") {
+    set autoscale xfix
     set offsets graph 0.03, graph 0.03, 0, 0
     plot $data using 1:2:(last < 4 ? $2 : $3):(last < 4 ? $2 : $4) with yerrorbars pointsize 0 \
          linecolor rgb colour(8), \

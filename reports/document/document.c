@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Control characters could drive a terminal or start a new line of CSV, and bad UTF-8 breaks JSON.
- */
+/* Control characters could drive a terminal or begin a line of CSV, and bad UTF-8 breaks JSON. */
 static const char *keep_line(GStringChunk *strings, const char *text)
 {
     if (!text)

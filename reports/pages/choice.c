@@ -67,21 +67,20 @@ static Verdict judge(const StoredRun *run, const StoredJob *job, const Scene *sc
 {
     const NodeAtStart *state = &scene->nodes[node];
     const Resources *size = &stored_node(run, node)->kind->size, *least = &scene->least;
+    Resources room = *size;
+    resources_add(&room, &state->held, -1);
     const bool holds[VERDICT_COUNT] = {
         [NODE_CHOSEN] = state->is_chosen,
         [NODE_WRONG_GPU] =
             !stored_node_suits(run, node, job->record.partition, job->asked_gpu_type),
-        [NODE_TOO_SMALL] = size->cpus < least->cpus || size->mem_mb < least->mem_mb ||
-                           size->gpus<least->gpus, [NODE_OUT] = state->closed[CLOSED_DOWN],
-                                      [NODE_RESERVED] = state->closed[CLOSED_RESERVED],
-                                      [NODE_LACKS_GPUS] = least->gpus> 0 &&
-                               size->gpus - state->held.gpus < least->gpus,
-        [NODE_LACKS_CPUS] = size->cpus - state->held.cpus < least->cpus,
-        [NODE_LACKS_MEMORY] =
-            size->mem_mb -
-            state->held
-                .mem_mb<least->mem_mb, [NODE_HEAVIER] = stored_node(run, node)->weight>
-                    scene->weight,
+        [NODE_TOO_SMALL] =
+            least->cpus > size->cpus || least->mem_mb > size->mem_mb || least->gpus > size->gpus,
+        [NODE_OUT] = state->closed[CLOSED_DOWN],
+        [NODE_RESERVED] = state->closed[CLOSED_RESERVED],
+        [NODE_LACKS_GPUS] = least->gpus > 0 && least->gpus > room.gpus,
+        [NODE_LACKS_CPUS] = least->cpus > room.cpus,
+        [NODE_LACKS_MEMORY] = least->mem_mb > room.mem_mb,
+        [NODE_HEAVIER] = stored_node(run, node)->weight > scene->weight,
         [NODE_HAD_ROOM] = true,
     };
     Verdict verdict = NODE_CHOSEN;

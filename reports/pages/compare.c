@@ -153,8 +153,7 @@ static int winners_first(const void *a, const void *b, G_GNUC_UNUSED void *data)
     return (first > second) - (first < second);
 }
 
-/* Of many groups, those that gain or lose most in all come first, so that they are the ones shown.
- */
+/* Of many groups, those that gain or lose most in all come first, and so are the ones shown. */
 static GArray *changes_of_groups(const Comparison *comparison, Grouping grouping)
 {
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));

@@ -68,9 +68,10 @@ static void find_tail(Document *document, Period period, Time last_submit)
     if (last_submit > period.from && tail_s > (period.to - period.from) / 5)
         document_finding(document, TONE_PLAIN,
                          "The last %s come after the last submission and lower the utilisation; "
-                         "`run --to %s` leaves them out.",
+                         "`run --to %s%s` leaves them out.",
                          spell(document, CELL_SECONDS, (double)tail_s),
-                         spell(document, CELL_TIME, (double)last_submit + 1));
+                         spell(document, CELL_TIME, (double)last_submit + 1),
+                         is_calendar_time((double)last_submit) ? "Z" : "");
 }
 
 static int most_often_first(const void *a, const void *b)
@@ -119,7 +120,9 @@ static void find_anomalies(Document *document, const AnomalyCounts *counts)
 {
     double errors = (double)anomaly_total(counts, SEVERITY_ERROR);
     if (errors > 0)
-        document_finding(document, TONE_WARNING, "The checker found %s in the allocations.",
+        document_finding(document, TONE_WARNING,
+                         "The checker found %s in the allocations. gresim decides as Slurm does, "
+                         "faults included; the manual's page on anomalies lists those known.",
                          spell_count(document, errors, "error"));
     else
         document_finding(document, TONE_GOOD, "The checker found no error in the allocations.");
@@ -150,7 +153,7 @@ void overview_add_anomalies(Document *document, const AnomalyCounts *counts, con
                        spell_word(document, database));
 }
 
-void overview_add_notes(Document *document, const Notes *const *notes)
+Table *overview_add_notes(Document *document, const Notes *const *notes)
 {
     static const Column columns[] = {
         {"kind", "Kind"}, {"count", "Times", CELL_COUNT}, {"text", "Note"}, {0}};
@@ -170,4 +173,5 @@ void overview_add_notes(Document *document, const Notes *const *notes)
             }
         }
     }
+    return table;
 }

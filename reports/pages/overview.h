@@ -11,4 +11,4 @@ void overview_add_summary(Document *document, const Summary *summary);
 void overview_add_anomalies(Document *document, const AnomalyCounts *counts, const char *database);
 
 /* The notes of the site, the trace and the engine, in a NULL-terminated list. */
-void overview_add_notes(Document *document, const Notes *const *notes);
+Table *overview_add_notes(Document *document, const Notes *const *notes);

@@ -53,7 +53,7 @@ static void scan_shares(const StoredRun *run, const Analyses *analyses)
     }
 }
 
-static void add_examples(Document *document, Database *database)
+static void add_examples(Document *document, const StoredRun *run)
 {
     static const Column columns[] = {{"kind", "First of its kind"},
                                      {"id", NULL, CELL_COUNT},
@@ -62,8 +62,8 @@ static void add_examples(Document *document, Database *database)
                                      {"extract", "Make it a scenario", CELL_COMMAND},
                                      {0}};
     Table *table = document_table(document, "anomaly_examples", LAYOUT_ROWS, columns);
-    const char *path = spell_word(document, database->path);
-    g_auto(Rows) rows = database_query(database, "first_anomalies", "");
+    const char *path = spell_word(document, run->database->path);
+    g_auto(Rows) rows = database_query(run->database, "first_anomalies", "");
     while (rows_next(&rows)) {
         table_text(table, rows_text(&rows, 0));
         table_number(table, rows_amount(&rows, 1));
@@ -73,12 +73,16 @@ static void add_examples(Document *document, Database *database)
                          spell_word(document, rows_text(&rows, 2)));
         else
             table_text(table, NULL);
-        table_printf(table, "gresim extract %s %s", path, rows_text(&rows, 1));
+        if (run->is_pool || run->is_anonymized)
+            table_text(table, NULL);
+        else
+            table_printf(table, "gresim extract %s %s", path, rows_text(&rows, 1));
     }
 }
 
-static void add_anomalies(Document *document, Database *database)
+static void add_anomalies(Document *document, const StoredRun *run)
 {
+    Database *database = run->database;
     g_auto(GStrv) unchecked = database_option(database, "no-check");
     AnomalyCounts counts = {0};
     g_auto(Rows) rows = database_query(database, "anomaly_counts", "");
@@ -92,7 +96,7 @@ static void add_anomalies(Document *document, Database *database)
         return;
     }
     overview_add_anomalies(document, &counts, NULL);
-    add_examples(document, database);
+    add_examples(document, run);
 }
 
 static void add_notes(Document *document, Database *database)
@@ -173,7 +177,7 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
         validation_describe(validation, document);
     if (!run->is_pool)
         placements_describe(placements, document);
-    add_anomalies(document, run->database);
+    add_anomalies(document, run);
     add_notes(document, run->database);
     add_origin(document, run);
     return database_check(run->database, error) ? g_steal_pointer(&document) : NULL;

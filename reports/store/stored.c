@@ -32,6 +32,7 @@ static void read_facts(StoredRun *run, const Rows *row)
     run->version = rows_kept_text(row, 0);
     run->cluster = rows_kept_text(row, 1);
     run->is_pool = rows_integer(row, 2);
+    run->is_anonymized = rows_integer(row, 3);
     g_auto(GStrv) what_if = database_option(run->database, "what-if"),
                   policy = database_option(run->database, "policy");
     run->is_what_if = g_strcmp0(what_if[0], "yes") == 0;

@@ -37,8 +37,9 @@ typedef struct {
 typedef struct {
     Database *database;
     const char *version, *cluster;
-    bool is_pool, is_what_if, is_history; /* the last under the policy `recorded` */
-    Period window, period;                /* as for a Summary */
+    bool is_pool, is_anonymized, is_what_if;
+    bool is_history;       /* under the policy `recorded` */
+    Period window, period; /* as for a Summary */
     int64_t job_count;
     GArray *kinds, *nodes, *closures;
     GArray *capacity;                    /* of CapacityStep */

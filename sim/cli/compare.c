@@ -66,7 +66,7 @@ static Status run(const char *const *arguments, GError **error)
     g_autoptr(StoredRun) a =
         check_options(arguments, error) ? stored_open(arguments[0], error) : NULL;
     g_autoptr(StoredRun) b = a ? stored_open(arguments[1], error) : NULL;
-    return b && compare(a, b, error) ? STATUS_DONE : STATUS_BAD_INPUT;
+    return status_of(b && compare(a, b, error));
 }
 
 static const GOptionEntry options[] = {

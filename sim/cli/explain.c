@@ -7,7 +7,7 @@ static Status run(const char *const *arguments, GError **error)
 {
     g_autoptr(StoredRun) stored = stored_open(arguments[0], error);
     g_autoptr(Document) document = stored ? explain_job(stored, arguments[1], error) : NULL;
-    return document && print_document(document, error) ? STATUS_DONE : STATUS_BAD_INPUT;
+    return status_of(document && print_document(document, error));
 }
 
 const Command command_explain = {

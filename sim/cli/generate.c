@@ -1,3 +1,4 @@
+/* gresim generate */
 #include "workloads/generate/generate.h"
 #include "reports/output.h"
 #include "sim/cli/options.h"

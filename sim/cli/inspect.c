@@ -1,3 +1,4 @@
+/* gresim inspect */
 #include "reports/pages/overview.h"
 #include "sim/cli/options.h"
 #include "sim/cli/print.h"
@@ -130,8 +131,7 @@ static void describe_notes(Document *document, const Site *site, const Trace *tr
         *next++ = trace->notes;
     if (next == notes && !shared_options.json)
         return;
-    overview_add_notes(document, notes);
-    ((Table *)document_find_table(document, "assumptions"))->shown_rows = 0;
+    overview_add_notes(document, notes)->shown_rows = 0;
 }
 
 static Status run(const char *const *paths, GError **error)

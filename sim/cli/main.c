@@ -114,7 +114,7 @@ static Status dispatch(char **words, GError **error)
         print_overview(stderr);
         return STATUS_BAD_INPUT;
     }
-    if (strcmp(words[0], "--version") == 0) {
+    if (g_strv_contains((const char *[]){"--version", "-V", NULL}, words[0])) {
         puts("gresim " GRESIM_VERSION);
         return STATUS_DONE;
     }

@@ -42,7 +42,7 @@ static Status run(const char *const *arguments, GError **error)
     g_autoptr(Document) document = job    ? explain_placement(stored, job, error)
                                    : node ? report_node(stored, error)
                                           : report_run(stored, print_wants_charts(), error);
-    return document && print_document(document, error) ? STATUS_DONE : STATUS_BAD_INPUT;
+    return status_of(document && print_document(document, error));
 }
 
 static const GOptionEntry options[] = {

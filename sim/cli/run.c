@@ -68,8 +68,7 @@ const Command command_run = {
     .summary = "Replay a trace on a cluster and summarise the run",
     .details = "TRACE is an sacct export, JSON Lines or SWF, plain or compressed, or a folder\n"
                "from gresim-collect; - is standard input. An SWF trace without --config runs on\n"
-               "a pool of processors. The database "
-               "appears only when it is complete.\n\n"
+               "a pool of processors. The database appears only when it is complete.\n\n"
                "Example:\n"
                "  gresim run sacct.txt --config /etc/slurm --out run.db\n"
                "  gresim run sacct.txt --config /etc/slurm --load 1.3 --set PriorityWeightAge=0\n",

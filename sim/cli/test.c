@@ -42,7 +42,7 @@ static Status test_file(const char *path, Table *results, GError **error)
     g_autofree char *text =
         print || update ? scenario_format(scenario) : scenario_difference(scenario);
     if (update)
-        return rewrite(path, text, error) ? STATUS_DONE : STATUS_BAD_INPUT;
+        return status_of(rewrite(path, text, error));
     table_text(results, path);
     table_text(results, text);
     if (text && !shared_options.json)
@@ -65,10 +65,8 @@ static bool find_files(const char *const *arguments, GPtrArray *paths, GError **
 static Status run(const char *const *arguments, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (print + update + shared_options.json > 1) {
-        fail(error, "give only one of --print, --update and --json");
-        return STATUS_BAD_INPUT;
-    }
+    if (print + update + shared_options.json > 1)
+        return status_of(fail(error, "give only one of --print, --update and --json"));
     if (!find_files(arguments, paths, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Document) document = document_new("Scenarios");

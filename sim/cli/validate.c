@@ -34,8 +34,7 @@ static Status run(const char *const *arguments, GError **error)
     const char *paths[] = {against, NULL};
     TraceSource source = options_trace_source(paths, NULL);
     g_autoptr(Trace) history = stored && against ? trace_read(&source, error) : NULL;
-    return stored && (history || !against) && validate(stored, history, error) ? STATUS_DONE
-                                                                               : STATUS_BAD_INPUT;
+    return status_of(stored && (history || !against) && validate(stored, history, error));
 }
 
 static const GOptionEntry options[] = {

@@ -115,9 +115,10 @@ char *extract_scenario(Database *database, const char *which, bool exact, GError
         return NULL;
     char *scenario = history->site->cluster.is_pool ? NULL : smallest_scenario(history, sightings);
     if (!scenario)
-        fail(error,
-             "anomaly %s does not come back on a few nodes: it may depend on reservations, outages, "
-             "priorities, timing or the size of the cluster, which a scenario from here leaves out",
-             which);
+        fail(
+            error,
+            "anomaly %s does not come back on a few nodes: it may depend on reservations, outages, "
+            "priorities, timing or the size of the cluster, which a scenario from here leaves out",
+            which);
     return scenario;
 }

@@ -37,7 +37,11 @@ static void find_answer(Document *document, const Purchase *purchase)
     g_autofree char *name = name_mix(purchase, shown);
     const char *value = spell(document, kind, shown->value.mean);
     const char *limit = spell(document, kind, purchase->limit);
-    if (best)
+    if (best == mixes)
+        document_finding(document, TONE_GOOD,
+                         "Buy nothing: the %s is %s already, against a target of %s.",
+                         purchase->measure.text, value, limit);
+    else if (best)
         document_finding(document, TONE_GOOD,
                          "Buy %s, at a cost of %s: the %s is then %s, against a target of %s.",
                          name, spell(document, cost_kind(purchase), best->cost),
@@ -90,7 +94,8 @@ static void add_order(Document *document, const Purchase *purchase)
         table_text(table, purchase->offers[i].name);
         table_number(table, count);
         table_number(table, count * purchase->offers[i].price);
-        table_printf(table, "--set %s", quoted);
+        g_autofree char *option = count ? g_strconcat("--set ", quoted, NULL) : NULL;
+        table_text(table, option);
     }
 }
 
@@ -102,8 +107,8 @@ static Table *mix_table(Document *document, const Purchase *purchase, const char
                               {"cost", "Cost", cost_kind(purchase)},
                               {"lost_jobs", "Lost jobs", CELL_COUNT},
                               {"value", figure_columns[purchase->measure.figure].heading, kind},
-                              {"low", "From", kind},
-                              {"high", "To", kind},
+                              {"low", "95% from", kind},
+                              {"high", "to", kind},
                               {"verdict", "Verdict", CELL_TEXT},
                               {0}};
     return document_table(document, key, layout, columns);
@@ -158,6 +163,9 @@ void purchase_describe(Document *document, const Purchase *purchase)
                          spell_count(document, purchase->lost_anyway, "job"));
     find_answer(document, purchase);
     find_certainty(document, purchase);
+    if (purchase->replicates < 2)
+        document_finding(document, TONE_WARNING,
+                         "One replicate cannot tell the answer from luck; add --replicates 5.");
     if (purchase->best && purchase->best->cost > 0)
         add_order(document, purchase);
     add_mixes(document, purchase);

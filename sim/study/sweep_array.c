@@ -24,17 +24,11 @@ char *sweep_array_script(const Sweep *sweep, const char *folder, const char *con
 
 char *sweep_missing_tasks(const Sweep *sweep)
 {
-    int count = sweep_task_count(sweep);
-    g_autofree bool *missing = g_new0(bool, count + 1);
+    g_autoptr(NodeSet) missing = nodeset_new(sweep_task_count(sweep));
     for (int run = 0; run < sweep->run_count; run++)
-        missing[sweep_task_of(sweep, run)] |= !sweep->results[run];
-
+        if (!sweep->results[run])
+            nodeset_add(missing, sweep_task_of(sweep, run));
     GString *list = g_string_new(NULL);
-    for (int task = 0; task < count; task++) {
-        if (missing[task] && (task == 0 || !missing[task - 1]))
-            g_string_append_printf(list, "%s%d", list->len ? "," : "", task);
-        else if (missing[task] && !missing[task + 1])
-            g_string_append_printf(list, "-%d", task);
-    }
+    nodeset_append_list(list, missing, 1);
     return g_string_free(list, FALSE);
 }

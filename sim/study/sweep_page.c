@@ -140,9 +140,9 @@ static void add_standings(Document *document, const Standing *standings, int cou
                               {"value", figure_columns[measure->figure].heading, kind},
                               {"low", NULL, kind},
                               {"high", NULL, kind},
-                              {"change", "Change", kind},
-                              {"change_low", "From", kind},
-                              {"change_high", "To", kind},
+                              {"change", "Change", kind, true},
+                              {"change_low", "95% from", kind, true},
+                              {"change_high", "to", kind, true},
                               {"verdict", "Verdict", CELL_TEXT},
                               {0}};
     document_heading(document, "The %s by variant", measure->text);
