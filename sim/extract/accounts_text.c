@@ -79,7 +79,7 @@ static void append_qos(GString *out, const Draft *draft, const Qos *qos)
 {
     g_string_append_printf(out, "QOS - '%s':Priority=%d", qos->name, qos->priority);
     if (qos->preempt_mode != PREEMPT_INHERIT)
-        g_string_append_printf(out, ":PreemptMode=%s", preempt_modes[qos->preempt_mode]);
+        g_string_append_printf(out, ":PreemptMode=%s", preempt_mode_names[qos->preempt_mode]);
     gsize start = out->len;
     for (const char *const *victim = qos->preempts; *victim; victim++)
         if (is_used(draft, *victim))

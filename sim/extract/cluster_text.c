@@ -71,7 +71,7 @@ static void append_defaults(GString *out, const JobDefaults *defaults)
     append_number(out, "DefCpuPerGPU", defaults->default_cpus_per_gpu, 0);
 }
 
-const char *const preempt_modes[] = {"cluster", "OFF", "CANCEL", "REQUEUE", "SUSPEND"};
+const char *const preempt_mode_names[] = {"cluster", "OFF", "CANCEL", "REQUEUE", "SUSPEND"};
 
 static void append_enforcement(GString *out, const Draft *draft)
 {
@@ -114,7 +114,7 @@ static void append_settings(GString *out, const Draft *draft)
     if (preempt->type != PREEMPT_TYPE_NONE && draft_keeps(draft, "preemption"))
         g_string_append_printf(words, " PreemptType=preempt/%s PreemptMode=%s%s",
                                preempt->type == PREEMPT_TYPE_QOS ? "qos" : "partition_prio",
-                               preempt_modes[preempt->mode], preempt->gang ? ",GANG" : "");
+                               preempt_mode_names[preempt->mode], preempt->gang ? ",GANG" : "");
     append_cluster_limits(words, draft);
     append_selection(out, &site->cluster.selection);
     /* So that a real Slurm, too, answers each command at once. */
@@ -204,7 +204,7 @@ static void append_partition(GString *out, const Draft *draft, const Partition *
     if (partition->over_subscribe >= SHARE_YES)
         g_string_append_printf(out, ":%d", partition->max_share);
     if (partition->preempt_mode != PREEMPT_INHERIT && draft_keeps(draft, "preemption"))
-        g_string_append_printf(out, " PreemptMode=%s", preempt_modes[partition->preempt_mode]);
+        g_string_append_printf(out, " PreemptMode=%s", preempt_mode_names[partition->preempt_mode]);
     g_string_append_c(out, '\n');
 }
 

@@ -13,4 +13,4 @@ bool needs_accounts(const Draft *draft);
 /* What a scenario calls an account; NULL if the site lacks it. For g_free. */
 char *account_alias(const Accounts *accounts, const char *account);
 
-extern const char *const preempt_modes[PREEMPT_SUSPEND + 1];
+extern const char *const preempt_mode_names[PREEMPT_SUSPEND + 1];

@@ -26,6 +26,6 @@ TEST(store, each_format_can_be_reported_explained_validated_and_run_again)
 TEST(store, opens_after_a_tool_has_put_it_into_wal_mode)
 {
     shell("cp tests/reports/formats/1.db $SCRATCH/run.db");
-    CHECK_TEXT(query(scratch_path("run.db"), "PRAGMA journal_mode = WAL"), "wal\n");
+    CHECK_TEXT(shell("sqlite3 $SCRATCH/run.db 'PRAGMA journal_mode = WAL'").out, "wal\n");
     CHECK_CONTAINS(output_of("explain run.db 1"), "PREEMPTED");
 }
