@@ -85,17 +85,18 @@ bool chart_has_data(const Chart *chart)
 }
 
 /* gnuplot runs what stands between backticks, even in a string, so it gets text only as octal
- * escapes. It also takes a tic's label for a format. */
+ * escapes. Digits too, since before version 6 it would read one as part of the escape before it.
+ * It also takes a tic's label for a format. */
 static void append_quoted(GString *script, const char *text, bool is_tic)
 {
     g_string_append_c(script, '"');
     for (; *text; text++) {
-        if (g_ascii_isalnum(*text) || *text == ' ')
+        if (g_ascii_isalpha(*text) || *text == ' ')
             g_string_append_c(script, *text);
         else if (*text == '%' && is_tic)
             g_string_append(script, "%%");
         else
-            g_string_append_printf(script, "\\0%03o", (unsigned char)*text);
+            g_string_append_printf(script, "\\%03o", (unsigned char)*text);
     }
     g_string_append_c(script, '"');
 }
