@@ -3,6 +3,7 @@
 #include "reports/document/render.h"
 #include "reports/output.h"
 #include "sim/cli/options.h"
+#include "sim/cli/progress.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -96,7 +97,7 @@ static char *render_for_stdout(const Document *document, GError **error)
         return render_json(document);
     if (csv)
         return render_csv(document);
-    return render_text(document, isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR"));
+    return render_text(document, is_terminal(STDOUT_FILENO) && !g_getenv("NO_COLOR"));
 }
 
 bool print_document(const Document *document, GError **error)

@@ -7,11 +7,15 @@
 
 enum { WIDTH = 30, REDRAW_US = G_USEC_PER_SEC / 5 };
 
+bool is_terminal(int descriptor)
+{
+    return isatty(descriptor) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 Progress progress_begin(const char *unit)
 {
     int64_t now_us = g_get_monotonic_time();
-    bool wanted = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    return (Progress){.unit = unit, .began_us = now_us, .drawn_us = now_us, .wanted = wanted};
+    return (Progress){unit, now_us, now_us, .wanted = is_terminal(STDERR_FILENO)};
 }
 
 void progress_show(Progress *progress, int done, int total)

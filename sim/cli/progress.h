@@ -3,6 +3,9 @@
 
 #include "model/base.h"
 
+/* One that understands escape sequences. */
+bool is_terminal(int descriptor);
+
 typedef struct {
     const char *unit; /* "jobs" */
     int64_t began_us, drawn_us;
