@@ -3,6 +3,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 extern const char reports_document_chart_gp[];
 
@@ -151,14 +152,19 @@ static char *script_of(const Chart *chart)
     return g_string_free(script, FALSE);
 }
 
-static char *run_gnuplot(const char *path, GError **error)
+static void read_from(void *descriptor)
 {
-    const char *words[] = {"gnuplot", "--default-settings", path, NULL};
+    dup2(*(int *)descriptor, STDIN_FILENO);
+}
+
+static char *run_gnuplot(int script, GError **error)
+{
+    const char *words[] = {"gnuplot", "--default-settings", NULL};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     g_autofree char *out = NULL, *complaint = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, (char **)words, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out,
-                      &complaint, &status, NULL)) {
+    if (!g_spawn_sync(NULL, (char **)words, environment, G_SPAWN_SEARCH_PATH, read_from, &script,
+                      &out, &complaint, &status, NULL)) {
         fail(error, GNUPLOT_IS_MISSING);
         return NULL;
     }
@@ -181,12 +187,12 @@ char *render_svg(const Chart *chart, GError **error)
     int descriptor = g_file_open_tmp("gresim-XXXXXX.gp", &path, error);
     if (descriptor < 0)
         return NULL;
+    g_unlink(path); /* at once, so that no signal leaves it behind */
     char *svg = NULL;
-    if (dprintf(descriptor, "%s", script) < 0)
+    if (dprintf(descriptor, "%s", script) < 0 || lseek(descriptor, 0, SEEK_SET) != 0)
         fail(error, "cannot write %s", path);
     else
-        svg = run_gnuplot(path, error);
+        svg = run_gnuplot(descriptor, error);
     g_close(descriptor, NULL);
-    g_unlink(path);
     return svg;
 }
