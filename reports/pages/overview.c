@@ -116,7 +116,7 @@ void overview_add_summary(Document *document, const Summary *summary)
                      "waits-by-partition", "Waits by partition");
 }
 
-static void find_anomalies(Document *document, const AnomalyCounts *counts)
+static void find_anomalies(Document *document, const AnomalyCounts *counts, bool is_history)
 {
     double errors = (double)anomaly_total(counts, SEVERITY_ERROR);
     if (errors > 0)
@@ -124,18 +124,22 @@ static void find_anomalies(Document *document, const AnomalyCounts *counts)
                          "The checker found %s in the allocations. gresim decides as Slurm does, "
                          "faults included; the manual's page on anomalies lists those known.",
                          spell_count(document, errors, "error"));
+    else if (is_history)
+        document_finding(document, TONE_PLAIN,
+                         "Jobs started as recorded, so their allocations were not checked.");
     else
         document_finding(document, TONE_GOOD, "The checker found no error in the allocations.");
 }
 
-void overview_add_anomalies(Document *document, const AnomalyCounts *counts, const char *database)
+void overview_add_anomalies(Document *document, const AnomalyCounts *counts, bool is_history,
+                            const char *database)
 {
     static const Column columns[] = {{"kind", "Kind"},
                                      {"severity", "Severity"},
                                      {"count", "Count", CELL_COUNT},
                                      {"meaning", "Meaning"},
                                      {0}};
-    find_anomalies(document, counts);
+    find_anomalies(document, counts, is_history);
     document_heading(document, "Anomalies");
     Table *table = document_table(document, "anomalies", LAYOUT_ROWS, columns);
     for (Severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++) {

@@ -7,8 +7,10 @@
 /* Lost work first, then waits and utilisation, overall and by partition. */
 void overview_add_summary(Document *document, const Summary *summary);
 
-/* `database` is the run's file, for the commands that look into it; NULL if there is none. */
-void overview_add_anomalies(Document *document, const AnomalyCounts *counts, const char *database);
+/* `is_history` is for the policy `recorded`. `database` is the run's file, for the commands that
+ * look into it; NULL if there is none. */
+void overview_add_anomalies(Document *document, const AnomalyCounts *counts, bool is_history,
+                            const char *database);
 
 /* The notes of the site, the trace and the engine, in a NULL-terminated list. */
 Table *overview_add_notes(Document *document, const Notes *const *notes);

@@ -95,7 +95,7 @@ static void add_anomalies(Document *document, const StoredRun *run)
         document_finding(document, TONE_PLAIN, "The allocations were not checked.");
         return;
     }
-    overview_add_anomalies(document, &counts, NULL);
+    overview_add_anomalies(document, &counts, run->is_history, NULL);
     add_examples(document, run);
 }
 

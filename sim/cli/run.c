@@ -39,7 +39,8 @@ static bool print_replay(const Replay *replay, const Plan *plan, GError **error)
     g_autoptr(Document) document = document_new("Replay of %s", plan_value(plan, "trace"));
     overview_add_summary(document, replay->summary);
     if (!plan_value(plan, "no-check"))
-        overview_add_anomalies(document, &replay->anomalies, out);
+        overview_add_anomalies(document, &replay->anomalies,
+                               g_strcmp0(plan_value(plan, "policy"), "recorded") == 0, out);
     overview_add_notes(document, replay->notes);
     return print_document(document, error);
 }

@@ -110,6 +110,15 @@ TEST(cli, takes_any_name_for_a_database)
               0);
 }
 
+TEST(cli, does_not_vouch_for_recorded_allocations)
+{
+    const char *run = shell("gresim run workloads/examples/gpu-cluster-recorded.txt --config "
+                            "configs/examples/gpu --policy recorded --out $SCRATCH/run.db")
+                          .out;
+    CHECK_CONTAINS(run, "were not checked");
+    CHECK_CONTAINS(shell("gresim report $SCRATCH/run.db").out, "were not checked");
+}
+
 TEST(cli, is_plain_without_a_terminal)
 {
     small_trace(200, 10, "-n1");
