@@ -195,50 +195,58 @@ static void find_match(const Validation *validation, Document *document)
                      spell(document, CELL_SECONDS, recorded[FIGURE_MEAN_WAIT]), gap);
 }
 
-static void add_charts(const Validation *validation, Document *document)
+static const Column wait_columns[] = {{"time", "Time", CELL_TIME},
+                                      {"wait_s", "Simulated", CELL_SECONDS},
+                                      {"recorded_wait_s", "Recorded", CELL_SECONDS},
+                                      {0}};
+
+static void add_means(const Validation *validation, Document *document)
 {
-    static const Column columns[] = {{"time", "Time", CELL_TIME},
-                                     {"wait_s", "Simulated", CELL_SECONDS},
-                                     {"recorded_wait_s", "Recorded", CELL_SECONDS},
-                                     {0}};
-    const GArray *pairs = validation->pairs;
-    Table *points = document_table(document, "validation_sample", LAYOUT_DATA, columns);
-    Table *means = document_table(document, "validation_over_time", LAYOUT_DATA, columns);
     double sums[WAIT_SLICES][2] = {0}, counts[WAIT_SLICES] = {0};
     Curve slices;
     curve_init(&slices, validation->run->period, WAIT_SLICES);
-    for (guint i = 0, every = pairs->len / MAX_POINTS + 1; i < pairs->len; i++) {
-        const Pair *pair = &g_array_index(pairs, Pair, i);
+    for (guint i = 0; i < validation->pairs->len; i++) {
+        const Pair *pair = &g_array_index(validation->pairs, Pair, i);
         int slice = curve_slice(&slices, pair->since);
         if (pair->waits_s[SIMULATED] == UNLIMITED)
             continue;
         counts[slice]++;
-        if (i % every == 0)
-            table_number(points, (double)pair->since);
-        for (int side = SIMULATED; side <= RECORDED; side++) {
+        for (int side = SIMULATED; side <= RECORDED; side++)
             sums[slice][side] += pair->waits_s[side];
-            if (i % every == 0)
-                table_number(points, pair->waits_s[side]);
-        }
     }
+    Table *table = document_table(document, "validation_over_time", LAYOUT_DATA, wait_columns);
     for (int slice = 0; slice < WAIT_SLICES; slice++) {
         if (counts[slice] == 0)
             continue;
-        table_number(means, curve_time(&slices, slice));
-        table_number(means, sums[slice][SIMULATED] / counts[slice]);
-        table_number(means, sums[slice][RECORDED] / counts[slice]);
+        table_number(table, curve_time(&slices, slice));
+        table_number(table, sums[slice][SIMULATED] / counts[slice]);
+        table_number(table, sums[slice][RECORDED] / counts[slice]);
     }
     curve_clear(&slices);
-    if (table_row_count(means) > 1)
+    if (table_row_count(table) > 1)
         document_chart(document, &(Chart){"waits-over-time",
                                           "Mean wait, by time of submission",
                                           CHART_LINES,
-                                          means,
+                                          table,
                                           {"time", "wait_s", "recorded_wait_s"}});
+}
+
+static void add_sample(const Validation *validation, Document *document)
+{
+    const GArray *pairs = validation->pairs;
+    Table *table = document_table(document, "validation_sample", LAYOUT_DATA, wait_columns);
+    for (guint i = 0; i < pairs->len; i += pairs->len / MAX_POINTS + 1) {
+        const Pair *pair = &g_array_index(pairs, Pair, i);
+        if (pair->waits_s[SIMULATED] == UNLIMITED)
+            continue;
+        table_number(table, (double)pair->since);
+        table_number(table, pair->waits_s[SIMULATED]);
+        table_number(table, pair->waits_s[RECORDED]);
+    }
     document_chart(document, &(Chart){"waits-by-job",
                                       "Simulated against recorded wait, job by job",
                                       CHART_SCATTER,
-                                      points,
+                                      table,
                                       {"recorded_wait_s", "wait_s"}});
 }
 
@@ -258,7 +266,8 @@ void validation_describe(const Validation *validation, Document *document)
         "A job's error is the difference between its two waits; \"Summed\" sets their sum "
         "against the total recorded wait. Slurm does not repeat itself job by job, so "
         "judge a replay by its means.");
-    add_charts(validation, document);
+    add_means(validation, document);
+    add_sample(validation, document);
 }
 
 /* The mean share of the CPUs that real jobs held while only one of the two had started. */

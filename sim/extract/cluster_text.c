@@ -23,7 +23,7 @@ static void append_list(GString *out, const char *key, const char *const *words)
         g_string_append_printf(out, "%s%s", word == words ? key : ",", *word);
 }
 
-/* These two append a limit, or the like, for as long as the draft keeps it. */
+/* These two append what only a draft with limits has, for as long as it keeps it. */
 static void append_limit(GString *out, const Draft *draft, bool set, const char *text)
 {
     append_flag(out, set && draft->with_limits && draft_keeps(draft, text), text);
