@@ -57,7 +57,9 @@ AllocStages *defects_stages(const char *const *names, GError **error)
         REPLACE(name_rows);
         REPLACE(restore);
     }
-    return g_memdup(&stages, sizeof stages);
+    AllocStages *copy = g_new(AllocStages, 1);
+    *copy = stages;
+    return copy;
 }
 
 bool defects_need_restarts(const char *const *names)
