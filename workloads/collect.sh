@@ -58,6 +58,7 @@ collect_cluster() {
     scontrol --all show partitions >scontrol-show-partitions.txt
     save scontrol-show-topology.txt scontrol show topology
     save scontrol-show-res.txt scontrol show reservations
+    save scontrol-show-licenses.txt scontrol show licenses
     save sdiag.txt sdiag
     conf=$(setting SLURM_CONF)
     for name in slurm.conf gres.conf topology.conf topology.yaml; do

@@ -22,6 +22,11 @@ typedef struct {
 #define COLUMN(name) "(?=.*\\b" name "\\b)"
 #define LIMITS "(Grp|Max|Min)(TRES|Jobs|Submit|Wall|CPUs|Nodes)\\w*"
 
+static bool resources_read(Reader *reader, const ConfigFile *file)
+{
+    return reader_not_modelled(reader, "hierarchical resources (%s)", file->name);
+}
+
 /* In the order of reading. */
 static const Format formats[] = {
     {"slurm.conf", NULL, slurm_conf_read},
@@ -49,6 +54,8 @@ static const Format formats[] = {
     {NULL, HEADER("(?=(\\W*|.*[|;,\\t]\"?)Name\\b)" COLUMN("(Priority|" LIMITS ")")),
      qos_table_read, KIND(QOS)},
     {NULL, HEADER(COLUMN("Account") COLUMN("Raw ?Usage")), sshare_read},
+    {NULL, "^LicenseName=\\S+\\s+Total=", scontrol_read},
+    {"resources.yaml", NULL, resources_read},
     {NULL, "^sdiag output at", sdiag_read, .repeats = true},
     {NULL,
      HEADER("(?=.*([|;\\t]|\\w,\\w|\\w  ))" COLUMN("(Time ?Start|Raw ?(Shares|Usage)|" LIMITS ")")),

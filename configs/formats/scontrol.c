@@ -1,5 +1,5 @@
-/* What `scontrol show config|nodes|partitions|topology|reservations` print, one line an item or
- * several, and one command's output or all of them in one file. */
+/* What `scontrol show config|nodes|partitions|topology|reservations|licenses` print, one line an
+ * item or several, and one command's output or all of them in one file. */
 #include "configs/formats/formats.h"
 
 typedef struct {
@@ -132,6 +132,18 @@ static bool take_fields(Reader *reader, const Dump *dump, RecordKind kind, const
     return true;
 }
 
+/* Licences that the database holds are in no file, nor among the settings that scontrol shows. */
+static bool take_license(Reader *reader, const Dump *dump, const char *name)
+{
+    const char *total = record_value(dump->scratch, "Total");
+    const char *known = record_value(reader->settings, "Licenses");
+    if (!total || !same_word(record_value(dump->scratch, "Remote"), "yes"))
+        return true;
+    g_autofree char *all = g_strdup_printf("%s,%s:%s", known ? known : "", name, total);
+    return reader_spend(reader, (int64_t)strlen(all) / 16, dump->start) &&
+           reader_set(reader, reader->settings, "Licenses", all, dump->start);
+}
+
 static bool finish_item(Reader *reader, Dump *dump)
 {
     split_item(reader, dump);
@@ -149,7 +161,7 @@ static bool finish_item(Reader *reader, Dump *dump)
         return take_fields(reader, dump, RECORD_BLOCK, "BlockIndex BlockSize");
     if (same_word(first->key, "ReservationName"))
         return take_fields(reader, dump, RECORD_RESERVATION, NULL);
-    return true;
+    return !same_word(first->key, "LicenseName") || take_license(reader, dump, first->value);
 }
 
 /* "KillWait = 30 sec". Keys with an underscore, such as BOOT_TIME, are facts and not settings. Two
@@ -214,7 +226,7 @@ bool scontrol_read(Reader *reader, const ConfigFile *file)
 
 void scontrol_complete(Reader *reader)
 {
-    if (!reader->settings->fields->len)
+    if (!reader->settings->dumped && !record_value(reader->settings, "ClusterName"))
         reader_assume(reader, "there is neither slurm.conf nor the output of `scontrol show "
                               "config`, so Slurm's default settings hold");
     if (reader->records[RECORD_PARTITION]->len)

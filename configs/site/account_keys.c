@@ -96,10 +96,11 @@ static bool as_limit(Reader *reader, const Field *field, const Key *key, void *t
         LIMIT("MaxTRESRunMins", USER, TRES_RUN_MINUTES, NULL),                                     \
         LIMIT("GrpCPUs", GROUP, TRES, "cpu"), LIMIT("GrpCPUMins", GROUP, TRES_MINUTES, "cpu"),     \
         LIMIT("GrpCPURunMins", GROUP, TRES_RUN_MINUTES, "cpu"),                                    \
-        LIMIT("GrpMemory", GROUP, TRES, "mem"), LIMIT("GrpNodes", GROUP, TRES, "node"),            \
-        LIMIT("MaxCPUsPerJob", JOB, TRES, "cpu"), LIMIT("MaxCPUs", JOB, TRES, "cpu"),              \
-        LIMIT("MaxCPUMinsPerJob", JOB, TRES_MINUTES, "cpu"),                                       \
-        LIMIT("MaxNodesPerJob", JOB, TRES, "node"), LIMIT("MaxNodes", JOB, TRES, "node")
+        LIMIT("GrpMemory", GROUP, TRES, "mem"), LIMIT("GrpMem", GROUP, TRES, "mem"),               \
+        LIMIT("GrpNodes", GROUP, TRES, "node"), LIMIT("MaxCPUsPerJob", JOB, TRES, "cpu"),          \
+        LIMIT("MaxCPUs", JOB, TRES, "cpu"), LIMIT("MaxCPUMinsPerJob", JOB, TRES_MINUTES, "cpu"),   \
+        LIMIT("MaxCPUMins", JOB, TRES_MINUTES, "cpu"), LIMIT("MaxNodesPerJob", JOB, TRES, "node"), \
+        LIMIT("MaxNodes", JOB, TRES, "node")
 
 /* `sacctmgr dump` writes seconds, and people and `sacctmgr show` write HH:MM:SS. */
 static bool as_seconds(Reader *reader, const Field *field, const Key *key, void *target)

@@ -160,8 +160,12 @@ bool topology_build(Reader *reader)
     Topology *topology = &reader->site.cluster.topology;
     if (!choose_kind(reader, &topology->kind))
         return false;
-    if (topology->kind == TOPOLOGY_FLAT)
+    if (topology->kind == TOPOLOGY_FLAT) {
+        if (reader->records[RECORD_SWITCH]->len || reader->records[RECORD_BLOCK]->len)
+            reader_skip(reader, "switches and blocks, since TopologyPlugin is neither "
+                                "topology/tree nor topology/block");
         return true;
+    }
     bool blocks = topology->kind == TOPOLOGY_BLOCK;
     g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
     Tree tree = {reader, reader->records[blocks ? RECORD_BLOCK : RECORD_SWITCH],

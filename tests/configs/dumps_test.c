@@ -97,3 +97,15 @@ TEST(dumps, are_known_with_windows_line_ends)
     const Site *site = site_of("-- nodes\nNodeName=a CoresPerSocket=4\r\n   CPUTot=4\r\n", NULL);
     CHECK(site && site->cluster.kinds->cpus == 4);
 }
+
+TEST(dumps, add_the_licences_that_the_database_holds)
+{
+    const Site *site = site_of("NodeName=n1\nLicenses=viewer:2\n-- resources.yaml\n- resource: a\n"
+                               "-- lic\nLicenseName=viewer\n    Total=2 Used=0 Remote=no\n"
+                               "LicenseName=solver@db\n    Total=10 Used=3 Remote=yes\n",
+                               NULL);
+    REQUIRE(site && site->license_count == 2);
+    CHECK_TEXT(site->licenses[1].name, "solver@db");
+    CHECK_INT(site->licenses[1].count, 10);
+    CHECK_CONTAINS(notes_of(site), "not modelled: hierarchical resources");
+}

@@ -36,3 +36,10 @@ TEST(topology, refuses_loops_and_gaps)
     CHECK_REFUSED("no SwitchName line", NODES "-- topology.conf\nSwitchName=a Switches=b\n");
     CHECK_REFUSED("topology.yaml:2: ", NODES "-- topology.yaml\n- a: b\n]\n");
 }
+
+TEST(topology, says_that_switches_need_the_plugin)
+{
+    const Site *site = site_of("NodeName=n1\n-- topology.conf\nSwitchName=s Nodes=n1\n", NULL);
+    REQUIRE(site && site->cluster.topology.kind == TOPOLOGY_FLAT);
+    CHECK_CONTAINS(notes_of(site), "skipped: switches and blocks, since TopologyPlugin");
+}

@@ -148,6 +148,15 @@ TEST(formats, sacct_json_may_be_just_its_jobs)
                "1 1 10 -1");
 }
 
+TEST(formats, sacct_json_may_have_its_numbers_quoted)
+{
+    CHECK_TEXT(listing("{\"jobs\": [{\"job_id\": \"7\", \"name\": \"007\",\n"
+                       "\"time\": {\"submission\": \"1767600000\", \"elapsed\": \"60\"},\n"
+                       "\"tres\": {\"allocated\": [{\"type\": \"cpu\", \"count\": \"4\"}]}}]}",
+                       NULL, SHOW_REQUEST | SHOW_NAME),
+               "7 -n4 <007>\n");
+}
+
 TEST(formats, a_folder_without_scripts_holds_traces)
 {
     shell("cd $SCRATCH; mkdir d; for n in 1 2; do "

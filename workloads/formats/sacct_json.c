@@ -1,4 +1,5 @@
 /* sacct --json and slurmrestd's /slurmdb/jobs, from 21.08 on. */
+#include "text/units.h"
 #include "workloads/accounting/accounting.h"
 #include "workloads/formats/json.h"
 
@@ -52,13 +53,17 @@ static const cJSON *find(const cJSON *value, const char *const *path)
     return value;
 }
 
-/* Since 23.02 a number may be {"set": true, "infinite": false, "number": 3}. Negative if unset. */
+/* Since 23.02 a number may be {"set": true, "infinite": false, "number": 3}, and a tool may have
+ * quoted it. Negative if unset. */
 static int64_t number_of(const cJSON *value)
 {
     if (cJSON_IsTrue(find(value, (Path){"infinite"})))
         return UINT32_MAX;
     if (cJSON_IsTrue(find(value, (Path){"set"})))
         value = find(value, (Path){"number"});
+    int64_t number;
+    if (value && cJSON_IsString(value) && parse_integer(value->valuestring, 0, INT64_MAX, &number))
+        return number;
     return value && cJSON_IsNumber(value) ? (int64_t)CLAMP(value->valuedouble, -1, 0x1p62) : -1;
 }
 
@@ -77,11 +82,11 @@ static const char *text_of(Export *export, const cJSON *value, Field field)
 {
     if (!value)
         return NULL;
-    if (cJSON_IsArray(value))
-        return string_of(value->child);
+    if (cJSON_IsArray(value) || cJSON_IsString(value))
+        return string_of(cJSON_IsArray(value) ? value->child : value);
     int64_t number = number_of(value);
     if (number < 0 || (is_mark(number) && field != FIELD_LIMIT))
-        return string_of(value);
+        return "";
     char text[24];
     g_snprintf(text, sizeof text, "%" PRId64, number);
     return g_string_chunk_insert(export->texts, text);
