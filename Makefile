@@ -14,7 +14,7 @@ MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 
 # CFLAGS on the command line replaces both lines; in the environment, only the first.
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 CFLAGS += $(TUNING)
 if_supported = $(shell echo 'int main(void){}' | \
                        $(CC) -Werror $1 -xc -o /dev/null - 2>/dev/null && echo $1)

@@ -39,6 +39,10 @@ typedef struct {
     const char *crash; /* set by a defect where the controller would have crashed; static */
 } Placement;
 
+#define PLACEMENT_EACH(share, placement) \
+    for (NodeShare * (share) = (placement)->shares; \
+         (share) < (placement)->shares + (placement)->share_count; (share)++)
+
 /* A copy in one block, for g_free. */
 Placement *placement_dup(const Placement *placement);
 

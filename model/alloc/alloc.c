@@ -289,14 +289,18 @@ AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query)
 
 bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen)
 {
-    int node = recall_alone(allocator->search, query);
-    if (node >= 0) {
-        nodeset_clear(chosen);
-        nodeset_add(chosen, node);
-        return true;
-    }
     if (run_scopes(allocator, query, MODE_FORECAST).verdict != ALLOC_PLACED)
         return false;
     nodeset_copy(chosen, allocator->search->chosen);
     return true;
+}
+
+int alloc_first_choice(const Allocator *allocator, const AllocQuery *query)
+{
+    return recall_first_choice(allocator->search, query);
+}
+
+bool alloc_is_known_to_fit(const Allocator *allocator, const Demand *demand, const NodeUse *use)
+{
+    return recall_fit(allocator->search, demand, use);
 }

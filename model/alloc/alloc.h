@@ -89,6 +89,11 @@ AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query);
  * state? One search over all of them, with no retries by weight and nobody preempted. */
 bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen);
 
+/* A shortcut to a forecast that needs the state of only one node: the job takes its first choice if
+ * it is known to fit there. -1 if the search is not that simple. */
+int alloc_first_choice(const Allocator *allocator, const AllocQuery *query);
+bool alloc_is_known_to_fit(const Allocator *allocator, const Demand *demand, const NodeUse *use);
+
 /* Books a running job again after a restart of the controller. */
 void alloc_restore(const Allocator *allocator, NodeUse *use, const Tenant *tenant,
                    const NodeShare *share);

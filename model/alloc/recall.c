@@ -21,17 +21,19 @@ static int first_by_weight(const Search *search, const NodeSet *nodes, const Nod
     return -1;
 }
 
-/* Where verdict_on would decline, no verdict has been kept, so none is found. */
-int recall_alone(const Search *search, const AllocQuery *query)
+int recall_first_choice(const Search *search, const AllocQuery *query)
 {
-    if (!takes_first_to_serve(search, query))
-        return -1;
-    int node = first_by_weight(search, query->demand->scopes[0].nodes, query->available);
-    if (node < 0)
-        return -1;
-    uint64_t question = verdict_question(query->demand, query->occupancy[node], 1, false);
+    return search->shortcuts && takes_first_to_serve(search, query)
+               ? first_by_weight(search, query->demand->scopes[0].nodes, query->available)
+               : -1;
+}
+
+/* Where verdict_on would decline, no verdict has been kept, so none is found. */
+bool recall_fit(const Search *search, const Demand *demand, const NodeUse *use)
+{
+    uint64_t question = verdict_question(demand, use, 1, false);
     Verdict verdict = search->verdicts[question % VERDICTS];
-    return verdict.question == question && verdict.finding == VERDICT_FITS ? node : -1;
+    return verdict.question == question && verdict.finding == VERDICT_FITS;
 }
 
 static uint64_t hash_terms(const Search *search)

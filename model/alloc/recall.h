@@ -3,8 +3,9 @@
 
 #include "model/alloc/choose/verdicts.h"
 
-/* The node for a one-node job, if the first that a search would try is known to serve; else -1. */
-int recall_alone(const Search *search, const AllocQuery *query);
+/* As alloc_first_choice and alloc_is_known_to_fit. */
+int recall_first_choice(const Search *search, const AllocQuery *query);
+bool recall_fit(const Search *search, const Demand *demand, const NodeUse *use);
 
 /* What a search chose for a job of several nodes, under a hash of all that it depended on. */
 struct Recollection {

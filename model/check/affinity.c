@@ -75,6 +75,6 @@ static void check_share(Checker *checker, const JobRun *run, const Ask *ask, con
 void check_affinity(Checker *checker, const JobRun *run, const Ask *ask)
 {
     if (ask->wants_gpus)
-        SHARES_EACH (share, run->placement)
+        PLACEMENT_EACH (share, run->placement)
             check_share(checker, run, ask, share);
 }

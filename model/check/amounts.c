@@ -162,7 +162,7 @@ static void check_node(Review *review, const NodeShare *share)
 
 static bool has_node(const Placement *placement, int node)
 {
-    SHARES_EACH (share, placement)
+    PLACEMENT_EACH (share, placement)
         if (share->node == node)
             return true;
     return false;
@@ -218,7 +218,7 @@ static void check_totals(const Review *review)
 void check_amounts(Checker *checker, const JobRun *run, const Ask *ask)
 {
     Review review = {checker, run, ask, ask->request, run->placement->share_count};
-    SHARES_EACH (share, run->placement)
+    PLACEMENT_EACH (share, run->placement)
         check_node(&review, share);
     check_job(&review);
     check_totals(&review);

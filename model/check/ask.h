@@ -4,9 +4,6 @@
 #include "model/placement.h"
 #include "model/request.h"
 
-#define SHARES_EACH(share, placement)                                                              \
-    for (const NodeShare *(share) = (placement)->shares;                                           \
-         (share) < (placement)->shares + (placement)->share_count; (share)++)
 #define GRANTS_EACH(grant, placement, share)                                                       \
     for (const GresGrant *(grant) =                                                                \
              (share)->grant_count ? &(placement)->grants[(share)->first_grant] : NULL,             \

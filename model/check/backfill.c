@@ -29,7 +29,7 @@ void check_backfill(Checker *checker, const JobRun *run, const Ask *ask)
         Time overrun = checker->now + run->limit_s - hold->start;
         if (overrun <= settings->resolution_s || hold->start > horizon || hold->run == run)
             continue;
-        SHARES_EACH (share, run->placement) {
+        PLACEMENT_EACH (share, run->placement) {
             if (!nodeset_has(hold->nodes, share->node) ||
                 fits_beside(checker, hold->run, &(Holding){run, ask, share}))
                 continue;

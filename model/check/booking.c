@@ -147,7 +147,7 @@ static void check_exclusivity(Checker *checker, const JobRun *run, const Ask *as
 
 void check_booking(Checker *checker, const JobRun *run, const Ask *ask)
 {
-    SHARES_EACH (share, run->placement) {
+    PLACEMENT_EACH (share, run->placement) {
         check_cores(checker, run, ask, share);
         check_cpu_count(checker, run, share);
         if (ask->tracks_memory)

@@ -45,7 +45,7 @@ static void release(Checker *checker, const JobRun *run, int node, const char *r
 
 void check_release(Checker *checker, const JobRun *run)
 {
-    SHARES_EACH (share, run->placement) {
+    PLACEMENT_EACH (share, run->placement) {
         const GresUnit *units = node_kind(checker, share->node)->units;
         NodeTally tally;
         checker->counters.read(checker->counters.self, share->node, &tally);

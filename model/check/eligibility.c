@@ -30,7 +30,7 @@ static const char *why_share_is_closed(const Checker *checker, const JobRun *run
 
 void check_eligibility(Checker *checker, const JobRun *run, const Ask *ask)
 {
-    SHARES_EACH (share, run->placement) {
+    PLACEMENT_EACH (share, run->placement) {
         const char *why = why_node_is_closed(checker, ask, share->node);
         if (!why)
             why = why_share_is_closed(checker, run, share);

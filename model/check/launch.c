@@ -6,7 +6,7 @@ void check_launch(Checker *checker, const JobRun *run)
     const Placement *placement = run->placement;
     if (placement->crash)
         raise_anomaly(checker, ANOMALY_CONTROLLER_CRASH, run, NO_NODE, "%s", placement->crash);
-    SHARES_EACH (share, placement)
+    PLACEMENT_EACH (share, placement)
         if (share->reader != share->node)
             raise_anomaly(checker, ANOMALY_NODE_ORDER_MISMATCH, run, share->reader,
                           "%s reads the row of %s", node_name(checker, share->reader),
@@ -16,7 +16,7 @@ void check_launch(Checker *checker, const JobRun *run)
 void check_mask(Checker *checker, const JobRun *run, int node, const CoreSet *cores)
 {
     CoreSet outside = *cores;
-    SHARES_EACH (share, run->placement)
+    PLACEMENT_EACH (share, run->placement)
         if (share->node == node)
             coreset_subtract(&outside, &share->cores);
     if (coreset_is_empty(cores))

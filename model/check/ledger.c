@@ -111,19 +111,19 @@ static Holding take_holding(Ledger *ledger, const JobRun *run, int index)
 
 void ledger_book(Ledger *ledger, const JobRun *run, const Ask *ask)
 {
-    SHARES_EACH (share, run->placement)
+    PLACEMENT_EACH (share, run->placement)
         add_holding(ledger, (Holding){run, ask, share, false});
 }
 
 void ledger_release(Ledger *ledger, const JobRun *run)
 {
-    SHARES_EACH (share, run->placement)
+    PLACEMENT_EACH (share, run->placement)
         take_holding(ledger, run, share->node);
 }
 
 void ledger_suspend(Ledger *ledger, const JobRun *run, bool suspended)
 {
-    SHARES_EACH (share, run->placement) {
+    PLACEMENT_EACH (share, run->placement) {
         Holding holding = take_holding(ledger, run, share->node);
         holding.suspended = suspended;
         add_holding(ledger, holding);

@@ -49,7 +49,7 @@ static int64_t job_amount(const Checker *checker, const JobRun *run, const Meter
     if (meter->resource == RESOURCE_LICENSE)
         return licenses_taken(run, meter->name);
     int64_t amount = 0;
-    SHARES_EACH (share, run->placement) {
+    PLACEMENT_EACH (share, run->placement) {
         int64_t here = amount_on_node(checker, run, share, meter);
         amount = limit->scope == SCOPE_NODE ? MAX(amount, here) : amount + here;
     }
@@ -64,7 +64,7 @@ static int64_t meter_count(const Checker *checker, Meter *meter, const JobRun *r
         return amount;
     if (meter->jobs_on_node) {
         amount = 0;
-        SHARES_EACH (share, run->placement)
+        PLACEMENT_EACH (share, run->placement)
             amount += (meter->jobs_on_node[share->node] += sign) == (sign > 0);
     }
     meter->held += sign * amount;
@@ -114,7 +114,7 @@ static const char *broken_partition_limit(const Checker *checker, const JobRun *
         !really_had_its_limit(run))
         return "MaxTime";
     if (partition->max_cpus_per_node != UNLIMITED && partition->max_share <= 1)
-        SHARES_EACH (share, run->placement)
+        PLACEMENT_EACH (share, run->placement)
             if (cpus_of_partition(&checker->ledger.nodes[share->node], partition) >
                 partition->max_cpus_per_node)
                 return "MaxCPUsPerNode";

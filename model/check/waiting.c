@@ -41,7 +41,7 @@ static void append_placement(GString *out, const Cluster *cluster, const Placeme
     if (placement->share_count <= NODES_SHOWN)
         return;
     g_autoptr(NodeSet) nodes = nodeset_new(cluster->node_count);
-    SHARES_EACH (share, placement)
+    PLACEMENT_EACH (share, placement)
         nodeset_add(nodes, share->node);
     g_autofree char *names = cluster_format_nodes(cluster, nodes);
     g_string_append_printf(out, "; and so on for all of %s", names);
@@ -214,7 +214,7 @@ void check_victims(Checker *checker, const JobRun *run, Ask *ask, const NodeSet 
     g_autoptr(NodeSet) nodes = nodeset_dup(ask->slice.gpus ? checker->ledger.with_free_gpus
                                                            : checker->ledger.with_free_cpus);
     for (int i = 0; i < count; i++)
-        SHARES_EACH (share, victims[i]->placement)
+        PLACEMENT_EACH (share, victims[i]->placement)
             nodeset_add(nodes, share->node);
     nodeset_and(nodes, available);
     for (Victims list = {victims, count}; list.spared < count; list.spared++) {

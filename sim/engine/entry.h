@@ -34,6 +34,7 @@ typedef struct {
     const char *account, *qos_name;
     const Association *association; /* or NULL */
     const Qos *qos, *partition_qos; /* or NULL */
+    int id; /* counts contracts from 0 */
     int user, association_id;       /* each counts from 1 */
     const char *refusal;            /* why the controller takes no such job; or NULL */
     bool admitted_to_partition;     /* by its Allow and Deny lists */
@@ -91,21 +92,23 @@ typedef enum {
 
 struct Entry {
     JobRun run; /* first, so that a JobRun leads back here */
-    Phase phase;
-    int submission; /* counts them from 0; the same for all tasks of an array */
-    bool immediate, held_by_obstacle, keeps_eligible_time, accruing, to_requeue, being_preempted;
+    /* Backfill reads these of each job in each cycle, so they lie side by side. */
     const Standing *standing;
-    const Contract *submitted_under; /* whose limits count it as submitted; or NULL */
-    Ticket *tickets;
-    const Reason *barrier; /* why it has no ticket */
     TaskArray *array;
-    Entry *previous_task, *next_task; /* of those that share tickets */
-    Entry *next_component;            /* of a heterogeneous job; the first holds the queue place */
-    Entry *first_component;           /* of a later one, while they are pending */
+    Entry *next_task;      /* of those that share tickets */
+    Entry *next_component; /* of a heterogeneous job; the first holds the queue place */
+    Time promised_at;      /* when backfill last held nodes for it */
+    bool immediate, held_by_obstacle, keeps_eligible_time, accruing, to_requeue, being_preempted;
+    Phase phase;
+    int submission;                  /* counts them from 0; the same for all tasks of an array */
+    Ticket *tickets;
+    const Contract *submitted_under; /* whose limits count it as submitted; or NULL */
+    const Reason *barrier;           /* why it has no ticket */
+    Entry *previous_task;
+    Entry *first_component; /* of a later one, while they are pending */
     GList in_backlog;
     Dependency *dependency;
     Time not_before;
-    Time promised_at;    /* when backfill last held nodes for it */
     Time preempts_until; /* its victims have until then to leave */
     uint64_t awaited_event, give_up_event, recorded_start_event;
     uint64_t told_blocked_at; /* a version of the ledger */

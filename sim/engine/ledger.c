@@ -91,6 +91,16 @@ bool ledger_has_ending(const Ledger *ledger, Time time)
     return count && end_key_time(g_array_index(ledger->end_keys, EndKey, count - 1)) == time;
 }
 
+static Ending ending_of(Entry *entry)
+{
+    Ending ending = {entry, .word = entry->tenant.placement->shares[0].node / WORD_BITS};
+    PLACEMENT_EACH (share, entry->tenant.placement) {
+        ending.nodes |= 1ULL << share->node % WORD_BITS;
+        ending.word = share->node / WORD_BITS == ending.word ? ending.word : -1;
+    }
+    return ending;
+}
+
 void ledger_add(Ledger *ledger, Entry *entry)
 {
     EndKey key = end_key_of(entry);
@@ -103,7 +113,7 @@ void ledger_add(Ledger *ledger, Entry *entry)
         node_use_add(present(&ledger->books[node]), &entry->tenant, lodger.share);
         note_change(ledger, node);
     }
-    Ending ending = {entry, placement->share_count == 1 ? placement->shares[0].node : -1};
+    Ending ending = ending_of(entry);
     int at = ledger_endings_by(ledger, key);
     g_array_insert_val(ledger->end_keys, at, key);
     g_array_insert_val(ledger->endings, at, ending);

@@ -38,7 +38,8 @@ typedef struct {
 /* A job's expected end. */
 typedef struct {
     Entry *entry;
-    int only_node; /* -1 if it has several */
+    uint64_t nodes; /* that word of the set of its nodes, */
+    int word; /* or -1 if they lie in several */
 } Ending;
 
 enum { JOURNAL_SIZE = 1 << 12 };

@@ -78,12 +78,20 @@ static Turn hold(Backfill *backfill, const Ticket *ticket, const Slot *slot)
     return TURN_HELD;
 }
 
+/* Slurm counts a job as tested if it ever has enough open nodes. */
+static Slot test(Backfill *backfill, const Ticket *ticket)
+{
+    Plan *plan = backfill->plan;
+    Slot slot = plan->find(plan, ticket, backfill->engine->now);
+    backfill->tested += slot.start != TIME_NEVER || plan->is_ever_tried(plan, ticket);
+    return slot;
+}
+
 static Turn start_or_hold(Backfill *backfill, Ticket *ticket)
 {
     Engine *engine = backfill->engine;
     Plan *plan = backfill->plan;
-    Slot slot = plan->find(plan, ticket, engine->now);
-    backfill->tested += slot.searched;
+    Slot slot = test(backfill, ticket);
     if (slot.start == TIME_NEVER)
         return TURN_OVER;
     if (slot.start == engine->now) {
@@ -111,8 +119,7 @@ static void place_components(Backfill *backfill, Ticket *first)
     Time together = engine->now;
     for (const Entry *part = first->entry; part && together != TIME_NEVER;
          part = part->next_component) {
-        Slot slot = plan->find(plan, part->tickets, engine->now);
-        backfill->tested += slot.searched;
+        Slot slot = test(backfill, part->tickets);
         together = MAX(together, slot.start);
         g_ptr_array_add(open, slot.open ? nodeset_dup(slot.open) : NULL);
     }
@@ -169,7 +176,7 @@ static void visit(Backfill *backfill, const Seat *seat)
         /* Whatever its slot, it could neither start nor hold it. */
         if (bar_holds(seat->bar) && backfill->engine->shortcuts &&
             !backfill->engine->site->scheduler.assoc_limit_stop) {
-            backfill->tested += backfill->plan->would_search(backfill->plan, ticket);
+            backfill->tested += backfill->plan->is_ever_tried(backfill->plan, ticket);
             return;
         }
         unplanned = unplanned ? unplanned->next_task : NULL;

@@ -88,29 +88,49 @@ VECTORISED static int find_roomy(const RoomTimes *room, const NodeSet *open, Tim
     return count;
 }
 
-/* Whether the job fits once all that is expected to end by `cutoff` has. In the PRESENT nobody is
- * preempted either. */
-static bool fits_after(Search *search, EndKey cutoff)
+/* In the PRESENT nobody is preempted either. */
+static inline const NodeUse *node_after(const Search *search, int node, EndKey cutoff)
 {
-    Time time = end_key_time(cutoff);
-    Forecaster *forecaster = search->forecaster;
-    const Inquiry *inquiry = search->inquiry;
-    const Totals *least = &inquiry->ticket->shape->needs->least;
-    if (MAX(time, inquiry->room->base + TICK_NOW) < inquiry->first_room ||
-        find_roomy(inquiry->room, inquiry->open, time, forecaster->candidates) < least->nodes)
+    const NodeUse *use = ledger_future_by(search->forecaster->ledger, node, cutoff);
+    return search->inquiry->preempts && cutoff != PRESENT ? without_victims(search, node, cutoff, use) : use;
+}
+
+static bool takes_first_choice(Search *search, EndKey cutoff)
+{
+    const Allocator *allocator = search->forecaster->engine->allocator;
+    int node = alloc_first_choice(allocator, &search->query);
+    if (node < 0 || !alloc_is_known_to_fit(allocator, search->query.demand, node_after(search, node, cutoff)))
         return false;
-    if (inquiry->floor != inquiry->room)
-        find_roomy(inquiry->floor, inquiry->open, time, forecaster->candidates);
+    nodeset_clear(search->chosen);
+    nodeset_add(search->chosen, node);
+    return true;
+}
+
+static bool fits_candidates(Search *search, EndKey cutoff)
+{
+    Forecaster *forecaster = search->forecaster;
+    const Totals *least = &search->inquiry->ticket->shape->needs->least;
     Totals sum = {0};
     bool enough = !forecaster->engine->shortcuts;
     NODESET_EACH (node, forecaster->candidates) {
-        const NodeUse *use = ledger_future_by(forecaster->ledger, node, cutoff);
-        if (inquiry->preempts && cutoff != PRESENT)
-            use = without_victims(search, node, cutoff, use);
-        forecaster->occupancy[node] = use;
+        const NodeUse *use = forecaster->occupancy[node] = node_after(search, node, cutoff);
         enough = enough || room_completes(&sum, node_use_room(use), least);
     }
     return enough && alloc_forecast(forecaster->engine->allocator, &search->query, search->chosen);
+}
+
+/* Whether the job fits once all that is expected to end by `cutoff` has. */
+static inline bool fits_after(Search *search, EndKey cutoff)
+{
+    Time time = end_key_time(cutoff);
+    const Inquiry *inquiry = search->inquiry;
+    NodeSet *candidates = search->forecaster->candidates;
+    if (MAX(time, inquiry->room->base + TICK_NOW) < inquiry->first_room ||
+        find_roomy(inquiry->room, inquiry->open, time, candidates) < inquiry->ticket->shape->needs->least.nodes)
+        return false;
+    if (inquiry->floor != inquiry->room)
+        find_roomy(inquiry->floor, inquiry->open, time, candidates);
+    return takes_first_choice(search, cutoff) || fits_candidates(search, cutoff);
 }
 
 static bool ends_by(const Ledger *ledger, int at, EndKey key)
@@ -118,17 +138,12 @@ static bool ends_by(const Ledger *ledger, int at, EndKey key)
     return at < (int)ledger->end_keys->len && g_array_index(ledger->end_keys, EndKey, at) <= key;
 }
 
-static bool matters(const Search *search, const Ending *ending)
+static inline bool runs_on(const Ending *ending, const NodeSet *nodes)
 {
-    const Forecaster *forecaster = search->forecaster;
-    if (search->inquiry->preempts &&
-        preemption_allows(forecaster->engine->preemption, search->inquiry->ticket, ending->entry))
-        return false;
-    if (ending->only_node >= 0)
-        return nodeset_has(search->inquiry->relevant, ending->only_node);
-    const Placement *placement = ending->entry->tenant.placement;
-    for (int i = 0; i < placement->share_count; i++)
-        if (nodeset_has(search->inquiry->relevant, placement->shares[i].node))
+    if (ending->word >= 0)
+        return nodes->words[ending->word] & ending->nodes;
+    PLACEMENT_EACH (share, ending->entry->tenant.placement)
+        if (nodeset_has(nodes, share->node))
             return true;
     return false;
 }
@@ -137,10 +152,15 @@ static bool matters(const Search *search, const Ending *ending)
  * or the count of all. */
 static int next_that_matters(const Search *search, int at, EndKey until)
 {
-    const Ledger *ledger = search->forecaster->ledger;
-    const Ending *endings = (const Ending *)ledger->endings->data;
-    while (ends_by(ledger, at, until) && !matters(search, &endings[at]))
-        at++;
+    const Engine *engine = search->forecaster->engine;
+    const Inquiry *inquiry = search->inquiry;
+    const Ending *endings = (const Ending *)engine->ledger->endings->data;
+    const EndKey *keys = (const EndKey *)engine->ledger->end_keys->data;
+    const NodeSet *relevant = inquiry->relevant;
+    for (int count = (int)engine->ledger->endings->len; at < count && keys[at] <= until; at++)
+        if (runs_on(&endings[at], relevant) &&
+            !(inquiry->preempts && preemption_allows(engine->preemption, inquiry->ticket, endings[at].entry)))
+            break;
     return at;
 }
 

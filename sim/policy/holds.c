@@ -3,15 +3,15 @@
 void holds_init(Holds *holds, int node_count)
 {
     int words = (node_count + WORD_BITS - 1) / WORD_BITS;
-    *holds = (Holds){words, g_new0(LayerStack, words), g_new(TickBlock, words)};
+    *holds = (Holds){words, g_new0(LayerStack, words), tick_blocks_new(words)};
 }
 
 void holds_free(Holds *holds)
 {
     for (int word = 0; word < holds->word_count; word++)
-        g_free(holds->stacks[word].layers);
+        free(holds->stacks[word].layers);
     g_free(holds->stacks);
-    g_free(holds->scratch);
+    free(holds->scratch);
 }
 
 void holds_clear(Holds *holds, Time horizon)
@@ -35,7 +35,9 @@ static void add_layer(LayerStack *stack)
 {
     if (stack->depth == stack->capacity) {
         stack->capacity = MAX(4, 2 * stack->capacity);
-        stack->layers = g_renew(Layer, stack->layers, stack->capacity);
+        Layer *layers = (Layer *)tick_blocks_new(2 * stack->capacity);
+for (int at = 0; at < stack->depth; at++) layers[at] = stack->layers[at];
+free(stack->layers); stack->layers = layers;
     }
     Layer *layer = &stack->layers[stack->depth++];
     EACH_LANE (lane)
@@ -141,44 +143,53 @@ bool holds_overlap(const Holds *holds, const NodeSet *nodes, Span span)
     for (const Layer *(layer) = (stack)->layers; (layer) != (stack)->layers + (stack)->depth;      \
          (layer)++)
 
+/* A node is open if the first of its spans that is not over begins after the job's. */
 VECTORISED Opening holds_open(const Holds *holds, const RoomTimes *room, Span span, NodeSet *open)
 {
     Tick start = tick_of(span.start, holds->base),
          end = MIN(tick_of(span.end, holds->base), TICK_NEVER - 1);
-    Tick release = TICK_NEVER, first_room = TICK_NEVER;
+    TickBlock releases = ticks_all(TICK_NEVER), first_rooms = releases;
     nodeset_clear(open);
     for (int word = room->first_word; word < room->end_word; word++) {
         const Tick *own = room->blocks[word].of;
-        TickBlock left = room->blocks[word];
-        EACH_LAYER (layer, &holds->stacks[word]) {
+        const LayerStack *stack = &holds->stacks[word];
+        Layer next = {ticks_all(TICK_NEVER), ticks_all(TICK_NEVER)};
+        for (const Layer *layer = stack->layers + stack->depth; layer-- != stack->layers;) {
             EACH_LANE (lane) {
-                Tick ahead = -(Tick)((layer->end.of[lane] > start) & (own[lane] != TICK_ABSENT));
-                Tick held = ahead & -(Tick)(layer->start.of[lane] <= end);
-                Tick ends = (layer->end.of[lane] & ahead) | (TICK_NEVER & ~ahead);
-                release = MIN(release, ends);
-                left.of[lane] = (TICK_ABSENT & held) | (left.of[lane] & ~held);
+                Tick begins = layer->start.of[lane], ends = layer->end.of[lane];
+                next.start.of[lane] = ends > start ? begins : next.start.of[lane];
+                next.end.of[lane] = ends > start ? ends : next.end.of[lane];
             }
         }
-        EACH_LANE (lane)
-            first_room = MIN(first_room, left.of[lane]);
+        TickBlock left;
+        EACH_LANE (lane) {
+            Tick room_at = own[lane], release = MIN(releases.of[lane], next.end.of[lane]);
+            releases.of[lane] = room_at == TICK_ABSENT ? releases.of[lane] : release;
+            left.of[lane] = next.start.of[lane] > end ? room_at : TICK_ABSENT;
+            first_rooms.of[lane] = MIN(first_rooms.of[lane], left.of[lane]);
+        }
         open->words[word] = lanes_up_to(&left, TICK_NEVER);
     }
-    return (Opening){tick_time(release, holds->base), tick_time(first_room, holds->base)};
+    return (Opening){tick_time(ticks_least(&releases), holds->base),
+                     tick_time(ticks_least(&first_rooms), holds->base)};
 }
 
 VECTORISED Time holds_last_release(const Holds *holds, const RoomTimes *room, Time time)
 {
-    Tick last = TICK_NOW, limit = MIN(tick_of(time, holds->base), TICK_NEVER - 1);
+    Tick limit = MIN(tick_of(time, holds->base), TICK_NEVER - 1);
+    TickBlock lasts = ticks_all(TICK_NOW);
     for (int word = room->first_word; word < room->end_word; word++) {
         const Tick *own = room->blocks[word].of;
         EACH_LAYER (layer, &holds->stacks[word]) {
             EACH_LANE (lane) {
-                Tick counts = -(Tick)((layer->end.of[lane] <= limit) & (own[lane] != TICK_ABSENT));
-                Tick ends = (layer->end.of[lane] & counts) | (TICK_NOW & ~counts);
-                last = MAX(last, ends);
+                Tick ends = layer->end.of[lane], later = MAX(lasts.of[lane], ends);
+                lasts.of[lane] = (ends <= limit) & (own[lane] != TICK_ABSENT) ? later : lasts.of[lane];
             }
         }
     }
+    Tick last = TICK_NOW;
+    EACH_LANE (lane)
+        last = MAX(last, lasts.of[lane]);
     return tick_time(last, holds->base);
 }
 
@@ -187,7 +198,7 @@ VECTORISED Time holds_last_release(const Holds *holds, const RoomTimes *room, Ti
 VECTORISED static Tick find_gaps(Holds *holds, const RoomTimes *room, const TickBlock *times,
                                  Tick from, int span_s)
 {
-    Tick earliest = TICK_NEVER;
+    TickBlock earliest = ticks_all(TICK_NEVER);
     for (int word = room->first_word; word < room->end_word; word++) {
         TickBlock gap;
         EACH_LANE (lane)
@@ -199,11 +210,8 @@ VECTORISED static Tick find_gaps(Holds *holds, const RoomTimes *room, const Tick
                     layer->start.of[lane] - span_s < gap.of[lane] ? beyond : gap.of[lane];
             }
         }
-        EACH_LANE (lane)
-            earliest = MIN(earliest, gap.of[lane]);
-        holds->scratch[word] = gap;
-    }
-    return earliest;
+        EACH_LANE (lane) {
+earliest.of[lane] = MIN(earliest.of[lane], gap.of[lane]); holds->scratch[word].of[lane] = gap.of[lane]; } } return ticks_least(&earliest);
 }
 
 VECTORISED static int count_gaps(const Holds *holds, const RoomTimes *room, Tick limit)
@@ -254,8 +262,8 @@ static Tick nth_gap(const Holds *holds, const RoomTimes *room, Tick low, int at_
 Time holds_first_gap(Holds *holds, const RoomTimes *room, Span within, int span_s, int count)
 {
     Tick latest = MIN(tick_of(within.end, holds->base), TICK_NEVER - 1);
-    Tick tick = find_gaps(holds, room, room->blocks, tick_of(within.start, holds->base), span_s);
-    if (count > 1 && tick <= latest)
+    Tick from = tick_of(within.start, holds->base), tick = find_gaps(holds, room, room->blocks, from, span_s);
+    if (count > 1 && tick > from && tick <= latest)
         find_gaps(holds, room, holds->scratch, tick, span_s);
     for (int begun;
          count > 1 && tick <= latest && (begun = count_gaps(holds, room, tick)) < count;) {

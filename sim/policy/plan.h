@@ -9,7 +9,6 @@ typedef struct {
     /* On a cluster, until the next search: the nodes that it would take, and all that were open
      * to it. */
     NodeSet *nodes, *open;
-    bool searched; /* at some time, enough nodes were open to try it on */
 } Slot;
 
 /* A job cannot start now if it asks for more than `cpus`, or for more than `lasting_cpus` for
@@ -28,8 +27,8 @@ struct Plan {
     /* The job's span if it may be able to start now. Otherwise less, and no job of its shape that
      * lasts longer than that can start; more holds or starts do not change this. */
     int (*longest_start)(Plan *plan, const Ticket *ticket);
-    /* What `find` would set `searched` to. */
-    bool (*would_search)(Plan *plan, const Ticket *ticket);
+    /* Whether at some time enough nodes are open to try it on, with room or not. */
+    bool (*is_ever_tried)(Plan *plan, const Ticket *ticket);
     Attempt (*start)(Plan *plan, Ticket *ticket, Starter starter);
     /* Returns a number for `drop`. */
     int (*hold)(Plan *plan, const Ticket *ticket, const Slot *slot);

@@ -44,9 +44,9 @@ static int longest_start(Plan *plan, const Ticket *ticket)
     return slots_longest_start(((NodePlan *)plan)->slots, ticket);
 }
 
-static bool would_search(Plan *plan, const Ticket *ticket)
+static bool is_ever_tried(Plan *plan, const Ticket *ticket)
 {
-    return slots_would_search(((NodePlan *)plan)->slots, ticket);
+    return slots_is_ever_tried(((NodePlan *)plan)->slots, ticket);
 }
 
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
@@ -143,7 +143,7 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
 
     NodePlan *self = g_new(NodePlan, 1);
     *self = (NodePlan){
-        .plan = {free_plan, find, longest_start, would_search, start, hold, drop, clear, announce,
+        .plan = {free_plan, find, longest_start, is_ever_tried, start, hold, drop, clear, announce,
                  gate, is_crowded},
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),

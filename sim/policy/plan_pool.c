@@ -46,8 +46,7 @@ static Slot find(Plan *plan, const Ticket *ticket, Time from)
     const Engine *engine = self->engine;
     complete_profile(self);
     return (Slot){pool_earliest(&engine->pool, from, engine->now + self->window_s, cpus_of(ticket),
-                                self->live ? ticket->span_s : 0),
-                  .searched = true};
+                                self->live ? ticket->span_s : 0)};
 }
 
 /* How many processors are free while the hold that is kept aside begins. */
@@ -74,7 +73,7 @@ static int longest_start(Plan *plan, const Ticket *ticket)
     return ticket->span_s - !avoids_holds(self, cpus_of(ticket), ticket->span_s);
 }
 
-static bool would_search(G_GNUC_UNUSED Plan *plan, G_GNUC_UNUSED const Ticket *ticket)
+static bool is_ever_tried(G_GNUC_UNUSED Plan *plan, G_GNUC_UNUSED const Ticket *ticket)
 {
     return true;
 }
@@ -151,7 +150,7 @@ static bool is_crowded(Plan *plan, int stretches)
 Plan *plan_new_for_pool(Engine *engine, int window_s)
 {
     PoolPlan *self = g_new(PoolPlan, 1);
-    *self = (PoolPlan){{free_plan, find, longest_start, would_search, start, hold, drop, clear,
+    *self = (PoolPlan){{free_plan, find, longest_start, is_ever_tried, start, hold, drop, clear,
                         announce, gate, is_crowded},
                        engine,
                        window_s,

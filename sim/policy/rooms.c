@@ -33,7 +33,7 @@ void rooms_free(Rooms *rooms)
     for (View *view = rooms->views; view < rooms->views + G_N_ELEMENTS(rooms->views); view++) {
         g_free(view->nodes);
         g_free(view->now);
-        g_free(view->blocks);
+        free(view->blocks);
     }
     g_free(rooms);
 }
@@ -132,7 +132,7 @@ static void lay_out_blocks(View *view, Time base)
 {
     const NodeSet *nodes = view->nodes;
     if (!view->blocks)
-        view->blocks = g_new(TickBlock, nodes->word_count);
+        view->blocks = tick_blocks_new(nodes->word_count);
     view->when = (RoomTimes){view->blocks, nodes, 0, nodes->word_count, base};
     while (view->when.end_word && !nodes->words[view->when.end_word - 1])
         view->when.end_word--;

@@ -12,6 +12,18 @@ typedef struct {
     int from_s;
 } Hopeless;
 
+/* For which spans a job of so many of these nodes is ever tried, in one era of the holds. */
+typedef struct {
+    const NodeSet *usable, *considered;
+    int nodes;
+    uint64_t era;
+    int wanted;              /* of the usable nodes, given the others */
+    int holds, tried_up_to_s; /* with this many holds */
+    int untried_from_s;      /* with as many or more */
+} Trials;
+
+enum { TRIALS_BITS = 7 };
+
 struct Slots {
     Engine *engine;
     Holds *holds;
@@ -19,9 +31,9 @@ struct Slots {
     Rooms *rooms;
     Forecaster *forecaster;
     NodeSet *open, *chosen;
-    NodeSet *bystanders; /* the nodes that lack only the job's GRES */
-    NodeSet *relevant;   /* those and the open ones */
-    GArray *hopeless;    /* by shape */
+    NodeSet *relevant; /* the open nodes, and those that lack only the job's GRES */
+GArray *hopeless; /* by shape */
+Trials trials[1 << TRIALS_BITS];
 };
 
 Slots *slots_new(Engine *engine, Holds *holds, int window_s)
@@ -32,7 +44,6 @@ Slots *slots_new(Engine *engine, Holds *holds, int window_s)
                     window_s,
                     rooms_new(engine),
                     forecaster_new(engine),
-                    nodeset_dup(engine->up),
                     nodeset_dup(engine->up),
                     nodeset_dup(engine->up),
                     nodeset_dup(engine->up),
@@ -47,7 +58,7 @@ void slots_free(Slots *self)
     g_array_unref(self->hopeless);
     g_free(self->open);
     g_free(self->chosen);
-    g_free(self->bystanders);
+    
     g_free(self->relevant);
     g_free(self);
 }
@@ -67,12 +78,12 @@ static bool may_preempt(const Slots *self, const Ticket *ticket)
 
 static const NodeRoom no_need;
 
-static void find_bystanders(Slots *self, const Needs *needs)
+static void find_relevant(Slots *self, const Needs *needs)
 {
     const NodeSet *up = self->engine->up;
-    for (int word = 0; word < up->word_count; word++)
-        self->bystanders->words[word] =
-            needs->considered->words[word] & ~needs->usable->words[word] & up->words[word];
+    for (int word = 0, count = up->word_count; word < count; word++)
+        self->relevant->words[word] = self->open->words[word] |
+            (needs->considered->words[word] & ~needs->usable->words[word] & up->words[word]);
 }
 
 /* A preemptor may find room anywhere at any time, as may any job without shortcuts. */
@@ -98,8 +109,7 @@ static Time find_open(Slots *self, Inquiry *inquiry, Time start)
     Opening opening =
         holds_open(self->holds, inquiry->room, claim(self, ticket, start), self->open);
     inquiry->first_room = opening.first_room;
-    nodeset_copy(self->relevant, self->bystanders);
-    nodeset_or(self->relevant, self->open);
+    find_relevant(self, ticket->shape->needs);
     if (!engine->reservations->len)
         return opening.release;
     reservations_restrict(engine, ticket, start, ticket->span_s, self->relevant);
@@ -139,17 +149,14 @@ static Time skip_stretches(Slots *self, const Inquiry *inquiry, Time time)
     return MAX(time, release);
 }
 
-/* Slurm counts a job as tested if it ever has enough open nodes, with room or not. */
-static bool is_ever_tried(Slots *self, const Ticket *ticket, Time from)
+/* Goes from one release to the next, where the count of open nodes alone does not settle it. */
+static bool ever_has_enough_open(Slots *self, const Ticket *ticket, int wanted, bool plain)
 {
     const Needs *needs = ticket->shape->needs;
-    int wanted = needs->requested.nodes - nodeset_count(self->bystanders);
-    bool plain = !needs->required && !self->engine->reservations->len;
-    if (wanted <= 0 && plain)
-        return true;
+    holds_keep_up(self->holds, self->engine->now);
     Inquiry inquiry = {ticket,
                        .room = rooms_when(self->rooms, needs->usable, &no_need, self->holds->base)};
-    for (Time time = from; time != TIME_NEVER;) {
+    for (Time time = self->engine->now; time != TIME_NEVER;) {
         if (wanted > 0 && self->engine->shortcuts) {
             int span_s = (int)(claim(self, ticket, 0).end + 1);
             time = holds_first_gap(self->holds, inquiry.room, (Span){time, TIME_NEVER}, span_s,
@@ -164,9 +171,35 @@ static bool is_ever_tried(Slots *self, const Ticket *ticket, Time from)
     return false;
 }
 
-/* Backfill searches from one release of a hold to the next, each time on the nodes that are open
- * from the first. If the job would start so late that it runs into a hold after all, the search
- * begins again at that start. */
+static Trials *trials_of(Slots *self, const Needs *needs)
+{
+    int nodes = needs->requested.nodes;
+    Trials *trials = &self->trials[scramble((uintptr_t)needs->usable, nodes) >> (64 - TRIALS_BITS)];
+    if (trials->era != self->holds->era || trials->usable != needs->usable ||
+        trials->considered != needs->considered || trials->nodes != nodes) {
+        nodeset_clear(self->open);
+        find_relevant(self, needs);
+        *trials = (Trials){needs->usable, needs->considered, nodes, self->holds->era,
+                           nodes - nodeset_count(self->relevant), .untried_from_s = UNLIMITED};
+    }
+    if (trials->holds != self->holds->count)
+        trials->tried_up_to_s = 0;
+    trials->holds = self->holds->count;
+    return trials;
+}
+
+bool slots_is_ever_tried(Slots *self, const Ticket *ticket)
+{
+    const Needs *needs = ticket->shape->needs;
+    Trials *trials = trials_of(self, needs);
+    if (needs->required || self->engine->reservations->len || !self->engine->shortcuts)
+        return ever_has_enough_open(self, ticket, trials->wanted, false);
+    int span_s = ticket->span_s;
+    if (trials->wanted > 0 && span_s > trials->tried_up_to_s && span_s < trials->untried_from_s)
+        *(ever_has_enough_open(self, ticket, trials->wanted, true) ? &trials->tried_up_to_s : &trials->untried_from_s) = span_s;
+    return span_s < trials->untried_from_s;
+}
+
 static Hopeless *hopeless_of(Slots *self, const Shape *shape)
 {
     if (shape->id >= (int)self->hopeless->len)
@@ -186,10 +219,7 @@ static Slot search(Slots *self, Inquiry *inquiry, Time time)
     Slot slot = {TIME_NEVER, self->chosen, self->open};
     while (time != TIME_NEVER) {
         Time release = find_open(self, inquiry, time), start = TIME_NEVER;
-        if (enough_are_open(self, ticket->shape->needs)) {
-            slot.searched = true;
-            start = forecast(self->forecaster, inquiry, time, release, self->chosen);
-        }
+        if (enough_are_open(self, ticket->shape->needs)) start = forecast(self->forecaster, inquiry, time, release, self->chosen);
         if (start == TIME_NEVER) {
             time = skip_stretches(self, inquiry, release);
         } else if (start > time && holds_overlap(self->holds, self->chosen,
@@ -212,36 +242,25 @@ static Slot try_now(Slots *self, Inquiry *inquiry, Time from)
     find_open(self, inquiry, now);
     bool fits = from == now && enough_are_open(self, inquiry->ticket->shape->needs) &&
                 forecast(self->forecaster, inquiry, now, now, self->chosen) == now;
-    return (Slot){fits ? now : TIME_NEVER, self->chosen, self->open, fits};
+    return (Slot){fits ? now : TIME_NEVER, self->chosen, self->open};
 }
 
 Slot slots_find(Slots *self, const Ticket *ticket, Time from)
 {
     const Engine *engine = self->engine;
     Hopeless *hopeless = hopeless_of(self, ticket->shape);
-    Slot slot = {TIME_NEVER};
-    find_bystanders(self, ticket->shape->needs);
-    if (!catalogue_typical_placement(engine->catalogue, ticket->shape)) {
-        Inquiry inquiry = inquire(self, ticket);
-        slot = try_now(self, &inquiry, from);
-    } else if (ticket->span_s < hopeless->from_s) {
-        Inquiry inquiry = inquire(self, ticket);
-        Time first = skip_stretches(self, &inquiry, from);
-        bool room_only_shrinks =
-            engine->options.policy->is_slurm && engine->site->preempt.type == PREEMPT_TYPE_NONE;
-        if (first == TIME_NEVER && from == engine->now && room_only_shrinks)
-            hopeless->from_s = ticket->span_s;
-        slot = search(self, &inquiry, first);
-    }
-    slot.searched = slot.searched || is_ever_tried(self, ticket, from);
-    return slot;
-}
-
-bool slots_would_search(Slots *self, const Ticket *ticket)
-{
-    holds_keep_up(self->holds, self->engine->now);
-    find_bystanders(self, ticket->shape->needs);
-    return is_ever_tried(self, ticket, self->engine->now);
+    if (ticket->span_s >= hopeless->from_s)
+        return (Slot){TIME_NEVER};
+    bool is_placeable = catalogue_typical_placement(engine->catalogue, ticket->shape);
+    Inquiry inquiry = inquire(self, ticket);
+    if (!is_placeable)
+        return try_now(self, &inquiry, from);
+    Time first = skip_stretches(self, &inquiry, from);
+    bool room_only_shrinks =
+        engine->options.policy->is_slurm && engine->site->preempt.type == PREEMPT_TYPE_NONE;
+    if (first == TIME_NEVER && from == engine->now && room_only_shrinks)
+        hopeless->from_s = ticket->span_s;
+    return search(self, &inquiry, first);
 }
 
 int slots_longest_start(Slots *self, const Ticket *ticket)
@@ -282,7 +301,6 @@ static int longest_limit_s(Slots *self, const Inquiry *inquiry)
 /* Any node that is open will do, not only those of the forecast. */
 Attempt slots_start(Slots *self, Ticket *ticket, Starter starter)
 {
-    find_bystanders(self, ticket->shape->needs);
     Inquiry inquiry = inquire(self, ticket);
     find_open(self, &inquiry, self->engine->now);
     int limit_s = ticket->entry->run.job->terms->min_limit_s ? longest_limit_s(self, &inquiry)

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    Tick of[WORD_BITS];
+    _Alignas(64) Tick of[WORD_BITS];
 } TickBlock;
 
 #define EACH_LANE(lane) for (int(lane) = 0; (lane) < WORD_BITS; (lane)++)
@@ -23,10 +23,32 @@ typedef struct {
 /* Compiled also for processors with wider vectors, where the linker can choose at start-up. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
     !defined(__SANITIZE_ADDRESS__)
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define VECTORISED
 #endif
+
+/* For `free`. */
+static inline TickBlock *tick_blocks_new(int count)
+{
+    return aligned_alloc(_Alignof(TickBlock), count * sizeof(TickBlock));
+}
+
+static inline TickBlock ticks_all(Tick tick)
+{
+    TickBlock block;
+    EACH_LANE (lane)
+        block.of[lane] = tick;
+    return block;
+}
+
+static inline Tick ticks_least(const TickBlock *block)
+{
+    Tick least = TICK_ABSENT;
+    EACH_LANE (lane)
+        least = MIN(least, block->of[lane]);
+    return least;
+}
 
 static inline Tick tick_of(Time time, Time base)
 {

@@ -37,6 +37,3 @@ bool layout_charge_memory(Layout *layout);
  * there are, which may be fewer than `by_socket` adds up to. */
 int layout_tasks_by_socket(const Layout *layout, const NodeShare *share, int *by_socket);
 
-#define PLACEMENT_EACH(share, placement)                                                           \
-    for (NodeShare * (share) = (placement)->shares;                                                \
-         (share) < (placement)->shares + (placement)->share_count; (share)++)
