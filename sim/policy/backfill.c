@@ -1,8 +1,9 @@
 #include "sim/policy/backfill.h"
 
+#include "sim/policy/agenda.h"
+#include "sim/policy/hopes.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/main_pass.h"
-#include "sim/policy/triage.h"
 
 struct Backfill {
     Engine *engine;
@@ -11,13 +12,30 @@ struct Backfill {
     Plan *plan;
     Quotas *quotas;
     int max_tested;
-    Triage *triage;
+    int orderless_tests; /* from this many on, jobs are planned as they are reached */
+    Agenda *agenda;
+    Hopes *hopes;
     /* Of this cycle. */
-    int tested, started;
+    int reached, started, held;
     bool over;
 };
 
 typedef enum { TURN_OVER, TURN_STARTED, TURN_HELD } Turn;
+
+static void visit(void *data, const Seat *seat, int item);
+
+/* The order in which jobs of different groups are planned matters if promises are rationed, and
+ * once they could fill the table of stretches. */
+static int count_orderless_tests(const Engine *engine)
+{
+    const BackfillSettings *settings = &engine->site->backfill;
+    if (!engine->shortcuts || settings->job_part_count_reserve || settings->one_resv_per_job)
+        return 0;
+    bool table_suffices =
+
+        2 + settings->window_s / MAX(1, settings->resolution_s) < settings->node_space_size;
+    return table_suffices ? UNLIMITED : settings->node_space_size / 2;
+}
 
 Backfill *backfill_new(Engine *engine, Queue *queue)
 {
@@ -29,9 +47,10 @@ Backfill *backfill_new(Engine *engine, Queue *queue)
                            queue,
                            plan_new_for_run(engine, settings->resolution_s, settings->window_s),
                            quotas_new(engine),
-                           speed ? MIN(speed, settings->max_job_test) : settings->max_job_test};
-    backfill->triage =
-        triage_new(engine, queue, backfill->plan, backfill->quotas, backfill->max_tested);
+                           speed ? MIN(speed, settings->max_job_test) : settings->max_job_test,
+                           count_orderless_tests(engine)};
+    backfill->agenda = agenda_new(backfill->quotas, visit, backfill);
+    backfill->hopes = hopes_new(queue, backfill->plan, backfill->quotas);
     return backfill;
 }
 
@@ -39,7 +58,8 @@ void backfill_free(Backfill *backfill)
 {
     backfill->plan->free(backfill->plan);
     quotas_free(backfill->quotas);
-    triage_free(backfill->triage);
+    agenda_free(backfill->agenda);
+    hopes_free(backfill->hopes);
     g_free(backfill);
 }
 
@@ -75,30 +95,29 @@ static Turn hold(Backfill *backfill, const Ticket *ticket, const Slot *slot)
     }
     plan->hold(plan, ticket, slot);
     ticket->entry->promised_at = backfill->engine->now;
+    backfill->held++;
     return TURN_HELD;
 }
 
 /* Slurm counts a job as tested if it ever has enough open nodes. */
-static Slot test(Backfill *backfill, const Ticket *ticket)
+static bool was_tested(Plan *plan, const Ticket *ticket, const Slot *slot)
 {
-    Plan *plan = backfill->plan;
-    Slot slot = plan->find(plan, ticket, backfill->engine->now);
-    backfill->tested += slot.start != TIME_NEVER || plan->is_ever_tried(plan, ticket);
-    return slot;
+    return slot->start != TIME_NEVER || plan->is_ever_tried(plan, ticket);
 }
 
 static Turn start_or_hold(Backfill *backfill, Ticket *ticket)
 {
     Engine *engine = backfill->engine;
     Plan *plan = backfill->plan;
-    Slot slot = test(backfill, ticket);
+    Slot slot = plan->find(plan, ticket, engine->now);
+    agenda_count_tests(backfill->agenda, was_tested(plan, ticket, &slot));
     if (slot.start == TIME_NEVER)
         return TURN_OVER;
     if (slot.start == engine->now) {
         plan->announce(plan, false);
         AttemptResult result = plan->start(plan, ticket, STARTED_BY_BACKFILL).result;
         if (engine->site->preempt.type != PREEMPT_TYPE_NONE)
-            triage_think_again(backfill->triage);
+            hopes_renew(backfill->hopes);
         if (result == ATTEMPT_STARTED) {
             count_start(backfill);
             return TURN_STARTED;
@@ -110,23 +129,25 @@ static Turn start_or_hold(Backfill *backfill, Ticket *ticket)
 }
 
 /* The components of a heterogeneous job start together, or each holds nodes from the time at
- * which the last could start. */
-static void place_components(Backfill *backfill, Ticket *first)
+ * which the last could start. Returns the number of tests. */
+static int place_components(Backfill *backfill, Ticket *first)
 {
     Engine *engine = backfill->engine;
     Plan *plan = backfill->plan;
     g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func(g_free);
     Time together = engine->now;
+    int tests = 0;
     for (const Entry *part = first->entry; part && together != TIME_NEVER;
          part = part->next_component) {
-        Slot slot = test(backfill, part->tickets);
+        Slot slot = plan->find(plan, part->tickets, engine->now);
+        tests += was_tested(plan, part->tickets, &slot);
         together = MAX(together, slot.start);
         g_ptr_array_add(open, slot.open ? nodeset_dup(slot.open) : NULL);
     }
     if (together == engine->now &&
         attempt_start_components(engine, first, (NodeSet **)open->pdata)) {
         count_start(backfill);
-        return;
+        return tests;
     }
     for (const Entry *part = first->entry; part && together != TIME_NEVER;
          part = part->next_component) {
@@ -134,6 +155,7 @@ static void place_components(Backfill *backfill, Ticket *first)
         if (slot.start != TIME_NEVER)
             hold(backfill, part->tickets, &slot);
     }
+    return tests;
 }
 
 /* After promising a task a start, it goes on to the next, within bounds. */
@@ -145,74 +167,148 @@ static bool plans_another_task(const Backfill *backfill, const Entry *entry, con
            (!array->throttle || array->running + promised < array->throttle);
 }
 
-static bool is_out_of_tests(Backfill *backfill)
+static bool is_over(Backfill *backfill)
 {
-    return backfill->over |= backfill->tested >= backfill->max_tested;
+    return backfill->over |= agenda_has_taken(backfill->agenda, backfill->max_tested);
 }
+
+typedef enum { SKIPPED, ONLY_COUNTED, TESTED } Treatment;
 
 /* Licences are checked only after the job has been counted against its user. */
-static bool takes_a_turn(Backfill *backfill, const Ticket *ticket)
+static Treatment treatment_of(Engine *engine, const Ticket *ticket)
 {
-    if (quotas_are_spent(backfill->quotas, ticket->contract))
-        return false;
-    const Reason *obstacle = attempt_early_obstacle(backfill->engine, ticket);
-    if (obstacle && obstacle != &reason_licenses &&
-        (obstacle == &reason_array_limit || !backfill->engine->site->scheduler.assoc_limit_stop))
-        return false;
-    quotas_take_test(backfill->quotas, ticket->contract);
-    return obstacle != &reason_licenses;
+    const Reason *obstacle = attempt_early_obstacle(engine, ticket);
+    if (!obstacle || obstacle == &reason_licenses)
+        return obstacle ? ONLY_COUNTED : TESTED;
+    return obstacle != &reason_array_limit && engine->site->scheduler.assoc_limit_stop ? TESTED
+                                                                                       : SKIPPED;
 }
 
-static void visit(Backfill *backfill, const Seat *seat)
+static Turn take_turn(Backfill *backfill, const Seat *seat, Treatment treatment)
 {
+    const Engine *engine = backfill->engine;
     Ticket *ticket = seat->ticket;
+    int tests = 0;
+    if (treatment == TESTED && ticket->entry->next_component) {
+        tests = ticket == ticket->entry->tickets ? place_components(backfill, ticket) : 0;
+    } else if (treatment == TESTED) {
+        /* Whatever its slot, a job that a limit bars could neither start nor hold it. */
+        if (!bar_holds(seat->bar) || !engine->shortcuts || engine->site->scheduler.assoc_limit_stop)
+            return start_or_hold(backfill, ticket);
+        tests = backfill->plan->is_ever_tried(backfill->plan, ticket);
+    }
+    agenda_count_tests(backfill->agenda, tests);
+    return TURN_OVER;
+}
+
+static void visit(void *data, const Seat *seat, int item)
+{
+    Backfill *backfill = data;
+    const Ticket *ticket = seat->ticket;
     const Entry *unplanned = ticket->entry;
-    for (int promised = 0; ticket->entry && takes_a_turn(backfill, ticket);) {
-        if (ticket->entry->next_component) {
-            if (ticket == ticket->entry->tickets)
-                place_components(backfill, ticket);
+    for (int promised = 0; ticket->entry && !backfill->over;) {
+        Treatment treatment = treatment_of(backfill->engine, ticket);
+        if (treatment == SKIPPED || !agenda_grants_turn(backfill->agenda, item))
             return;
-        }
-        /* Whatever its slot, it could neither start nor hold it. */
-        if (bar_holds(seat->bar) && backfill->engine->shortcuts &&
-            !backfill->engine->site->scheduler.assoc_limit_stop) {
-            backfill->tested += backfill->plan->is_ever_tried(backfill->plan, ticket);
-            return;
-        }
         unplanned = unplanned ? unplanned->next_task : NULL;
-        Turn turn = start_or_hold(backfill, ticket);
-        if (turn == TURN_OVER || backfill->over ||
-            (turn == TURN_STARTED && is_out_of_tests(backfill)))
+        Turn turn = take_turn(backfill, seat, treatment);
+        if (turn == TURN_OVER || (turn == TURN_STARTED && is_over(backfill)) ||
+            (turn == TURN_HELD &&
+             !plans_another_task(backfill, ticket->entry, unplanned, ++promised)))
             return;
-        if (turn == TURN_HELD &&
-            !plans_another_task(backfill, ticket->entry, unplanned, ++promised))
+    }
+}
+
+/* An array takes a turn for each task that is promised a start. */
+static int most_promises(const Backfill *backfill, const Entry *entry)
+{
+    return entry->next_task ? MIN(entry->array->live - entry->array->running,
+                                  MAX(1, backfill->settings->max_job_array_resv))
+                            : 1;
+}
+
+/* Puts the next job of the queue on the agenda, unless the cycle skips it. */
+static bool reach_next(Backfill *backfill)
+{
+    const Seat *seat = &backfill->queue->seats[backfill->reached++];
+    const Ticket *ticket = seat->ticket;
+    if (quotas_are_spent(backfill->quotas, seat) || !ticket->entry)
+        return false;
+    Treatment treatment = treatment_of(backfill->engine, ticket);
+    if (treatment == SKIPPED)
+        return false;
+    Agenda *agenda = backfill->agenda;
+    int turns = most_promises(backfill, ticket->entry);
+    agenda_add(agenda, seat, turns,
+               treatment != TESTED || !backfill->plan->is_always_tried(backfill->plan, ticket));
+    if (ticket->entry->next_component || agenda_most_tests(agenda) >= backfill->orderless_tests ||
+        (turns > 1 && quotas_kinds(backfill->quotas) > 1))
+        agenda_plan_all(agenda);
+    return true;
+}
+
+/* Plans the jobs that could stand in the way of the one at this place, until one does. */
+static bool hope_holds_out(Backfill *backfill, int place)
+{
+    const Seat *seat = &backfill->queue->seats[place];
+    Plan *plan = backfill->plan;
+    int held = backfill->held;
+    while (!is_over(backfill)) {
+        if (backfill->reached < place) {
+            while (!reach_next(backfill) && backfill->reached < place)
+                continue;
+        } else if (!agenda_plan_next(backfill->agenda, seat->ticket->shape->needs->usable)) {
+            return true;
+        }
+        if (quotas_are_spent(backfill->quotas, seat) ||
+            (held != backfill->held && !plan_could_start(plan, seat->ticket)))
+            return false;
+        held = backfill->held;
+    }
+    return false;
+}
+
+/* A start changes what earlier jobs would be promised, so they are planned first, unless nothing
+ * can depend on them any more. */
+static void give_turn(Backfill *backfill, int place)
+{
+    const Queue *queue = backfill->queue;
+    const Seat *seat = &queue->seats[place];
+    Agenda *agenda = backfill->agenda;
+    if (seat->ticket->entry->next_task || agenda_most_tests(agenda) >= backfill->max_tested ||
+        backfill->engine->site->preempt.type != PREEMPT_TYPE_NONE ||
+        hopes_next(backfill->hopes, place + 1) < queue->count)
+        agenda_plan_all(agenda);
+    if (!is_over(backfill) && reach_next(backfill))
+        agenda_plan_next(agenda, seat->ticket->shape->needs->usable);
+}
+
+/* Promises start nothing by themselves, so only what bears on a hopeful job needs planning. */
+static void follow_hopes(Backfill *backfill)
+{
+    hopes_renew(backfill->hopes);
+    for (int place = 0; (place = hopes_next(backfill->hopes, place)) < backfill->queue->count;
+         place++) {
+        if (hope_holds_out(backfill, place))
+            give_turn(backfill, place);
+        if (backfill->over)
             return;
     }
 }
 
 void backfill_run(Backfill *backfill)
 {
-    const Engine *engine = backfill->engine;
-    Queue *queue = backfill->queue;
     Plan *plan = backfill->plan;
-    queue_refresh(queue);
+    queue_refresh(backfill->queue);
     plan->clear(plan);
-    quotas_reset(backfill->quotas);
-    backfill->tested = backfill->started = 0;
-    if (engine->shortcuts)
-        triage_begin(backfill->triage);
+    agenda_reset(backfill->agenda);
+    backfill->reached = backfill->started = backfill->held = 0;
     backfill->over = false;
-    for (int i = 0; i < queue->count && !is_out_of_tests(backfill); i++) {
-        if (quotas_are_spent(backfill->quotas, queue->seats[i].contract))
-            continue;
-        Advice advice = engine->shortcuts ? triage_advise(backfill->triage, i) : TRIAGE_PLAN;
-        if (advice == TRIAGE_STOP)
-            break;
-        if (advice == TRIAGE_PLAN)
-            visit(backfill, &queue->seats[i]);
-        else if (queue->seats[i].ticket->entry)
-            takes_a_turn(backfill, queue->seats[i].ticket);
-    }
+    if (backfill->engine->shortcuts)
+        follow_hopes(backfill);
+    else
+        while (backfill->reached < backfill->queue->count && !is_over(backfill))
+            reach_next(backfill);
     plan->announce(plan, true);
     plan->clear(plan);
 }

@@ -92,14 +92,17 @@ VECTORISED static int find_roomy(const RoomTimes *room, const NodeSet *open, Tim
 static inline const NodeUse *node_after(const Search *search, int node, EndKey cutoff)
 {
     const NodeUse *use = ledger_future_by(search->forecaster->ledger, node, cutoff);
-    return search->inquiry->preempts && cutoff != PRESENT ? without_victims(search, node, cutoff, use) : use;
+    return search->inquiry->preempts && cutoff != PRESENT
+               ? without_victims(search, node, cutoff, use)
+               : use;
 }
 
 static bool takes_first_choice(Search *search, EndKey cutoff)
 {
     const Allocator *allocator = search->forecaster->engine->allocator;
     int node = alloc_first_choice(allocator, &search->query);
-    if (node < 0 || !alloc_is_known_to_fit(allocator, search->query.demand, node_after(search, node, cutoff)))
+    if (node < 0 ||
+        !alloc_is_known_to_fit(allocator, search->query.demand, node_after(search, node, cutoff)))
         return false;
     nodeset_clear(search->chosen);
     nodeset_add(search->chosen, node);
@@ -126,7 +129,8 @@ static inline bool fits_after(Search *search, EndKey cutoff)
     const Inquiry *inquiry = search->inquiry;
     NodeSet *candidates = search->forecaster->candidates;
     if (MAX(time, inquiry->room->base + TICK_NOW) < inquiry->first_room ||
-        find_roomy(inquiry->room, inquiry->open, time, candidates) < inquiry->ticket->shape->needs->least.nodes)
+        find_roomy(inquiry->room, inquiry->open, time, candidates) <
+            inquiry->ticket->shape->needs->least.nodes)
         return false;
     if (inquiry->floor != inquiry->room)
         find_roomy(inquiry->floor, inquiry->open, time, candidates);
@@ -159,7 +163,8 @@ static int next_that_matters(const Search *search, int at, EndKey until)
     const NodeSet *relevant = inquiry->relevant;
     for (int count = (int)engine->ledger->endings->len; at < count && keys[at] <= until; at++)
         if (runs_on(&endings[at], relevant) &&
-            !(inquiry->preempts && preemption_allows(engine->preemption, inquiry->ticket, endings[at].entry)))
+            !(inquiry->preempts &&
+              preemption_allows(engine->preemption, inquiry->ticket, endings[at].entry)))
             break;
     return at;
 }

@@ -36,8 +36,10 @@ static void add_layer(LayerStack *stack)
     if (stack->depth == stack->capacity) {
         stack->capacity = MAX(4, 2 * stack->capacity);
         Layer *layers = (Layer *)tick_blocks_new(2 * stack->capacity);
-for (int at = 0; at < stack->depth; at++) layers[at] = stack->layers[at];
-free(stack->layers); stack->layers = layers;
+        for (int at = 0; at < stack->depth; at++)
+            layers[at] = stack->layers[at];
+        free(stack->layers);
+        stack->layers = layers;
     }
     Layer *layer = &stack->layers[stack->depth++];
     EACH_LANE (lane)
@@ -183,7 +185,8 @@ VECTORISED Time holds_last_release(const Holds *holds, const RoomTimes *room, Ti
         EACH_LAYER (layer, &holds->stacks[word]) {
             EACH_LANE (lane) {
                 Tick ends = layer->end.of[lane], later = MAX(lasts.of[lane], ends);
-                lasts.of[lane] = (ends <= limit) & (own[lane] != TICK_ABSENT) ? later : lasts.of[lane];
+                lasts.of[lane] =
+                    (ends <= limit) & (own[lane] != TICK_ABSENT) ? later : lasts.of[lane];
             }
         }
     }
@@ -211,7 +214,11 @@ VECTORISED static Tick find_gaps(Holds *holds, const RoomTimes *room, const Tick
             }
         }
         EACH_LANE (lane) {
-earliest.of[lane] = MIN(earliest.of[lane], gap.of[lane]); holds->scratch[word].of[lane] = gap.of[lane]; } } return ticks_least(&earliest);
+            earliest.of[lane] = MIN(earliest.of[lane], gap.of[lane]);
+            holds->scratch[word].of[lane] = gap.of[lane];
+        }
+    }
+    return ticks_least(&earliest);
 }
 
 VECTORISED static int count_gaps(const Holds *holds, const RoomTimes *room, Tick limit)
@@ -262,7 +269,8 @@ static Tick nth_gap(const Holds *holds, const RoomTimes *room, Tick low, int at_
 Time holds_first_gap(Holds *holds, const RoomTimes *room, Span within, int span_s, int count)
 {
     Tick latest = MIN(tick_of(within.end, holds->base), TICK_NEVER - 1);
-    Tick from = tick_of(within.start, holds->base), tick = find_gaps(holds, room, room->blocks, from, span_s);
+    Tick from = tick_of(within.start, holds->base),
+         tick = find_gaps(holds, room, room->blocks, from, span_s);
     if (count > 1 && tick > from && tick <= latest)
         find_gaps(holds, room, holds->scratch, tick, span_s);
     for (int begun;

@@ -160,7 +160,7 @@ static bool visit(MainPass *pass, Seat *seat, bool full)
 {
     const SchedulerSettings *settings = pass->settings;
     const Ticket *ticket = seat->ticket;
-    PartitionPass *partition = &pass->partitions[seat->contract->partition->index];
+    PartitionPass *partition = &pass->partitions[seat->partition];
     partition->unseen--;
     pass->open_tickets -= !partition->closed;
     if (full && is_passed_by(pass, seat, partition))

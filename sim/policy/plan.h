@@ -29,6 +29,8 @@ struct Plan {
     int (*longest_start)(Plan *plan, const Ticket *ticket);
     /* Whether at some time enough nodes are open to try it on, with room or not. */
     bool (*is_ever_tried)(Plan *plan, const Ticket *ticket);
+    /* Whether that is so whatever is held. */
+    bool (*is_always_tried)(Plan *plan, const Ticket *ticket);
     Attempt (*start)(Plan *plan, Ticket *ticket, Starter starter);
     /* Returns a number for `drop`. */
     int (*hold)(Plan *plan, const Ticket *ticket, const Slot *slot);

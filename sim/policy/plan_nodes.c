@@ -49,6 +49,11 @@ static bool is_ever_tried(Plan *plan, const Ticket *ticket)
     return slots_is_ever_tried(((NodePlan *)plan)->slots, ticket);
 }
 
+static bool is_always_tried(Plan *plan, const Ticket *ticket)
+{
+    return slots_is_always_tried(((NodePlan *)plan)->slots, ticket);
+}
+
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
 {
     return slots_start(((NodePlan *)plan)->slots, ticket, starter);
@@ -143,8 +148,8 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
 
     NodePlan *self = g_new(NodePlan, 1);
     *self = (NodePlan){
-        .plan = {free_plan, find, longest_start, is_ever_tried, start, hold, drop, clear, announce,
-                 gate, is_crowded},
+        .plan = {free_plan, find, longest_start, is_ever_tried, is_always_tried, start, hold, drop,
+                 clear, announce, gate, is_crowded},
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),
         .window_s = window_s,

@@ -73,7 +73,7 @@ static int longest_start(Plan *plan, const Ticket *ticket)
     return ticket->span_s - !avoids_holds(self, cpus_of(ticket), ticket->span_s);
 }
 
-static bool is_ever_tried(G_GNUC_UNUSED Plan *plan, G_GNUC_UNUSED const Ticket *ticket)
+static bool is_tried(G_GNUC_UNUSED Plan *plan, G_GNUC_UNUSED const Ticket *ticket)
 {
     return true;
 }
@@ -150,8 +150,8 @@ static bool is_crowded(Plan *plan, int stretches)
 Plan *plan_new_for_pool(Engine *engine, int window_s)
 {
     PoolPlan *self = g_new(PoolPlan, 1);
-    *self = (PoolPlan){{free_plan, find, longest_start, is_ever_tried, start, hold, drop, clear,
-                        announce, gate, is_crowded},
+    *self = (PoolPlan){{free_plan, find, longest_start, is_tried, is_tried, start, hold, drop,
+                        clear, announce, gate, is_crowded},
                        engine,
                        window_s,
                        .first_unused = -1,

@@ -78,6 +78,17 @@ static void start_accruing(Engine *engine, Ticket *ticket, Time since)
         ticket->accrues_from = limits_start_accruing(ticket->entry) ? since : TIME_NEVER;
 }
 
+static Seat seat_of(Ticket *ticket)
+{
+    const Entry *entry = ticket->entry;
+    return (Seat){ticket,
+                  ticket->contract->id,
+                  ticket->shape->id,
+                  ticket->span_s,
+                  ticket->contract->partition->index,
+                  .is_special = entry->run.reservation || ticket->shape->needs->required};
+}
+
 void queue_add(Queue *queue, Ticket *ticket)
 {
     Engine *engine = queue->engine;
@@ -104,8 +115,7 @@ void queue_add(Queue *queue, Ticket *ticket)
             high = middle;
     }
     memmove(&queue->seats[low + 1], &queue->seats[low], (queue->count++ - low) * sizeof(Seat));
-    queue->seats[low] = (Seat){ticket, ticket->contract, ticket->shape->id, ticket->span_s,
-                               run->reservation || ticket->shape->needs->required};
+    queue->seats[low] = seat_of(ticket);
     review_reason(engine, &queue->seats[low]);
     queue->in_partition[ticket->contract->partition->index]++;
 }

@@ -7,11 +7,12 @@
 /* A ticket, with copies of what a scan of the whole queue needs. */
 typedef struct {
     Ticket *ticket;
-    const Contract *contract;
-    int shape;
-    int span_s : 31;
-    bool is_special : 1; /* in a reservation, or with -w */
-    Bar bar;             /* of the limit that is its reason */
+    int contract, shape; /* ids */
+    int span_s;
+    uint16_t partition;
+    bool is_special; /* in a reservation, or with -w */
+
+    Bar bar; /* of the limit that is its reason */
 } Seat;
 
 typedef struct {

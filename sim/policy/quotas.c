@@ -16,8 +16,11 @@ typedef struct {
 
 struct Quotas {
     int partition_count;
-    int most[QUOTA_KINDS]; /* 0: any number */
+    int most[QUOTA_KINDS];        /* 0: any number */
+    QuotaKind kinds[QUOTA_KINDS]; /* of those on tests, the ones that are set */
+    int kind_count;
     GArray *counters[QUOTA_KINDS];
+    GArray *spent_in; /* by contract: the last cycle in which one of its quotas was found spent */
     uint64_t cycle;
 };
 
@@ -30,6 +33,10 @@ Quotas *quotas_new(const Engine *engine)
                         settings->max_job_user_part, settings->job_part_count_reserve}};
     for (int kind = 0; kind < QUOTA_KINDS; kind++)
         quotas->counters[kind] = g_array_new(FALSE, TRUE, sizeof(Counter));
+    for (QuotaKind kind = BY_USER; kind < HOLDS_BY_PARTITION; kind++)
+        if (quotas->most[kind])
+            quotas->kinds[quotas->kind_count++] = kind;
+    quotas->spent_in = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     return quotas;
 }
 
@@ -37,6 +44,7 @@ void quotas_free(Quotas *quotas)
 {
     for (int kind = 0; kind < QUOTA_KINDS; kind++)
         g_array_unref(quotas->counters[kind]);
+    g_array_unref(quotas->spent_in);
     g_free(quotas);
 }
 
@@ -53,7 +61,7 @@ static int owner(const Quotas *quotas, QuotaKind kind, const Contract *contract)
            (kind == BY_USER_IN_PARTITION ? contract->user * quotas->partition_count : 0);
 }
 
-static int *count_of(Quotas *quotas, QuotaKind kind, const Contract *contract)
+static inline int *count_of(Quotas *quotas, QuotaKind kind, const Contract *contract)
 {
     guint index = owner(quotas, kind, contract);
     if (index >= quotas->counters[kind]->len)
@@ -64,19 +72,36 @@ static int *count_of(Quotas *quotas, QuotaKind kind, const Contract *contract)
     return &counter->count;
 }
 
-bool quotas_are_spent(Quotas *quotas, const Contract *contract)
+static bool find_spent(Quotas *quotas, const Contract *contract)
 {
-    for (QuotaKind kind = BY_USER; kind < HOLDS_BY_PARTITION; kind++)
-        if (quotas->most[kind] && *count_of(quotas, kind, contract) >= quotas->most[kind])
+    for (int i = 0; i < quotas->kind_count; i++) {
+        if (*count_of(quotas, quotas->kinds[i], contract) >= quotas->most[quotas->kinds[i]]) {
+            if (contract->id >= (int)quotas->spent_in->len)
+                g_array_set_size(quotas->spent_in, contract->id + 1);
+            g_array_index(quotas->spent_in, uint64_t, contract->id) = quotas->cycle;
             return true;
+        }
+    }
     return false;
 }
 
-void quotas_take_test(Quotas *quotas, const Contract *contract)
+/* Most of a long queue is shut out, which shows without a look at the jobs themselves. */
+bool quotas_are_spent(Quotas *quotas, const Seat *seat)
 {
-    for (QuotaKind kind = BY_USER; kind < HOLDS_BY_PARTITION; kind++)
-        if (quotas->most[kind])
-            ++*count_of(quotas, kind, contract);
+    return (seat->contract < (int)quotas->spent_in->len &&
+            g_array_index(quotas->spent_in, uint64_t, seat->contract) == quotas->cycle) ||
+           find_spent(quotas, seat->ticket->contract);
+}
+
+int quotas_take_test(Quotas *quotas, const Contract *contract)
+{
+    int least = UNLIMITED;
+    for (int i = 0; i < quotas->kind_count; i++) {
+        int left =
+            quotas->most[quotas->kinds[i]] - (*count_of(quotas, quotas->kinds[i], contract))++;
+        least = MIN(least, left);
+    }
+    return least;
 }
 
 bool quotas_take_hold(Quotas *quotas, const Contract *contract)
@@ -85,11 +110,12 @@ bool quotas_take_hold(Quotas *quotas, const Contract *contract)
     return !most || ++*count_of(quotas, HOLDS_BY_PARTITION, contract) <= most;
 }
 
-int quotas_per_user(const Quotas *quotas)
+int quotas_kinds(const Quotas *quotas)
 {
-    int least = UNLIMITED;
-    for (QuotaKind kind = BY_USER; kind < HOLDS_BY_PARTITION; kind++)
-        if (quotas->most[kind] && kind != BY_PARTITION)
-            least = MIN(least, quotas->most[kind]);
-    return least;
+    return quotas->kind_count;
+}
+
+int quotas_owner(const Quotas *quotas, const Contract *contract)
+{
+    return owner(quotas, quotas->kinds[0], contract);
 }

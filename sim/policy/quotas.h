@@ -2,7 +2,7 @@
  * and its kin, and bf_job_part_count_reserve. */
 #pragma once
 
-#include "sim/engine/state.h"
+#include "sim/policy/queue.h"
 
 typedef struct Quotas Quotas;
 
@@ -12,11 +12,13 @@ void quotas_free(Quotas *quotas);
 /* A cycle begins. */
 void quotas_reset(Quotas *quotas);
 
-bool quotas_are_spent(Quotas *quotas, const Contract *contract);
-void quotas_take_test(Quotas *quotas, const Contract *contract);
+bool quotas_are_spent(Quotas *quotas, const Seat *seat);
+/* Returns how many were left, this one included; or UNLIMITED. */
+int quotas_take_test(Quotas *quotas, const Contract *contract);
 
-/* The smallest of the quotas that count one user's jobs; or UNLIMITED. */
-int quotas_per_user(const Quotas *quotas);
+/* How many kinds of quota on tests are set, and a number for whom the first one counts. */
+int quotas_kinds(const Quotas *quotas);
+int quotas_owner(const Quotas *quotas, const Contract *contract);
 
 /* False if the partition has had its holds. */
 bool quotas_take_hold(Quotas *quotas, const Contract *contract);

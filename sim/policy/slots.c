@@ -17,9 +17,9 @@ typedef struct {
     const NodeSet *usable, *considered;
     int nodes;
     uint64_t era;
-    int wanted;              /* of the usable nodes, given the others */
+    int wanted;               /* of the usable nodes, given the others */
     int holds, tried_up_to_s; /* with this many holds */
-    int untried_from_s;      /* with as many or more */
+    int untried_from_s;       /* with as many or more */
 } Trials;
 
 enum { TRIALS_BITS = 7 };
@@ -32,8 +32,8 @@ struct Slots {
     Forecaster *forecaster;
     NodeSet *open, *chosen;
     NodeSet *relevant; /* the open nodes, and those that lack only the job's GRES */
-GArray *hopeless; /* by shape */
-Trials trials[1 << TRIALS_BITS];
+    GArray *hopeless;  /* by shape */
+    Trials trials[1 << TRIALS_BITS];
 };
 
 Slots *slots_new(Engine *engine, Holds *holds, int window_s)
@@ -58,7 +58,7 @@ void slots_free(Slots *self)
     g_array_unref(self->hopeless);
     g_free(self->open);
     g_free(self->chosen);
-    
+
     g_free(self->relevant);
     g_free(self);
 }
@@ -82,7 +82,8 @@ static void find_relevant(Slots *self, const Needs *needs)
 {
     const NodeSet *up = self->engine->up;
     for (int word = 0, count = up->word_count; word < count; word++)
-        self->relevant->words[word] = self->open->words[word] |
+        self->relevant->words[word] =
+            self->open->words[word] |
             (needs->considered->words[word] & ~needs->usable->words[word] & up->words[word]);
 }
 
@@ -179,8 +180,12 @@ static Trials *trials_of(Slots *self, const Needs *needs)
         trials->considered != needs->considered || trials->nodes != nodes) {
         nodeset_clear(self->open);
         find_relevant(self, needs);
-        *trials = (Trials){needs->usable, needs->considered, nodes, self->holds->era,
-                           nodes - nodeset_count(self->relevant), .untried_from_s = UNLIMITED};
+        *trials = (Trials){needs->usable,
+                           needs->considered,
+                           nodes,
+                           self->holds->era,
+                           nodes - nodeset_count(self->relevant),
+                           .untried_from_s = UNLIMITED};
     }
     if (trials->holds != self->holds->count)
         trials->tried_up_to_s = 0;
@@ -188,15 +193,29 @@ static Trials *trials_of(Slots *self, const Needs *needs)
     return trials;
 }
 
+/* Does only the number of open nodes count? */
+static bool is_plain(const Slots *self, const Needs *needs)
+{
+    return !needs->required && !self->engine->reservations->len;
+}
+
+bool slots_is_always_tried(Slots *self, const Ticket *ticket)
+{
+    const Needs *needs = ticket->shape->needs;
+    return is_plain(self, needs) && trials_of(self, needs)->wanted <= 0;
+}
+
 bool slots_is_ever_tried(Slots *self, const Ticket *ticket)
 {
     const Needs *needs = ticket->shape->needs;
     Trials *trials = trials_of(self, needs);
-    if (needs->required || self->engine->reservations->len || !self->engine->shortcuts)
+    if (!is_plain(self, needs) || !self->engine->shortcuts)
         return ever_has_enough_open(self, ticket, trials->wanted, false);
     int span_s = ticket->span_s;
     if (trials->wanted > 0 && span_s > trials->tried_up_to_s && span_s < trials->untried_from_s)
-        *(ever_has_enough_open(self, ticket, trials->wanted, true) ? &trials->tried_up_to_s : &trials->untried_from_s) = span_s;
+        *(ever_has_enough_open(self, ticket, trials->wanted, true) ? &trials->tried_up_to_s
+                                                                   : &trials->untried_from_s) =
+            span_s;
     return span_s < trials->untried_from_s;
 }
 
@@ -219,7 +238,8 @@ static Slot search(Slots *self, Inquiry *inquiry, Time time)
     Slot slot = {TIME_NEVER, self->chosen, self->open};
     while (time != TIME_NEVER) {
         Time release = find_open(self, inquiry, time), start = TIME_NEVER;
-        if (enough_are_open(self, ticket->shape->needs)) start = forecast(self->forecaster, inquiry, time, release, self->chosen);
+        if (enough_are_open(self, ticket->shape->needs))
+            start = forecast(self->forecaster, inquiry, time, release, self->chosen);
         if (start == TIME_NEVER) {
             time = skip_stretches(self, inquiry, release);
         } else if (start > time && holds_overlap(self->holds, self->chosen,

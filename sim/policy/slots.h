@@ -13,4 +13,5 @@ void slots_free(Slots *self);
 Slot slots_find(Slots *self, const Ticket *ticket, Time from);
 int slots_longest_start(Slots *self, const Ticket *ticket);
 bool slots_is_ever_tried(Slots *self, const Ticket *ticket);
+bool slots_is_always_tried(Slots *self, const Ticket *ticket);
 Attempt slots_start(Slots *self, Ticket *ticket, Starter starter);
