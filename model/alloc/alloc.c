@@ -295,6 +295,13 @@ bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chos
     return true;
 }
 
+bool alloc_is_local(const Allocator *allocator, const Demand *demand)
+{
+    const Search *search = allocator->search;
+    return !search->has_whole_topo && !partition_minds_own_jobs(demand->partition) &&
+           !shape_shares_cores(&demand->shape, search->site);
+}
+
 int alloc_first_choice(const Allocator *allocator, const AllocQuery *query)
 {
     return recall_first_choice(allocator->search, query);

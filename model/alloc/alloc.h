@@ -89,6 +89,9 @@ AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query);
  * state? One search over all of them, with no retries by weight and nobody preempted. */
 bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen);
 
+/* Whether a forecast reads the state of the available nodes only. */
+bool alloc_is_local(const Allocator *allocator, const Demand *demand);
+
 /* A shortcut to a forecast that needs the state of only one node: the job takes its first choice if
  * it is known to fit there. -1 if the search is not that simple. */
 int alloc_first_choice(const Allocator *allocator, const AllocQuery *query);

@@ -32,6 +32,13 @@ const Reason *attempt_early_obstacle(Engine *engine, const Ticket *ticket)
     return reason ? reason : licenses(engine, ticket->entry->standing);
 }
 
+bool attempt_is_unhindered(const Ticket *ticket)
+{
+    const Entry *entry = ticket->entry;
+    return !(entry->array && entry->array->throttle) && !entry->standing->license_count &&
+           !limits_count_before_selection(ticket->contract);
+}
+
 const Reason *attempt_obstacle(Engine *engine, const Ticket *ticket)
 {
     const Reason *reason = attempt_early_obstacle(engine, ticket);
@@ -93,7 +100,7 @@ static bool was_refused(const Engine *engine, const Shape *shape, const AllocQue
         !nodeset_equal(shape->last_refusal.available, query->available))
         return false;
     while (version < ledger->version &&
-           !nodeset_has(shape->needs->usable, ledger->journal[version % JOURNAL_SIZE]))
+           !nodeset_has(shape->needs->usable, ledger->journal[version % JOURNAL_SIZE].node))
         version++;
     return version == ledger->version;
 }

@@ -24,6 +24,9 @@ const Reason *attempt_obstacle(Engine *engine, const Ticket *ticket);
 /* The part of that which the controller sees before it looks at any node. */
 const Reason *attempt_early_obstacle(Engine *engine, const Ticket *ticket);
 
+/* Whether it can never meet such an early one. */
+bool attempt_is_unhindered(const Ticket *ticket);
+
 /* Starts the job on some of the `allowed` nodes, or of all if that is NULL. `limit_s` is at most
  * the ticket's. The ticket then belongs to the array's next task, or to nobody. */
 Attempt attempt_start(Engine *engine, Ticket *ticket, const NodeSet *allowed, Starter starter,

@@ -175,7 +175,7 @@ static Contract *contract_new(Contracts *contracts, const Terms *terms, const Pa
         .association = association,
         .partition_qos = find_qos(accounts, partition->qos),
         .id = (int)g_hash_table_size(contracts->by_key),
-.user = number_of(contracts->user_ids, g_strdup(or_empty(terms->user))),
+        .user = number_of(contracts->user_ids, g_strdup(or_empty(terms->user))),
         .billing = {tres_parse_weights(partition->billing_weights, partition->billing_weight_count),
                     partition->billing_weight_count, &engine->site->priority},
         .backlog = g_new0(GQueue, 1),

@@ -34,7 +34,7 @@ typedef struct {
     const char *account, *qos_name;
     const Association *association; /* or NULL */
     const Qos *qos, *partition_qos; /* or NULL */
-    int id; /* counts contracts from 0 */
+    int id;                         /* counts contracts from 0 */
     int user, association_id;       /* each counts from 1 */
     const char *refusal;            /* why the controller takes no such job; or NULL */
     bool admitted_to_partition;     /* by its Allow and Deny lists */
@@ -100,7 +100,7 @@ struct Entry {
     Time promised_at;      /* when backfill last held nodes for it */
     bool immediate, held_by_obstacle, keeps_eligible_time, accruing, to_requeue, being_preempted;
     Phase phase;
-    int submission;                  /* counts them from 0; the same for all tasks of an array */
+    int submission; /* counts them from 0; the same for all tasks of an array */
     Ticket *tickets;
     const Contract *submitted_under; /* whose limits count it as submitted; or NULL */
     const Reason *barrier;           /* why it has no ticket */

@@ -49,14 +49,14 @@ void ledger_free(Ledger *ledger)
     g_free(ledger);
 }
 
-static void note_change(Ledger *ledger, int node)
+static void note_change(Ledger *ledger, int node, EndKey end)
 {
     NodeBook *book = &ledger->books[node];
     book->future_known = 1;
     book->last_end = book->lodgers->len
                          ? g_array_index(book->lodgers, Lodger, book->lodgers->len - 1).end
                          : INT64_MAX;
-    ledger->journal[ledger->version++ % JOURNAL_SIZE] = node;
+    ledger->journal[ledger->version++ % JOURNAL_SIZE] = (NodeChange){node, end};
 }
 
 static EndKey end_key_of(const Entry *entry)
@@ -111,7 +111,7 @@ void ledger_add(Ledger *ledger, Entry *entry)
         g_array_insert_val(ledger->books[node].lodgers,
                            ledger_lodgers_gone(ledger, node, lodger.end), lodger);
         node_use_add(present(&ledger->books[node]), &entry->tenant, lodger.share);
-        note_change(ledger, node);
+        note_change(ledger, node, key);
     }
     Ending ending = ending_of(entry);
     int at = ledger_endings_by(ledger, key);
@@ -121,17 +121,17 @@ void ledger_add(Ledger *ledger, Entry *entry)
 
 void ledger_remove(Ledger *ledger, const Entry *entry)
 {
-    const Placement *placement = entry->tenant.placement;
-    for (int i = 0; i < placement->share_count; i++) {
-        NodeBook *book = &ledger->books[placement->shares[i].node];
+    EndKey key = end_key_of(entry);
+    PLACEMENT_EACH (share, entry->tenant.placement) {
+        NodeBook *book = &ledger->books[share->node];
         guint at = 0;
         while (g_array_index(book->lodgers, Lodger, at).entry != entry)
             at++;
         g_array_remove_index(book->lodgers, at);
-        node_use_remove(present(book), &entry->tenant, &placement->shares[i]);
-        note_change(ledger, placement->shares[i].node);
+        node_use_remove(present(book), &entry->tenant, share);
+        note_change(ledger, share->node, key);
     }
-    int at = ledger_endings_by(ledger, end_key_of(entry) - 1);
+    int at = ledger_endings_by(ledger, key - 1);
     while (g_array_index(ledger->endings, Ending, at).entry != entry)
         at++;
     g_array_remove_index(ledger->endings, at);
@@ -158,7 +158,7 @@ void ledger_rebuild(Ledger *ledger, const Allocator *allocator)
             const Lodger *lodger = &g_array_index(book->lodgers, Lodger, i);
             alloc_restore(allocator, present(book), &lodger->entry->tenant, lodger->share);
         }
-        note_change(ledger, node);
+        note_change(ledger, node, INT64_MAX);
     }
 }
 

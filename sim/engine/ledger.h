@@ -39,8 +39,13 @@ typedef struct {
 typedef struct {
     Entry *entry;
     uint64_t nodes; /* that word of the set of its nodes, */
-    int word; /* or -1 if they lie in several */
+    int word;       /* or -1 if they lie in several */
 } Ending;
+
+typedef struct {
+    int node;
+    EndKey end; /* of the job that came or went */
+} NodeChange;
 
 enum { JOURNAL_SIZE = 1 << 12 };
 
@@ -52,10 +57,10 @@ typedef struct {
     GArray *end_keys; /* of all jobs, in order */
     GArray *endings;  /* of Ending, in the same order */
     NodeSet *completing;
-    /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is the node of change v, so
+    /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is change v, so
      * that what is derived from the ledger can catch up. */
     uint64_t version;
-    int journal[JOURNAL_SIZE];
+    NodeChange journal[JOURNAL_SIZE];
 } Ledger;
 
 Ledger *ledger_new(const Cluster *cluster);

@@ -32,7 +32,6 @@ static int count_orderless_tests(const Engine *engine)
     if (!engine->shortcuts || settings->job_part_count_reserve || settings->one_resv_per_job)
         return 0;
     bool table_suffices =
-
         2 + settings->window_s / MAX(1, settings->resolution_s) < settings->node_space_size;
     return table_suffices ? UNLIMITED : settings->node_space_size / 2;
 }
@@ -175,13 +174,19 @@ static bool is_over(Backfill *backfill)
 typedef enum { SKIPPED, ONLY_COUNTED, TESTED } Treatment;
 
 /* Licences are checked only after the job has been counted against its user. */
-static Treatment treatment_of(Engine *engine, const Ticket *ticket)
+static Treatment treatment_of(Engine *engine, const Seat *seat)
 {
-    const Reason *obstacle = attempt_early_obstacle(engine, ticket);
+    const Reason *obstacle =
+        seat->is_unhindered ? NULL : attempt_early_obstacle(engine, seat->ticket);
     if (!obstacle || obstacle == &reason_licenses)
         return obstacle ? ONLY_COUNTED : TESTED;
     return obstacle != &reason_array_limit && engine->site->scheduler.assoc_limit_stop ? TESTED
                                                                                        : SKIPPED;
+}
+
+static bool is_heterogeneous(const Seat *seat)
+{
+    return !seat->is_single && seat->ticket->entry->next_component;
 }
 
 static Turn take_turn(Backfill *backfill, const Seat *seat, Treatment treatment)
@@ -189,7 +194,7 @@ static Turn take_turn(Backfill *backfill, const Seat *seat, Treatment treatment)
     const Engine *engine = backfill->engine;
     Ticket *ticket = seat->ticket;
     int tests = 0;
-    if (treatment == TESTED && ticket->entry->next_component) {
+    if (treatment == TESTED && is_heterogeneous(seat)) {
         tests = ticket == ticket->entry->tickets ? place_components(backfill, ticket) : 0;
     } else if (treatment == TESTED) {
         /* Whatever its slot, a job that a limit bars could neither start nor hold it. */
@@ -207,10 +212,10 @@ static void visit(void *data, const Seat *seat, int item)
     const Ticket *ticket = seat->ticket;
     const Entry *unplanned = ticket->entry;
     for (int promised = 0; ticket->entry && !backfill->over;) {
-        Treatment treatment = treatment_of(backfill->engine, ticket);
+        Treatment treatment = treatment_of(backfill->engine, seat);
         if (treatment == SKIPPED || !agenda_grants_turn(backfill->agenda, item))
             return;
-        unplanned = unplanned ? unplanned->next_task : NULL;
+        unplanned = unplanned && !seat->is_single ? unplanned->next_task : NULL;
         Turn turn = take_turn(backfill, seat, treatment);
         if (turn == TURN_OVER || (turn == TURN_STARTED && is_over(backfill)) ||
             (turn == TURN_HELD &&
@@ -234,14 +239,15 @@ static bool reach_next(Backfill *backfill)
     const Ticket *ticket = seat->ticket;
     if (quotas_are_spent(backfill->quotas, seat) || !ticket->entry)
         return false;
-    Treatment treatment = treatment_of(backfill->engine, ticket);
+    queue_look_ahead(backfill->queue, backfill->reached);
+    Treatment treatment = treatment_of(backfill->engine, seat);
     if (treatment == SKIPPED)
         return false;
     Agenda *agenda = backfill->agenda;
-    int turns = most_promises(backfill, ticket->entry);
+    int turns = seat->is_single ? 1 : most_promises(backfill, ticket->entry);
     agenda_add(agenda, seat, turns,
                treatment != TESTED || !backfill->plan->is_always_tried(backfill->plan, ticket));
-    if (ticket->entry->next_component || agenda_most_tests(agenda) >= backfill->orderless_tests ||
+    if (is_heterogeneous(seat) || agenda_most_tests(agenda) >= backfill->orderless_tests ||
         (turns > 1 && quotas_kinds(backfill->quotas) > 1))
         agenda_plan_all(agenda);
     return true;

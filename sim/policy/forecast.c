@@ -33,7 +33,7 @@ Forecaster *forecaster_new(Engine *engine)
                                g_new0(NodeUse *, count),
                                nodeset_new(count),
                                nodeset_new(count)};
-    memcpy(forecaster->occupancy, engine->ledger->occupancy, count * sizeof(NodeUse *));
+
     return forecaster;
 }
 
@@ -109,10 +109,22 @@ static bool takes_first_choice(Search *search, EndKey cutoff)
     return true;
 }
 
+/* Jobs end only on the open nodes. */
+static void show_other_nodes(Search *search, EndKey cutoff)
+{
+    Forecaster *forecaster = search->forecaster;
+    memcpy(forecaster->occupancy, forecaster->ledger->occupancy,
+           forecaster->engine->cluster->node_count * sizeof(NodeUse *));
+    NODESET_EACH (node, search->inquiry->open)
+        forecaster->occupancy[node] = node_after(search, node, cutoff);
+}
+
 static bool fits_candidates(Search *search, EndKey cutoff)
 {
     Forecaster *forecaster = search->forecaster;
     const Totals *least = &search->inquiry->ticket->shape->needs->least;
+    if (!alloc_is_local(forecaster->engine->allocator, search->query.demand))
+        show_other_nodes(search, cutoff);
     Totals sum = {0};
     bool enough = !forecaster->engine->shortcuts;
     NODESET_EACH (node, forecaster->candidates) {
@@ -194,6 +206,12 @@ static Time last_end_on_chosen(const Search *search, EndKey cutoff)
     return last;
 }
 
+static EndKey key_at(const Ledger *ledger, int at)
+{
+    return at < (int)ledger->end_keys->len ? g_array_index(ledger->end_keys, EndKey, at)
+                                           : INT64_MAX;
+}
+
 static Time grow(const Search *search, Time reach_s)
 {
     int growth_s = search->forecaster->engine->site->backfill.window_linear_s;
@@ -211,6 +229,8 @@ static Time fit_after_batches(Search *search, EndKey from, EndKey until)
     const EndKey *keys = (const EndKey *)ledger->end_keys->data;
     int at = next_that_matters(
         search, ends_by(ledger, 0, from) ? ledger_endings_by(ledger, from) : 0, until);
+    Trail *trail = search->inquiry->trail;
+    trail_add(trail, from, key_at(ledger, at));
     if (!ends_by(ledger, at, until))
         return TIME_NEVER;
     Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S,
@@ -218,8 +238,10 @@ static Time fit_after_batches(Search *search, EndKey from, EndKey until)
     while (base + grow(search, reach_s) < search->inquiry->first_room)
         reach_s = grow(search, reach_s);
     while (ends_by(ledger, at, until)) {
-        int in_reach = ledger_endings_by(ledger, MIN(until, end_key_by(base + reach_s)));
-        int last = next_that_matters(search, MAX(at, in_reach - 1), until);
+        EndKey reach = MIN(until, end_key_by(base + reach_s));
+        int within = MAX(at, ledger_endings_by(ledger, reach) - 1),
+            last = next_that_matters(search, within, until);
+        trail_add(trail, MIN(reach, keys[within]), key_at(ledger, last + 1));
         EndKey cutoff = ends_by(ledger, last, until) ? keys[last] : until;
         if (fits_after(search, cutoff))
             return last_end_on_chosen(search, cutoff);

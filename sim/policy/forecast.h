@@ -4,6 +4,7 @@
 
 #include "sim/engine/attempt.h"
 #include "sim/policy/rooms.h"
+#include "sim/policy/trail.h"
 
 typedef struct Forecaster Forecaster;
 
@@ -12,6 +13,7 @@ typedef struct {
     bool preempts;           /* some running jobs would make way for it */
     const NodeSet *open;     /* the nodes that it may take */
     const NodeSet *relevant; /* those, and the nodes that lack only its GRES */
+    Trail *trail;            /* that forecasts add to */
     /* When nodes have the room that it needs, and the room to be worth showing the allocator. */
     const RoomTimes *room, *floor;
     Time first_room; /* no open node has room before it */

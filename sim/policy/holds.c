@@ -17,7 +17,7 @@ void holds_free(Holds *holds)
 void holds_clear(Holds *holds, Time horizon)
 {
     for (int word = 0; word < holds->word_count; word++)
-        holds->stacks[word].depth = 0;
+        holds->stacks[word].fingerprint = holds->stacks[word].depth = 0;
     holds->count = 0;
     holds->era++;
     holds->horizon = horizon;
@@ -102,26 +102,29 @@ static void remove_span(LayerStack *stack, int lane, Tick start, Tick end)
         insert_span(stack, lane, at, whole_start, start);
 }
 
-static void change(Holds *holds, const NodeSet *nodes, Span span,
-                   void (*apply)(LayerStack *, int, Tick, Tick))
+static inline void change(Holds *holds, const NodeSet *nodes, Span span, int sign)
 {
     Tick start = tick_of(span.start, holds->base);
     Tick end = span.end >= holds->horizon ? TICK_NEVER : tick_of(span.end, holds->base);
-    if (span.start < holds->horizon && start < end)
-        NODESET_EACH (node, nodes)
-            apply(&holds->stacks[node / WORD_BITS], node % WORD_BITS, start, end);
+    holds->count += sign;
+    if (span.start >= holds->horizon || start >= end)
+        return;
+    uint64_t times = scramble(span.start, (uint64_t)end << 32);
+    NODESET_EACH (node, nodes) {
+        LayerStack *stack = &holds->stacks[node / WORD_BITS];
+        (sign > 0 ? add_span : remove_span)(stack, node % WORD_BITS, start, end);
+        stack->fingerprint += sign * scramble(times, node);
+    }
 }
 
 void holds_add(Holds *holds, const NodeSet *nodes, Span span)
 {
-    change(holds, nodes, span, add_span);
-    holds->count++;
+    change(holds, nodes, span, 1);
 }
 
 void holds_remove(Holds *holds, const NodeSet *nodes, Span span)
 {
-    change(holds, nodes, span, remove_span);
-    holds->count--;
+    change(holds, nodes, span, -1);
 }
 
 Time holds_next_start(const Holds *holds, int node, Time time)
@@ -133,12 +136,36 @@ Time holds_next_start(const Holds *holds, int node, Time time)
                : tick_time(stack->layers[at].start.of[node % WORD_BITS], holds->base);
 }
 
+/* Moves a gap on if this hold is in its way. */
+static inline Tick past(Tick gap, int span_s, Tick start, Tick end)
+{
+    Tick beyond = MAX(gap, end);
+    return start - span_s < gap ? beyond : gap;
+}
+
+Time holds_gap_on(const Holds *holds, int node, Time from, int span_s)
+{
+    const LayerStack *stack = &holds->stacks[node / WORD_BITS];
+    Tick gap = tick_of(from, holds->base);
+    for (int at = 0, lane = node % WORD_BITS; at < stack->depth; at++)
+        gap = past(gap, span_s, stack->layers[at].start.of[lane], stack->layers[at].end.of[lane]);
+    return tick_time(gap, holds->base);
+}
+
 bool holds_overlap(const Holds *holds, const NodeSet *nodes, Span span)
 {
     NODESET_EACH (node, nodes)
         if (holds_next_start(holds, node, span.start) < span.end)
             return true;
     return false;
+}
+
+uint64_t holds_fingerprint(const Holds *holds, const RoomTimes *room)
+{
+    uint64_t sum = holds->base;
+    for (int word = room->first_word; word < room->end_word; word++)
+        sum += holds->stacks[word].fingerprint;
+    return sum;
 }
 
 #define EACH_LAYER(layer, stack)                                                                   \
@@ -207,11 +234,9 @@ VECTORISED static Tick find_gaps(Holds *holds, const RoomTimes *room, const Tick
         EACH_LANE (lane)
             gap.of[lane] = MAX(from, times[word].of[lane]);
         EACH_LAYER (layer, &holds->stacks[word]) {
-            EACH_LANE (lane) {
-                Tick beyond = MAX(gap.of[lane], layer->end.of[lane]);
+            EACH_LANE (lane)
                 gap.of[lane] =
-                    layer->start.of[lane] - span_s < gap.of[lane] ? beyond : gap.of[lane];
-            }
+                    past(gap.of[lane], span_s, layer->start.of[lane], layer->end.of[lane]);
         }
         EACH_LANE (lane) {
             earliest.of[lane] = MIN(earliest.of[lane], gap.of[lane]);

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     Layer *layers;
     int depth, capacity;
+    uint64_t fingerprint; /* of the holds on these nodes */
 } LayerStack;
 
 typedef struct {
@@ -40,9 +41,14 @@ void holds_remove(Holds *holds, const NodeSet *nodes, Span span);
 
 /* When the node's first span that ends after `time` begins; or TIME_NEVER. */
 Time holds_next_start(const Holds *holds, int node, Time time);
+/* The first time from `from` on at which the node is not held for `span_s`; or TIME_NEVER. */
+Time holds_gap_on(const Holds *holds, int node, Time from, int span_s);
 bool holds_overlap(const Holds *holds, const NodeSet *nodes, Span span);
 
 /* The rest look at the nodes of `room`, which has the same base. */
+
+/* Equal, all but surely, only if the holds are. */
+uint64_t holds_fingerprint(const Holds *holds, const RoomTimes *room);
 
 typedef struct {
     Time release;    /* when one of all the nodes is next released */

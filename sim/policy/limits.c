@@ -56,6 +56,15 @@ const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket
     return NULL;
 }
 
+bool limits_count_before_selection(const Contract *contract)
+{
+    EACH_RULE (rule, contract)
+        if (rule->binds &&
+            (rule->limit->measure == MEASURE_JOBS || rule->limit->measure == MEASURE_WALL_MINUTES))
+            return true;
+    return false;
+}
+
 typedef enum {
     AS_IF_ALONE, /* nothing else is running */
     AS_AT_BEST,  /* on the nodes that suit its limits most */

@@ -16,6 +16,7 @@ const Reason *limits_on_submission(const Contract *contract, int jobs);
 
 /* Counts of jobs and wall time. */
 const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket);
+bool limits_count_before_selection(const Contract *contract); /* whether there are any such */
 
 /* Amounts: those that hold it wherever it goes, */
 const Reason *limits_on_any_nodes(const Limits *limits, const Ticket *ticket);

@@ -153,7 +153,7 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),
         .window_s = window_s,
-        .slots = slots_new(engine, &self->holds, window_s),
+        .slots = slots_new(engine, &self->holds, MAX(1, resolution_s), window_s),
         .promises = g_array_new(FALSE, FALSE, sizeof(Promise)),
         .unused = g_array_new(FALSE, FALSE, sizeof(int)),
         .edges = g_hash_table_new(NULL, NULL),

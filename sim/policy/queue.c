@@ -86,7 +86,9 @@ static Seat seat_of(Ticket *ticket)
                   ticket->shape->id,
                   ticket->span_s,
                   ticket->contract->partition->index,
-                  .is_special = entry->run.reservation || ticket->shape->needs->required};
+                  .is_special = entry->run.reservation || ticket->shape->needs->required,
+                  .is_single = !entry->array && !entry->next_component,
+                  .is_unhindered = attempt_is_unhindered(ticket)};
 }
 
 void queue_add(Queue *queue, Ticket *ticket)
@@ -168,6 +170,7 @@ void queue_refresh(Queue *queue)
         return;
     queue->ranked_at = engine->last_priority_tick;
     for (int i = 0; i < queue->count; i++) {
+        queue_look_ahead(queue, i);
         Ticket *ticket = queue->seats[i].ticket;
         if (ticket->accrues_from == TIME_NEVER)
             start_accruing(engine, ticket, engine->now);

@@ -10,7 +10,9 @@ typedef struct {
     int contract, shape; /* ids */
     int span_s;
     uint16_t partition;
-    bool is_special; /* in a reservation, or with -w */
+    bool is_special : 1;    /* in a reservation, or with -w */
+    bool is_single : 1;     /* neither an array nor heterogeneous */
+    bool is_unhindered : 1; /* it can meet no early obstacle */
 
     Bar bar; /* of the limit that is its reason */
 } Seat;
@@ -34,6 +36,15 @@ void queue_add(Queue *queue, Ticket *ticket);
 /* The limit, licence or throttle that holds the job, if any, becomes its reason. A limit remains
  * the reason for as long as it holds, so that a long queue is not tested again and again. */
 bool queue_finds_obstacle(Engine *engine, Seat *seat);
+
+/* The tickets of a long queue do not stay in the processor's cache. */
+static inline void queue_look_ahead(const Queue *queue, int at)
+{
+    enum { AHEAD = 8 };
+    const Ticket *ticket = queue->seats[MIN(at + AHEAD, queue->count - 1)].ticket;
+    __builtin_prefetch(ticket);
+    __builtin_prefetch(&ticket->accrues_from);
+}
 
 /* Before a pass: brings priorities and order up to date. */
 void queue_refresh(Queue *queue);

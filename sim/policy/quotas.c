@@ -72,7 +72,7 @@ static inline int *count_of(Quotas *quotas, QuotaKind kind, const Contract *cont
     return &counter->count;
 }
 
-static bool find_spent(Quotas *quotas, const Contract *contract)
+__attribute__((noinline)) static bool find_spent(Quotas *quotas, const Contract *contract)
 {
     for (int i = 0; i < quotas->kind_count; i++) {
         if (*count_of(quotas, quotas->kinds[i], contract) >= quotas->most[quotas->kinds[i]]) {

@@ -4,6 +4,7 @@
 #include "sim/engine/reservations.h"
 #include "sim/policy/forecast.h"
 #include "sim/policy/policy.h"
+#include "sim/policy/precedents.h"
 #include "sim/policy/preemption.h"
 
 /* For the rest of this cycle, jobs of this shape that last as long find no slot in the window. */
@@ -30,13 +31,15 @@ struct Slots {
     int window_s;
     Rooms *rooms;
     Forecaster *forecaster;
+    Precedents *precedents;
     NodeSet *open, *chosen;
     NodeSet *relevant; /* the open nodes, and those that lack only the job's GRES */
     GArray *hopeless;  /* by shape */
+    Trail trail;
     Trials trials[1 << TRIALS_BITS];
 };
 
-Slots *slots_new(Engine *engine, Holds *holds, int window_s)
+Slots *slots_new(Engine *engine, Holds *holds, int resolution_s, int window_s)
 {
     Slots *self = g_new(Slots, 1);
     *self = (Slots){engine,
@@ -44,6 +47,7 @@ Slots *slots_new(Engine *engine, Holds *holds, int window_s)
                     window_s,
                     rooms_new(engine),
                     forecaster_new(engine),
+                    precedents_new(engine, holds, resolution_s),
                     nodeset_dup(engine->up),
                     nodeset_dup(engine->up),
                     nodeset_dup(engine->up),
@@ -54,6 +58,7 @@ Slots *slots_new(Engine *engine, Holds *holds, int window_s)
 void slots_free(Slots *self)
 {
     forecaster_free(self->forecaster);
+    precedents_free(self->precedents);
     rooms_free(self->rooms);
     g_array_unref(self->hopeless);
     g_free(self->open);
@@ -92,7 +97,8 @@ static Inquiry inquire(Slots *self, const Ticket *ticket)
 {
     const Engine *engine = self->engine;
     const Needs *needs = ticket->shape->needs;
-    Inquiry inquiry = {ticket, may_preempt(self, ticket), self->open, self->relevant};
+    Inquiry inquiry = {ticket, may_preempt(self, ticket), self->open, self->relevant, &self->trail};
+    self->trail.count = 0;
     bool bounded = engine->shortcuts && !inquiry.preempts;
     holds_keep_up(self->holds, engine->now);
     inquiry.room = inquiry.floor = rooms_when(
@@ -275,12 +281,20 @@ Slot slots_find(Slots *self, const Ticket *ticket, Time from)
     Inquiry inquiry = inquire(self, ticket);
     if (!is_placeable)
         return try_now(self, &inquiry, from);
+    Precedent *precedent = from == engine->now ? precedent_for(self->precedents, &inquiry) : NULL;
+    Time start = precedent ? precedent_recall(self->precedents, precedent, &inquiry, self->chosen)
+                           : TIME_NEVER;
+    if (start != TIME_NEVER)
+        return (Slot){start, self->chosen};
     Time first = skip_stretches(self, &inquiry, from);
     bool room_only_shrinks =
         engine->options.policy->is_slurm && engine->site->preempt.type == PREEMPT_TYPE_NONE;
     if (first == TIME_NEVER && from == engine->now && room_only_shrinks)
         hopeless->from_s = ticket->span_s;
-    return search(self, &inquiry, first);
+    Slot slot = search(self, &inquiry, first);
+    if (precedent)
+        precedent_keep(self->precedents, precedent, &inquiry, first, slot.start, slot.nodes);
+    return slot;
 }
 
 int slots_longest_start(Slots *self, const Ticket *ticket)

@@ -7,7 +7,7 @@
 
 typedef struct Slots Slots;
 
-Slots *slots_new(Engine *engine, Holds *holds, int window_s);
+Slots *slots_new(Engine *engine, Holds *holds, int resolution_s, int window_s);
 void slots_free(Slots *self);
 
 Slot slots_find(Slots *self, const Ticket *ticket, Time from);
