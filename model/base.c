@@ -9,6 +9,21 @@ bool fail(GError **error, const char *format, ...)
     return false;
 }
 
+/* Not g_intern_string(): that abandons its whole array at every 2,048th string, so its memory grows
+ * with the square of their number. */
+const char *intern(const char *name)
+{
+    static GMutex lock;
+    static GStringChunk *names;
+    if (!name)
+        return NULL;
+    g_mutex_lock(&lock);
+    names = names ? names : g_string_chunk_new(1024);
+    name = g_string_chunk_insert_const(names, name);
+    g_mutex_unlock(&lock);
+    return name;
+}
+
 void append_integer(GString *out, int64_t value)
 {
     char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *first = end;

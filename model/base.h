@@ -21,6 +21,9 @@ enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, YEAR_S = 365 * DAY_S };
 /* Sets `error` to a message that a person can act on, and returns false. */
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The process's one copy of the name or type of a GRES, so that pointers compare. NULL for NULL. */
+const char *intern(const char *name);
+
 /* As printf's %d would, but several times faster. */
 void append_integer(GString *out, int64_t value);
 

@@ -84,7 +84,7 @@ typedef struct {
     const NodeKind *kind;
     int line; /* nodes that slurm.conf describes alike have the same number, rising in file order */
     uint32_t weight;
-    const char *const *features; /* interned, NULL-terminated, never NULL itself */
+    const char *const *features; /* NULL-terminated, never NULL itself */
     NodeState state;             /* when a run begins */
 } Node;
 

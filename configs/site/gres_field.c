@@ -23,7 +23,7 @@ static bool read_wanted(char *text, Wanted *wanted)
     if (!parts[0] || !*parts[0])
         return false;
     g_autofree char *name = g_ascii_strdown(parts[0], -1);
-    wanted->name = g_intern_string(name);
+    wanted->name = intern(name);
     for (char **part = parts + 1; *part; part++) {
         if (!part[1] && (g_ascii_isdigit(**part) || wanted->type) &&
             !same_word(*part, "no_consume"))
@@ -31,7 +31,7 @@ static bool read_wanted(char *text, Wanted *wanted)
         if (same_word(*part, "no_consume"))
             wanted->no_consume = true;
         else if (!wanted->type && **part)
-            wanted->type = g_intern_string(*part);
+            wanted->type = intern(*part);
     }
     return true;
 }

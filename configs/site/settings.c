@@ -66,7 +66,7 @@ static bool as_gres_types(Reader *reader, const Field *field, const Key *key, vo
     for (int i = 0; types && types[i]; i++) {
         if (i == MAX_GRES_UNITS)
             return bad_value(reader, field, "at most 256 names");
-        types[i] = g_intern_string(types[i]);
+        types[i] = intern(types[i]);
     }
     return true;
 }

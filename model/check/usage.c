@@ -86,8 +86,8 @@ static void read_tres(Meter *meter)
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (g_strcmp0(parts[0], names[i]) == 0)
             meter->resource = i;
-    meter->name = parts[0] ? g_intern_string(parts[1]) : NULL;
-    meter->type = meter->name ? g_intern_string(parts[2]) : NULL;
+    meter->name = parts[0] ? intern(parts[1]) : NULL;
+    meter->type = meter->name ? intern(parts[2]) : NULL;
     if (meter->resource >= RESOURCE_GRES && !meter->name)
         meter->resource = RESOURCE_NONE;
 }

@@ -7,12 +7,11 @@ Tres tres_parse(const char *text)
         if (!strcmp(text, plain[kind]))
             return (Tres){kind};
     if (g_str_has_prefix(text, "license/"))
-        return (Tres){TRES_LICENSE, g_intern_string(strchr(text, '/') + 1)};
+        return (Tres){TRES_LICENSE, intern(strchr(text, '/') + 1)};
     if (!g_str_has_prefix(text, "gres/"))
         return (Tres){TRES_OTHER};
     g_auto(GStrv) parts = g_strsplit(strchr(text, '/') + 1, ":", 2);
-    return (Tres){TRES_GRES, g_intern_string(parts[0]),
-                  parts[0] ? g_intern_string(parts[1]) : NULL};
+    return (Tres){TRES_GRES, intern(parts[0]), parts[0] ? intern(parts[1]) : NULL};
 }
 
 WeightedTres *tres_parse_weights(const TresWeight *weights, int count)

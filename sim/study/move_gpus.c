@@ -51,8 +51,8 @@ static bool read_move(Move *move, const char *text, GError **error)
     if (g_strv_length(fields) < 2 || (fields[2] && !parse_real(fields[2], 0.01, 100, &move->speed)))
         return fail(error, "--move-gpus %s: expected FROM:TO:SPEED, such as v100:a100:1.8", text);
     const Cluster *cluster = move->edit->cluster;
-    move->from = strcmp(fields[0], "any") == 0 ? NULL : g_intern_string(fields[0]);
-    move->to = g_intern_string(fields[1]);
+    move->from = strcmp(fields[0], "any") == 0 ? NULL : intern(fields[0]);
+    move->to = intern(fields[1]);
     move->from_nodes = nodes_with_gpu(move->edit->past, move->from, true);
     move->other_nodes = nodes_with_gpu(move->edit->past, move->from, false);
     move->to_nodes = nodes_with_gpu(cluster, move->to, true);

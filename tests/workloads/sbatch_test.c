@@ -1,4 +1,4 @@
-#include "tests/test.h"
+#include "tests/workloads/listing.h"
 #include "workloads/sbatch.h"
 #include "workloads/trace.h"
 
@@ -105,4 +105,12 @@ TEST(sbatch, begin_counts_from_the_submission)
     CHECK_INT(begin_of("--begin=tomorrow"), 57600);
     CHECK_INT(begin_of("--begin=2026-01-05T08:01"), 60);
     CHECK_INT(begin_of("--begin=01/05/26-08:02"), 120);
+}
+
+TEST(sbatch, keeps_gres_out_of_glibs_table_of_strings)
+{
+    CHECK_TEXT(listing("{\"submit\": 0, \"runtime\": 1, \"sbatch\": \"--gres=gpu:typed-once:1\"}",
+                       NULL, SHOW_REQUEST),
+               "1 --gres=gpu:typed-once:1\n");
+    CHECK(!g_quark_try_string("typed-once"));
 }

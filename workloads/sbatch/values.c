@@ -93,8 +93,8 @@ bool nodes_parse(Request *request, const char *text)
 
 GresRequest *gres_entry(Request *request, const char *name, const char *type)
 {
-    name = g_intern_string(name);
-    type = g_intern_string(type);
+    name = intern(name);
+    type = intern(type);
     for (int i = 0; i < request->gres_count; i++)
         if (request->gres[i].name == name && request->gres[i].type == type)
             return &request->gres[i];

@@ -136,7 +136,7 @@ static Sharing read_sharing(const Record *record)
 
 void record_read_request(const Record *record, Request *request)
 {
-    GresRequest gpus = {g_intern_static_string("gpu"), .per_job = gpus_in(record, "TresPerJob"),
+    GresRequest gpus = {intern("gpu"), .per_job = gpus_in(record, "TresPerJob"),
                         .per_node = gpus_in(record, "TresPerNode"),
                         .per_task = gpus_in(record, "TresPerTask")};
     *request = (Request){

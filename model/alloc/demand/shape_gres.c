@@ -92,8 +92,8 @@ static bool apply_tasks_per_gpu(Shape *shape)
     int gpus = shape->tasks / shape->tasks_per_gpu;
     if (!gpus || shape->tasks % shape->tasks_per_gpu || shape->gres_count == MAX_GRES_REQUESTS)
         return false;
-    shape->gres[shape->gres_count++] = (GresShape){g_intern_static_string("gpu"), .per_job = gpus,
-                                                   .total = gpus, .request = -1, .is_gpu = true};
+    shape->gres[shape->gres_count++] =
+        (GresShape){intern("gpu"), .per_job = gpus, .total = gpus, .request = -1, .is_gpu = true};
     return true;
 }
 
