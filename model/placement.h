@@ -39,8 +39,8 @@ typedef struct {
     const char *crash; /* set by a defect where the controller would have crashed; static */
 } Placement;
 
-#define PLACEMENT_EACH(share, placement) \
-    for (NodeShare * (share) = (placement)->shares; \
+#define PLACEMENT_EACH(share, placement)                                                           \
+    for (NodeShare * (share) = (placement)->shares;                                                \
          (share) < (placement)->shares + (placement)->share_count; (share)++)
 
 /* A copy in one block, for g_free. */

@@ -20,10 +20,10 @@ static bool fits_beside(Checker *checker, const JobRun *waiting, const Holding *
 void check_backfill(Checker *checker, const JobRun *run, const Ask *ask)
 {
     const BackfillSettings *settings = &checker->site->backfill;
-    /* A start that is expected only as bf_window closes is not reserved. */
-    Time horizon = checker->now + settings->window_s - settings->resolution_s;
     if (run->starter != STARTED_BY_BACKFILL)
         return;
+    /* A start that is expected only as bf_window closes is not reserved. */
+    Time horizon = checker->now + settings->window_s - settings->resolution_s;
     for (guint i = 0; i < checker->holds->len; i++) {
         const Hold *hold = &g_array_index(checker->holds, Hold, i);
         Time overrun = checker->now + run->limit_s - hold->start;

@@ -222,8 +222,8 @@ static bool add_license(Standing *standing, const License *license, LicenseUse u
     return (standing->licenses[at].count += use.count) <= license->count;
 }
 
-/* Licences served by slurmdbd are in no file that we read, so a replay cannot refuse a job for
- * naming one. */
+/* Licences served by slurmdbd are not in slurm.conf, so a replay cannot refuse a job for naming one
+ * that it does not know. */
 static const char *find_licenses(Engine *engine, const char *licenses, Standing *standing)
 {
     g_auto(GStrv) items = g_strsplit_set(licenses, ",;", -1);

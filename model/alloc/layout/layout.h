@@ -36,4 +36,3 @@ bool layout_charge_memory(Layout *layout);
 /* Where the tasks of a share are taken to run when devices are picked for them. Returns how many
  * there are, which may be fewer than `by_socket` adds up to. */
 int layout_tasks_by_socket(const Layout *layout, const NodeShare *share, int *by_socket);
-

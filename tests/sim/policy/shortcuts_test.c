@@ -22,10 +22,19 @@ static char *random_site(GRand *dice)
         "PartitionName=urgent Nodes=a1,c[1-2] PriorityTier=5 PreemptMode=OFF\n");
     g_string_append_printf(conf, "SchedulerParameters=bf_interval=60%s",
                            PICK(dice, "", ",bf_window=60", ",bf_window=120,bf_resolution=300"));
-    g_string_append(conf, PICK(dice, "", ",bf_max_job_user=3", ",bf_max_job_user=6,bf_max_job_array_resv=3", ",bf_max_job_user_part=4", ",bf_max_job_part=9", ",bf_max_job_user=7,bf_max_job_part=11"));
-g_string_append(conf, PICK(dice, "", "", ",bf_max_job_test=12", ",bf_max_job_test=12,bf_node_space_size=500", ",bf_node_space_size=14"));
-g_string_append(conf, PICK(dice, "\n", "\n", "\n", ",bf_window_linear=300,default_queue_depth=4\n", ",bf_busy_nodes\n", ",bf_job_part_count_reserve=4\n", ",bf_one_resv_per_job\n", ",assoc_limit_stop\n"));
-g_string_append_printf(conf, "PartitionName=side Nodes=c[4-5] %s\n", PICK(dice, "", "MaxCPUsPerNode=6", "OverSubscribe=FORCE:2"));
+    g_string_append(conf,
+                    PICK(dice, "", ",bf_max_job_user=3",
+                         ",bf_max_job_user=6,bf_max_job_array_resv=3", ",bf_max_job_user_part=4",
+                         ",bf_max_job_part=9", ",bf_max_job_user=7,bf_max_job_part=11"));
+    g_string_append(conf,
+                    PICK(dice, "", "", ",bf_max_job_test=12",
+                         ",bf_max_job_test=12,bf_node_space_size=500", ",bf_node_space_size=14"));
+    g_string_append(conf,
+                    PICK(dice, "\n", "\n", "\n", ",bf_window_linear=300,default_queue_depth=4\n",
+                         ",bf_busy_nodes\n", ",bf_job_part_count_reserve=4\n",
+                         ",bf_one_resv_per_job\n", ",assoc_limit_stop\n"));
+    g_string_append_printf(conf, "PartitionName=side Nodes=c[4-5] %s\n",
+                           PICK(dice, "", "MaxCPUsPerNode=6", "OverSubscribe=FORCE:2"));
     g_string_append(conf, PICK(dice, "",
                                "PriorityType=priority/"
                                "multifactor\nPriorityWeightAge=100\nPriorityWeightFairshare="
@@ -57,11 +66,13 @@ static char *random_jobs(GRand *dice)
         g_string_append(jobs, PICK(dice, "-c1", "-c2 --mem=5000", "-c6", "-n12", "-N3 --exclusive",
                                    "-p gpu --gres=gpu:a:1", "-p gpu --gres=gpu:a:3 -c4",
                                    "-p gpu --gres=gpu:b:1 -c2", "-p gpu -N2 --gres=gpu:b:2",
-                                   "-p gpu --gpus=a:6", "-p urgent -c4", "-p side -c3", "-p cpu,gpu -c5", "-w c2 -c2"));
+                                   "-p gpu --gpus=a:6", "-p urgent -c4", "-p side -c3",
+                                   "-p cpu,gpu -c5", "-w c2 -c2"));
         g_string_append(jobs, PICK(dice, "", "", "", "", "", " --array=1-6", " --array=1-5%2",
-                                   " --qos=high", " -L solver:2", " --time-min=1")); g_string_append_c(jobs, '\n');
-if (g_rand_int_range(dice, 0, 40) == 0)
-g_string_append_printf(jobs, "%d 300 ann -t9 -c4 : -t9 -p gpu --gres=gpu:b:1\n", now);
+                                   " --qos=high", " -L solver:2", " --time-min=1"));
+        g_string_append_c(jobs, '\n');
+        if (g_rand_int_range(dice, 0, 40) == 0)
+            g_string_append_printf(jobs, "%d 300 ann -t9 -c4 : -t9 -p gpu --gres=gpu:b:1\n", now);
     }
     return g_string_free(jobs, FALSE);
 }
