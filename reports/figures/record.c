@@ -72,17 +72,6 @@ const char *request_gpu_type(const Request *request)
     return NULL;
 }
 
-static void take_gpus(JobRecord *record, const Cluster *cluster, const Placement *placement)
-{
-    double gpus = 0;
-    for (int i = 0; i < placement->share_count; i++) {
-        const NodeShare *share = &placement->shares[i];
-        gpus += count_gpus(cluster->nodes[share->node].kind, placement->grants + share->first_grant,
-                           share->grant_count, &record->gpu_type);
-    }
-    record->held.gpus = gpus;
-}
-
 /* How many shards or MPS shares of this name make a GPU; 0 for any other GRES. */
 static int64_t parts_per_gpu(const Cluster *cluster, const char *name)
 {
@@ -106,6 +95,28 @@ static double asked_gpu_parts(const Cluster *cluster, const JobRun *run)
     return gpus;
 }
 
+/* Sets `type` if the job has any. */
+static double gpus_of(const Cluster *cluster, const JobRun *run, const Placement *placement,
+                      const char **type)
+{
+    if (!placement || !placement->grant_count)
+        return run->attempt || run->totals.gpus ? run->totals.gpus : asked_gpu_parts(cluster, run);
+    double gpus = 0;
+    PLACEMENT_EACH (share, placement)
+        gpus += count_gpus(cluster->nodes[share->node].kind, placement->grants + share->first_grant,
+                           share->grant_count, type);
+    return gpus;
+}
+
+static int64_t limit_wait_s(const JobRun *run)
+{
+    int64_t sum = 0;
+    for (int i = 0; i < run->reason_time_count; i++)
+        if (run->reason_times[i].reason->cause == CAUSE_LIMIT)
+            sum += run->reason_times[i].seconds;
+    return sum;
+}
+
 static Loss loss_of(const JobRun *run)
 {
     if (run->attempt > 0)
@@ -118,11 +129,13 @@ static Loss loss_of(const JobRun *run)
 JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement *placement)
 {
     const Job *job = run->job;
-    JobRecord record = {
+    const char *gpu_type = run->totals.gpus ? request_gpu_type(job->request) : NULL;
+    double gpus = gpus_of(cluster, run, placement, &gpu_type);
+    return (JobRecord){
         .partition = run->partition ? run->partition->name : job->terms->partition,
         .account = run->account,
         .user = job->terms->user,
-        .gpu_type = run->totals.gpus ? request_gpu_type(job->request) : NULL,
+        .gpu_type = gpu_type,
         .refusal = run->refusal,
         .loss = loss_of(run),
         .in_window = run->in_window,
@@ -131,15 +144,8 @@ JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement 
         .start = run->start,
         .end = run->end,
         .runtime_s = job->runtime_s,
+        .limit_wait_s = limit_wait_s(run),
         .attempts = run->attempt,
-        .held = {run->totals.cpus, (double)run->totals.mem_mb, run->totals.gpus},
+        .held = {run->totals.cpus, (double)run->totals.mem_mb, gpus},
     };
-    if (placement && placement->grant_count)
-        take_gpus(&record, cluster, placement);
-    else if (!run->attempt && !run->totals.gpus)
-        record.held.gpus = asked_gpu_parts(cluster, run);
-    for (int i = 0; i < run->reason_time_count; i++)
-        if (run->reason_times[i].reason->cause == CAUSE_LIMIT)
-            record.limit_wait_s += run->reason_times[i].seconds;
-    return record;
 }

@@ -27,7 +27,8 @@ struct Summary {
     GHashTable *suspensions; /* JobRun -> since when */
     /* A job's placement is gone when it finishes, which as a rule is right after it has stopped. */
     const Job *stopped_job;
-    JobRecord stopped;
+    Resources stopped_held;
+    const char *stopped_gpu_type;
 };
 
 static void member_free(void *data)
@@ -166,9 +167,11 @@ static void on_stopped(void *self, Time now, const JobRun *run)
     Summary *summary = self;
     if (g_hash_table_size(summary->suspensions))
         end_suspension(summary, now, run);
+    JobRecord job = job_record(summary->cluster, run, run->placement);
+    add_use(summary, &job, run->start, now, 1);
     summary->stopped_job = run->job;
-    summary->stopped = job_record(summary->cluster, run, run->placement);
-    add_use(summary, &summary->stopped, run->start, now, 1);
+    summary->stopped_held = job.held;
+    summary->stopped_gpu_type = job.gpu_type;
 }
 
 static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
@@ -176,8 +179,8 @@ static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
     Summary *summary = self;
     JobRecord job = job_record(summary->cluster, run, NULL);
     if (run->job == summary->stopped_job) {
-        job.held = summary->stopped.held;
-        job.gpu_type = summary->stopped.gpu_type;
+        job.held = summary->stopped_held;
+        job.gpu_type = summary->stopped_gpu_type;
     }
     summary_add_job(summary, &job);
 }

@@ -43,7 +43,7 @@ static void start_due(Lines *lines)
     engine->wakes_first = !engine->ledger;
     for (const Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
         for (int at = line->first; at < line->end; at++) {
-            Ticket *ticket = line->places[at].ticket;
+            Ticket *ticket = line->tickets[at];
             if (!ticket)
                 continue;
             if (ticket->promised_start <= engine->now)
@@ -71,8 +71,8 @@ static void schedule(void *data, Trigger trigger)
     lines_sweep(lines);
     for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
         for (int at = all ? line->first : line->unseen; at < line->end; at++)
-            if (line->places[at].ticket)
-                promise(lines, line->places[at].ticket);
+            if (line->tickets[at])
+                promise(lines, line->tickets[at]);
         line->unseen = line->end;
     }
     /* On a cluster, the jobs that end in this second must leave first. */

@@ -5,7 +5,7 @@
 /* Starts the place's job and, of an array, as many tasks as it can. */
 static AttemptResult start_place(Lines *lines, Line *line, int at, Starter starter)
 {
-    Ticket *ticket = line->places[at].ticket;
+    Ticket *ticket = line->tickets[at];
     Attempt attempt = {ATTEMPT_STARTED};
     while (ticket->entry && attempt.result == ATTEMPT_STARTED)
         attempt = lines->plan->start(lines->plan, ticket, starter);
@@ -20,8 +20,8 @@ static AttemptResult start_place(Lines *lines, Line *line, int at, Starter start
 static int start_in_order(Lines *lines, Line *line)
 {
     int at = line->first;
-    while (at < line->end && (!line->places[at].ticket ||
-                              start_place(lines, line, at, STARTED_BY_MAIN) != ATTEMPT_BUSY))
+    while (at < line->end &&
+           (!line->tickets[at] || start_place(lines, line, at, STARTED_BY_MAIN) != ATTEMPT_BUSY))
         at++;
     return at;
 }
@@ -38,7 +38,7 @@ static void schedule_fcfs(void *data, G_GNUC_UNUSED Trigger trigger)
 
 static bool could_start(const Lines *lines, const Line *line, int at)
 {
-    const Ticket *ticket = line->places[at].ticket;
+    const Ticket *ticket = line->tickets[at];
     return !ticket->entry || plan_could_start(lines->plan, ticket);
 }
 
@@ -59,7 +59,7 @@ static void backfill_behind(Lines *lines, Line *line, int head)
     int at = next_that_could_start(lines, line, head + 1);
     if (at >= line->end)
         return;
-    const Ticket *first = line->places[head].ticket;
+    const Ticket *first = line->tickets[head];
     Slot slot = plan->find(plan, first, lines->engine->now);
     if (slot.start != TIME_NEVER)
         plan->hold(plan, first, &slot);
@@ -72,7 +72,7 @@ static void backfill_behind(Lines *lines, Line *line, int head)
 static bool newcomer_could_start(const Lines *lines, const Line *line)
 {
     for (int at = line->unseen; at < line->end; at++)
-        if (at == line->first || (line->places[at].ticket && could_start(lines, line, at)))
+        if (at == line->first || (line->tickets[at] && could_start(lines, line, at)))
             return true;
     return false;
 }

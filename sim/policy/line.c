@@ -1,8 +1,7 @@
 #include "sim/policy/line.h"
 
+#include "model/vector.h"
 #include "sim/policy/limits.h"
-
-enum { BLOCK = 32 }; /* places */
 
 static const Size no_job = {UNLIMITED, UNLIMITED};
 
@@ -50,7 +49,8 @@ void lines_close(void *data)
 {
     Lines *lines = data;
     for (int i = 0; i < lines->line_count; i++) {
-        g_free(lines->lines[i].places);
+        g_free(lines->lines[i].tickets);
+        g_free(lines->lines[i].sizes);
         g_free(lines->lines[i].least);
     }
     lines->plan->free(lines->plan);
@@ -65,11 +65,24 @@ static Size least_of(Size a, Size b)
     return (Size){MIN(a.cpus, b.cpus), MIN(a.span_s, b.span_s)};
 }
 
-static void append(Line *line, Place place)
+static Size size_at(const Line *line, unsigned at)
 {
-    Size *least = &line->least[line->end / BLOCK];
-    *least = line->end % BLOCK ? least_of(*least, place.size) : place.size;
-    line->places[line->end++] = place;
+    const SizeBlock *block = &line->sizes[at / BLOCK_PLACES];
+    return (Size){block->cpus[at % BLOCK_PLACES], block->span_s[at % BLOCK_PLACES]};
+}
+
+static void seat(Line *line, unsigned at, Ticket *ticket, Size size)
+{
+    line->tickets[at] = ticket;
+    line->sizes[at / BLOCK_PLACES].cpus[at % BLOCK_PLACES] = size.cpus;
+    line->sizes[at / BLOCK_PLACES].span_s[at % BLOCK_PLACES] = size.span_s;
+}
+
+static void append(Line *line, Ticket *ticket, Size size)
+{
+    Size *least = &line->least[line->end / BLOCK_PLACES];
+    *least = line->end % BLOCK_PLACES ? least_of(*least, size) : size;
+    seat(line, line->end++, ticket, size);
 }
 
 /* Moves all jobs up to the front, and leaves as much room behind them. */
@@ -77,14 +90,15 @@ static void close_ranks(Line *line)
 {
     int first = line->first, end = line->end, unseen = line->unseen;
     if (2 * (end - first) >= line->capacity) {
-        line->capacity = MAX(8 * BLOCK, 2 * line->capacity);
-        line->places = g_renew(Place, line->places, line->capacity);
-        line->least = g_renew(Size, line->least, line->capacity / BLOCK);
+        line->capacity = MAX(8 * BLOCK_PLACES, 2 * line->capacity);
+        line->tickets = g_renew(Ticket *, line->tickets, line->capacity);
+        line->sizes = g_renew(SizeBlock, line->sizes, line->capacity / BLOCK_PLACES);
+        line->least = g_renew(Size, line->least, line->capacity / BLOCK_PLACES);
     }
     line->first = line->end = line->vacancies = line->unseen = 0;
     for (int at = first; at < end; at++) {
-        if (line->places[at].ticket) {
-            append(line, line->places[at]);
+        if (line->tickets[at]) {
+            append(line, line->tickets[at], size_at(line, at));
             line->unseen += at < unseen;
         }
     }
@@ -94,27 +108,35 @@ void lines_enqueue(void *data, Ticket *ticket)
 {
     Lines *lines = data;
     Line *line = &lines->lines[lines->line_of[ticket->contract->partition->index]];
-    if (line->end == line->capacity || line->vacancies > BLOCK / 2 + (line->end - line->first) / 8)
+    if (line->end == line->capacity ||
+        line->vacancies > BLOCK_PLACES / 2 + (line->end - line->first) / 8)
         close_ranks(line);
-    append(line, (Place){{ticket->shape->needs->least.cpus, ticket->span_s}, ticket});
+    append(line, ticket, (Size){ticket->shape->needs->least.cpus, ticket->span_s});
     ticket->hold = -1;
 }
 
-static bool gets_through(Size size, Gate gate)
+static inline bool gets_through(Size size, Size most, int lasting_cpus)
 {
-    return (size.cpus <= gate.cpus) &
-           ((size.cpus <= gate.lasting_cpus) | (size.span_s <= gate.brief_s));
+    return (size.cpus <= most.cpus) & ((size.cpus <= lasting_cpus) | (size.span_s <= most.span_s));
 }
 
-int line_next_through(const Line *line, int at, Gate gate)
+VECTORISED int line_next_through(const Line *line, int at, Gate gate)
 {
-    while (at < line->end) {
-        int block = at / BLOCK, end = MIN((block + 1) * BLOCK, line->end);
-        if (gets_through(line->least[block], gate))
-            for (; at < end; at++)
-                if (gets_through(line->places[at].size, gate) && line->places[at].ticket)
-                    return at;
-        at = end;
+    Size most = {MIN(gate.cpus, no_job.cpus - 1), (int)MIN(gate.brief_s, INT32_MAX)};
+    for (int block = at / BLOCK_PLACES; block * BLOCK_PLACES < line->end; block++) {
+        if (!gets_through(line->least[block], most, gate.lasting_cpus))
+            continue;
+        const SizeBlock *sizes = &line->sizes[block];
+        int first = line->end;
+        for (int i = 0; i < BLOCK_PLACES; i++) {
+            int place = block * BLOCK_PLACES + i;
+            int through =
+                -(gets_through((Size){sizes->cpus[i], sizes->span_s[i]}, most, gate.lasting_cpus) &
+                  (place >= at));
+            first = MIN(first, (place & through) | (INT32_MAX & ~through));
+        }
+        if (first < line->end)
+            return first;
     }
     return line->end;
 }
@@ -122,30 +144,31 @@ int line_next_through(const Line *line, int at, Gate gate)
 static void measure_block(Line *line, int block)
 {
     Size least = no_job;
-    for (int at = MAX(block * BLOCK, line->first); at < MIN((block + 1) * BLOCK, line->end); at++)
-        least = least_of(least, line->places[at].size);
+    for (int at = MAX(block * BLOCK_PLACES, line->first);
+         at < MIN((block + 1) * BLOCK_PLACES, line->end); at++)
+        least = least_of(least, size_at(line, at));
     line->least[block] = least;
 }
 
 void line_remove(Engine *engine, Line *line, int at)
 {
-    Size size = line->places[at].size, least = line->least[at / BLOCK];
-    ticket_drop(engine, line->places[at].ticket);
-    line->places[at] = (Place){no_job};
+    Size size = size_at(line, at), least = line->least[at / BLOCK_PLACES];
+    ticket_drop(engine, line->tickets[at]);
+    seat(line, at, NULL, no_job);
     line->vacancies++;
-    for (; line->first < line->end && !line->places[line->first].ticket; line->first++)
+    for (; line->first < line->end && !line->tickets[line->first]; line->first++)
         line->vacancies--;
     /* A short line is scanned as fast as it is measured. */
-    if (line->end - line->first > 4 * BLOCK &&
+    if (line->end - line->first > 4 * BLOCK_PLACES &&
         (size.cpus == least.cpus || size.span_s == least.span_s))
-        measure_block(line, at / BLOCK);
+        measure_block(line, at / BLOCK_PLACES);
 }
 
 void lines_sweep(Lines *lines)
 {
     for (Line *line = lines->lines; line < lines->lines + lines->line_count; line++) {
         for (int at = line->first; at < line->end && lines->engine->abandoned_tickets; at++) {
-            const Ticket *ticket = line->places[at].ticket;
+            const Ticket *ticket = line->tickets[at];
             if (!ticket || ticket->entry)
                 continue;
             if (ticket->hold >= 0)

@@ -9,15 +9,18 @@ typedef struct {
     int cpus, span_s;
 } Size;
 
+enum { BLOCK_PLACES = 32 };
+
+/* Copies of the sizes of the jobs in a block of places, so that a scan can test all at once. */
 typedef struct {
-    Size size;      /* a copy, which spares a scan of the line the ticket */
-    Ticket *ticket; /* NULL if the place is vacant */
-} Place;
+    int cpus[BLOCK_PLACES], span_s[BLOCK_PLACES];
+} SizeBlock;
 
 /* A place keeps its index until the next job joins the line. The first is never vacant. */
 typedef struct {
-    Place *places;
-    Size *least; /* for each block of places: no job there is smaller or shorter */
+    Ticket **tickets; /* NULL where a place is vacant */
+    SizeBlock *sizes;
+    Size *least; /* for each block: no job there is smaller or shorter */
     int first, end, capacity, vacancies;
     int unseen; /* the first place that the policy has not yet seen */
 } Line;

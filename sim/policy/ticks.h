@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/set.h"
+#include "model/vector.h"
 
 /* Seconds after some recent base. */
 typedef int32_t Tick;
@@ -19,14 +20,6 @@ typedef struct {
 } TickBlock;
 
 #define EACH_LANE(lane) for (int(lane) = 0; (lane) < WORD_BITS; (lane)++)
-
-/* Compiled also for processors with wider vectors, where the linker can choose at start-up. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
-    !defined(__SANITIZE_ADDRESS__)
-#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define VECTORISED
-#endif
 
 /* For `free`. */
 static inline TickBlock *tick_blocks_new(int count)

@@ -1,5 +1,6 @@
 /* The Standard Workload Format of the Parallel Workloads Archive: 18 numbers a job. */
 #include "text/units.h"
+#include "workloads/formats/numbers.h"
 #include "workloads/reader.h"
 
 #include <string.h>
@@ -23,40 +24,12 @@ typedef struct {
     Note *dropped[FAULT_COUNT], *cut;
 } Swf;
 
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-/* How many numbers the line begins with, up to COLUMN_COUNT. Fractions are dropped. */
-static int read_numbers(const char *at, int64_t *numbers)
-{
-    enum { MAX_DIGITS = 18 };
-    for (int count = 0; count < COLUMN_COUNT; count++) {
-        while (is_blank(*at))
-            at++;
-        bool negative = *at == '-';
-        const char *digits = at += negative;
-        uint64_t value = 0;
-        for (unsigned digit; (digit = (unsigned char)*at - '0') < 10; at++)
-            value = value * 10 + digit;
-        if (at == digits || at - digits > MAX_DIGITS)
-            return count;
-        if (!is_blank(*at) && *at) {
-            at += strspn(at, "0123456789.");
-            if (!is_blank(*at) && *at)
-                return count;
-        }
-        numbers[count] = negative ? -(int64_t)value : (int64_t)value;
-    }
-    return COLUMN_COUNT;
-}
-
 static bool recognise(const char *start)
 {
-    int64_t numbers[COLUMN_COUNT];
+    Numbers numbers;
     g_autofree char *line = first_line_of(start, ';');
-    return read_numbers(line, numbers) > ESTIMATE || (*start == ';' && !strchr(line, ';'));
+    numbers_split(&numbers, line, strlen(line));
+    return numbers.count > ESTIMATE || (*start == ';' && !strchr(line, ';'));
 }
 
 static void read_comment(Trace *trace, char *text)
@@ -101,15 +74,20 @@ static bool is_dropped(Swf *swf, const int64_t *row, int64_t processors)
     return false;
 }
 
-static bool add_row(Swf *swf, const int64_t *row, GError **error)
+static bool add_row(Swf *swf, const Numbers *numbers, GError **error)
 {
+    static const int used[] = {ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED, ESTIMATE, USER};
+    int64_t row[COLUMN_COUNT];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < G_N_ELEMENTS(used); i++)
+        row[used[i]] = numbers_get(numbers, used[i]);
     Trace *trace = swf->reader->trace;
     Census *census = swf->reader->census;
     int64_t processors = row[REQUESTED] > 0 ? row[REQUESTED] : row[ALLOCATED];
     int64_t allocated = MAX(row[ALLOCATED] > 0 ? row[ALLOCATED] : processors, 0);
     if (row[SUBMIT] > MAX_TIME || MAX(MAX(row[WAIT], row[RUN]), row[ESTIMATE]) > UNLIMITED ||
-        MAX(processors, allocated) >= UNLIMITED)
-        return fail(error, "a time or a number of processors is out of range");
+        MAX(processors, allocated) >= UNLIMITED || ABS(row[ID]) == INT64_MAX)
+        return fail(error, "an id, a time or a number of processors is out of range");
     census->jobs++;
     CENSUS_ADD(census->ran, row[RUN] > 0);
     CENSUS_ADD(census->cpu_seconds, (double)(allocated * MAX(row[RUN], 0)));
@@ -143,18 +121,19 @@ static bool read_swf(Reader *reader, Input *input, GError **error)
     Swf swf = {reader};
     reader->trace->is_swf = true;
     GError *fault = NULL;
-    for (char *line; (line = input_line(input, NULL, &fault));) {
-        int64_t row[COLUMN_COUNT];
-        int count = read_numbers(line, row);
-        if (count == COLUMN_COUNT) {
-            if (!add_row(&swf, row, error))
+    Numbers numbers;
+    size_t length;
+    for (char *line; (line = input_line(input, &length, &fault));) {
+        numbers_split(&numbers, line, length);
+        if (numbers.count >= COLUMN_COUNT) {
+            if (!add_row(&swf, &numbers, error))
                 return blame_line(input, input_line_number(input), error);
         } else if (*g_strchug(line) == ';') {
             read_comment(reader->trace, line + 1);
         } else if (*line) {
             return input_fail(input, error,
                               "column %d is missing or not a number; an SWF line has %d numbers",
-                              count + 1, COLUMN_COUNT);
+                              numbers.count + 1, COLUMN_COUNT);
         }
     }
     return input_ended(fault, error);

@@ -1,0 +1,84 @@
+#include "workloads/formats/numbers.h"
+
+#include "model/vector.h"
+
+#include <string.h>
+
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+static uint64_t eight_bytes(const void *at)
+{
+    uint64_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return GUINT64_FROM_LE(bytes);
+}
+
+/* Flags of 0 or 1, as the bits of a word. */
+static inline uint64_t gather(const uint8_t *flags)
+{
+    uint64_t bits = 0;
+    for (int at = 0; at < NUMBERS_CHUNK; at += 8)
+        bits |= eight_bytes(flags + at) * UINT64_C(0x0102040810204080) >> 56 << at;
+    return bits;
+}
+
+static inline uint8_t is_blank(char c)
+{
+    return (c == ' ') | (c == '\t');
+}
+
+/* Where words begin in a chunk, up to and including the first that is no number. */
+static inline uint64_t find_starts(const char *text, bool *faulty)
+{
+    uint8_t starts[NUMBERS_CHUNK], faults[NUMBERS_CHUNK], any_fault = 0;
+    for (int at = 0; at < NUMBERS_CHUNK; at++) {
+        char c = text[at], before = text[at - 1];
+        uint8_t blank = is_blank(c), first = is_blank(before), digit = (uint8_t)(c - '0') < 10;
+        uint8_t allowed = blank | ((c == '-') & first) | ((c == '.') & (first ^ 1));
+        starts[at] = first & (blank ^ 1);
+        faults[at] = (digit | (allowed & (before != '-'))) ^ 1;
+        any_fault |= faults[at];
+    }
+    *faulty = any_fault;
+    uint64_t fault = any_fault ? gather(faults) : 0;
+    return gather(starts) & (fault ^ (fault - 1));
+}
+
+VECTORISED void numbers_split(Numbers *numbers, const char *line, size_t length)
+{
+    char *text = numbers->text + 1;
+    size_t kept = MIN(length, MAX_NUMBERS_BYTES);
+    text[-1] = ' ';
+    memcpy(text, line, kept);
+    memset(text + kept, ' ', NUMBERS_CHUNK + sizeof(uint64_t));
+    if (length > kept && !is_blank(line[kept]))
+        text[kept] = '?';
+    int count = 0;
+    bool faulty = false;
+    for (size_t chunk = 0; chunk <= kept && !faulty; chunk += NUMBERS_CHUNK)
+        for (uint64_t starts = find_starts(text + chunk, &faulty); starts; starts &= starts - 1)
+            numbers->starts[count++] = 1 + chunk + __builtin_ctzll(starts);
+    numbers->count = count - faulty;
+}
+
+/* The value of eight digits, each a byte from 0 to 9. */
+static uint64_t join_digits(uint64_t digits)
+{
+    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(digits * 10000 + (digits >> 32));
+}
+
+inline int64_t numbers_get(const Numbers *numbers, int column)
+{
+    const char *at = numbers->text + numbers->starts[column];
+    bool negative = *at == '-';
+    at += negative;
+    /* Of what can follow a number's first digit, only digits have bit 4 set. */
+    uint64_t bytes = eight_bytes(at), others = ~bytes & EACH_BYTE(0x10);
+    int count = others ? __builtin_ctzll(others) / 8 : 8;
+    int64_t value = (int64_t)join_digits((bytes & EACH_BYTE(0x0f)) << (64 - 8 * count));
+    for (at += count; !others && g_ascii_isdigit(*at); at++)
+        value = value < INT64_C(100000000000000000) ? value * 10 + (*at - '0') : INT64_MAX;
+    return negative ? -value : value;
+}
