@@ -14,19 +14,13 @@ typedef struct {
     bool doubtful;
 } Item;
 
-typedef struct {
-    uint64_t cycle;
-    int item;
-} LastArray;
-
 struct Agenda {
     Quotas *quotas;
     Planner planner;
     void *data;
-    uint64_t cycle;
     Item *items;
     int count, capacity;
-    GArray *last_arrays; /* by the owner of a quota */
+    Slate last_arrays; /* by the owner of a quota */
     Groups groups;
     int next[MAX_GROUPS]; /* no item before it that a group's leader stands for is left */
     int next_of_all, next_doubtful;
@@ -37,14 +31,13 @@ struct Agenda {
 Agenda *agenda_new(Quotas *quotas, Planner planner, void *data)
 {
     Agenda *agenda = g_new(Agenda, 1);
-    *agenda =
-        (Agenda){quotas, planner, data, .last_arrays = g_array_new(FALSE, TRUE, sizeof(LastArray))};
+    *agenda = (Agenda){quotas, planner, data, .last_arrays = {NONE}};
     return agenda;
 }
 
 void agenda_free(Agenda *agenda)
 {
-    g_array_unref(agenda->last_arrays);
+    g_free(agenda->last_arrays.cells);
     g_free(agenda->items);
     g_free(agenda);
 }
@@ -52,20 +45,9 @@ void agenda_free(Agenda *agenda)
 void agenda_reset(Agenda *agenda)
 {
     quotas_reset(agenda->quotas);
-    agenda->cycle++;
+    slate_wipe(&agenda->last_arrays);
     agenda->count = agenda->groups.count = agenda->next_of_all = agenda->next_doubtful = 0;
     agenda->tests = agenda->doubts = agenda->slack = 0;
-}
-
-static int *last_array_of(Agenda *agenda, const Contract *contract)
-{
-    guint owner = quotas_owner(agenda->quotas, contract);
-    if (owner >= agenda->last_arrays->len)
-        g_array_set_size(agenda->last_arrays, owner + 1);
-    LastArray *last = &g_array_index(agenda->last_arrays, LastArray, owner);
-    if (last->cycle != agenda->cycle)
-        *last = (LastArray){agenda->cycle, NONE};
-    return &last->item;
 }
 
 /* A new group takes in those that it overlaps, so it looks through the items from the first. */
@@ -85,15 +67,15 @@ void agenda_add(Agenda *agenda, const Seat *seat, int most_turns, bool doubtful)
     }
     const Ticket *ticket = seat->ticket;
     int left = quotas_take_test(agenda->quotas, ticket->contract),
-        *last_array = last_array_of(agenda, ticket->contract);
+        owner = quotas_owner(agenda->quotas, ticket->contract);
     agenda->items[agenda->count] = (Item){seat,
                                           group_of(agenda, ticket->shape->needs->usable),
                                           .most_turns = MIN(most_turns, left),
                                           .quota_left = left,
-                                          .previous_array = *last_array,
+                                          .previous_array = slate_read(&agenda->last_arrays, owner),
                                           .doubtful = doubtful};
-    if (most_turns > 1 && quotas_kinds(agenda->quotas) == 1)
-        *last_array = agenda->count;
+    if (most_turns > 1 && agenda->quotas->count == 1)
+        *slate_at(&agenda->last_arrays, owner) = agenda->count;
     agenda->slack += agenda->items[agenda->count++].most_turns - 1;
     agenda->doubts += doubtful;
     agenda->tests++;

@@ -1,275 +1,91 @@
+/* Goes down the queue. Promises start nothing by themselves, so with shortcuts it goes from one
+ * hopeful job to the next, and plans only what bears on those. A job is hopeful while room, limits,
+ * quotas and the holds so far would let it start; more holds and starts give no job new hope. */
 #include "sim/policy/backfill.h"
 
-#include "sim/policy/agenda.h"
-#include "sim/policy/hopes.h"
-#include "sim/policy/limits.h"
-#include "sim/policy/main_pass.h"
+#include "sim/policy/cycle.h"
 
 struct Backfill {
     Engine *engine;
-    const BackfillSettings *settings;
     Queue *queue;
-    Plan *plan;
-    Quotas *quotas;
-    int max_tested;
-    int orderless_tests; /* from this many on, jobs are planned as they are reached */
-    Agenda *agenda;
-    Hopes *hopes;
-    /* Of this cycle. */
-    int reached, started, held;
-    bool over;
+    Cycle cycle;
+    int reached;           /* the first place in the queue that the cycle has not come to */
+    Slate hopeless_from_s; /* by shape: jobs that last as long cannot start */
 };
-
-typedef enum { TURN_OVER, TURN_STARTED, TURN_HELD } Turn;
-
-static void visit(void *data, const Seat *seat, int item);
-
-/* The order in which jobs of different groups are planned matters if promises are rationed, and
- * once they could fill the table of stretches. */
-static int count_orderless_tests(const Engine *engine)
-{
-    const BackfillSettings *settings = &engine->site->backfill;
-    if (!engine->shortcuts || settings->job_part_count_reserve || settings->one_resv_per_job)
-        return 0;
-    bool table_suffices =
-        2 + settings->window_s / MAX(1, settings->resolution_s) < settings->node_space_size;
-    return table_suffices ? UNLIMITED : settings->node_space_size / 2;
-}
 
 Backfill *backfill_new(Engine *engine, Queue *queue)
 {
-    const BackfillSettings *settings = &engine->site->backfill;
-    int speed = engine->site->scheduler.backfill_jobs_per_cycle;
     Backfill *backfill = g_new(Backfill, 1);
-    *backfill = (Backfill){engine,
-                           settings,
-                           queue,
-                           plan_new_for_run(engine, settings->resolution_s, settings->window_s),
-                           quotas_new(engine),
-                           speed ? MIN(speed, settings->max_job_test) : settings->max_job_test,
-                           count_orderless_tests(engine)};
-    backfill->agenda = agenda_new(backfill->quotas, visit, backfill);
-    backfill->hopes = hopes_new(queue, backfill->plan, backfill->quotas);
+    *backfill = (Backfill){engine, queue, .hopeless_from_s = {UNLIMITED}};
+    cycle_init(&backfill->cycle, engine);
     return backfill;
 }
 
 void backfill_free(Backfill *backfill)
 {
-    backfill->plan->free(backfill->plan);
-    quotas_free(backfill->quotas);
-    agenda_free(backfill->agenda);
-    hopes_free(backfill->hopes);
+    cycle_clear(&backfill->cycle);
+    g_free(backfill->hopeless_from_s.cells);
     g_free(backfill);
 }
 
-static void count_start(Backfill *backfill)
+static bool has_preemption(const Backfill *backfill)
 {
-    int most = backfill->settings->max_job_start;
-    backfill->over |= ++backfill->started == most;
+    return backfill->engine->site->preempt.type != PREEMPT_TYPE_NONE;
 }
 
-static bool may_hold(Backfill *backfill, const Ticket *ticket, const Slot *slot)
+static bool finds_room(Backfill *backfill, const Seat *seat)
 {
-    Engine *engine = backfill->engine;
-    const Contract *contract = ticket->contract;
-    if (holds_nothing(engine, ticket) || (contract->qos && contract->qos->no_reserve))
-        return false;
-    if (backfill->settings->one_resv_per_job && ticket->entry->promised_at == engine->now)
-        return false;
-    if (contract->rule_count && !engine->site->scheduler.assoc_limit_stop &&
-        limits_on_estimate(engine->limits, ticket, slot->nodes))
-        return false;
-    return quotas_take_hold(backfill->quotas, contract);
+    Plan *plan = backfill->cycle.plan;
+    int longest_s = plan->longest_start(plan, seat->ticket);
+    /* What a job may preempt depends on more than its shape. */
+    if (seat->span_s > longest_s && !has_preemption(backfill))
+        *slate_at(&backfill->hopeless_from_s, seat->shape) = longest_s + 1;
+    return seat->span_s <= longest_s;
 }
 
-/* The cycle ends when its table of stretches is full. */
-static Turn hold(Backfill *backfill, const Ticket *ticket, const Slot *slot)
+/* The first such place from `at` on; or the queue's length. */
+static int next_hopeful(Backfill *backfill, int at)
 {
-    Plan *plan = backfill->plan;
-    if (!may_hold(backfill, ticket, slot))
-        return TURN_OVER;
-    if (plan->is_crowded(plan, backfill->settings->node_space_size)) {
-        backfill->over = true;
-        return TURN_OVER;
+    for (; at < backfill->queue->count; at++) {
+        const Seat *seat = &backfill->queue->seats[at];
+        if (seat->span_s < slate_read(&backfill->hopeless_from_s, seat->shape) &&
+            !bar_holds(seat->bar) && !quotas_are_spent(&backfill->cycle.quotas, seat) &&
+            seat->ticket->entry && finds_room(backfill, seat) &&
+            !attempt_obstacle(backfill->engine, seat->ticket))
+            break;
     }
-    plan->hold(plan, ticket, slot);
-    ticket->entry->promised_at = backfill->engine->now;
-    backfill->held++;
-    return TURN_HELD;
+    return at;
 }
 
-/* Slurm counts a job as tested if it ever has enough open nodes. */
-static bool was_tested(Plan *plan, const Ticket *ticket, const Slot *slot)
+/* Puts the next job before `end` that the cycle does not skip on the agenda. False if there is
+ * none. */
+static bool reach_next(Backfill *backfill, int end)
 {
-    return slot->start != TIME_NEVER || plan->is_ever_tried(plan, ticket);
-}
-
-static Turn start_or_hold(Backfill *backfill, Ticket *ticket)
-{
-    Engine *engine = backfill->engine;
-    Plan *plan = backfill->plan;
-    Slot slot = plan->find(plan, ticket, engine->now);
-    agenda_count_tests(backfill->agenda, was_tested(plan, ticket, &slot));
-    if (slot.start == TIME_NEVER)
-        return TURN_OVER;
-    if (slot.start == engine->now) {
-        plan->announce(plan, false);
-        AttemptResult result = plan->start(plan, ticket, STARTED_BY_BACKFILL).result;
-        if (engine->site->preempt.type != PREEMPT_TYPE_NONE)
-            hopes_renew(backfill->hopes);
-        if (result == ATTEMPT_STARTED) {
-            count_start(backfill);
-            return TURN_STARTED;
-        }
-        if (result == ATTEMPT_LIMITED && !engine->site->scheduler.assoc_limit_stop)
-            return TURN_OVER;
+    const Seat *seats = backfill->queue->seats;
+    for (int at = backfill->reached; at < end; at++) {
+        if (quotas_are_spent(&backfill->cycle.quotas, &seats[at]))
+            continue;
+        queue_look_ahead(backfill->queue, at);
+        backfill->reached = at + 1;
+        if (cycle_reach(&backfill->cycle, &seats[at]))
+            return true;
     }
-    return hold(backfill, ticket, &slot);
-}
-
-/* The components of a heterogeneous job start together, or each holds nodes from the time at
- * which the last could start. Returns the number of tests. */
-static int place_components(Backfill *backfill, Ticket *first)
-{
-    Engine *engine = backfill->engine;
-    Plan *plan = backfill->plan;
-    g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func(g_free);
-    Time together = engine->now;
-    int tests = 0;
-    for (const Entry *part = first->entry; part && together != TIME_NEVER;
-         part = part->next_component) {
-        Slot slot = plan->find(plan, part->tickets, engine->now);
-        tests += was_tested(plan, part->tickets, &slot);
-        together = MAX(together, slot.start);
-        g_ptr_array_add(open, slot.open ? nodeset_dup(slot.open) : NULL);
-    }
-    if (together == engine->now &&
-        attempt_start_components(engine, first, (NodeSet **)open->pdata)) {
-        count_start(backfill);
-        return tests;
-    }
-    for (const Entry *part = first->entry; part && together != TIME_NEVER;
-         part = part->next_component) {
-        Slot slot = plan->find(plan, part->tickets, together);
-        if (slot.start != TIME_NEVER)
-            hold(backfill, part->tickets, &slot);
-    }
-    return tests;
-}
-
-/* After promising a task a start, it goes on to the next, within bounds. */
-static bool plans_another_task(const Backfill *backfill, const Entry *entry, const Entry *next,
-                               int promised)
-{
-    const TaskArray *array = entry->array;
-    return next && promised < backfill->settings->max_job_array_resv &&
-           (!array->throttle || array->running + promised < array->throttle);
-}
-
-static bool is_over(Backfill *backfill)
-{
-    return backfill->over |= agenda_has_taken(backfill->agenda, backfill->max_tested);
-}
-
-typedef enum { SKIPPED, ONLY_COUNTED, TESTED } Treatment;
-
-/* Licences are checked only after the job has been counted against its user. */
-static Treatment treatment_of(Engine *engine, const Seat *seat)
-{
-    const Reason *obstacle =
-        seat->is_unhindered ? NULL : attempt_early_obstacle(engine, seat->ticket);
-    if (!obstacle || obstacle == &reason_licenses)
-        return obstacle ? ONLY_COUNTED : TESTED;
-    return obstacle != &reason_array_limit && engine->site->scheduler.assoc_limit_stop ? TESTED
-                                                                                       : SKIPPED;
-}
-
-static bool is_heterogeneous(const Seat *seat)
-{
-    return !seat->is_single && seat->ticket->entry->next_component;
-}
-
-static Turn take_turn(Backfill *backfill, const Seat *seat, Treatment treatment)
-{
-    const Engine *engine = backfill->engine;
-    Ticket *ticket = seat->ticket;
-    int tests = 0;
-    if (treatment == TESTED && is_heterogeneous(seat)) {
-        tests = ticket == ticket->entry->tickets ? place_components(backfill, ticket) : 0;
-    } else if (treatment == TESTED) {
-        /* Whatever its slot, a job that a limit bars could neither start nor hold it. */
-        if (!bar_holds(seat->bar) || !engine->shortcuts || engine->site->scheduler.assoc_limit_stop)
-            return start_or_hold(backfill, ticket);
-        tests = backfill->plan->is_ever_tried(backfill->plan, ticket);
-    }
-    agenda_count_tests(backfill->agenda, tests);
-    return TURN_OVER;
-}
-
-static void visit(void *data, const Seat *seat, int item)
-{
-    Backfill *backfill = data;
-    const Ticket *ticket = seat->ticket;
-    const Entry *unplanned = ticket->entry;
-    for (int promised = 0; ticket->entry && !backfill->over;) {
-        Treatment treatment = treatment_of(backfill->engine, seat);
-        if (treatment == SKIPPED || !agenda_grants_turn(backfill->agenda, item))
-            return;
-        unplanned = unplanned && !seat->is_single ? unplanned->next_task : NULL;
-        Turn turn = take_turn(backfill, seat, treatment);
-        if (turn == TURN_OVER || (turn == TURN_STARTED && is_over(backfill)) ||
-            (turn == TURN_HELD &&
-             !plans_another_task(backfill, ticket->entry, unplanned, ++promised)))
-            return;
-    }
-}
-
-/* An array takes a turn for each task that is promised a start. */
-static int most_promises(const Backfill *backfill, const Entry *entry)
-{
-    return entry->next_task ? MIN(entry->array->live - entry->array->running,
-                                  MAX(1, backfill->settings->max_job_array_resv))
-                            : 1;
-}
-
-/* Puts the next job of the queue on the agenda, unless the cycle skips it. */
-static bool reach_next(Backfill *backfill)
-{
-    const Seat *seat = &backfill->queue->seats[backfill->reached++];
-    const Ticket *ticket = seat->ticket;
-    if (quotas_are_spent(backfill->quotas, seat) || !ticket->entry)
-        return false;
-    queue_look_ahead(backfill->queue, backfill->reached);
-    Treatment treatment = treatment_of(backfill->engine, seat);
-    if (treatment == SKIPPED)
-        return false;
-    Agenda *agenda = backfill->agenda;
-    int turns = seat->is_single ? 1 : most_promises(backfill, ticket->entry);
-    agenda_add(agenda, seat, turns,
-               treatment != TESTED || !backfill->plan->is_always_tried(backfill->plan, ticket));
-    if (is_heterogeneous(seat) || agenda_most_tests(agenda) >= backfill->orderless_tests ||
-        (turns > 1 && quotas_kinds(backfill->quotas) > 1))
-        agenda_plan_all(agenda);
-    return true;
+    backfill->reached = end;
+    return false;
 }
 
 /* Plans the jobs that could stand in the way of the one at this place, until one does. */
 static bool hope_holds_out(Backfill *backfill, int place)
 {
     const Seat *seat = &backfill->queue->seats[place];
-    Plan *plan = backfill->plan;
-    int held = backfill->held;
-    while (!is_over(backfill)) {
-        if (backfill->reached < place) {
-            while (!reach_next(backfill) && backfill->reached < place)
-                continue;
-        } else if (!agenda_plan_next(backfill->agenda, seat->ticket->shape->needs->usable)) {
+    Cycle *cycle = &backfill->cycle;
+    for (int held = cycle->held; !cycle_is_over(cycle); held = cycle->held) {
+        if (!reach_next(backfill, place) &&
+            !agenda_plan_next(cycle->agenda, seat->ticket->shape->needs->usable))
             return true;
-        }
-        if (quotas_are_spent(backfill->quotas, seat) ||
-            (held != backfill->held && !plan_could_start(plan, seat->ticket)))
+        if (quotas_are_spent(&cycle->quotas, seat) ||
+            (held != cycle->held && !finds_room(backfill, seat)))
             return false;
-        held = backfill->held;
     }
     return false;
 }
@@ -278,43 +94,34 @@ static bool hope_holds_out(Backfill *backfill, int place)
  * can depend on them any more. */
 static void give_turn(Backfill *backfill, int place)
 {
-    const Queue *queue = backfill->queue;
-    const Seat *seat = &queue->seats[place];
-    Agenda *agenda = backfill->agenda;
-    if (seat->ticket->entry->next_task || agenda_most_tests(agenda) >= backfill->max_tested ||
-        backfill->engine->site->preempt.type != PREEMPT_TYPE_NONE ||
-        hopes_next(backfill->hopes, place + 1) < queue->count)
-        agenda_plan_all(agenda);
-    if (!is_over(backfill) && reach_next(backfill))
-        agenda_plan_next(agenda, seat->ticket->shape->needs->usable);
+    const Ticket *ticket = backfill->queue->seats[place].ticket;
+    Cycle *cycle = &backfill->cycle;
+    if (ticket->entry->next_task || agenda_most_tests(cycle->agenda) >= cycle->max_tested ||
+        has_preemption(backfill) || next_hopeful(backfill, place + 1) < backfill->queue->count)
+        agenda_plan_all(cycle->agenda);
+    if (!cycle_is_over(cycle) && reach_next(backfill, place + 1))
+        agenda_plan_next(cycle->agenda, ticket->shape->needs->usable);
 }
 
-/* Promises start nothing by themselves, so only what bears on a hopeful job needs planning. */
 static void follow_hopes(Backfill *backfill)
 {
-    hopes_renew(backfill->hopes);
-    for (int place = 0; (place = hopes_next(backfill->hopes, place)) < backfill->queue->count;
-         place++) {
+    slate_wipe(&backfill->hopeless_from_s);
+    for (int place = 0;
+         !backfill->cycle.over && (place = next_hopeful(backfill, place)) < backfill->queue->count;
+         place++)
         if (hope_holds_out(backfill, place))
             give_turn(backfill, place);
-        if (backfill->over)
-            return;
-    }
 }
 
 void backfill_run(Backfill *backfill)
 {
-    Plan *plan = backfill->plan;
     queue_refresh(backfill->queue);
-    plan->clear(plan);
-    agenda_reset(backfill->agenda);
-    backfill->reached = backfill->started = backfill->held = 0;
-    backfill->over = false;
+    cycle_begin(&backfill->cycle);
+    backfill->reached = 0;
     if (backfill->engine->shortcuts)
         follow_hopes(backfill);
     else
-        while (backfill->reached < backfill->queue->count && !is_over(backfill))
-            reach_next(backfill);
-    plan->announce(plan, true);
-    plan->clear(plan);
+        while (!cycle_is_over(&backfill->cycle) && reach_next(backfill, backfill->queue->count))
+            continue;
+    cycle_end(&backfill->cycle);
 }

@@ -14,6 +14,7 @@ typedef struct {
     int resolution_s, window_s;
     Slots *slots;
     Holds holds;
+    Openings openings;
     GArray *promises; /* of Promise; those from `count` on only keep their sets for reuse */
     GArray *unused;   /* numbers of dropped ones */
     int count, announced;
@@ -30,6 +31,7 @@ static void free_plan(Plan *plan)
     g_array_unref(self->unused);
     g_hash_table_unref(self->edges);
     holds_free(&self->holds);
+    openings_clear(&self->openings);
     slots_free(self->slots);
     g_free(self);
 }
@@ -46,12 +48,12 @@ static int longest_start(Plan *plan, const Ticket *ticket)
 
 static bool is_ever_tried(Plan *plan, const Ticket *ticket)
 {
-    return slots_is_ever_tried(((NodePlan *)plan)->slots, ticket);
+    return openings_is_ever_tried(&((NodePlan *)plan)->openings, ticket);
 }
 
 static bool is_always_tried(Plan *plan, const Ticket *ticket)
 {
-    return slots_is_always_tried(((NodePlan *)plan)->slots, ticket);
+    return openings_is_always_tried(&((NodePlan *)plan)->openings, ticket);
 }
 
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
@@ -98,6 +100,7 @@ static void clear(Plan *plan)
 {
     NodePlan *self = (NodePlan *)plan;
     holds_clear(&self->holds, round_down(self, self->engine->now + self->window_s));
+    slots_forget(self->slots);
     if (self->edges_counted)
         g_hash_table_remove_all(self->edges);
     self->count = self->announced = self->edges_counted = 0;
@@ -153,13 +156,14 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),
         .window_s = window_s,
-        .slots = slots_new(engine, &self->holds, MAX(1, resolution_s), window_s),
         .promises = g_array_new(FALSE, FALSE, sizeof(Promise)),
         .unused = g_array_new(FALSE, FALSE, sizeof(int)),
         .edges = g_hash_table_new(NULL, NULL),
     };
 
     holds_init(&self->holds, engine->cluster->node_count);
+    openings_init(&self->openings, engine, &self->holds);
+    self->slots = slots_new(&self->openings, self->resolution_s, window_s);
     clear(&self->plan);
     return &self->plan;
 }

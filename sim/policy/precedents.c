@@ -81,19 +81,20 @@ static bool concerns(const Precedents *precedents, const Precedent *precedent,
     return holds_gap_on(holds, node, MAX(now, MIN(room, precedent->first)), span_s) <= until;
 }
 
-Time precedent_recall(Precedents *precedents, Precedent *precedent, const Inquiry *inquiry,
-                      NodeSet *chosen)
+bool precedent_recall(Precedents *precedents, Precedent *precedent, const Inquiry *inquiry,
+                      Slot *slot)
 {
     const Ledger *ledger = precedents->engine->ledger;
     if (precedents->engine->now >= precedent->expires ||
         ledger->version - precedent->version > MOST_CHANGES)
-        return TIME_NEVER;
+        return false;
     for (; precedent->version < ledger->version; precedent->version++)
         if (concerns(precedents, precedent, inquiry,
                      &ledger->journal[precedent->version % JOURNAL_SIZE]))
-            return TIME_NEVER;
-    nodeset_copy(chosen, precedent->nodes);
-    return precedent->start;
+            return false;
+    nodeset_copy(slot->nodes, precedent->nodes);
+    slot->start = precedent->start;
+    return true;
 }
 
 /* Holds begin and end only at multiples of the resolution. */
@@ -115,17 +116,17 @@ static Time expiry(const Precedents *precedents, const Inquiry *inquiry, Time fi
 }
 
 void precedent_keep(Precedents *precedents, Precedent *precedent, const Inquiry *inquiry,
-                    Time first, Time start, const NodeSet *chosen)
+                    Time first, const Slot *slot)
 {
     const Engine *engine = precedents->engine;
-    if (start == engine->now || start == TIME_NEVER)
+    if (slot->start == engine->now || slot->start == TIME_NEVER)
         return;
     if (!precedent->nodes)
-        precedent->nodes = nodeset_dup(chosen);
-    nodeset_copy(precedent->nodes, chosen);
+        precedent->nodes = nodeset_dup(slot->nodes);
+    nodeset_copy(precedent->nodes, slot->nodes);
     precedent->version = engine->ledger->version;
     precedent->expires = expiry(precedents, inquiry, first);
     precedent->first = first;
-    precedent->start = start;
+    precedent->start = slot->start;
     precedent->trail = *inquiry->trail;
 }

@@ -4,6 +4,7 @@
 
 #include "sim/policy/forecast.h"
 #include "sim/policy/holds.h"
+#include "sim/policy/plan.h"
 
 typedef struct Precedents Precedents;
 typedef struct Precedent Precedent;
@@ -15,10 +16,10 @@ void precedents_free(Precedents *precedents);
  */
 Precedent *precedent_for(Precedents *precedents, const Inquiry *inquiry);
 
-/* The start, with its nodes in `chosen`, if the search would find the same again; or TIME_NEVER. */
-Time precedent_recall(Precedents *precedents, Precedent *precedent, const Inquiry *inquiry,
-                      NodeSet *chosen);
+/* If the search would find the same again, sets the slot's start and fills its set of nodes. */
+bool precedent_recall(Precedents *precedents, Precedent *precedent, const Inquiry *inquiry,
+                      Slot *slot);
 
 /* Nothing was to be found before `first`, where the search began. */
 void precedent_keep(Precedents *precedents, Precedent *precedent, const Inquiry *inquiry,
-                    Time first, Time start, const NodeSet *chosen);
+                    Time first, const Slot *slot);

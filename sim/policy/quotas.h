@@ -3,22 +3,44 @@
 #pragma once
 
 #include "sim/policy/queue.h"
+#include "sim/policy/slate.h"
 
-typedef struct Quotas Quotas;
+typedef enum { BY_USER, BY_ASSOCIATION, BY_PARTITION, BY_USER_IN_PARTITION, QUOTA_KINDS } QuotaKind;
 
-Quotas *quotas_new(const Engine *engine);
-void quotas_free(Quotas *quotas);
+typedef struct {
+    QuotaKind kind;
+    int most;
+    Slate taken; /* by owner */
+} Quota;
+
+typedef struct {
+    Quota on_tests[QUOTA_KINDS]; /* those that are set */
+    int count;
+    Quota on_holds;
+    Slate spent; /* by contract: whether one on its tests is known to be */
+    int partition_count;
+} Quotas;
+
+void quotas_init(Quotas *quotas, const Site *site);
+void quotas_clear(Quotas *quotas);
 
 /* A cycle begins. */
 void quotas_reset(Quotas *quotas);
 
-bool quotas_are_spent(Quotas *quotas, const Seat *seat);
+bool quotas_find_spent(Quotas *quotas, const Contract *contract);
+
+/* Most of a long queue is shut out, which shows without a look at the jobs themselves. */
+static inline bool quotas_are_spent(Quotas *quotas, const Seat *seat)
+{
+    return slate_read(&quotas->spent, seat->contract) ||
+           (quotas->count && quotas_find_spent(quotas, seat->ticket->contract));
+}
+
 /* Returns how many were left, this one included; or UNLIMITED. */
 int quotas_take_test(Quotas *quotas, const Contract *contract);
 
-/* How many kinds of quota on tests are set, and a number for whom the first one counts. */
-int quotas_kinds(const Quotas *quotas);
-int quotas_owner(const Quotas *quotas, const Contract *contract);
-
 /* False if the partition has had its holds. */
 bool quotas_take_hold(Quotas *quotas, const Contract *contract);
+
+/* A number for whom the first quota counts the job. */
+int quotas_owner(const Quotas *quotas, const Contract *contract);

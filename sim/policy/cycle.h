@@ -1,0 +1,29 @@
+/* What a backfill cycle does with a job when its turn comes: start it, or promise it a start. */
+#pragma once
+
+#include "sim/policy/agenda.h"
+#include "sim/policy/plan.h"
+
+typedef struct {
+    Engine *engine;
+    const BackfillSettings *settings;
+    Plan *plan;
+    Quotas quotas;
+    Agenda *agenda;
+    int max_tested;
+    int orderless_tests; /* from this many on, jobs are planned as they are reached */
+    int started, held;
+    bool over;
+} Cycle;
+
+void cycle_init(Cycle *cycle, Engine *engine);
+void cycle_clear(Cycle *cycle);
+
+void cycle_begin(Cycle *cycle);
+void cycle_end(Cycle *cycle);
+
+/* Puts the job on the agenda, unless the cycle skips it. Its quotas are not spent. */
+bool cycle_reach(Cycle *cycle, const Seat *seat);
+
+/* Whether it is sure to end before the next job. */
+bool cycle_is_over(Cycle *cycle);
