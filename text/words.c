@@ -34,3 +34,9 @@ char **split_list(const char *text)
     *kept = NULL;
     return list;
 }
+
+char *shell_word(const char *word)
+{
+    static const char safe[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%";
+    return *word && !word[strspn(word, safe)] ? g_strdup(word) : g_shell_quote(word);
+}

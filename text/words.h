@@ -1,4 +1,4 @@
-/* Lists of words. Letter case counts for nothing in finding one. */
+/* Words and lists of them. Letter case counts for nothing in finding one. */
 #pragma once
 
 #include "model/base.h"
@@ -11,3 +11,6 @@ int word_index(const char *const *words, const char *word);
 
 /* The stripped, non-empty members of a list separated by commas. */
 char **split_list(const char *text);
+
+/* The word as a shell needs it: in quotes, unless it is safe without. For g_free. */
+char *shell_word(const char *word);

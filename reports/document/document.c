@@ -1,5 +1,7 @@
 #include "reports/document/document.h"
 
+#include "text/words.h"
+
 #include <string.h>
 
 /* Control characters could drive a terminal or begin a line of CSV, and bad UTF-8 breaks JSON. */
@@ -159,9 +161,8 @@ const char *spell_count(Document *document, double count, const char *noun)
 
 const char *spell_word(Document *document, const char *word)
 {
-    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-./_")];
-    g_autofree char *quoted = g_shell_quote(word);
-    return keep_line(document->strings, is_plain ? word : quoted);
+    g_autofree char *quoted = shell_word(word);
+    return keep_line(document->strings, quoted);
 }
 
 void table_add_column(Table *table, Column column)

@@ -35,7 +35,7 @@ const GresUnit *gpu_of_unit(const NodeKind *kind, int unit)
     const GresUnit *found = &kind->units[unit];
     if (found->backing >= 0)
         return &kind->units[found->backing];
-    return strcmp(found->name, "gpu") == 0 ? found : NULL;
+    return is_gpu(found->name) ? found : NULL;
 }
 
 /* Sets `type` from the last GPU met. */
@@ -67,7 +67,7 @@ double share_gpus(const Cluster *cluster, const Placement *placement, const Node
 const char *request_gpu_type(const Request *request)
 {
     for (int i = 0; i < request->gres_count; i++)
-        if (strcmp(request->gres[i].name, "gpu") == 0)
+        if (is_gpu(request->gres[i].name))
             return request->gres[i].type;
     return NULL;
 }

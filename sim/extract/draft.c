@@ -2,6 +2,7 @@
 
 #include "sim/extract/site_text.h"
 #include "sim/scenario/scenario.h"
+#include "text/words.h"
 
 static void action_clear(void *action)
 {
@@ -92,8 +93,7 @@ static void append_submission(const Action *action, GString *out)
 {
     g_string_append(out, "$ sbatch");
     for (char **word = action->options; *word; word++) {
-        bool plain = !(*word)[strspn(*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=:,./+")];
-        g_autofree char *quoted = plain ? g_strdup(*word) : g_shell_quote(*word);
+        g_autofree char *quoted = shell_word(*word);
         if (**word)
             g_string_append_printf(out, " %s", quoted);
     }

@@ -2,10 +2,10 @@
 #include "workloads/sbatch.h"
 
 #include "text/units.h"
+#include "text/words.h"
 #include "workloads/sbatch/values.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void add_count(GString *out, const char *option, int64_t count)
 {
@@ -23,9 +23,8 @@ void sbatch_add_option(GString *out, const char *option, const char *value)
 {
     if (!value || !*value)
         return;
-    bool plain = !value[strspn(value, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%")];
-    g_autofree char *quoted = plain ? NULL : g_shell_quote(value);
-    g_string_append_printf(out, " --%s=%s", option, plain ? value : quoted);
+    g_autofree char *quoted = shell_word(value);
+    g_string_append_printf(out, " --%s=%s", option, quoted);
 }
 
 static void add_memory(GString *out, MemAmount mem)
