@@ -56,6 +56,14 @@ bool print_check(const char *const *inputs, GError **error)
            output_check(html_path, may_replace(html_path), error);
 }
 
+bool print_check_table(const char *const *keys, GError **error)
+{
+    if (!table_key || g_strv_contains(keys, table_key))
+        return true;
+    g_autofree char *list = g_strjoinv(", ", (char **)keys);
+    return fail(error, "there is no table \"%s\"; try one of %s", table_key, list);
+}
+
 bool print_wants_charts(void)
 {
     return html_path || chart_folder;
@@ -78,15 +86,14 @@ static bool save_charts(const Document *document, GError **error)
 
 static char *render_named_table(const Document *document, GError **error)
 {
-    const Table *table = document_find_table(document, table_key);
-    if (table)
-        return render_csv_table(table);
-    g_autoptr(GString) keys = g_string_new(NULL);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
     DOCUMENT_EACH (part, document)
         if (part->table)
-            g_string_append_printf(keys, "%s%s", keys->len ? ", " : "", part->table->key);
-    fail(error, "there is no table \"%s\"; try one of %s", table_key, keys->str);
-    return NULL;
+            g_ptr_array_add(keys, (char *)part->table->key);
+    g_ptr_array_add(keys, NULL);
+    return print_check_table((const char *const *)keys->pdata, error)
+               ? render_csv_table(document_find_table(document, table_key))
+               : NULL;
 }
 
 static char *render_for_stdout(const Document *document, GError **error)

@@ -10,6 +10,10 @@ extern const GOptionEntry print_options[];
  * can find out before it works. `inputs` is NULL-terminated. */
 bool print_check(const char *const *inputs, GError **error);
 
+/* Refuses a --table that is none of these NULL-terminated keys, for a command that knows its
+ * tables before it works. */
+bool print_check_table(const char *const *keys, GError **error);
+
 bool print_wants_charts(void);
 
 /* Writes the files asked for, and prints text, JSON or CSV: even if a file cannot be written, as

@@ -2,6 +2,8 @@
 
 #include "reports/pages/overview.h"
 
+const char *const purchase_tables[] = {"purchase", "curve", "frontier", "mixes", "assumptions", NULL};
+
 static const char *verdict_on(const Purchase *purchase, const Mix *mix)
 {
     if (mix->state == MIX_MEETS)
@@ -85,9 +87,10 @@ static void add_order(Document *document, const Purchase *purchase)
                               {"cost", "Cost", cost_kind(purchase)},
                               {"option", "To replay it", CELL_COMMAND},
                               {0}};
+    bool buys = purchase->best && purchase->best->cost > 0;
     document_heading(document, "The purchase");
-    Table *table = document_table(document, "purchase", LAYOUT_ROWS, columns);
-    for (int i = 0; i < purchase->offer_count; i++) {
+    Table *table = document_table(document, "purchase", buys ? LAYOUT_ROWS : LAYOUT_DATA, columns);
+    for (int i = 0; buys && i < purchase->offer_count; i++) {
         int count = purchase->best->counts[i];
         g_autofree char *override = offer_override(&purchase->offers[i], count);
         g_autofree char *quoted = g_shell_quote(override);
@@ -166,8 +169,7 @@ void purchase_describe(Document *document, const Purchase *purchase)
     if (purchase->replicates < 2)
         document_finding(document, TONE_WARNING,
                          "One replicate cannot tell the answer from luck; add --replicates 5.");
-    if (purchase->best && purchase->best->cost > 0)
-        add_order(document, purchase);
+    add_order(document, purchase);
     add_mixes(document, purchase);
     overview_add_notes(document, (const Notes *[]){purchase->notes, NULL});
 }

@@ -2,6 +2,8 @@
 
 #include "reports/pages/overview.h"
 
+const char *const sweep_tables[] = {"variants", "figures", "assumptions", NULL};
+
 typedef enum { REFERENCE, LOSES_WORK, LOWER, HIGHER, NOISE, UNKNOWN } Verdict;
 
 static const char *const verdict_names[] = {"reference", "loses work", "lower",

@@ -1,4 +1,5 @@
 #include "sim/study/measure.h"
+#include "sim/study/purchase_page.h"
 #include "tests/sim/small_site.h"
 
 static const char *first_line_with(const char *word, const char *options)
@@ -86,4 +87,15 @@ TEST(purchase, reads_a_target_as_people_write_it)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
         CHECK_CONTAINS(shell(IN_SCRATCH "gresim purchase $on %s", faults[i][0]).err, faults[i][1]);
+}
+
+TEST(purchase, a_mistyped_table_is_refused_before_the_work)
+{
+    small_trace(4, 1000, "-n1");
+    const char *question = "--offer 'c1 price=1' --target 'max wait < 1h' --replicates 2";
+    CHECK_CONTAINS(shell("gresim purchase absent --config absent %s --table mix", question).err,
+                   "no table \"mix\"; try one of purchase, curve, frontier, mixes, assumptions\n");
+    /* Each is there even if nothing is to be bought. */
+    for (const char *const *key = purchase_tables; *key; key++)
+        CHECK_INT(shell(IN_SCRATCH "gresim purchase $on %s --table %s", question, *key).status, 0);
 }

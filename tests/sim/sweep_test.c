@@ -1,3 +1,4 @@
+#include "sim/study/sweep_page.h"
 #include "tests/sim/small_site.h"
 
 #define SWEEP "gresim sweep $on --vary node.c1.add=0,1 --vary 'load=1|1.5' --replicates 3 "
@@ -119,4 +120,13 @@ TEST(sweep, a_bad_variant_stops_it_before_any_run)
     CHECK_CONTAINS(shell(IN_SCRATCH "gresim sweep $on --figure 'p95 wait in gpu' -o s.db").err,
                    "no partition \"gpu\"");
     CHECK_TEXT(shell("ls $SCRATCH").out, "jobs.jsonl\nsite\n");
+}
+
+TEST(sweep, a_mistyped_table_is_refused_before_the_work)
+{
+    small_trace(4, 1000, "-n1");
+    CHECK_CONTAINS(shell("gresim sweep absent --table variant").err,
+                   "no table \"variant\"; try one of variants, figures, assumptions\n");
+    for (const char *const *key = sweep_tables; *key; key++)
+        CHECK_INT(shell(IN_SCRATCH "gresim sweep $on --table %s", *key).status, 0);
 }
