@@ -32,3 +32,10 @@ void record_set(Record *record, Field field)
     record_remove(record, field.key);
     g_array_append_val(record->fields, field);
 }
+
+void record_rename(Record *record, const char *from, const char *to)
+{
+    EACH_VALUE (Field, field, record->fields)
+        if (same_word(field->key, from))
+            field->key = to;
+}

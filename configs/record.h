@@ -35,7 +35,7 @@ typedef struct {
     const char *name;
     Place place;
     GArray *fields; /* of Field */
-    int indent;     /* of a table's row */
+    int indent;     /* of the Account in a table's row */
     bool dumped;    /* a running Slurm printed it, so it holds no typing mistakes */
 } Record;
 
@@ -60,3 +60,4 @@ const char *record_value(const Record *record, const char *key);  /* NULL unless
 /* Takes the place of any field with that key. */
 void record_set(Record *record, Field field);
 void record_remove(Record *record, const char *key);
+void record_rename(Record *record, const char *from, const char *to);

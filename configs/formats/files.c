@@ -301,6 +301,8 @@ bool files_read(Reader *reader, const ConfigSource *source)
     for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
         if (!read_format(reader, format, found, named))
             return false;
+    if (!associations_complete(reader))
+        return false;
     if (find_file(reader->files, slurm_conf->name))
         return true;
     if (!reader->records[RECORD_NODE]->len)

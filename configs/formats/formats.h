@@ -17,11 +17,17 @@ FormatReader slurm_conf_read, gres_conf_read, topology_conf_read, changes_conf_r
 /* Makes up for the dumps that are missing beside `scontrol show nodes`. */
 void scontrol_complete(Reader *reader);
 
+/* Adds the accounts that tables only mention, and puts each after its parent. */
+bool associations_complete(Reader *reader);
+
 Place file_start(const ConfigFile *file);
 
 /* Calls `visit` with each row under the first header that has the `needed` column. */
 typedef bool RowVisitor(Reader *reader, Record *row);
 bool sheet_visit(Reader *reader, const ConfigFile *file, const char *needed, RowVisitor *visit);
+
+/* Makes the row a record that is named by one of its cells. */
+bool row_enlist(Reader *reader, RecordKind kind, Record *row, const char *key);
 
 /* Calls `visit` with each line of a file, without its ending. `visit` may change the line. */
 typedef bool LineVisitor(Reader *reader, char *line, Place place, void *state);

@@ -10,7 +10,12 @@ typedef struct {
     char delimiter;     /* 0 at a fixed width */
     char *ruler;        /* the dashes under a header of fixed width */
     GPtrArray *keys, *rows;
+    GPtrArray *rules; /* the ruler's part for each column */
+    bool aligns_left; /* the Account column, whose indents mean nothing otherwise */
 } Sheet;
+
+static const char may_be_cut[] =
+    "Reason State Cluster Admin Descr Org CoordAccounts DefWCKey WCKeys Comment Lineage";
 
 static GPtrArray *cut_at_ruler(const char *line, const char *ruler)
 {
@@ -18,7 +23,7 @@ static GPtrArray *cut_at_ruler(const char *line, const char *ruler)
     size_t length = strlen(line);
     for (size_t at = strspn(ruler, " "); ruler[at]; at += strspn(ruler + at, " ")) {
         size_t width = strcspn(ruler + at, " ");
-        g_ptr_array_add(cells, g_strstrip(g_strndup(line + MIN(at, length), width)));
+        g_ptr_array_add(cells, g_strchomp(g_strndup(line + MIN(at, length), width)));
         at += width;
     }
     return cells;
@@ -31,12 +36,13 @@ static GPtrArray *cut_at_delimiter(const char *line, char delimiter)
         const char *closing = *at == '"' ? strchr(at + 1, '"') : NULL;
         const char *end = strchrnul(closing ? closing : at, delimiter);
         char *cell = closing ? g_strndup(at + 1, closing - at - 1) : g_strndup(at, end - at);
-        g_ptr_array_add(cells, g_strstrip(cell));
+        g_ptr_array_add(cells, g_strchomp(cell));
         if (!*(at = end))
             return cells;
     }
 }
 
+/* The cells keep the spaces at their left. */
 static GPtrArray *cut(const Sheet *sheet, const char *line)
 {
     return sheet->ruler ? cut_at_ruler(line, sheet->ruler)
@@ -59,6 +65,7 @@ static bool read_header(Reader *reader, Sheet *sheet, const char *next, Place pl
         sheet->ruler = reader_keep(reader, g_strdup(next));
     else
         return reader_fail(reader, place, "cannot tell the columns apart; export with -P");
+    sheet->rules = sheet->ruler ? cut(sheet, sheet->ruler) : NULL;
     g_autoptr(GPtrArray) cells = cut(sheet, sheet->header);
     EACH (char, cell, cells) {
         g_autofree char *key = without_spaces(cell);
@@ -67,15 +74,23 @@ static bool read_header(Reader *reader, Sheet *sheet, const char *next, Place pl
     return true;
 }
 
+static void measure_indent(Sheet *sheet, Record *row, const char *padded, guint column)
+{
+    row->indent = (int)strspn(padded, " ");
+    sheet->aligns_left |= !sheet->rules || strlen(padded) < strlen(sheet->rules->pdata[column]);
+}
+
 static bool read_row(Reader *reader, Sheet *sheet, const char *line, Place place)
 {
     g_autoptr(GPtrArray) cells = cut(sheet, line);
     Record *row = reader_record(reader, "", place);
     row->dumped = true;
-    row->indent = (int)strspn(line, " \"");
     for (guint i = 0; i < MIN(cells->len, sheet->keys->len); i++) {
-        const char *key = sheet->keys->pdata[i], *cell = cells->pdata[i];
-        if (sheet->ruler && g_str_has_suffix(cell, "+") && !word_among(key, "Reason State Cluster"))
+        const char *key = sheet->keys->pdata[i], *padded = cells->pdata[i];
+        const char *cell = padded + strspn(padded, " \t");
+        if (*cell && same_word(key, "Account"))
+            measure_indent(sheet, row, padded, i);
+        if (sheet->ruler && g_str_has_suffix(cell, "+") && !word_among(key, may_be_cut))
             return reader_fail(reader, place, "%s is cut short (%s); export with -P", key, cell);
         if (word_among(key, "TimeStart TimeEnd") &&
             strspn(cell, "0123456789") == SERIAL_DATE_DIGITS)
@@ -124,8 +139,13 @@ bool sheet_visit(Reader *reader, const ConfigFile *file, const char *needed, Row
 {
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    if (!lines_visit(reader, file, visit_line, &(Sheet){needed, .keys = keys, .rows = rows}))
+    Sheet sheet = {needed, .keys = keys, .rows = rows};
+    bool read = lines_visit(reader, file, visit_line, &sheet);
+    g_clear_pointer(&sheet.rules, g_ptr_array_unref);
+    if (!read)
         return false;
+    EACH (Record, row, rows)
+        row->indent = sheet.aligns_left ? row->indent : 0;
     g_autoptr(GPtrArray) ours = rows_of_cluster(reader, rows);
     EACH (Record, row, ours)
         if (!visit(reader, row))

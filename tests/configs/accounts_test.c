@@ -94,3 +94,71 @@ TEST(accounts, a_table_that_lacks_a_needed_column_is_named)
     CHECK_CONTAINS(notes_of(site), "skipped: shares.txt, a table of sacctmgr or sshare that lacks");
     CHECK(!strstr(notes_of(site), "jobs.txt"));
 }
+
+/* "lab<bio:5" for each association below root: its parent and shares, and * for a user's default. */
+static const char *tree_of(const char *files)
+{
+    static char text[200];
+    const Site *site = site_of(files, NULL);
+    if (!site)
+        return last_refusal();
+    g_autoptr(GString) tree = g_string_new(NULL);
+    for (int i = 1; i < site->accounts.association_count; i++) {
+        const Association *at = &site->accounts.associations[i];
+        g_string_append_printf(tree, "%s<%s:%d%s ", at->user ? at->user : at->account,
+                               at->parent->account, at->shares, at->is_default ? "*" : "");
+    }
+    g_strlcpy(text, tree->str, sizeof text);
+    return g_strchomp(text);
+}
+
+#define TREE "bio<root:3 lab<bio:5 art<root:2 u1<lab:1*"
+
+TEST(accounts, indents_give_the_tree)
+{
+    CHECK_TEXT(tree_of(SITE "-- a\nCluster|Account|User|Share\nc|root||1\nc| bio||3\nc|  lab||5\n"
+                            "c|   lab|u1|1\nc| art||2\n"),
+               TREE);
+    CHECK_TEXT(tree_of(SITE "-- a\nCluster Account   User Share\n------- --------- ---- -----\n"
+                            "      c root               1\n      c  bio               3\n"
+                            "      c   lab              5\n      c    lab      u1     1\n"
+                            "      c  art               2\n"),
+               TREE);
+    /* Without `tree`, sacctmgr aligns the names at the right. */
+    CHECK_TEXT(tree_of(SITE "-- a\nAccount  User Share\n-------- ---- -----\n    root          1\n"
+                            "     bio          3\n      ml          5\n"),
+               "bio<root:3 ml<root:5");
+}
+
+TEST(accounts, a_parent_may_come_later)
+{
+    const char *files =
+        SITE "-- a\nAccount|Descr|Org|Cluster|ParentName|User|Share\nart|a|a|c|zoo||2\n"
+             "art|a|a|c||u1|1\nroot|default root account|root|c|||1\nzoo|z|z|c|root||4\n";
+    CHECK_TEXT(tree_of(files), "zoo<root:4 art<zoo:2 u1<art:1*");
+    CHECK_TEXT(notes_of(site_of(files, NULL)), "");
+    CHECK_CONTAINS(tree_of(SITE "-- a\nAccount|ParentName|User|Share\nx|y||1\ny|x||1\n"),
+                   "is below itself");
+}
+
+#define USERS                                                                                      \
+    "-- users\nUser Def Acct Admin     Account Share\n---- -------- --------- ------- -----\n"     \
+    "  u1      lab Administ+     bio     7\n  u1      lab Administ+     lab     1\n"               \
+    "  u2               None\n"
+
+TEST(accounts, a_list_of_users_implies_their_accounts)
+{
+    CHECK_TEXT(tree_of(SITE USERS), "bio<root:1 lab<root:1 u1<bio:7 u1<lab:1*");
+    const char *notes = notes_of(site_of(SITE USERS, NULL));
+    CHECK_CONTAINS(notes, "has no row of its own in users");
+    CHECK_CONTAINS(notes, "who have no account");
+    CHECK(!strstr(notes, "not modelled"));
+}
+
+TEST(accounts, sshare_fills_in_the_tree)
+{
+    CHECK_TEXT(tree_of(SITE USERS "-- sshare\n" SSHARE),
+               "bio<root:3 lab<bio:5 u1<bio:7 u1<lab:1*");
+    CHECK_TEXT(tree_of(SITE "-- a\nAccount|User|Share\nroot||1\nbio||4\nlab||5\n-- s\n" SSHARE),
+               "bio<root:4 lab<bio:5");
+}
