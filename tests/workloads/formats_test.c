@@ -18,6 +18,15 @@ TEST(formats, swf_is_cleaned_by_cause)
     CHECK_CONTAINS(listing("1 99999999999999 5 1 4 -1 -1 -1 60" SWF_TAIL, NULL, 0), "out of range");
 }
 
+TEST(formats, swf_lines_have_limits)
+{
+    const char *row = "1 10 5 9 4 -1 -1 -1 60 -1 1 5 1 -1 -1 -1 -1 -1";
+    g_autofree char *joined = g_strdup_printf("%s 7 7\n%s%s\n", row, row, row);
+    CHECK_CONTAINS(listing(joined, NULL, 0), "trace:2: the line has 35 numbers");
+    g_autofree char *wide = g_strdup_printf("%4096s\n%4097s\n", row, row);
+    CHECK_CONTAINS(listing(wide, NULL, 0), "trace:2: expected 18 numbers within the line's first");
+}
+
 TEST(formats, the_sites_users_stand_in_for_numbers)
 {
     g_autoptr(Site) site = mixed_site("AccountingStorageEnforce=associations\n",

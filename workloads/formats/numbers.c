@@ -69,7 +69,7 @@ static uint64_t join_digits(uint64_t digits)
     return (uint32_t)(digits * 10000 + (digits >> 32));
 }
 
-inline int64_t numbers_get(const Numbers *numbers, int column)
+extern inline int64_t numbers_get(const Numbers *numbers, int column)
 {
     const char *at = numbers->text + numbers->starts[column];
     bool negative = *at == '-';

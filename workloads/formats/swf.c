@@ -7,6 +7,9 @@
 
 enum { ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED = 7, ESTIMATE, USER = 11, COLUMN_COUNT = 18 };
 
+/* Some files add a few columns. Joining two lines may also join two numbers. */
+enum { TWO_ROWS = 2 * COLUMN_COUNT - 1 };
+
 typedef enum { NO_SUBMIT, NO_RUN, NO_ESTIMATE, NO_PROCESSORS, FAULT_COUNT } Fault;
 
 /* A prime, since numbers of processors favour powers of two. */
@@ -116,6 +119,15 @@ static bool add_row(Swf *swf, const Numbers *numbers, GError **error)
     return true;
 }
 
+static bool refuse_line(const Input *input, int count, size_t length, GError **error)
+{
+    if (count > COLUMN_COUNT)
+        return input_fail(input, error, "the line has %d numbers, as if two jobs had run together; an SWF line has %d", count, COLUMN_COUNT);
+    if (length > MAX_NUMBERS_BYTES)
+        return input_fail(input, error, "expected %d numbers within the line's first %d bytes, but found %d", COLUMN_COUNT, MAX_NUMBERS_BYTES, count);
+    return input_fail(input, error, "column %d is missing or not a number; an SWF line has %d numbers", count + 1, COLUMN_COUNT);
+}
+
 static bool read_swf(Reader *reader, Input *input, GError **error)
 {
     Swf swf = {reader};
@@ -125,15 +137,13 @@ static bool read_swf(Reader *reader, Input *input, GError **error)
     size_t length;
     for (char *line; (line = input_line(input, &length, &fault));) {
         numbers_split(&numbers, line, length);
-        if (numbers.count >= COLUMN_COUNT) {
+        if (numbers.count >= COLUMN_COUNT && numbers.count < TWO_ROWS) {
             if (!add_row(&swf, &numbers, error))
                 return blame_line(input, input_line_number(input), error);
         } else if (*g_strchug(line) == ';') {
             read_comment(reader->trace, line + 1);
         } else if (*line) {
-            return input_fail(input, error,
-                              "column %d is missing or not a number; an SWF line has %d numbers",
-                              numbers.count + 1, COLUMN_COUNT);
+            return refuse_line(input, numbers.count, length, error);
         }
     }
     return input_ended(fault, error);
