@@ -7,34 +7,15 @@ JobId reader_next_id(Reader *reader)
     return (JobId){.number = ++reader->ordinal, .task = NOT_A_PART, .component = NOT_A_PART};
 }
 
-static const char *stand_in(Reader *reader, int number)
-{
-    const Site *site = reader->source->site;
-    g_autoptr(GPtrArray) users = g_ptr_array_new();
-    for (int i = 0;
-         site && site->accounts.enforce_associations && i < site->accounts.association_count; i++) {
-        const Association *association = &site->accounts.associations[i];
-        if (association->user && association->is_default && !g_str_equal(association->user, "root"))
-            g_ptr_array_add(users, (void *)association->user);
-    }
-    if (!users->len)
-        return NULL;
-    notes_add(reader->trace->notes, NOTE_ASSUMED,
-              "the site's users stand in for those that the trace does not name");
-    return users->pdata[MAX(number - 1, 0) % users->len];
-}
-
 const char *reader_user(Reader *reader, int number)
 {
-    if (number == NO_USER && reader->no_user)
+    if (number == NO_USER) {
+        if (!reader->no_user)
+            reader->no_user = trace_string(reader->trace, "unknown");
         return reader->no_user;
-    g_autofree char *made_up =
-        number == NO_USER ? g_strdup("unknown") : g_strdup_printf("u%d", number);
-    const char *own = stand_in(reader, number);
-    const char *name = trace_string(reader->trace, own ? own : made_up);
-    if (number == NO_USER)
-        reader->no_user = name;
-    return name;
+    }
+    g_autofree char *name = g_strdup_printf("u%d", number);
+    return trace_string(reader->trace, name);
 }
 
 void reader_count(Reader *reader, Note **note, NoteKind kind, const char *text)

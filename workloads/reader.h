@@ -34,8 +34,7 @@ JobId reader_next_id(Reader *reader);
 
 enum { NO_USER = -1 };
 
-/* The owner of a job in a trace that has numbers for users, or NO_USER. Where the site admits only
- * its own users, one of those stands in. */
+/* The owner of a job in a trace that has numbers for users, or NO_USER. */
 const char *reader_user(Reader *reader, int number);
 
 /* Adds to a figure of the census, which may have been UNTOLD so far. */

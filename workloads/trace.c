@@ -1,6 +1,7 @@
 /* Finds each file's format by its content, and puts the jobs of all files in order. */
 #include "workloads/accounting/accounting.h"
 #include "workloads/rewrite.h"
+#include "workloads/stand_ins.h"
 
 #include <string.h>
 
@@ -150,6 +151,7 @@ static Trace *read_source(const TraceSource *source, Census *census, bool inspec
     trace_sort(trace);
     if (source->rewrites && !rewrite_trace(trace, source->rewrites, source->zone, error))
         return NULL;
+    stand_ins_assign(&reader);
     return g_steal_pointer(&trace);
 }
 
