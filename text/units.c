@@ -219,6 +219,31 @@ static bool parse_calendar_time(const char *text, GTimeZone *zone, Time *time)
     return true;
 }
 
+/* "20260105", "202601050800", "20260105080000" or "20260105T080000Z". None is the Unix time of a
+ * job: the first would be in 1970, and the others after the year 8000. */
+static bool parse_compact_time(const char *text, GTimeZone *zone, Time *time)
+{
+    enum { MINUTE_DIGITS = 4, SECOND_DIGITS = 6 };
+    if (strspn(text, G_CSET_DIGITS) < BARE_DATE_DIGITS)
+        return false;
+    const char *clock = text + BARE_DATE_DIGITS;
+    take_any(&clock, "T _-");
+    size_t digits = strspn(clock, G_CSET_DIGITS);
+    g_autofree char *respelt = NULL;
+    if (digits == MINUTE_DIGITS || digits == SECOND_DIGITS)
+        respelt = g_strdup_printf("%.4s-%.2s-%.2sT%.2s:%.2s%s%s", text, text + 4, text + 6, clock,
+                                  clock + 2, digits == SECOND_DIGITS ? ":" : "", clock + 4);
+    else if (!is_digit(text[BARE_DATE_DIGITS]))
+        respelt = g_strdup_printf("%.4s-%.2s-%s", text, text + 4, text + 6);
+    return respelt && parse_calendar_time(respelt, zone, time) && *time <= MAX_TIME;
+}
+
+bool is_bare_date(const char *text)
+{
+    Time time;
+    return strlen(text) == BARE_DATE_DIGITS && parse_compact_time(text, NULL, &time);
+}
+
 static bool parse_unix_time(const char *text, Time *time)
 {
     if (!take_digits(&text, time))
@@ -230,7 +255,8 @@ static bool parse_unix_time(const char *text, Time *time)
 bool parse_time(const char *text, GTimeZone *zone, Time *time)
 {
     Time parsed;
-    if (!(parse_calendar_time(text, zone, &parsed) || parse_unix_time(text, &parsed)) ||
+    if (!(parse_calendar_time(text, zone, &parsed) || parse_compact_time(text, zone, &parsed) ||
+          parse_unix_time(text, &parsed)) ||
         parsed > MAX_TIME)
         return false;
     *time = parsed;

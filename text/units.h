@@ -25,6 +25,10 @@ bool parse_duration(const char *text, int *seconds);
  * taken to be in `zone`, or as written (UTC) if that is NULL. */
 bool parse_time(const char *text, GTimeZone *zone, Time *time);
 
+/* Whether the text is a day written as 20260105, which parse_time() does not take for seconds. */
+enum { BARE_DATE_DIGITS = 8 };
+bool is_bare_date(const char *text);
+
 /* "2026-01-05T08:00:00" and "1-02:03:04". */
 char *format_time(Time time);
 char *format_duration(int64_t seconds);

@@ -36,7 +36,8 @@ static Status run(const char *const *traces, GError **error)
                                  .self = &progress};
     g_auto(Inputs) inputs = {0};
     if (!study_options_check(error) || !print_check(traces, error) ||
-        !print_check_table(purchase_tables, error) || !read_question(&purchase, error) || !options_read_inputs(&inputs, traces, error))
+        !print_check_table(purchase_tables, error) || !read_question(&purchase, error) ||
+        !options_read_inputs(&inputs, traces, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Plan) plan = options_plan(traces);
     bool searched = purchase_search(&purchase, &inputs, plan, error);

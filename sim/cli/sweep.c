@@ -126,7 +126,8 @@ static bool check_outputs(const char *const *traces, GError **error)
     g_autofree const char **inputs = g_new0(const char *, count + 2);
     memcpy(inputs, traces, count * sizeof *traces);
     inputs[count] = out;
-    return print_check(inputs, error) && print_check_table(sweep_tables, error) && options_may_write(script, inputs, error);
+    return print_check(inputs, error) && print_check_table(sweep_tables, error) &&
+           options_may_write(script, inputs, error);
 }
 
 static bool check_usage(const char *const *traces, GError **error)

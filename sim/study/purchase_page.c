@@ -2,7 +2,8 @@
 
 #include "reports/pages/overview.h"
 
-const char *const purchase_tables[] = {"purchase", "curve", "frontier", "mixes", "assumptions", NULL};
+const char *const purchase_tables[] = {"purchase", "curve",       "frontier",
+                                       "mixes",    "assumptions", NULL};
 
 static const char *verdict_on(const Purchase *purchase, const Mix *mix)
 {

@@ -95,7 +95,8 @@ TEST(accounts, a_table_that_lacks_a_needed_column_is_named)
     CHECK(!strstr(notes_of(site), "jobs.txt"));
 }
 
-/* "lab<bio:5" for each association below root: its parent and shares, and * for a user's default. */
+/* "lab<bio:5" for each association below root: its parent and shares, and * for a user's default.
+ */
 static const char *tree_of(const char *files)
 {
     static char text[200];
@@ -157,8 +158,7 @@ TEST(accounts, a_list_of_users_implies_their_accounts)
 
 TEST(accounts, sshare_fills_in_the_tree)
 {
-    CHECK_TEXT(tree_of(SITE USERS "-- sshare\n" SSHARE),
-               "bio<root:3 lab<bio:5 u1<bio:7 u1<lab:1*");
+    CHECK_TEXT(tree_of(SITE USERS "-- sshare\n" SSHARE), "bio<root:3 lab<bio:5 u1<bio:7 u1<lab:1*");
     CHECK_TEXT(tree_of(SITE "-- a\nAccount|User|Share\nroot||1\nbio||4\nlab||5\n-- s\n" SSHARE),
                "bio<root:4 lab<bio:5");
 }

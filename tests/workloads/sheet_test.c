@@ -215,3 +215,58 @@ TEST(sheet, a_name_that_was_cut_short_gets_no_job_rejected)
     CHECK_CONTAINS(listing(text, &(TraceSource){.site = site}, 0),
                    "trace:3: sacct has cut User short");
 }
+
+TEST(sheet, reads_thousands_as_any_country_marks_them)
+{
+    static const char *const marks[] = {"", ".", ",", " ", "'", "\u00a0", "\u202f"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        g_auto(GStrv) pieces =
+            g_strsplit("JobID\tUser\tSubmit\tElapsedRaw\tTimelimitRaw\tNCPUS\tReqMem\n"
+                       "1_234\tada\t1_767_600_000\t3_600\t1_440\t1_024\t4_000\n"
+                       "1234.batch\t\t1_767_600_000\t3_600\t\t8\t\n"
+                       "1_000_000\tbob\t1_767_600_005\t2_000\t1_000\t1\t512\n",
+                       "_", -1);
+        g_autofree char *text = g_strjoinv(marks[i], pieces);
+        CHECK_TEXT(listing(text, NULL, SHOW_TIMES),
+                   "1234 submit=0 run=3600 limit=86400 COMPLETED\n"
+                   "1000000 submit=5 run=2000 limit=60000 COMPLETED\n");
+        CHECK_TEXT(census_of(text, NULL), "2 -1 3688400 -1");
+    }
+    CHECK_TEXT(listing("JobID;Submit;ElapsedRaw;NCPUS\n1.234,00;" AT ";3.000,00;4,00\n", NULL,
+                       SHOW_REQUEST | SHOW_TIMES),
+               "1234 -n4 submit=0 run=3000 limit=0 COMPLETED\n");
+}
+
+TEST(sheet, tells_a_step_from_a_job_with_a_thousands_point)
+{
+    CHECK_TEXT(listing("JobID;Submit;ElapsedRaw;NCPUS\n17;" AT ";9;1\n17.100;" AT ";9;1\n17.023;" AT
+                       ";9;1\n18.100;" AT ";9;1\n",
+                       NULL, 0),
+               "17\n17023\n18100\n");
+    CHECK_TEXT(listing("JobID;User;Submit;ElapsedRaw;NCPUS\n18;ada;" AT ";9;1\n17.100;;" AT
+                       ";9;1\n",
+                       NULL, 0),
+               "18\n");
+}
+
+TEST(sheet, does_not_guess_whether_a_point_is_decimal)
+{
+    CHECK_CONTAINS(census_of("Submit,ElapsedRaw,NCPUS\n" AT ",3.000,1\n", NULL),
+                   "trace:2: ElapsedRaw is \"3.000\"; expected a number without thousands marks");
+    CHECK_TEXT(census_of("Submit,ElapsedRaw,NCPUS\n" AT ",3600.000,2.000\n", NULL), "1 -1 7200 -1");
+    CHECK_TEXT(census_of("submit_time,run_time,cpu_num\n0,3.600,1\n", NULL), "1 -1 4 -1");
+    CHECK_CONTAINS(census_of("submit_time;run_time;cpu_num\n0;3.600;1\n", NULL), "a decimal mark");
+    CHECK_TEXT(census_of("submit_time;run_time;cpu_num\n0;1,5;1\n0;3.600;1\n", NULL),
+               "2 -1 3602 -1");
+}
+
+TEST(sheet, the_first_row_tells_bare_dates_from_seconds)
+{
+    CHECK_TEXT(listing("Submit,Elapsed,NCPUS\n20260131,9,1\n20260201,9,1\n", NULL, SHOW_TIMES),
+               "1 submit=0 run=9 limit=0 COMPLETED\n2 submit=86400 run=9 limit=0 COMPLETED\n");
+    CHECK_CONTAINS(listing("Submit,Elapsed,NCPUS\n20260131,9,1\n", NULL, SHOW_NOTES), "midnight");
+    CHECK_CONTAINS(listing("Submit,Elapsed,NCPUS\n5,9,1\n20260105,9,1\n", NULL, SHOW_TIMES),
+                   "2 submit=20260100 ");
+    CHECK_CONTAINS(listing("Submit,Elapsed,NCPUS\n20260105,9,1\n20260177,9,1\n", NULL, 0),
+                   "trace:3: Submit is \"20260177\"; expected a date");
+}

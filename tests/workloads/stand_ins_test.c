@@ -22,9 +22,11 @@ TEST(stand_ins, each_uid_gets_a_user_of_its_own)
 
 TEST(stand_ins, may_submit_the_job)
 {
-    CHECK_TEXT(owners(ENFORCED, "UID|Account|Partition|QOS|Submit|Elapsed|NCPUS\n5|bio|cpu|high" REST
-                                "5|art|gpu|" REST "6|art|gpu|" REST "7|art|cpu|" REST "8|none|cpu|" REST),
-               "1 bob --partition=cpu --qos=high\n2 bob --partition=gpu\n" "3 eve --partition=gpu\n4 bob --partition=cpu\n5 8 --partition=cpu\n");
+    CHECK_TEXT(owners(ENFORCED,
+                      "UID|Account|Partition|QOS|Submit|Elapsed|NCPUS\n5|bio|cpu|high" REST
+                      "5|art|gpu|" REST "6|art|gpu|" REST "7|art|cpu|" REST "8|none|cpu|" REST),
+               "1 bob --partition=cpu --qos=high\n2 bob --partition=gpu\n"
+               "3 eve --partition=gpu\n4 bob --partition=cpu\n5 8 --partition=cpu\n");
     CHECK_TEXT(owners(ENFORCED, "Account|Submit|Elapsed|NCPUS\nart" REST), "1 bob\n");
     CHECK_TEXT(owners(ENFORCED, "{\"submit\": 0, \"runtime\": 1, \"sbatch\": \"-A art\"}\n"),
                "1 bob\n");

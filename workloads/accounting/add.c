@@ -101,8 +101,10 @@ static const History *make_history(Trace *trace, const Row *row, const Record *r
         history.end = history.start + record->elapsed_s;
     if (!record->never_started && !is_unset(nodelist) && !g_str_has_suffix(nodelist, "+"))
         history.nodelist = trace_string(trace, nodelist);
+    /* A replay lets a job run past its limit only if it has a history to vouch for that. */
+    bool overran = record->limit_s && record->elapsed_s > record->limit_s;
     bool tells = MIN(MIN(history.eligible, history.start), history.end) != TIME_NEVER ||
-                 history.cpus || history.nodelist;
+                 history.cpus || history.nodelist || overran;
     return tells ? trace_keep(trace, &history, sizeof history) : NULL;
 }
 
@@ -250,8 +252,8 @@ bool accounting_add(Accounting *accounting, const Row *row, const Input *input, 
         reader_count(reader, &accounting->steps, NOTE_SKIPPED, "rows of job steps");
         return true;
     }
-    const char *submit = row->fields[FIELD_SUBMIT];
-    if (!trace->job_count && submit && !columns_check_time(trace->notes, submit, error))
+    if (!trace->job_count && row->fields[FIELD_SUBMIT] &&
+        !columns_check_time(trace->notes, row, error))
         return blame_line(input, line, error);
     g_autoptr(GError) lack = NULL;
     if (!columns_check(accounting, row, &lack) && !reader->census->missing) {

@@ -107,8 +107,9 @@ static bool check_names(Accounting *accounting, const Row *row, GError **error)
 }
 
 /* A spreadsheet turns times into days since 1900, or drops their seconds. */
-bool columns_check_time(Notes *notes, const char *submit, GError **error)
+bool columns_check_time(Notes *notes, const Row *row, GError **error)
 {
+    const char *submit = row->fields[FIELD_SUBMIT];
     enum { SERIAL_OF_2000 = 36526, SERIAL_OF_2100 = 73051 };
     double serial;
     if (strchr(submit, '.') && parse_real(submit, SERIAL_OF_2000, SERIAL_OF_2100, &serial))
@@ -119,6 +120,9 @@ bool columns_check_time(Notes *notes, const char *submit, GError **error)
     if (strchr(submit, ':') && strchr(submit, ':') == strrchr(submit, ':'))
         notes_add(notes, NOTE_ASSUMED,
                   "times are whole minutes: a spreadsheet may have dropped their seconds");
+    if (row->spells_dates && !is_unset(submit) && !strchr(submit, ':') &&
+        strlen(submit) <= strlen("2026-01-05"))
+        notes_add(notes, NOTE_ASSUMED, "Submit has no time of day, so jobs arrive at midnight");
     return true;
 }
 

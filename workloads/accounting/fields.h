@@ -57,7 +57,8 @@ typedef struct {
     const char *fields[FIELD_COUNT]; /* NULL where the file has no such column */
     /* Not from Slurm: it has no steps, 0 is a time, and rows with one id are an array's tasks. */
     bool foreign;
-    bool fixed_width; /* a value that ends in + was cut short */
+    bool fixed_width;  /* a value that ends in + was cut short */
+    bool spells_dates; /* so 20260105 is a day, not a count of seconds */
 } Row;
 
 /* What a column's values look like, which tells where a stray delimiter belongs. */

@@ -42,7 +42,7 @@ struct Accounting {
 bool columns_check(Accounting *accounting, const Row *row, GError **error);
 
 /* Looks at the first Submit for what a spreadsheet has done to its times. */
-bool columns_check_time(Notes *notes, const char *submit, GError **error);
+bool columns_check_time(Notes *notes, const Row *row, GError **error);
 
 /* Sets the throttle of each array that shows signs of one. The trace must be sorted. */
 void throttles_infer(Trace *trace);

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { TERM_COUNT = 3 };
+
 const char *row_id(const Row *row)
 {
     return row->fields[row->fields[FIELD_ID] ? FIELD_ID : FIELD_ID_RAW];
@@ -23,26 +25,42 @@ static bool is_id_with_point(const Row *row, const Job *last)
            !is_job_of(last, id);
 }
 
-/* Where its id is absent or cut short, a step still shows by having none of a job's terms. So does
- * step 17.0, which a spreadsheet turns into 17. */
+/* A step has none of a job's terms. */
+static bool has_terms(const Row *row, int *blank)
+{
+    static const Field terms[TERM_COUNT] = {FIELD_USER, FIELD_PARTITION, FIELD_LIMIT};
+    *blank = 0;
+    for (int i = 0; i < TERM_COUNT; i++) {
+        const char *value = row->fields[terms[i]];
+        if (value && *value)
+            return true;
+        *blank += value != NULL;
+    }
+    return false;
+}
+
+/* A step follows its job, and its number has no leading 0. */
+bool id_is_step(const Row *row, const char *id, const Job *last)
+{
+    int blank;
+    return !strstr(id, ".0") && (is_job_of(last, id) || (!has_terms(row, &blank) && blank));
+}
+
+/* Where its id is absent or cut short, a step still shows by its lack of terms. So does step 17.0,
+ * which a spreadsheet turns into 17. */
 bool row_is_step(const Row *row, const Job *last)
 {
-    static const Field terms[] = {FIELD_USER, FIELD_PARTITION, FIELD_LIMIT};
     const char *id = row_id(row), *name = row->fields[FIELD_NAME];
     if (row->foreign)
         return false;
     if (id && strchr(id, '.') && !strstr(id, "..."))
         return !is_id_with_point(row, last);
     bool id_tells = id && !(row->fixed_width && g_str_has_suffix(id, "+"));
-    int blank = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++) {
-        const char *value = row->fields[terms[i]];
-        if (value && *value)
-            return false;
-        blank += value != NULL;
-    }
+    int blank;
+    if (has_terms(row, &blank))
+        return false;
     if (id_tells)
-        return (blank == G_N_ELEMENTS(terms) && g_ascii_isdigit(*id)) ||
+        return (blank == TERM_COUNT && g_ascii_isdigit(*id)) ||
                (blank && is_job_of(last, id) && !id[strspn(id, G_CSET_DIGITS)]);
     return blank || (name && (g_str_equal(name, "batch") || g_str_equal(name, "extern")));
 }
@@ -55,7 +73,10 @@ static bool read_time(const Row *row, Field field, GTimeZone *zone, Time *time, 
         return true;
     const char *spelling = "a time before the year 2200, as 2026-01-05T08:00:00 or Unix seconds";
     const char *order = "the year first, as in 2026-01-05: day and month could be either way round";
-    if (!parse_time(text, zone, time))
+    bool is_number = parse_integer(text, 0, MAX_TIME, time);
+    if (is_number && row->spells_dates && strlen(text) == BARE_DATE_DIGITS && !is_bare_date(text))
+        return field_fail(row, field, "a date, since the first row has one", error);
+    if ((!is_number || row->spells_dates) && !parse_time(text, zone, time))
         return field_fail(row, field, strchr(text, '/') ? order : spelling, error);
     /* Slurm's "never" is the time 0. */
     if (!row->foreign && field != FIELD_SUBMIT && *time == 0)

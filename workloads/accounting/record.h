@@ -22,3 +22,6 @@ const char *row_id(const Row *row);
 
 /* `last` is the job before it, or NULL. */
 bool row_is_step(const Row *row, const Job *last);
+
+/* Whether an id such as 17.100 is a step's, and not job 17100 with a thousands point. */
+bool id_is_step(const Row *row, const char *id, const Job *last);

@@ -1,6 +1,8 @@
 /* A table of jobs: sacct's text, parsable or of fixed width, or any CSV file. */
+#include "text/units.h"
 #include "workloads/accounting/accounting.h"
-#include "workloads/formats/layout.h"
+#include "workloads/accounting/record.h"
+#include "workloads/formats/numerals.h"
 
 #include <string.h>
 
@@ -16,6 +18,8 @@ typedef struct {
     int first_line;  /* of the current row */
     bool open_ended; /* the last row's last value is a text that may go on */
     Note *tails;
+    Numerals numerals;
+    bool has_rows, spells_dates;
 } Sheet;
 
 static bool recognise(G_GNUC_UNUSED const char *start)
@@ -67,6 +71,47 @@ static bool check_repeated_header(const Sheet *sheet, const Row *row, GError **e
     return true;
 }
 
+/* The point of 17.100 begins a step's number, and that of 17.0 may. */
+static bool is_number_column(const Sheet *sheet, const Row *row, const SheetColumn *column)
+{
+    if (column->field == FIELD_UNUSED)
+        return false;
+    if (column->look != LOOK_ID)
+        return column->look == LOOK_NUMBER || column->look == LOOK_DURATION ||
+               column->look == LOOK_TIME;
+    const char *id = row->fields[column->field];
+    if (row->foreign || !id[strspn(id, G_CSET_DIGITS)])
+        return false;
+    const char *point = strchr(id, '.');
+    if (!point || point != strrchr(id, '.') || strchr(id, ',') || g_str_has_prefix(point, ".00"))
+        return true;
+    const Trace *trace = sheet->reader->trace;
+    return has_thousands(id) &&
+           !id_is_step(row, id, trace->job_count ? &trace->jobs[trace->job_count - 1] : NULL);
+}
+
+static bool respell_numbers(Sheet *sheet, Row *row, GError **error)
+{
+    for (int i = 0; i < sheet->layout.count; i++) {
+        const SheetColumn *column = &sheet->layout.columns[i];
+        if (!is_number_column(sheet, row, column))
+            continue;
+        char *text = (char *)row->fields[column->field];
+        bool whole = !row->foreign && column->look != LOOK_TIME;
+        if (!numerals_respell(&sheet->numerals, text, whole))
+            return field_fail(row, column->field,
+                              "a number without thousands marks: this one could be a decimal mark",
+                              error);
+    }
+    /* The first row tells whether 20260105 is a day or a count of seconds. */
+    const char *submit = row->fields[FIELD_SUBMIT];
+    if (!sheet->has_rows && submit)
+        sheet->spells_dates = is_bare_date(submit) || submit[strspn(submit, G_CSET_DIGITS ".")];
+    sheet->has_rows = true;
+    row->spells_dates = sheet->spells_dates;
+    return true;
+}
+
 static bool add_row(Sheet *sheet, GError **error)
 {
     const Layout *layout = &sheet->layout;
@@ -84,8 +129,11 @@ static bool add_row(Sheet *sheet, GError **error)
     RowKind kind = kind_of(&row);
     if (kind == HEADER)
         return check_repeated_header(sheet, &row, error);
-    return kind == DECORATION ||
-           accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
+    if (kind == DECORATION)
+        return true;
+    if (!respell_numbers(sheet, &row, error))
+        return blame_line(sheet->input, sheet->first_line, error);
+    return accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
 }
 
 /* Whether there is, or can be made, one cell for each column. */
@@ -197,6 +245,7 @@ static bool read_sheet(Reader *reader, Input *input, GError **error)
     sheet->broken = broken;
     if (!layout_read(&sheet->layout, reader, input, error))
         return false;
+    sheet->numerals = numerals_begin(&sheet->layout);
     GError *fault = NULL;
     size_t length;
     for (char *line; (line = input_line(input, &length, &fault));)

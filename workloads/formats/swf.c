@@ -122,10 +122,17 @@ static bool add_row(Swf *swf, const Numbers *numbers, GError **error)
 static bool refuse_line(const Input *input, int count, size_t length, GError **error)
 {
     if (count > COLUMN_COUNT)
-        return input_fail(input, error, "the line has %d numbers, as if two jobs had run together; an SWF line has %d", count, COLUMN_COUNT);
+        return input_fail(
+            input, error,
+            "the line has %d numbers, as if two jobs had run together; an SWF line has %d", count,
+            COLUMN_COUNT);
     if (length > MAX_NUMBERS_BYTES)
-        return input_fail(input, error, "expected %d numbers within the line's first %d bytes, but found %d", COLUMN_COUNT, MAX_NUMBERS_BYTES, count);
-    return input_fail(input, error, "column %d is missing or not a number; an SWF line has %d numbers", count + 1, COLUMN_COUNT);
+        return input_fail(input, error,
+                          "expected %d numbers within the line's first %d bytes, but found %d",
+                          COLUMN_COUNT, MAX_NUMBERS_BYTES, count);
+    return input_fail(input, error,
+                      "column %d is missing or not a number; an SWF line has %d numbers", count + 1,
+                      COLUMN_COUNT);
 }
 
 static bool read_swf(Reader *reader, Input *input, GError **error)
