@@ -60,6 +60,8 @@ static const Format formats[] = {
     {NULL,
      HEADER("(?=.*([|;\\t]|\\w,\\w|\\w  ))" COLUMN("(Time ?Start|Raw ?(Shares|Usage)|" LIMITS ")")),
      NULL, .repeats = true},
+    {NULL, HEADER(COLUMN("Account") COLUMN("User") COLUMN("(QOS|Partition|Cluster)") "(?!.*\\b(Submit|Start|State)\\b)"),
+     NULL, .repeats = true},
 };
 
 static const Format *const slurm_conf = &formats[0];
@@ -200,6 +202,20 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const ConfigFile *)a)->name, ((const ConfigFile *)b)->name);
 }
 
+/* Notepad, and many a mail program, add .txt to a file's name. */
+static const char *name_meant(Reader *reader, const ConfigFile *file)
+{
+    if (!g_str_has_suffix(file->name, ".txt"))
+        return file->name;
+    g_autofree char *stem = g_strndup(file->name, strlen(file->name) - strlen(".txt"));
+    g_autofree char *rival = g_build_filename(reader->folder, stem, NULL);
+    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
+        if (g_strcmp0(format->name, stem) == 0 && !g_file_test(rival, G_FILE_TEST_EXISTS) &&
+            !format_of(reader, file))
+            return format->name;
+    return file->name;
+}
+
 /* A file that is named outright comes first. Unless it is plainly something else, it is the
  * slurm.conf, whatever it is called; either way the folder's own slurm.conf gives way to it. */
 static bool offer_folder(Reader *reader, const char *path)
@@ -213,8 +229,10 @@ static bool offer_folder(Reader *reader, const char *path)
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         ConfigFile file = {reader_text(reader, name), NULL,
                            reader_keep(reader, g_build_filename(reader->folder, name, NULL))};
-        bool replaced = named && (g_str_equal(name, named) || g_str_equal(name, slurm_conf->name));
-        if (!replaced && g_file_test(file.origin, G_FILE_TEST_IS_REGULAR))
+        if (!g_file_test(file.origin, G_FILE_TEST_IS_REGULAR) || g_strcmp0(name, named) == 0)
+            continue;
+        file.name = name_meant(reader, &file);
+        if (!named || !g_str_equal(file.name, slurm_conf->name))
             g_array_append_val(reader->offered, file);
     }
     g_array_sort(reader->offered, by_name);

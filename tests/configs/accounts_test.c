@@ -162,3 +162,31 @@ TEST(accounts, sshare_fills_in_the_tree)
     CHECK_TEXT(tree_of(SITE "-- a\nAccount|User|Share\nroot||1\nbio||4\nlab||5\n-- s\n" SSHARE),
                "bio<root:4 lab<bio:5");
 }
+
+TEST(accounts, tables_may_have_been_through_a_spreadsheet)
+{
+    const Site *site = site_of(SITE "-- q\nName;Priority;UsageFactor\nlow;1.000;0,5\nTotal;1.000;0,5\n"
+                                    "-- s\nAccount;User;RawShares;RawUsage\nbio;;2.500;12.345\n", NULL);
+    REQUIRE(site && site->accounts.association_count == 2 && site->accounts.qos_count == 1);
+    CHECK(site->accounts.qos->priority == 1000 && site->accounts.qos->usage_factor == 0.5);
+    const Association *bio = &site->accounts.associations[1];
+    CHECK(bio->shares == 2500 && bio->raw_usage == 12345);
+    CHECK_TEXT(tree_of(SITE "-- a\nAccount, Descr, User, Share\nbio, \"the \"\"x\"\", y\", , 3.0\n"), "bio<root:3");
+    CHECK_REFUSED("a:2: the row has more values than the header has columns",
+                  SITE "-- a\nAccount,User,QOS,Share\nbio,,high,low,3\n");
+}
+
+TEST(accounts, the_command_or_a_title_is_no_header)
+{
+    CHECK_TEXT(tree_of(SITE "-- a\n$ sacctmgr -P show assoc format=Account,User,Share\n"
+                            "Account|User|Share\nbio||3\n"), "bio<root:3");
+    CHECK_TEXT(tree_of(SITE "-- a\nUsers, accounts and shares\nAccount,User,Share\nbio,,3\n"), "bio<root:3");
+    CHECK_TEXT(tree_of(SITE "-- s\n[ada@login ~]$ sshare -a -o account,user,rawshares,rawusage\n" SSHARE
+                            "[ada@login ~]$ \n"), "bio<root:3 lab<bio:5 u1<bio:1*");
+}
+
+TEST(accounts, associations_without_shares_or_limits_are_named)
+{
+    CHECK_CONTAINS(notes_of(site_of(SITE "-- a\nAccount|User|QOS\nbio|u1|normal\n", NULL)),
+                   "skipped: a, a table of sacctmgr or sshare that lacks");
+}

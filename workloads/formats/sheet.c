@@ -1,8 +1,9 @@
 /* A table of jobs: sacct's text, parsable or of fixed width, or any CSV file. */
+#include "text/numerals.h"
 #include "text/units.h"
 #include "workloads/accounting/accounting.h"
 #include "workloads/accounting/record.h"
-#include "workloads/formats/numerals.h"
+#include "workloads/formats/layout.h"
 
 #include <string.h>
 
@@ -100,7 +101,7 @@ static bool respell_numbers(Sheet *sheet, Row *row, GError **error)
         bool whole = !row->foreign && column->look != LOOK_TIME;
         if (!numerals_respell(&sheet->numerals, text, whole))
             return field_fail(row, column->field,
-                              "a number without thousands marks: this one could be a decimal mark",
+                              NUMERALS_EXPECTED,
                               error);
     }
     /* The first row tells whether 20260105 is a day or a count of seconds. */
@@ -245,7 +246,7 @@ static bool read_sheet(Reader *reader, Input *input, GError **error)
     sheet->broken = broken;
     if (!layout_read(&sheet->layout, reader, input, error))
         return false;
-    sheet->numerals = numerals_begin(&sheet->layout);
+    sheet->numerals = numerals_begin(*sheet->layout.delimiter, !sheet->layout.foreign);
     GError *fault = NULL;
     size_t length;
     for (char *line; (line = input_line(input, &length, &fault));)

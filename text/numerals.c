@@ -1,4 +1,4 @@
-#include "workloads/formats/numerals.h"
+#include "text/numerals.h"
 
 #include <string.h>
 
@@ -52,13 +52,13 @@ static bool is_fraction(const char *at)
     return (*at == '.' || *at == ',') && g_ascii_isdigit(at[1]) && !*skip_digits(at + 1);
 }
 
-/* Semicolons part the cells where commas are decimal. Slurm's counts have no fractions to mark. */
-Numerals numerals_begin(const Layout *layout)
+/* Semicolons part the cells where commas are decimal, but not only there. */
+Numerals numerals_begin(char delimiter, bool whole)
 {
-    if (!g_str_equal(layout->delimiter, ";"))
-        return (Numerals){layout->foreign ? MARK_DECIMAL : MARK_UNKNOWN,
-                          *layout->delimiter == ',' ? MARK_THOUSANDS : MARK_UNKNOWN};
-    return layout->foreign ? (Numerals){0} : (Numerals){MARK_THOUSANDS, MARK_DECIMAL};
+    if (delimiter == ';')
+        return whole ? (Numerals){MARK_THOUSANDS, MARK_DECIMAL} : (Numerals){0};
+    return (Numerals){whole ? MARK_UNKNOWN : MARK_DECIMAL,
+                      delimiter == ',' ? MARK_THOUSANDS : MARK_UNKNOWN};
 }
 
 /* A point and a comma never mean the same. Other marks only ever part thousands. */
