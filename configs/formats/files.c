@@ -60,7 +60,9 @@ static const Format formats[] = {
     {NULL,
      HEADER("(?=.*([|;\\t]|\\w,\\w|\\w  ))" COLUMN("(Time ?Start|Raw ?(Shares|Usage)|" LIMITS ")")),
      NULL, .repeats = true},
-    {NULL, HEADER(COLUMN("Account") COLUMN("User") COLUMN("(QOS|Partition|Cluster)") "(?!.*\\b(Submit|Start|State)\\b)"),
+    {NULL,
+     HEADER(COLUMN("Account") COLUMN("User")
+                COLUMN("(QOS|Partition|Cluster)") "(?!.*\\b(Submit|Start|State)\\b)"),
      NULL, .repeats = true},
 };
 

@@ -48,7 +48,8 @@ static GPtrArray *cut_at_delimiter(const char *line, char delimiter)
         const char *opening = at + strspn(at, " ");
         const char *closing = *opening == '"' ? closing_quote(opening) : NULL;
         const char *end = strchrnul(closing ? closing : at, delimiter);
-        char *cell = closing ? g_strndup(opening + 1, closing - opening - 1) : g_strndup(at, end - at);
+        char *cell =
+            closing ? g_strndup(opening + 1, closing - opening - 1) : g_strndup(at, end - at);
         g_ptr_array_add(cells, g_strchomp(cell));
         if (!*(at = end))
             return cells;
@@ -96,7 +97,8 @@ static void measure_indent(Sheet *sheet, Record *row, const char *padded, guint 
 
 static bool holds_counts(const char *key)
 {
-    return word_among(key, "Share Fairshare RawShares RawUsage Priority cpu_milli memory_mib gpu") ||
+    return word_among(key,
+                      "Share Fairshare RawShares RawUsage Priority cpu_milli memory_mib gpu") ||
            !g_ascii_strncasecmp(key, "Grp", 3) || !g_ascii_strncasecmp(key, "Max", 3);
 }
 
@@ -106,7 +108,9 @@ static bool read_cell(Reader *reader, Sheet *sheet, Record *row, const char *key
     if (sheet->ruler && g_str_has_suffix(cell, "+") && !word_among(key, may_be_cut))
         return reader_fail(reader, place, "%s is cut short (%s); export with -P", key, cell);
     if (word_among(key, "TimeStart TimeEnd") && strspn(cell, G_CSET_DIGITS) == SERIAL_DATE_DIGITS)
-        return reader_fail(reader, place, "%s=%s is a spreadsheet's day number; export the table again", key, cell);
+        return reader_fail(reader, place,
+                           "%s=%s is a spreadsheet's day number; export the table again", key,
+                           cell);
     if (holds_counts(key) && !numerals_respell(&sheet->numerals, cell, true))
         return bad_value(reader, &(Field){key, cell, place}, NUMERALS_EXPECTED);
     if (same_word(key, "UsageFactor"))
@@ -138,7 +142,10 @@ static bool read_row(Reader *reader, Sheet *sheet, const char *line, Place place
     if (cells->len < 2 || g_str_equal(cells->pdata[0], "Total"))
         return true;
     if (has_stray_cells(sheet, cells))
-        return reader_fail(reader, place, "the row has more values than the header has columns; put a value that holds \"%c\" in quotes", sheet->delimiter);
+        return reader_fail(reader, place,
+                           "the row has more values than the header has columns; put a value that "
+                           "holds \"%c\" in quotes",
+                           sheet->delimiter);
     Record *row = reader_record(reader, "", place);
     row->dumped = true;
     for (guint i = 0; i < MIN(cells->len, sheet->keys->len); i++) {
@@ -181,7 +188,8 @@ static bool visit_line(Reader *reader, char *line, Place place, void *state)
             sheet->header = reader_keep(reader, g_strdup(line));
         return true;
     }
-    if (!*line || is_prompt(line) || g_str_equal(line, sheet->header) || g_strcmp0(line, sheet->ruler) == 0)
+    if (!*line || is_prompt(line) || g_str_equal(line, sheet->header) ||
+        g_strcmp0(line, sheet->ruler) == 0)
         return true;
     if (!sheet->keys->len && !read_header(reader, sheet, line, place))
         return false;

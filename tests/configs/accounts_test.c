@@ -165,13 +165,17 @@ TEST(accounts, sshare_fills_in_the_tree)
 
 TEST(accounts, tables_may_have_been_through_a_spreadsheet)
 {
-    const Site *site = site_of(SITE "-- q\nName;Priority;UsageFactor\nlow;1.000;0,5\nTotal;1.000;0,5\n"
-                                    "-- s\nAccount;User;RawShares;RawUsage\nbio;;2.500;12.345\n", NULL);
+    const Site *site =
+        site_of(SITE "-- q\nName;Priority;UsageFactor\nlow;1.000;0,5\nTotal;1.000;0,5\n"
+                     "-- s\nAccount;User;RawShares;RawUsage\nbio;;2.500;12.345\n",
+                NULL);
     REQUIRE(site && site->accounts.association_count == 2 && site->accounts.qos_count == 1);
     CHECK(site->accounts.qos->priority == 1000 && site->accounts.qos->usage_factor == 0.5);
     const Association *bio = &site->accounts.associations[1];
     CHECK(bio->shares == 2500 && bio->raw_usage == 12345);
-    CHECK_TEXT(tree_of(SITE "-- a\nAccount, Descr, User, Share\nbio, \"the \"\"x\"\", y\", , 3.0\n"), "bio<root:3");
+    CHECK_TEXT(
+        tree_of(SITE "-- a\nAccount, Descr, User, Share\nbio, \"the \"\"x\"\", y\", , 3.0\n"),
+        "bio<root:3");
     CHECK_REFUSED("a:2: the row has more values than the header has columns",
                   SITE "-- a\nAccount,User,QOS,Share\nbio,,high,low,3\n");
 }
@@ -179,10 +183,14 @@ TEST(accounts, tables_may_have_been_through_a_spreadsheet)
 TEST(accounts, the_command_or_a_title_is_no_header)
 {
     CHECK_TEXT(tree_of(SITE "-- a\n$ sacctmgr -P show assoc format=Account,User,Share\n"
-                            "Account|User|Share\nbio||3\n"), "bio<root:3");
-    CHECK_TEXT(tree_of(SITE "-- a\nUsers, accounts and shares\nAccount,User,Share\nbio,,3\n"), "bio<root:3");
-    CHECK_TEXT(tree_of(SITE "-- s\n[ada@login ~]$ sshare -a -o account,user,rawshares,rawusage\n" SSHARE
-                            "[ada@login ~]$ \n"), "bio<root:3 lab<bio:5 u1<bio:1*");
+                            "Account|User|Share\nbio||3\n"),
+               "bio<root:3");
+    CHECK_TEXT(tree_of(SITE "-- a\nUsers, accounts and shares\nAccount,User,Share\nbio,,3\n"),
+               "bio<root:3");
+    CHECK_TEXT(tree_of(SITE
+                       "-- s\n[ada@login ~]$ sshare -a -o account,user,rawshares,rawusage\n" SSHARE
+                       "[ada@login ~]$ \n"),
+               "bio<root:3 lab<bio:5 u1<bio:1*");
 }
 
 TEST(accounts, associations_without_shares_or_limits_are_named)

@@ -198,7 +198,8 @@ TEST(slurm_conf, a_sites_names_end_with_it)
 
 TEST(slurm_conf, a_name_may_end_in_txt)
 {
-    scratch_file("site/slurm.conf.txt", "NodeName=n[1-2] RealMemory=9\nTopologyPlugin=topology/tree\n");
+    scratch_file("site/slurm.conf.txt",
+                 "NodeName=n[1-2] RealMemory=9\nTopologyPlugin=topology/tree\n");
     scratch_file("site/topology.conf.txt", "SwitchName=s Nodes=n[1-3\n");
     CHECK_CONTAINS(shell("gresim inspect --config $SCRATCH/site").err, "topology.conf.txt:1: ");
     scratch_file("site/topology.conf", "SwitchName=s Nodes=n[1-2]\n");

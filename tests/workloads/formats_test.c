@@ -38,6 +38,10 @@ TEST(formats, the_sites_users_stand_in_for_numbers)
 
 TEST(formats, native_lines)
 {
+    CHECK_CONTAINS(listing("{\"submit\": 20260105, \"runtime\": 1, \"sbatch\": \"\"}\n"
+                           "{\"submit\": \"20260105\", \"runtime\": 1, \"sbatch\": \"\"}\n",
+                           NULL, SHOW_TIMES),
+                   "2 submit=1747311095 ");
     CHECK_TEXT(
         listing("{\"id\": \"b\", \"submit\": 70, \"runtime\": 5, \"user\": \"u\", \"sbatch\": \"-C "
                 "'a|b' -t 1\"}\r\n\n"

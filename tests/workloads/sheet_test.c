@@ -270,3 +270,18 @@ TEST(sheet, the_first_row_tells_bare_dates_from_seconds)
     CHECK_CONTAINS(listing("Submit,Elapsed,NCPUS\n20260105,9,1\n20260177,9,1\n", NULL, 0),
                    "trace:3: Submit is \"20260177\"; expected a date");
 }
+
+TEST(sheet, tells_jobs_from_steps_after_r_has_saved_them)
+{
+    CHECK_TEXT(listing("JobID,User,Submit,Elapsed,TimelimitRaw,NCPUS\n1.2e+07,ada," AT ",9,1,1\n"
+                       "7,ada," AT ",9,1,1\n7,NA," AT ",9,NA,1\n",
+                       NULL, 0),
+               "7\n1.2e+07\n");
+}
+
+TEST(sheet, a_whole_count_of_days_is_no_time)
+{
+    const char *text = "Submit,Elapsed,NCPUS\n46027,9,1\n";
+    CHECK_CONTAINS(census_of(text, NULL), "a spreadsheet's count of days");
+    CHECK_TEXT(census_of(text, &(TraceSource){.columns = "Submit=Submit"}), "1 -1 9 -1");
+}

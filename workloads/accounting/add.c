@@ -36,19 +36,11 @@ static const char *value_of(const Row *row, Field field)
     return row->fields[field] && *row->fields[field] ? row->fields[field] : NULL;
 }
 
-/* Other tools write a mark in an empty cell. Its case counts, since "nan" may be a user. */
-static const char *term_of(const Row *row, Field field)
-{
-    static const char *const marks[] = {"NA", "NaN", "NULL", "None", "N/A", NULL};
-    const char *text = value_of(row, field);
-    return text && *text == 'N' && g_strv_contains(marks, text) ? NULL : text;
-}
-
 static Terms make_terms(const Row *row, const Record *record, const Terms *typed,
                         const char *licenses)
 {
     Terms terms = *typed;
-    terms.user = value_of(row, FIELD_UID);
+    terms.user = row_term(row, FIELD_UID);
     if (licenses)
         terms.licenses = licenses;
     const struct {
@@ -63,7 +55,7 @@ static Terms make_terms(const Row *row, const Record *record, const Terms *typed
         {FIELD_LICENSES, &terms.licenses},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(recorded); i++)
-        if (term_of(row, recorded[i].field))
+        if (row_term(row, recorded[i].field))
             *recorded[i].term = row->fields[recorded[i].field];
     int64_t throttle;
     if (row->fields[FIELD_THROTTLE] &&
@@ -196,8 +188,9 @@ static bool append_by_id(Accounting *accounting, const Row *row, Job *job, Entry
         id && g_str_has_suffix(id, ".0") && !row->foreign ? g_strndup(id, strlen(id) - 2) : NULL;
     job->id = id ? trace_job_id(accounting->reader->trace, whole ? whole : id)
                  : reader_next_id(accounting->reader);
-    /* Ids that were cut short are alike without being the same. */
-    entry->foreign |= job->id.text && g_str_has_suffix(job->id.text, "+");
+    /* Ids that were cut short or rounded are alike without being the same. */
+    entry->foreign |=
+        job->id.text && (g_str_has_suffix(job->id.text, "+") || has_exponent(job->id.text));
     return append(accounting, job, entry, NULL, error);
 }
 

@@ -112,11 +112,14 @@ bool columns_check_time(Notes *notes, const Row *row, GError **error)
     const char *submit = row->fields[FIELD_SUBMIT];
     enum { SERIAL_OF_2000 = 36526, SERIAL_OF_2100 = 73051 };
     double serial;
-    if (strchr(submit, '.') && parse_real(submit, SERIAL_OF_2000, SERIAL_OF_2100, &serial))
-        return fail(
-            error,
-            "Submit is %s, a spreadsheet's count of days. Format its times as 2026-01-05 08:00:00",
-            submit);
+    if ((!row->foreign || strchr(submit, '.')) &&
+        parse_real(submit, SERIAL_OF_2000, SERIAL_OF_2100, &serial))
+        return fail(error,
+                    "Submit is %s, a spreadsheet's count of days. Format its times as 2026-01-05 "
+                    "08:00:00%s",
+                    submit,
+                    strchr(submit, '.') ? ""
+                                        : ". If they are seconds, say so: --columns Submit=Submit");
     if (strchr(submit, ':') && strchr(submit, ':') == strrchr(submit, ':'))
         notes_add(notes, NOTE_ASSUMED,
                   "times are whole minutes: a spreadsheet may have dropped their seconds");

@@ -12,6 +12,20 @@ const char *row_id(const Row *row)
     return row->fields[row->fields[FIELD_ID] ? FIELD_ID : FIELD_ID_RAW];
 }
 
+bool has_exponent(const char *id)
+{
+    return g_ascii_isdigit(*id) &&
+           !g_ascii_strncasecmp(id + strspn(id, G_CSET_DIGITS ".,"), "e+", 2);
+}
+
+/* A mark's case counts, since "nan" may be a user. */
+const char *row_term(const Row *row, Field field)
+{
+    static const char *const marks[] = {"NA", "NaN", "NULL", "None", "N/A", NULL};
+    const char *text = row->fields[field];
+    return !text || !*text || (*text == 'N' && g_strv_contains(marks, text)) ? NULL : text;
+}
+
 static bool is_job_of(const Job *job, const char *id)
 {
     return job && g_ascii_isdigit(*id) && g_ascii_strtoll(id, NULL, 10) == job->id.number;
@@ -20,9 +34,8 @@ static bool is_job_of(const Job *job, const char *id)
 /* A program that takes ids for numbers may write job 17 as 17.0, but a step has no user. */
 static bool is_id_with_point(const Row *row, const Job *last)
 {
-    const char *id = row_id(row), *user = row->fields[FIELD_USER];
-    return user && *user && g_str_equal(id + strspn(id, G_CSET_DIGITS), ".0") &&
-           !is_job_of(last, id);
+    const char *id = row_id(row), *user = row_term(row, FIELD_USER);
+    return user && g_str_equal(id + strspn(id, G_CSET_DIGITS), ".0") && !is_job_of(last, id);
 }
 
 /* A step has none of a job's terms. */
@@ -31,10 +44,9 @@ static bool has_terms(const Row *row, int *blank)
     static const Field terms[TERM_COUNT] = {FIELD_USER, FIELD_PARTITION, FIELD_LIMIT};
     *blank = 0;
     for (int i = 0; i < TERM_COUNT; i++) {
-        const char *value = row->fields[terms[i]];
-        if (value && *value)
+        if (row_term(row, terms[i]))
             return true;
-        *blank += value != NULL;
+        *blank += row->fields[terms[i]] != NULL;
     }
     return false;
 }
@@ -53,7 +65,7 @@ bool row_is_step(const Row *row, const Job *last)
     const char *id = row_id(row), *name = row->fields[FIELD_NAME];
     if (row->foreign)
         return false;
-    if (id && strchr(id, '.') && !strstr(id, "..."))
+    if (id && strchr(id, '.') && !strstr(id, "...") && !has_exponent(id))
         return !is_id_with_point(row, last);
     bool id_tells = id && !(row->fixed_width && g_str_has_suffix(id, "+"));
     int blank;

@@ -20,6 +20,12 @@ bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **e
 /* JobID, else JobIDRaw, else NULL. */
 const char *row_id(const Row *row);
 
+/* Whether a program has taken the id for a number, and written it as 1.2e+07. */
+bool has_exponent(const char *id);
+
+/* The field's value; NULL if it is empty, or has another tool's mark for an empty cell. */
+const char *row_term(const Row *row, Field field);
+
 /* `last` is the job before it, or NULL. */
 bool row_is_step(const Row *row, const Job *last);
 

@@ -76,8 +76,10 @@ static bool read_number(const cJSON *value, double max, double *number)
 static bool read_submit(const cJSON *value, GTimeZone *zone, Time *time)
 {
     double number;
+    if (value && cJSON_IsString(value) && parse_time(value->valuestring, zone, time))
+        return true;
     if (!read_number(value, MAX_TIME, &number))
-        return value && cJSON_IsString(value) && parse_time(value->valuestring, zone, time);
+        return false;
     *time = (Time)number;
     return true;
 }

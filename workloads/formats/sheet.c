@@ -100,9 +100,7 @@ static bool respell_numbers(Sheet *sheet, Row *row, GError **error)
         char *text = (char *)row->fields[column->field];
         bool whole = !row->foreign && column->look != LOOK_TIME;
         if (!numerals_respell(&sheet->numerals, text, whole))
-            return field_fail(row, column->field,
-                              NUMERALS_EXPECTED,
-                              error);
+            return field_fail(row, column->field, NUMERALS_EXPECTED, error);
     }
     /* The first row tells whether 20260105 is a day or a count of seconds. */
     const char *submit = row->fields[FIELD_SUBMIT];
