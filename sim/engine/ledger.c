@@ -93,10 +93,12 @@ bool ledger_has_ending(const Ledger *ledger, Time time)
 
 static Ending ending_of(Entry *entry)
 {
-    Ending ending = {entry, .word = entry->tenant.placement->shares[0].node / WORD_BITS};
+    enum { HALF = WORD_BITS / 2 };
+    Ending ending = {entry, entry->tenant.placement->shares[0].node / HALF * HALF};
     PLACEMENT_EACH (share, entry->tenant.placement) {
-        ending.nodes |= 1ULL << share->node % WORD_BITS;
-        ending.word = share->node / WORD_BITS == ending.word ? ending.word : -1;
+        if (share->node / HALF != ending.first_node / HALF)
+            return (Ending){entry, -1};
+        ending.nodes |= 1U << share->node % HALF;
     }
     return ending;
 }

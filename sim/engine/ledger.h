@@ -38,8 +38,8 @@ typedef struct {
 /* A job's expected end. */
 typedef struct {
     Entry *entry;
-    uint64_t nodes; /* that word of the set of its nodes, */
-    int word;       /* or -1 if they lie in several */
+    int first_node; /* -1 unless all its nodes are among the 32 from there on */
+uint32_t nodes;
 } Ending;
 
 typedef struct {
