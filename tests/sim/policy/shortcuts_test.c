@@ -77,30 +77,57 @@ static char *random_jobs(GRand *dice)
     return g_string_free(jobs, FALSE);
 }
 
-static const char *whole_run(const char *conf, const char *jobs, const char *options)
+static const char *whole_run(const char *trace, const char *options, const char *more)
 {
-    scratch_file("slurm.conf", conf);
-    CHECK_TEXT(shell("gresim run %s --config $SCRATCH --force --out $SCRATCH/run.db %s",
-                     trace_of(jobs), options)
+    CHECK_TEXT(shell("gresim run %s --config $SCRATCH --force --out $SCRATCH/run.db %s %s", trace,
+                     options, more)
                    .err,
                "");
     return query(scratch_path("run.db"), "SELECT * FROM jobs; SELECT * FROM placements; SELECT * "
                                          "FROM anomalies; SELECT * FROM pending_reasons");
 }
 
-TEST(shortcuts, change_nothing)
+static void check_both_ways(int seed, const char *trace, const char *options)
+{
+    const char *quick = whole_run(trace, options, "");
+    CHECK_CONTAINS(quick, "|COMPLETED|");
+    int differing_seed = strcmp(quick, whole_run(trace, options, "--no-shortcuts")) != 0 ? seed : 0;
+    CHECK_INT(differing_seed, 0);
+}
+
+static int seed_count(int usual)
 {
     const char *wanted = g_getenv("SEEDS");
-    int seeds = wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : 24;
-    for (int seed = 1; seed <= seeds; seed++) {
+    return wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : usual;
+}
+
+TEST(shortcuts, change_nothing_under_any_rules)
+{
+    for (int seed = 1; seed <= seed_count(24); seed++) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_autofree char *conf = random_site(dice), *jobs = random_jobs(dice);
-        const char *policy = PICK(dice, "", "", "", "--set release_delay=20", "--policy easy",
-                                  "--policy conservative", "--policy fcfs");
-        g_autofree char *plain = g_strconcat(policy, " --no-shortcuts", NULL);
-        const char *quick = whole_run(conf, jobs, policy);
-        CHECK_CONTAINS(quick, "|COMPLETED|");
-        int differing_seed = strcmp(quick, whole_run(conf, jobs, plain)) != 0 ? seed : 0;
-        CHECK_INT(differing_seed, 0);
+        scratch_file("slurm.conf", conf);
+        check_both_ways(seed, trace_of(jobs),
+                        PICK(dice, "", "", "", "--set release_delay=20", "--policy easy",
+                             "--policy conservative", "--policy fcfs"));
+    }
+}
+
+/* Here little happens from one cycle to the next, so most slots are recalled. */
+TEST(shortcuts, change_nothing_over_long_waits)
+{
+    scratch_file("slurm.conf", CORES_AND_MEMORY
+                 "GresTypes=gpu\n"
+                 "SchedulerParameters=bf_interval=60,bf_resolution=300,bf_max_job_user=10,"
+                 "bf_max_job_test=40,bf_node_space_size=500\n"
+                 "NodeName=a[1-8] Sockets=2 CoresPerSocket=4 RealMemory=8000 Gres=gpu:a:4\n"
+                 "NodeName=b[1-6] Sockets=2 CoresPerSocket=4 RealMemory=8000 Gres=gpu:b:2\n"
+                 "NodeName=c[1-12] Sockets=2 CoresPerSocket=4 RealMemory=8000\n"
+                 "PartitionName=cpu Nodes=c[1-12] Default=YES MaxTime=600\n"
+                 "PartitionName=gpu Nodes=a[1-8],b[1-6] MaxTime=600\n");
+    for (int seed = 1; seed <= seed_count(2); seed++) {
+        shell("gresim generate --config $SCRATCH --jobs 2000 --load 1.1 --seed %d >$SCRATCH/trace",
+              seed);
+        check_both_ways(seed, "$SCRATCH/trace", "");
     }
 }
