@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     Entry *entry;
     int first_node; /* -1 unless all its nodes are among the 32 from there on */
-uint32_t nodes;
+    uint32_t nodes;
 } Ending;
 
 typedef struct {

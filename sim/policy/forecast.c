@@ -157,7 +157,8 @@ static bool ends_by(const Ledger *ledger, int at, EndKey key)
 static inline bool runs_on(const Ending *ending, const NodeSet *nodes)
 {
     unsigned first = ending->first_node;
-if (ending->first_node >= 0) return nodes->words[first / WORD_BITS] >> first % WORD_BITS & ending->nodes;
+    if (ending->first_node >= 0)
+        return nodes->words[first / WORD_BITS] >> first % WORD_BITS & ending->nodes;
     PLACEMENT_EACH (share, ending->entry->tenant.placement)
         if (nodeset_has(nodes, share->node))
             return true;
