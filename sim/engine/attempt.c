@@ -87,7 +87,8 @@ static AllocQuery query_now(Engine *engine, const Ticket *ticket, const NodeSet 
 static bool is_repeatable(const Engine *engine, const Shape *shape, const AllocQuery *query)
 {
     return engine->shortcuts && !query->preemptable_count && !query->counted && !query->immediate &&
-           !shape->request->switches && nodeset_equal(query->up, query->available);
+           !shape->request->switches && alloc_is_local(engine->allocator, shape->demand) &&
+           nodeset_equal(query->up, query->available);
 }
 
 static bool was_refused(const Engine *engine, const Shape *shape, const AllocQuery *query)

@@ -183,7 +183,8 @@ VECTORISED Opening holds_open(const Holds *holds, const RoomTimes *room, Span sp
         const Tick *own = room->blocks[word].of;
         const LayerStack *stack = &holds->stacks[word];
         Layer next = {ticks_all(TICK_NEVER), ticks_all(TICK_NEVER)};
-        for (const Layer *layer = stack->layers + stack->depth; layer-- != stack->layers;) {
+        for (int at = stack->depth; at--;) {
+            const Layer *layer = &stack->layers[at];
             EACH_LANE (lane) {
                 Tick begins = layer->start.of[lane], ends = layer->end.of[lane];
                 next.start.of[lane] = ends > start ? begins : next.start.of[lane];
