@@ -18,6 +18,7 @@ typedef struct {
 
 #define KIND(kind) (1U << RECORD_##kind)
 #define SETTINGS KIND(KINDS)
+#define MARGIN "^[ \\t]*"
 #define HEADER(columns) "^(?!.*(\\bJob ?ID|\\bElapsed|[.#:=]))" columns
 #define COLUMN(name) "(?=.*\\b" name "\\b)"
 #define LIMITS "(Grp|Max|Min)(TRES|Jobs|Submit|Wall|CPUs|Nodes)\\w*"
@@ -30,15 +31,15 @@ static bool resources_read(Reader *reader, const ConfigFile *file)
 /* In the order of reading. */
 static const Format formats[] = {
     {"slurm.conf", NULL, slurm_conf_read},
-    {NULL, "^Configuration data as of", scontrol_read, SETTINGS},
-    {NULL, "^NodeName=(.*\\R)?.*\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
-    {NULL, "^PartitionName=\\S+\\s+(AllowGroups|AllocNodes)=[\\s\\S]*\\bPreemptMode=",
+    {NULL, MARGIN "Configuration data as of", scontrol_read, SETTINGS},
+    {NULL, MARGIN "NodeName=(.*\\R)?.*\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
+    {NULL, MARGIN "PartitionName=\\S+\\s+(AllowGroups|AllocNodes)=[\\s\\S]*\\bPreemptMode=",
      scontrol_read, KIND(PARTITION)},
     {NULL, HEADER(COLUMN("sn") COLUMN("cpu_milli")), alibaba_nodes_read, KIND(NODE)},
     {"gres.conf", NULL, gres_conf_read},
     {"topology.yaml", NULL, topology_yaml_read},
     {"topology.conf", NULL, topology_conf_read, KIND(SWITCH) | KIND(BLOCK)},
-    {NULL, "^(SwitchName=\\S+ Level|BlockName=\\S+ BlockIndex)=", scontrol_read,
+    {NULL, MARGIN "(SwitchName=\\S+ Level|BlockName=\\S+ BlockIndex)=", scontrol_read,
      KIND(SWITCH) | KIND(BLOCK)},
     {"accounts.cfg", "^(Cluster|QOS) - \\S", accounts_read},
     {NULL,
@@ -48,13 +49,13 @@ static const Format formats[] = {
     {NULL, HEADER(COLUMN("Node ?Name") COLUMN("Time ?Start") COLUMN("State")), event_table_read,
      .repeats = true},
     {"changes.conf", NULL, changes_conf_read},
-    {NULL, "^ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
+    {NULL, MARGIN "ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
     {NULL, HEADER(COLUMN("Name") COLUMN("Node ?Name") COLUMN("Time ?Start")),
      reservation_table_read, .repeats = true},
     {NULL, HEADER("(?=(\\W*|.*[|;,\\t]\"?)Name\\b)" COLUMN("(Priority|" LIMITS ")")),
      qos_table_read, KIND(QOS)},
     {NULL, HEADER(COLUMN("Account") COLUMN("Raw ?Usage")), sshare_read},
-    {NULL, "^LicenseName=\\S+\\s+Total=", scontrol_read},
+    {NULL, MARGIN "LicenseName=\\S+\\s+Total=", scontrol_read},
     {"resources.yaml", NULL, resources_read},
     {NULL, "^sdiag output at", sdiag_read, .repeats = true},
     {NULL,

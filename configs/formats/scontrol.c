@@ -5,6 +5,7 @@
 typedef struct {
     bool only_dynamic; /* slurm.conf has told of the others */
     bool in_settings;
+    size_t margin; /* the least indent so far: a dump that was pasted may have one throughout */
     GString *item; /* the lines of the one being read */
     Place start;
     GHashTable *alike; /* what a node's fields say -> Alike */
@@ -180,7 +181,7 @@ static bool take_setting(Reader *reader, char *line, Place place)
 static bool visit_line(Reader *reader, char *line, Place place, void *state)
 {
     Dump *dump = state;
-    bool indented = g_ascii_isspace(*line);
+    size_t indent = strspn(line, " \t");
     if (!*g_strstrip(line))
         return true;
     g_autofree char *key = g_strndup(line, strcspn(line, "="));
@@ -190,6 +191,8 @@ static bool visit_line(Reader *reader, char *line, Place place, void *state)
         reader->settings->dumped |= dump->in_settings;
         return true;
     }
+    dump->margin = MIN(dump->margin, indent);
+    bool indented = indent > dump->margin;
     if (!indented && word_among(key, "NodeName PartitionName SwitchName BlockName AggregatedBlock "
                                      "ReservationName LicenseName JobId")) {
         if (!finish_item(reader, dump))
@@ -210,6 +213,7 @@ bool scontrol_read(Reader *reader, const ConfigFile *file)
     g_autoptr(GString) item = g_string_new(NULL);
     g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
     Dump dump = {.only_dynamic = reader->records[RECORD_NODE]->len,
+                 .margin = SIZE_MAX,
                  .item = item,
                  .alike = groups,
                  .scratch = reader_record(reader, "", (Place){0})};

@@ -43,6 +43,13 @@ TEST(dumps, are_known_by_content_apart_or_in_one_file)
     check_site(site_of("-- all\n" CONFIG NODES PARTITIONS SWITCHES, NULL));
 }
 
+TEST(dumps, may_be_indented_throughout)
+{
+    g_auto(GStrv) lines = g_strsplit("-- all\n" CONFIG NODES PARTITIONS SWITCHES, "\n", -1);
+    g_autofree char *pasted = g_strjoinv("\n    ", lines);
+    check_site(site_of(pasted, NULL));
+}
+
 TEST(dumps, nodes_alone_tell_their_partitions)
 {
     const Site *site = site_of("-- nodes\n" NODES, NULL);
