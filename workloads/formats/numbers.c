@@ -2,17 +2,6 @@
 
 #include "model/vector.h"
 
-#include <string.h>
-
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
-
-static uint64_t eight_bytes(const void *at)
-{
-    uint64_t bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return GUINT64_FROM_LE(bytes);
-}
-
 /* Flags of 0 or 1, as the bits of a word. */
 static inline uint64_t gather(const uint8_t *flags)
 {
@@ -59,26 +48,4 @@ VECTORISED void numbers_split(Numbers *numbers, const char *line, size_t length)
         for (uint64_t starts = find_starts(text + chunk, &faulty); starts; starts &= starts - 1)
             numbers->starts[count++] = 1 + chunk + __builtin_ctzll(starts);
     numbers->count = count - faulty;
-}
-
-/* The value of eight digits, each a byte from 0 to 9. */
-static uint64_t join_digits(uint64_t digits)
-{
-    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    return (uint32_t)(digits * 10000 + (digits >> 32));
-}
-
-extern inline int64_t numbers_get(const Numbers *numbers, int column)
-{
-    const char *at = numbers->text + numbers->starts[column];
-    bool negative = *at == '-';
-    at += negative;
-    /* Of what can follow a number's first digit, only digits have bit 4 set. */
-    uint64_t bytes = eight_bytes(at), others = ~bytes & EACH_BYTE(0x10);
-    int count = others ? __builtin_ctzll(others) / 8 : 8;
-    int64_t value = (int64_t)join_digits((bytes & EACH_BYTE(0x0f)) << (64 - 8 * count));
-    for (at += count; !others && g_ascii_isdigit(*at); at++)
-        value = value < INT64_C(100000000000000000) ? value * 10 + (*at - '0') : INT64_MAX;
-    return negative ? -value : value;
 }
