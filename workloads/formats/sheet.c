@@ -72,16 +72,25 @@ static bool check_repeated_header(const Sheet *sheet, const Row *row, GError **e
     return true;
 }
 
-/* The point of 17.100 begins a step's number, and that of 17.0 may. */
-static bool is_number_column(const Sheet *sheet, const Row *row, const SheetColumn *column)
+/* False, and quickly, for nearly all that sacct prints. */
+static bool may_have_mark(const char *text)
 {
-    if (column->field == FIELD_UNUSED)
+    const char *at = text;
+    while (*at >= '0' && *at <= '9')
+        at++;
+    return at > text && *at && *at != ':' && *at != '-';
+}
+
+/* The point of 17.100 begins a step's number, and that of 17.0 may. */
+static bool may_be_marked_number(const Sheet *sheet, const Row *row, const SheetColumn *column)
+{
+    if (column->field == FIELD_UNUSED || !may_have_mark(row->fields[column->field]))
         return false;
     if (column->look != LOOK_ID)
         return column->look == LOOK_NUMBER || column->look == LOOK_DURATION ||
                column->look == LOOK_TIME;
     const char *id = row->fields[column->field];
-    if (row->foreign || !id[strspn(id, G_CSET_DIGITS)])
+    if (row->foreign)
         return false;
     const char *point = strchr(id, '.');
     if (!point || point != strrchr(id, '.') || strchr(id, ',') || g_str_has_prefix(point, ".00"))
@@ -95,7 +104,7 @@ static bool respell_numbers(Sheet *sheet, Row *row, GError **error)
 {
     for (int i = 0; i < sheet->layout.count; i++) {
         const SheetColumn *column = &sheet->layout.columns[i];
-        if (!is_number_column(sheet, row, column))
+        if (!may_be_marked_number(sheet, row, column))
             continue;
         char *text = (char *)row->fields[column->field];
         bool whole = !row->foreign && column->look != LOOK_TIME;
