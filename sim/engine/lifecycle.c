@@ -25,7 +25,7 @@ static bool really_overran(const Job *job, int limit_s)
         return false;
     if (history && history->start != TIME_NEVER && history->end != TIME_NEVER)
         return job->runtime_s <= history->end - history->start;
-    return job->outcome == JOB_TIMEOUT;
+    return history || job->outcome == JOB_TIMEOUT;
 }
 
 static void set_end(Engine *engine, Entry *entry, Time time, JobState outcome)

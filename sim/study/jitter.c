@@ -15,10 +15,11 @@ static int move_s(const JobId *id, int seed)
     return (int)(jitter_hash(hash, id->task) % 3) - 1;
 }
 
-/* A job without a limit of its own may get one from its partition or QOS, in whole minutes. */
+/* A job without a limit of its own may get one from its partition or QOS, in whole minutes. Past
+ * its limit, a job is let run only as long as it really did. */
 static bool is_at_limit(const Job *job, int runtime_s)
 {
-    return job->limit_s ? runtime_s == job->limit_s : runtime_s % MINUTE_S == 0;
+    return job->limit_s ? runtime_s >= job->limit_s : runtime_s % MINUTE_S == 0;
 }
 
 void jitter_run_times(Job *jobs, int count, int seed)

@@ -118,6 +118,8 @@ static Job copy_of(const Load *load, const Job *original, int layer, Time shift)
 {
     Job job = *original;
     Terms terms = *job.terms;
+    if (ended_late(original))
+        end_in_time(&job, load->edit->cluster);
     const History *history = g_steal_pointer(&job.history);
     if (history && history->eligible != TIME_NEVER && history->eligible > job.submit &&
         !terms.dependency && !terms.array_throttle)

@@ -124,8 +124,16 @@ static void move_job(const Move *move, Job *job, int gres)
         terms.partition = trace_string(move->edit->additions, partition->name);
         job->terms = trace_terms(move->edit->additions, &terms);
     }
+    bool late = ended_late(job);
     job->runtime_s = at_speed(move, job->runtime_s, 1);
-    job->limit_s = MIN(at_speed(move, job->limit_s, MINUTE_S), partition->max_time_s);
+    job->limit_s = at_speed(move, job->limit_s, MINUTE_S);
+    if (late)
+        end_in_time(job, move->edit->cluster);
+    bool capped = job->limit_s > partition->max_time_s && job->runtime_s > partition->max_time_s;
+    job->limit_s = MIN(job->limit_s, partition->max_time_s);
+    /* A history without times would vouch for any run time. */
+    if (capped && job->history && job->history->start == TIME_NEVER)
+        job->history = NULL;
 }
 
 static bool apply_move(JobEdit *edit, const char *text, bool *moved, GError **error)

@@ -100,3 +100,28 @@ TEST(what_if, a_replicate_moves_run_times_by_id_and_never_over_a_limit)
     }
     CHECK(moved > COUNT / 3);
 }
+
+TEST(what_if, a_job_that_completed_past_its_limit_is_no_timeout)
+{
+    const char *sql = "SELECT state, end_time - start_time FROM jobs ORDER BY job_id + 0";
+    static const char *const traces[] = {
+        "Submit|Elapsed|Timelimit|State|Partition|ReqTRES\n"
+        "2026-01-05T08:00:00|00:50:20|00:50:00|COMPLETED|old|cpu=1,gres/gpu:v100=1\n",
+        "Submit|Elapsed|Timelimit|State|Partition|ReqTRES|Start\n"
+        "2026-01-05T08:00:00|00:50:20|00:50:00|COMPLETED|old|cpu=1,gres/"
+        "gpu:v100=1|2026-01-05T08:00:00\n"};
+    small_site();
+    for (size_t i = 0; i < G_N_ELEMENTS(traces); i++) {
+        scratch_file("jobs.jsonl", traces[i]);
+        CHECK_CONTAINS(shell(IN_SCRATCH "gresim inspect $on").out, "ran past its time limit");
+        CHECK_TEXT(run_and_ask("", sql), "COMPLETED|3020\n");
+        CHECK_TEXT(run_and_ask("--load 2", sql), "COMPLETED|3020\nCOMPLETED|3000\n");
+        CHECK_TEXT(run_and_ask("--move-gpus v100:a100:2", sql), "COMPLETED|1500\n");
+        CHECK_TEXT(run_and_ask("--move-gpus v100:a100:0.5", sql), "TIMEOUT|3600\n");
+    }
+    for (int seed = 1; seed < 10; seed++) {
+        Job job = {.runtime_s = 620, .limit_s = 600};
+        jitter_run_times(&job, 1, seed);
+        CHECK_INT(job.runtime_s, 620);
+    }
+}

@@ -5,7 +5,7 @@ typedef struct {
     Reader *reader;
     Job *jobs;
     Entry *entries;
-    Note *repeats, *attempts, *resizes, *untimed, *elsewhere, *running, *unstarted;
+    Note *repeats, *attempts, *resizes, *untimed, *elsewhere, *running, *unstarted, *overruns;
 } Rows;
 
 static int compare_ids(const JobId *a, const JobId *b)
@@ -187,6 +187,9 @@ static bool admit(const Accounting *accounting, Rows *rows, Job *job, const Entr
         reader_count(reader, &rows->running, NOTE_ASSUMED,
                      "a job that was still running ends after the time it had run");
     }
+    if (job->limit_s && job->runtime_s > job->limit_s && job->outcome != JOB_TIMEOUT)
+        reader_count(reader, &rows->overruns, NOTE_ASSUMED,
+                     "a job that ran past its time limit without a TIMEOUT runs as long again");
     return true;
 }
 
