@@ -10,6 +10,7 @@ typedef struct {
     Time last_start;
     GPtrArray *waiters; /* of Entry; some may have gone */
     GQueue namesakes;   /* live, in order of submission */
+    int running;        /* of the namesakes, those that hold nodes */
 } Progress;
 
 typedef enum {
@@ -25,6 +26,7 @@ typedef struct {
     ConditionKind kind;
     Progress *progress;
     int delay_s;
+    Time due; /* after:ID+MINUTES is met then; TIME_NEVER until the parent has started */
     DependencyState state; /* final once it is not open: an id may come up again in a trace */
 } Condition;
 
@@ -77,19 +79,19 @@ static Progress *find_progress(Dependencies *dependencies, bool create)
 
 static Progress *find_namesakes(Dependencies *dependencies, const Job *job, bool create)
 {
-    g_string_printf(dependencies->key, "\n%s\n%s", job->terms->user ? job->terms->user : "",
-                    job->name ? job->name : "");
+    GString *key = g_string_assign(dependencies->key, "\n");
+    g_string_append(key, job->terms->user ? job->terms->user : "");
+    g_string_append(g_string_append_c(key, '\n'), job->name ? job->name : "");
     return find_progress(dependencies, create);
 }
 
 static ConditionKind parse_kind(const char *word)
 {
-    static const char *const words[] = {"after",      "afterany",  "afterok",
-                                        "afternotok", "aftercorr", "singleton"};
-    for (ConditionKind kind = AFTER; kind <= SINGLETON; kind++)
-        if (!g_ascii_strcasecmp(word, words[kind]))
+    static const char *const words[] = {"after", "afterany", "afterok", "afternotok", "aftercorr"};
+    for (ConditionKind kind = AFTER; kind < SINGLETON; kind++)
+        if (same_word(word, words[kind]))
             return kind;
-    return AFTER_ANY;
+    return g_ascii_strncasecmp(word, "singleton", strlen("singleton")) ? AFTER_ANY : SINGLETON;
 }
 
 /* "17", "17_3", "17_*" or "17+5", perhaps with squeue's "(unfulfilled)" behind it. */
@@ -97,11 +99,9 @@ static Condition parse_parent(Dependencies *dependencies, const Job *job, Condit
                               const char *text)
 {
     size_t length = strcspn(text, "+(");
-    Condition condition = {
-        kind, .delay_s = text[length] == '+'
-                             ? MINUTE_S * (int)CLAMP(strtol(text + length + 1, NULL, 10), 0,
-                                                     YEAR_S / MINUTE_S)
-                             : 0};
+    long minutes = text[length] == '+' ? strtol(text + length + 1, NULL, 10) : 0;
+    Condition condition = {kind, .delay_s = MINUTE_S * (int)CLAMP(minutes, 0, YEAR_S / MINUTE_S),
+                           .due = TIME_NEVER};
     g_string_append_len(g_string_truncate(dependencies->key, 0), text, (gssize)length);
     if (g_str_has_suffix(dependencies->key->str, "_*"))
         g_string_truncate(dependencies->key, length - 2);
@@ -122,10 +122,11 @@ static GArray *parse_conditions(Dependencies *dependencies, const Job *job)
         g_auto(GStrv) words = g_strsplit(*clause, ":", -1);
         if (!*words)
             continue;
-        ConditionKind kind = g_str_has_prefix(*words, "singleton") ? SINGLETON : parse_kind(*words);
+        ConditionKind kind = parse_kind(*words);
         if (kind == SINGLETON) {
-            g_array_append_val(conditions,
-                               ((Condition){kind, find_namesakes(dependencies, job, true)}));
+            g_array_append_val(
+                conditions,
+                ((Condition){kind, find_namesakes(dependencies, job, true), .due = TIME_NEVER}));
             continue;
         }
         for (char **id = words + !g_ascii_isdigit(**words); *id; id++) {
@@ -141,20 +142,32 @@ void dependencies_foresee(Dependencies *dependencies, const Job *job)
     g_array_unref(parse_conditions(dependencies, job));
 }
 
-static DependencyState condition_state(const Condition *condition, Entry *entry)
+/* A singleton waits for older namesakes, and for younger ones while they run. */
+static bool is_alone(const Progress *name, Entry *entry)
+{
+    return !name->running && entry_leader(name->namesakes.head->data) == entry_leader(entry);
+}
+
+static bool delay_has_passed(Condition *condition, Time now)
 {
     const Progress *parent = condition->progress;
-    if (condition->kind == SINGLETON) {
-        Entry *first = parent->namesakes.head->data;
-        return entry_leader(first) == entry_leader(entry) ? DEPENDENCY_MET : DEPENDENCY_OPEN;
-    }
+    if (condition->due == TIME_NEVER && parent->started == parent->submitted)
+        condition->due = parent->last_start + condition->delay_s;
+    return condition->due <= now;
+}
+
+static DependencyState condition_state(Condition *condition, Entry *entry, Time now)
+{
+    const Progress *parent = condition->progress;
+    if (condition->kind == SINGLETON)
+        return is_alone(parent, entry) ? DEPENDENCY_MET : DEPENDENCY_OPEN;
     if (!parent->submitted)
         return DEPENDENCY_MET;
-    if ((condition->kind == AFTER ? parent->started : parent->finished) < parent->submitted)
-        return DEPENDENCY_OPEN;
     if (condition->kind == AFTER)
-        entry->not_before = MAX(entry->not_before, parent->last_start + condition->delay_s);
-    if (condition->kind == AFTER || condition->kind == AFTER_ANY)
+        return delay_has_passed(condition, now) ? DEPENDENCY_MET : DEPENDENCY_OPEN;
+    if (parent->finished < parent->submitted)
+        return DEPENDENCY_OPEN;
+    if (condition->kind == AFTER_ANY)
         return DEPENDENCY_MET;
     bool succeeded = parent->succeeded == parent->submitted;
     return succeeded == (condition->kind != AFTER_NOT_OK) ? DEPENDENCY_MET : DEPENDENCY_FAILED;
@@ -171,10 +184,10 @@ const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
     for (guint i = 0; i < entry->dependency->conditions->len; i++) {
         Condition *condition = &g_array_index(entry->dependency->conditions, Condition, i);
         const Progress *parent = condition->progress;
-        condition->state =
-            condition->kind == SINGLETON ? DEPENDENCY_OPEN : condition_state(condition, entry);
+        condition->state = DEPENDENCY_OPEN;
         if (condition->kind == SINGLETON)
             continue;
+        condition->state = condition_state(condition, entry, dependencies->engine->now);
         if (condition->state == DEPENDENCY_OPEN)
             g_ptr_array_add(parent->waiters, entry);
         else if (!parent->submitted && dependencies->engine->replaying)
@@ -188,15 +201,18 @@ const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
     return NULL;
 }
 
-DependencyState dependency_state(Entry *entry)
+DependencyState dependency_state(Entry *entry, Time now, Time *next_due)
 {
+    *next_due = TIME_NEVER;
     const GArray *conditions = entry->dependency->conditions;
     bool any = entry->dependency->any && conditions->len;
     DependencyState state = any ? DEPENDENCY_FAILED : DEPENDENCY_MET;
     for (guint i = 0; i < conditions->len; i++) {
         Condition *one = &g_array_index(conditions, Condition, i);
         if (one->state == DEPENDENCY_OPEN)
-            one->state = condition_state(one, entry);
+            one->state = condition_state(one, entry, now);
+        if (one->state == DEPENDENCY_OPEN)
+            *next_due = MIN(*next_due, one->due);
         state = any ? MIN(state, one->state) : MAX(state, one->state);
     }
     return state;
@@ -250,11 +266,30 @@ static void count_start(Dependencies *dependencies, Progress *progress)
 
 void dependencies_started(Dependencies *dependencies, const Entry *entry)
 {
-    if (is_idle(dependencies) || entry->run.attempt > 1)
+    if (is_idle(dependencies))
+        return;
+    Progress *name = find_namesakes(dependencies, entry->run.job, false);
+    if (name)
+        name->running++;
+    if (entry->run.attempt > 1)
         return;
     Progress *own[OWN_RECORDS];
     for (int i = find_own(dependencies, entry->run.job, own); i--;)
         count_start(dependencies, own[i]);
+}
+
+static void wake_oldest(Dependencies *dependencies, const Progress *name)
+{
+    if (name->namesakes.head)
+        waiting_reconsider_soon(dependencies->engine, name->namesakes.head->data);
+}
+
+void dependencies_released(Dependencies *dependencies, const Entry *entry)
+{
+    Progress *name =
+        is_idle(dependencies) ? NULL : find_namesakes(dependencies, entry->run.job, false);
+    if (name && !--name->running)
+        wake_oldest(dependencies, name);
 }
 
 void dependencies_finished(Dependencies *dependencies, Entry *entry)
@@ -274,6 +309,6 @@ void dependencies_finished(Dependencies *dependencies, Entry *entry)
             wake_waiters(dependencies, own[i]);
     }
     Progress *name = find_namesakes(dependencies, entry->run.job, false);
-    if (name && g_queue_remove(&name->namesakes, entry) && name->namesakes.head)
-        waiting_reconsider_soon(dependencies->engine, name->namesakes.head->data);
+    if (name && g_queue_remove(&name->namesakes, entry))
+        wake_oldest(dependencies, name);
 }

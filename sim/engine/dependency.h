@@ -14,10 +14,11 @@ void dependencies_foresee(Dependencies *dependencies, const Job *job);
 /* Gives the job its `dependency`. Returns why the job is refused, or NULL. */
 const char *dependencies_attach(Dependencies *dependencies, Entry *entry);
 
-/* May set `not_before`, for after:ID+MINUTES. */
-DependencyState dependency_state(Entry *entry);
+/* `next_due` is when the next delay of an after:ID+MINUTES runs out, or TIME_NEVER. */
+DependencyState dependency_state(Entry *entry, Time now, Time *next_due);
 
 /* Each has the jobs that wait for this one reconsidered. */
 void dependencies_submitted(Dependencies *dependencies, Entry *entry);
 void dependencies_started(Dependencies *dependencies, const Entry *entry);
+void dependencies_released(Dependencies *dependencies, const Entry *entry);
 void dependencies_finished(Dependencies *dependencies, Entry *entry);

@@ -240,6 +240,7 @@ void job_release(Engine *engine, Entry *entry)
         preemption_resume(engine->preemption);
     }
     entry->tenant.placement = NULL;
+    dependencies_released(engine->dependencies, entry);
     if (entry->to_requeue)
         requeue(engine, entry);
     else

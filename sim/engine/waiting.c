@@ -43,12 +43,17 @@ static const Reason *submit_limit(Engine *engine, Entry *entry)
 
 static const Reason *dependency(Engine *engine, Entry *entry)
 {
-    DependencyState state = entry->dependency ? dependency_state(entry) : DEPENDENCY_MET;
-    if (state == DEPENDENCY_FAILED && engine->site->scheduler.kill_invalid_depend)
+    if (!entry->dependency)
+        return NULL;
+    Time next_due;
+    DependencyState state = dependency_state(entry, engine->now, &next_due);
+    if (state == DEPENDENCY_MET)
+        return NULL;
+    if (state == DEPENDENCY_OPEN)
+        return wait_until(engine, entry, next_due, &reason_dependency);
+    if (engine->site->scheduler.kill_invalid_depend)
         entry->give_up_event = events_add(&engine->events, engine->now, EVENT_GIVE_UP, entry);
-    return state == DEPENDENCY_MET    ? NULL
-           : state == DEPENDENCY_OPEN ? &reason_dependency
-                                      : &reason_dependency_failed;
+    return &reason_dependency_failed;
 }
 
 /* The recorded Eligible time stands for every hold that the trace does not spell out. A job that

@@ -11,6 +11,22 @@ TEST(waiting, dependencies_follow_their_parents)
     CHECK_TEXT(query(db, "SELECT wait FROM jobs WHERE job_id = '3'"), "0\n");
 }
 
+TEST(waiting, a_delay_does_not_hold_up_an_alternative)
+{
+    const char *db = replay(TWO_NODES,
+                            "0 100 ann -c1\n0 5 ann -d after:1+10?afterany:1\n"
+                            "0 5 ann -d after:1+10,afterany:1\n0 5 ann -d after:1+1?afterany:1",
+                            "");
+    CHECK_TEXT(starts(db), "1@0 2@100 3@600 4@60");
+}
+
+TEST(waiting, a_singleton_waits_for_a_younger_namesake_that_runs)
+{
+    const char *db =
+        replay(TWO_NODES, "0 100 ann -Jx\n1 5 ann -Jx -d singleton\n2 198 ann -Jx", "");
+    CHECK_TEXT(starts(db), "1@0 2@200 3@2");
+}
+
 TEST(waiting, aftercorr_pairs_tasks)
 {
     const char *db =
