@@ -18,13 +18,12 @@ Placement *placement_dup(const Placement *placement)
 Totals placement_totals(const Cluster *cluster, const Placement *placement)
 {
     Totals totals = {.nodes = placement->share_count};
-    for (int i = 0; i < placement->share_count; i++) {
-        const NodeShare *share = &placement->shares[i];
+    PLACEMENT_EACH (share, placement) {
         totals.cpus += share->cpus;
         totals.mem_mb += share->mem_mb;
         for (int g = 0; g < share->grant_count; g++) {
             const GresGrant *grant = &placement->grants[share->first_grant + g];
-            if (strcmp(cluster->nodes[share->node].kind->units[grant->unit].name, "gpu") == 0)
+            if (is_gpu(cluster->nodes[share->node].kind->units[grant->unit].name))
                 totals.gpus += (int)grant->count;
         }
     }

@@ -86,7 +86,7 @@ AllocAnswer alloc_select(Allocator *allocator, const AllocQuery *query);
 AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query);
 
 /* Backfill's question about one moment: which of the available nodes would the job take in this
- * state? One search over all of them, with no retries by weight and nobody preempted. */
+ * state? Nobody is preempted, and the final check of memory is not made. */
 bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen);
 
 /* Whether a forecast reads the state of the available nodes only. */

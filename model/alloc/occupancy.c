@@ -60,7 +60,7 @@ NodeUse *node_use_new(const Cluster *cluster, int node)
     use->fingerprint = scramble(1, (uint64_t)(kind - cluster->kinds) << 1);
     use->tracks_memory = memory_is_always_tracked(cluster);
     for (int u = 0; u < kind->unit_count; u++)
-        use->units[u].is_gpu = strcmp(kind->units[u].name, "gpu") == 0;
+        use->units[u].is_gpu = is_gpu(kind->units[u].name);
     recount_cores(use);
     recount_memory(use);
     recount_units(use);

@@ -94,8 +94,7 @@ void search_free(Search *search)
     g_free(search->strips);
     g_free(search->extents);
     g_free(search->blocked);
-    g_free(search->offers.slots);
-    g_free(search->offers.of_node);
+    offers_free(&search->offers);
     g_free(search->weights);
     g_free(search->fitted_cpus);
     g_free(search->planned_cpus);

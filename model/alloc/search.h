@@ -47,8 +47,8 @@ typedef struct {
     int shared_count;
     const NodeKind *idle_kind; /* the last idle node's kind, */
     const Offer *idle_offer;   /* and its offer or NULL */
-    const Offer *fitted_from,
-        *fitted_to; /* the last shared offer fitted to the tally as it stands */
+    /* The last shared offer that was fitted to the tally as it stands, and what came of it. */
+    const Offer *fitted_from, *fitted_to;
     int fitted_cpus;
 } OfferTable;
 
@@ -167,6 +167,7 @@ void search_usable_cores(const Search *search, int node, CoreSet *cores);
 
 /* The table of offers. */
 void offers_init(OfferTable *table, const Cluster *cluster);
+void offers_free(OfferTable *table);
 void offers_clear(OfferTable *table);
 bool offers_make(Search *search, int node); /* false if the node has none */
 Offer *offers_edit(Search *search, int node);

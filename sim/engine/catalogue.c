@@ -94,8 +94,8 @@ void contract_bound_nodes(const Contract *contract, AllocQuery *query)
 /* A pool counts processors, and so does a job that never meets the allocator. */
 static const Needs *count_processors(const Request *request, const Partition *partition)
 {
-    int tasks = MAX(request->tasks, MAX(1, request->min_nodes) * MAX(1, request->tasks_per_node));
-    int64_t cpus = (int64_t)tasks * MAX(1, request->cpus_per_task);
+    int64_t by_nodes = (int64_t)MAX(1, request->min_nodes) * MAX(1, request->tasks_per_node);
+    int64_t cpus = CLAMP(by_nodes, request->tasks, UNLIMITED) * MAX(1, request->cpus_per_task);
     Totals totals = {.nodes = 1, .cpus = (int)MIN(cpus, UNLIMITED)};
     Needs *needs = g_new(Needs, 1);
     *needs = (Needs){.requested = totals,
@@ -206,7 +206,7 @@ static const char *find_contracts(Catalogue *catalogue, const Terms *terms, Stan
 static int find_license(const Site *site, const char *name)
 {
     for (int i = 0; i < site->license_count; i++)
-        if (!g_ascii_strcasecmp(site->licenses[i].name, name))
+        if (same_word(site->licenses[i].name, name))
             return i;
     return -1;
 }

@@ -1,8 +1,8 @@
 #include "sim/engine/changes.h"
 
-#include "sim/engine/admission.h"
 #include "sim/engine/catalogue.h"
 #include "sim/engine/lifecycle.h"
+#include "sim/engine/tickets.h"
 #include "sim/engine/waiting.h"
 #include "sim/policy/policy.h"
 
@@ -67,7 +67,7 @@ static void reissue_tickets(Engine *engine, Entry *entry, Entry *previous)
 {
     for (Entry *part = entry; part; part = part->next_component) {
         waiting_leave(engine, part);
-        if (admission_issue_tickets(engine, part) && !part->tickets)
+        if (tickets_issue(engine, part) && !part->tickets)
             part->barrier = &reason_partition_config;
         if (part != entry)
             part->phase = PHASE_FOLLOWING;

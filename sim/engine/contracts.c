@@ -57,7 +57,7 @@ void contracts_free(Contracts *contracts)
 bool names_include(const char *const *names, const char *name)
 {
     for (; name && *names; names++)
-        if (!g_ascii_strcasecmp(*names, name))
+        if (same_word(*names, name))
             return true;
     return false;
 }
@@ -97,11 +97,11 @@ static const Association *find_association(const Contracts *contracts, const Ter
     const Association *general = NULL;
     for (guint i = 0; i < own->len; i++) {
         const Association *association = own->pdata[i];
-        if (g_ascii_strcasecmp(association->account, account) != 0)
+        if (!same_word(association->account, account))
             continue;
         if (!association->partition)
             general = association;
-        else if (!g_ascii_strcasecmp(association->partition, partition->name))
+        else if (same_word(association->partition, partition->name))
             return association;
     }
     return general;
@@ -110,7 +110,7 @@ static const Association *find_association(const Contracts *contracts, const Ter
 static const Qos *find_qos(const Accounts *accounts, const char *name)
 {
     for (int i = 0; name && i < accounts->qos_count; i++)
-        if (!g_ascii_strcasecmp(accounts->qos[i].name, name))
+        if (same_word(accounts->qos[i].name, name))
             return &accounts->qos[i];
     return NULL;
 }

@@ -1,7 +1,7 @@
 #include "sim/engine/lifecycle.h"
 
-#include "sim/engine/admission.h"
 #include "sim/engine/dependency.h"
+#include "sim/engine/tickets.h"
 #include "sim/engine/waiting.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/preemption.h"
@@ -220,7 +220,7 @@ static void requeue(Engine *engine, Entry *entry)
     entry->to_requeue = entry->being_preempted = entry->keeps_eligible_time = false;
     entry->not_before = engine->now + engine->site->scheduler.requeue_delay_s + 1;
     entry->run.cut_short = true;
-    if (admission_issue_tickets(engine, entry)) {
+    if (tickets_issue(engine, entry)) {
         job_finish(engine, entry, entry->run.state);
         return;
     }

@@ -31,7 +31,7 @@ void reservations_expire(Engine *engine)
 static bool denies(const char *const *names, const char *name)
 {
     for (; name && *names; names++)
-        if (**names == '-' && !g_ascii_strcasecmp(*names + 1, name))
+        if (**names == '-' && same_word(*names + 1, name))
             return true;
     return false;
 }

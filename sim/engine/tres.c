@@ -39,8 +39,9 @@ static int64_t gres_asked(const Tres *tres, const Needs *needs)
 static int64_t gres_held(const Tres *tres, const Cluster *cluster, const Placement *placement)
 {
     int64_t amount = 0;
-    for (int i = 0; placement->grant_count && i < placement->share_count; i++) {
-        const NodeShare *share = &placement->shares[i];
+    if (!placement->grant_count)
+        return 0;
+    PLACEMENT_EACH (share, placement) {
         const GresUnit *units = cluster->nodes[share->node].kind->units;
         for (int g = share->first_grant; g < share->first_grant + share->grant_count; g++) {
             const GresUnit *unit = &units[placement->grants[g].unit];

@@ -142,8 +142,7 @@ static int compare_fit(const Search *search, int a, int b)
     return a_fits != b_fits ? a_fits - b_fits : a_fits ? b - a : a - b;
 }
 
-/* A group already entered comes first, then the group's fit, then the base's; ties go to the last.
- */
+/* An entered group comes first, then the group's fit, then the base's. Ties go to the last. */
 static int best_base(const Blocks *blocks)
 {
     const Search *search = blocks->search;

@@ -17,7 +17,6 @@ static int find_top(Search *search, const NodeSet *nodes)
 {
     int top = -1;
     for (int i = 0; i < switch_count(search); i++) {
-
         const Branch *branch = &search->branches[i];
         int rise = top < 0 ? 1 : switch_at(search, i)->level - switch_at(search, top)->level;
         if (search->required || search->cluster->topology.dragonfly) {

@@ -90,7 +90,6 @@ static bool has_gres(const NodeKind *kind, const Shape *shape)
 static bool kind_suits(const NodeKind *kind, const Demand *demand)
 {
     const Shape *shape = &demand->shape;
-
     return shape->min_cpus_per_node <= kind->cpus && shape->mem.mb <= kind->mem_mb &&
            demand->options.tmp_mb <= kind->tmp_mb && shape->sockets_per_node <= kind->sockets &&
            shape->cores_per_socket <= kind->cores_per_socket &&

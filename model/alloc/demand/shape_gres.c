@@ -53,7 +53,7 @@ static void list_gres(Shape *shape, const Request *request)
                 .per_socket = asked->per_socket,
                 .per_task = asked->per_task,
                 .request = i,
-                .is_gpu = strcmp(asked->name, "gpu") == 0,
+                .is_gpu = is_gpu(asked->name),
                 .is_shared = strcmp(asked->name, "shard") == 0 || strcmp(asked->name, "mps") == 0,
             };
             gres->total = total_of(gres, shape);

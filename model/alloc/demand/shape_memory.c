@@ -1,6 +1,5 @@
 /* Default memory, and how MaxMemPerCPU turns memory into CPUs. */
 #include "model/alloc/demand/shape.h"
-#include "model/alloc/ledger.h"
 
 /* Four pebibytes: more than any node has, and small enough to multiply by a count. */
 static const int64_t MOST_MB = INT64_C(1) << 32;

@@ -14,6 +14,12 @@ void offers_init(OfferTable *table, const Cluster *cluster)
     table->of_node = g_new0(const Offer *, cluster->node_count);
 }
 
+void offers_free(OfferTable *table)
+{
+    g_free(table->slots);
+    g_free(table->of_node);
+}
+
 void offers_clear(OfferTable *table)
 {
     table->shared_count = 0;

@@ -62,9 +62,9 @@ static void check_bounds(const Rig *rig, const Needs *needs, const Placement *pl
 {
     const NodeRoom *each = &needs->least_per_node;
     Totals sum = {placement->share_count};
-    for (int i = 0; i < placement->share_count; i++) {
-        const NodeRoom *room = node_use_room(rig->uses[placement->shares[i].node]);
-        CHECK(nodeset_has(needs->usable, placement->shares[i].node));
+    PLACEMENT_EACH (share, placement) {
+        const NodeRoom *room = node_use_room(rig->uses[share->node]);
+        CHECK(nodeset_has(needs->usable, share->node));
         CHECK(room->cpus >= each->cpus && room->gpus >= each->gpus &&
               room->mem_mb >= each->mem_mb && room->idle >= each->idle);
         sum.cpus += room->cpus;
