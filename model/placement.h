@@ -33,7 +33,7 @@ typedef struct {
     GresGrant *grants;
     bool whole_nodes; /* nobody else may use these nodes */
     bool owner_only;  /* only the same user may */
-    bool whole_topo;  /* nobody else may use their leaf switches or blocks */
+    bool whole_topo;  /* nobody else may use their blocks, under topology/block */
     Tenancy tenancy;
     int row;           /* which layer of an oversubscribed partition holds the cores */
     const char *crash; /* set by a defect where the controller would have crashed; static */

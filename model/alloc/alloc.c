@@ -51,6 +51,12 @@ void allocator_free(Allocator *allocator)
     g_free(allocator);
 }
 
+void allocator_redefine(Allocator *allocator, const Partition *partition)
+{
+    allocator->search->partitions[partition->index] = partition;
+    recall_forget(allocator->search);
+}
+
 const Demand *demand_new(Allocator *allocator, const Request *request, const Partition *partition,
                          const char **why)
 {

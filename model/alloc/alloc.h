@@ -16,6 +16,9 @@ typedef struct Allocator Allocator;
 Allocator *allocator_new(const Site *site, const AllocStages *stages, bool shortcuts);
 void allocator_free(Allocator *allocator);
 
+/* The partition takes the place of the one with its index, also for the jobs that run in it. */
+void allocator_redefine(Allocator *allocator, const Partition *partition);
+
 /* A request as the controller understands it in one partition. The allocator owns it. */
 typedef struct Demand Demand;
 

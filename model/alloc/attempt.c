@@ -30,7 +30,7 @@ static const NodeSet *without_kept_blocks(Search *search, const NodeSet *nodes)
 static bool has_layer(const NodeUse *use, const Partition *partition)
 {
     for (int i = 0; i < use->layer_count; i++)
-        if (use->layers[i].partition->index == partition->index)
+        if (use->layers[i].partition == partition->index)
             return true;
     return false;
 }
@@ -50,7 +50,7 @@ static void block_superiors(Search *search)
 {
     const Partition *own = search->demand->partition;
     for (int p = 0; p < search->cluster->partition_count; p++) {
-        const Partition *other = &search->cluster->partitions[p];
+        const Partition *other = search->partitions[p];
         bool yields =
             other->priority_tier <= own->priority_tier && other->preempt_mode != PREEMPT_OFF;
         bool open = search->site->preempt.type != PREEMPT_TYPE_PARTITION || yields ||
@@ -62,12 +62,12 @@ static void block_superiors(Search *search)
 /* The lower partition of the highest tier whose cores are still open, or -1. */
 static int next_inferior(const Search *search)
 {
-    const Partition *partitions = search->cluster->partitions;
+    const Partition *const *partitions = search->partitions;
     int next = -1;
     for (int p = 0; p < search->cluster->partition_count; p++)
         if (search->blocked[p] == BLOCK_NONE &&
-            partitions[p].priority_tier < search->demand->partition->priority_tier &&
-            (next < 0 || partitions[p].priority_tier > partitions[next].priority_tier))
+            partitions[p]->priority_tier < search->demand->partition->priority_tier &&
+            (next < 0 || partitions[p]->priority_tier > partitions[next]->priority_tier))
             next = p;
     return next;
 }
@@ -76,8 +76,7 @@ static int next_inferior(const Search *search)
 static bool choose_over_inferiors(Search *search, const NodeSet *nodes)
 {
     for (int p = 0; p < search->cluster->partition_count; p++)
-        if (search->cluster->partitions[p].priority_tier ==
-            search->demand->partition->priority_tier)
+        if (search->partitions[p]->priority_tier == search->demand->partition->priority_tier)
             search->blocked[p] = BLOCK_ALL;
     if (!choose(search, nodes))
         return false;
@@ -99,7 +98,7 @@ static int rank_rows(const Search *search, int *rows)
     NODESET_EACH (node, partition->nodes) {
         const NodeUse *use = search->occupancy[node];
         for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-            if (layer->partition->index == partition->index)
+            if (layer->partition == partition->index)
                 cores[layer->row] += coreset_count(&layer->cores);
     }
     for (int row = 0; row < count; row++) {
@@ -138,7 +137,7 @@ static bool fits_row(const Search *search, int row)
     PLACEMENT_EACH (share, &search->layout->placement) {
         const NodeUse *use = search->occupancy[share->node];
         for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-            if (layer->partition->index == search->demand->partition->index && layer->row == row &&
+            if (layer->partition == search->demand->partition->index && layer->row == row &&
                 coreset_overlaps(&layer->cores, &share->cores))
                 return false;
     }

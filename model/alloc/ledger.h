@@ -5,8 +5,7 @@
 
 /* The cores that one row of one partition holds. It stays, empty, when its jobs have gone. */
 typedef struct {
-    const Partition *partition;
-    int row;
+    int partition, row; /* the index, which outlasts a redefinition */
     CoreSet cores;
 } Layer;
 

@@ -97,11 +97,10 @@ void node_use_copy(NodeUse *use, const NodeUse *other)
 static Layer *layer_of(NodeUse *use, const Tenant *tenant)
 {
     for (Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-        if (layer->partition->index == tenant->partition->index &&
-            layer->row == tenant->placement->row)
+        if (layer->partition == tenant->partition->index && layer->row == tenant->placement->row)
             return layer;
     reserve_layers(use, use->layer_count + 1);
-    use->layers[use->layer_count] = (Layer){tenant->partition, tenant->placement->row};
+    use->layers[use->layer_count] = (Layer){tenant->partition->index, tenant->placement->row};
     return &use->layers[use->layer_count++];
 }
 

@@ -36,6 +36,13 @@ bool recall_fit(const Search *search, const Demand *demand, const NodeUse *use)
     return verdict.question == question && verdict.finding == VERDICT_FITS;
 }
 
+void recall_forget(Search *search)
+{
+    memset(search->verdicts, 0, sizeof(Verdict) * VERDICTS);
+    for (int i = 0; i < RECOLLECTIONS; i++)
+        search->recollections[i].finding = VERDICT_UNKNOWN;
+}
+
 static uint64_t hash_terms(const Search *search)
 {
     const AllocQuery *query = search->query;

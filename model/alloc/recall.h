@@ -7,6 +7,9 @@
 int recall_first_choice(const Search *search, const AllocQuery *query);
 bool recall_fit(const Search *search, const Demand *demand, const NodeUse *use);
 
+/* Drops all verdicts and recollections. */
+void recall_forget(Search *search);
+
 /* What a search chose for a job of several nodes, under a hash of all that it depended on. */
 struct Recollection {
     uint64_t question;

@@ -62,6 +62,7 @@ Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
         .cluster = cluster,
         .stages = stages,
         .shortcuts = shortcuts,
+        .partitions = g_new(const Partition *, cluster->partition_count),
         .extents = find_extents(&cluster->topology),
         .blocked = g_new0(int, cluster->partition_count),
         .weights = g_new0(uint64_t, cluster->node_count),
@@ -74,6 +75,8 @@ Search *search_new(const Site *site, const AllocStages *stages, bool shortcuts)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(SCRATCH_SETS); i++)
         G_STRUCT_MEMBER(NodeSet *, search, SCRATCH_SETS[i]) = nodeset_new(cluster->node_count);
+    for (int p = 0; p < cluster->partition_count; p++)
+        search->partitions[p] = &cluster->partitions[p];
     offers_init(&search->offers, cluster);
     search->layout = layout_new(search);
     describe_kinds(search);
@@ -90,6 +93,7 @@ void search_free(Search *search)
         g_free(search->kinds[k].restriction.of_unit);
     }
     g_free(search->kinds);
+    g_free(search->partitions);
     g_free((void *)search->empty);
     g_free(search->strips);
     g_free(search->extents);

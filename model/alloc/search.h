@@ -64,6 +64,7 @@ typedef struct {
     const Cluster *cluster;
     const AllocStages *stages;
     bool shortcuts;
+    const Partition **partitions; /* as defined now */
     KindFacts *kinds;
     Occupancy empty;
     Strip *strips;       /* all nodes by Weight and then table order; an empty one ends them */

@@ -76,8 +76,12 @@ void catalogue_free(Catalogue *catalogue)
     g_free(catalogue);
 }
 
-void catalogue_forget_standings(Catalogue *catalogue)
+void catalogue_forget(Catalogue *catalogue)
 {
+    GHashTableIter shapes;
+    g_hash_table_iter_init(&shapes, catalogue->shapes);
+    for (void *shape; g_hash_table_iter_next(&shapes, &shape, NULL);)
+        ((Shape *)shape)->last_refusal.version = 0;
     g_hash_table_remove_all(catalogue->standings);
     memset(catalogue->recent_standings, 0, sizeof catalogue->recent_standings);
 }

@@ -13,8 +13,9 @@ Shape *catalogue_shape(Catalogue *catalogue, const Request *request, const Parti
  * is nowhere, or on a pool. It may ask the allocator. */
 const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape);
 
-/* After a partition is redefined. Running jobs keep what they were given. */
-void catalogue_forget_standings(Catalogue *catalogue);
+/* Drops the standings and the shapes' refusals after a partition is redefined. Running jobs keep
+ * what they were given. */
+void catalogue_forget(Catalogue *catalogue);
 
 /* The ceiling and floor that the partition and limits put on a job's number of nodes. */
 void contract_bound_nodes(const Contract *contract, AllocQuery *query);

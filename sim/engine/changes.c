@@ -78,7 +78,9 @@ static void reissue_tickets(Engine *engine, Entry *entry, Entry *previous)
 static void redefine(Engine *engine, const Partition *partition)
 {
     engine->partitions[partition->index] = partition;
-    catalogue_forget_standings(engine->catalogue);
+    if (engine->allocator)
+        allocator_redefine(engine->allocator, partition);
+    catalogue_forget(engine->catalogue);
     if (engine->options.policy->replays_history)
         return;
     g_autoptr(GPtrArray) live = live_entries(engine);

@@ -2,11 +2,11 @@
 #include "model/alloc/search.h"
 
 /* Does another partition with several rows hold cores here? */
-static bool is_oversubscribed_elsewhere(const NodeUse *use, const Partition *partition)
+static bool is_oversubscribed_elsewhere(const Search *search, const NodeUse *use)
 {
     for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-        if (layer->partition->index != partition->index && layer->partition->max_share > 1 &&
-            !coreset_is_empty(&layer->cores))
+        if (layer->partition != search->demand->partition->index &&
+            search->partitions[layer->partition]->max_share > 1 && !coreset_is_empty(&layer->cores))
             return true;
     return false;
 }
@@ -21,8 +21,7 @@ static bool tenancies_agree(const Search *search, const NodeUse *use)
         return !use->running;
     if (tenancy == TENANCY_SHARED_CORES)
         return !use->by_tenancy[TENANCY_OWN_CORES];
-    return !use->by_tenancy[TENANCY_SHARED_CORES] ||
-           !is_oversubscribed_elsewhere(use, search->demand->partition);
+    return !use->by_tenancy[TENANCY_SHARED_CORES] || !is_oversubscribed_elsewhere(search, use);
 }
 
 static bool has_memory(const Search *search, const NodeUse *use)
@@ -49,7 +48,7 @@ static void subtract_blocked(const Search *search, const NodeUse *use, CoreSet *
         return;
     }
     for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++) {
-        int blocked = search->blocked[layer->partition->index];
+        int blocked = search->blocked[layer->partition];
         if (blocked == BLOCK_ALL || blocked == layer->row)
             coreset_subtract(cores, &layer->cores);
     }
@@ -124,7 +123,7 @@ void search_view(const Search *search, int node, NodeView *view)
         return;
     coreset_clear(&view->own);
     for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-        if (layer->partition->index == view->partition->index)
+        if (layer->partition == view->partition->index)
             coreset_or(&view->own, &layer->cores);
     coreset_subtract(&view->own, &view->free);
 }

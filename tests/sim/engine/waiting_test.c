@@ -70,6 +70,16 @@ TEST(waiting, components_see_their_partition_come_back)
                "1+0@600 1+1@600");
 }
 
+TEST(waiting, a_partition_keeps_its_rows_apart_when_its_tier_changes)
+{
+    scratch_file("changes.conf", "Time=2026-01-05T00:00:05 PartitionName=main PriorityTier=3\n");
+    const char *db = replay(CORES_AND_MEMORY PROMPT
+                            "NodeName=n1 CPUs=4 RealMemory=1000\n"
+                            "PartitionName=main Nodes=ALL Default=YES OverSubscribe=FORCE:2\n",
+                            "0 100 ann -c4\n10 100 ann -c4\n20 100 ann -c4", "");
+    CHECK_TEXT(starts(db), "1@0 2@10 3@100");
+}
+
 TEST(waiting, a_later_component_holds_the_whole_job)
 {
     CHECK_TEXT(starts(replay(TWO_NODES,
