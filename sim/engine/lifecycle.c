@@ -7,6 +7,8 @@
 #include "sim/policy/preemption.h"
 #include "sim/policy/shares.h"
 
+enum { MOST_ATTEMPTS = 1000 };
+
 void run_set_contract(JobRun *run, const Contract *contract)
 {
     run->partition = contract->partition;
@@ -214,13 +216,26 @@ void job_stop(Engine *engine, Entry *entry, JobState state)
     entry->awaited_event = events_add(&engine->events, engine->now + delay_s, EVENT_RELEASE, entry);
 }
 
+/* A preemptor can lose the nodes that it has cleared to its own victims, again and again. Once
+ * nothing more is submitted, nothing may ever break that circle, and the replay would not end. */
+static bool goes_round_in_circles(const Engine *engine, const Entry *entry)
+{
+    if (!engine->replaying || engine->submitted < engine->expected ||
+        entry->run.attempt < MOST_ATTEMPTS)
+        return false;
+    notes_add(engine->notes, NOTE_ASSUMED,
+              "after the last submission, a job that has started %d times is not requeued again",
+              MOST_ATTEMPTS);
+    return true;
+}
+
 static void requeue(Engine *engine, Entry *entry)
 {
     entry->phase = PHASE_OUTSIDE;
     entry->to_requeue = entry->being_preempted = entry->keeps_eligible_time = false;
     entry->not_before = engine->now + engine->site->scheduler.requeue_delay_s + 1;
     entry->run.cut_short = true;
-    if (tickets_issue(engine, entry)) {
+    if (goes_round_in_circles(engine, entry) || tickets_issue(engine, entry)) {
         job_finish(engine, entry, entry->run.state);
         return;
     }

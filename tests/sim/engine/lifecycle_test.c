@@ -30,11 +30,31 @@ TEST(lifecycle, a_job_that_can_never_start_does_not_hang_the_run)
     CHECK_TEXT(states(db), "PENDING PENDING");
 }
 
+/* Behind a job that never fits, the second preempts the third but never gets its nodes. */
+TEST(lifecycle, endless_preemption_does_not_hang_the_run)
+{
+    const char *db =
+        replay(CORES_AND_MEMORY "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\n"
+                                "NodeName=n[1-4] CPUs=4 RealMemory=1000\n"
+                                "PartitionName=main Nodes=ALL Default=YES MaxTime=100\n"
+                                "PartitionName=side Nodes=n[2-4] PriorityTier=2\n",
+               "0 1000 ann -N2 -c4 -p main,side : -N3 -c4\n"
+               "120 100 ann -N3 -c4 -p side -t30\n240 100 ann -N2 -c4",
+               "");
+    CHECK_TEXT(query(db, "SELECT max(attempt) FROM placements"), "1000\n");
+}
+
 TEST(lifecycle, singleton_waits_for_namesakes_whatever_follows_the_word)
 {
     const char *db = replay(ONE_NODE, "0 9 ann -J twin\n0 9 ann -J twin -d singleton:1", "");
     CHECK_TEXT(states(db), "COMPLETED COMPLETED");
     CHECK_TEXT(starts(db), "1@0 2@9");
+}
+
+TEST(lifecycle, the_size_of_a_refused_job_does_not_overflow)
+{
+    const char *db = replay(ONE_NODE, "0 9 ann -N65536 --ntasks-per-node=65536 -C none", "");
+    CHECK_TEXT(query(db, "SELECT cpus FROM jobs"), "2147483647\n");
 }
 
 TEST(lifecycle, a_deadline_drops_a_job_that_cannot_meet_it)
