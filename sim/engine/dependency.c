@@ -38,6 +38,7 @@ struct Dependency {
 struct Dependencies {
     Engine *engine;
     GHashTable *progress; /* "17", "17_3" or a singleton's key -> Progress */
+    GHashTable *links;    /* Entry -> its link among its namesakes */
     GString *key;
 };
 
@@ -54,13 +55,14 @@ Dependencies *dependencies_new(Engine *engine)
     Dependencies *dependencies = g_new(Dependencies, 1);
     *dependencies = (Dependencies){
         engine, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, progress_free),
-        g_string_new(NULL)};
+        g_hash_table_new(NULL, NULL), g_string_new(NULL)};
     return dependencies;
 }
 
 void dependencies_free(Dependencies *dependencies)
 {
     g_hash_table_unref(dependencies->progress);
+    g_hash_table_unref(dependencies->links);
     g_string_free(dependencies->key, TRUE);
     g_free(dependencies);
 }
@@ -253,8 +255,10 @@ void dependencies_submitted(Dependencies *dependencies, Entry *entry)
     for (int i = find_own(dependencies, entry->run.job, own); i--;)
         own[i]->submitted++;
     Progress *name = find_namesakes(dependencies, entry->run.job, !dependencies->engine->replaying);
-    if (name)
-        g_queue_push_tail(&name->namesakes, entry);
+    if (!name)
+        return;
+    g_queue_push_tail(&name->namesakes, entry);
+    g_hash_table_insert(dependencies->links, entry, name->namesakes.tail);
 }
 
 static void count_start(Dependencies *dependencies, Progress *progress)
@@ -292,6 +296,17 @@ void dependencies_released(Dependencies *dependencies, const Entry *entry)
         wake_oldest(dependencies, name);
 }
 
+static void leave_namesakes(Dependencies *dependencies, const Entry *entry)
+{
+    GList *link = g_hash_table_lookup(dependencies->links, entry);
+    if (!link)
+        return;
+    Progress *name = find_namesakes(dependencies, entry->run.job, false);
+    g_hash_table_remove(dependencies->links, entry);
+    g_queue_delete_link(&name->namesakes, link);
+    wake_oldest(dependencies, name);
+}
+
 void dependencies_finished(Dependencies *dependencies, Entry *entry)
 {
     if (entry->dependency) {
@@ -308,7 +323,5 @@ void dependencies_finished(Dependencies *dependencies, Entry *entry)
         if (++own[i]->finished == own[i]->submitted)
             wake_waiters(dependencies, own[i]);
     }
-    Progress *name = find_namesakes(dependencies, entry->run.job, false);
-    if (name && g_queue_remove(&name->namesakes, entry))
-        wake_oldest(dependencies, name);
+    leave_namesakes(dependencies, entry);
 }

@@ -260,9 +260,13 @@ static int64_t match_tasks_to_cores(Fit *fit, Binding *binding)
     int64_t task_cpus = shape->cpus_per_task;
     if (shape_tasks_per_core(shape, fit->fitting->cluster) == 1)
         task_cpus = divide_up(task_cpus, fit->threads) * fit->threads;
+    bool devices_follow = !asked->per_node && (asked->per_task || shape->tasks_per_gpu);
     while (fit->tasks.max * task_cpus > (int64_t)fit->cores * fit->threads) {
-        int tasks = --fit->tasks.max;
-        if (!asked->per_node && (asked->per_task || shape->tasks_per_gpu)) {
+        /* Each task fewer may cost restricted cores, but only if it costs devices. */
+        int64_t held = MAX((int64_t)fit->cores * fit->threads / task_cpus, fit->tasks.min - 1);
+        int tasks = fit->tasks.max =
+            devices_follow ? fit->tasks.max - 1 : (int)MIN(held, fit->tasks.max - 1);
+        if (devices_follow) {
             int64_t devices =
                 asked->per_task ? tasks * asked->per_task : tasks / shape->tasks_per_gpu;
             binding->count = MIN(binding->count, devices);
