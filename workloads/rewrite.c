@@ -189,6 +189,22 @@ static const Job *rewritten(Trace *trace, Rule *rule, const Job *job)
     return memo_add(rule->results, key, sizeof key, result);
 }
 
+/* A job outlasts its limit where its history shows that it did. That says nothing of a shorter
+ * limit, so the history is cut to it. */
+static void set_limit(Trace *trace, Job *job, int limit_s)
+{
+    if (limit_s < job->runtime_s && (!job->limit_s || limit_s < job->limit_s)) {
+        History *cut = NULL;
+        if (job->history && job->history->start != TIME_NEVER) {
+            cut = trace_keep(trace, job->history, sizeof *cut);
+            cut->end = cut->start + limit_s;
+        }
+        job->history = cut;
+        job->outcome = job->outcome == JOB_TIMEOUT ? JOB_COMPLETED : job->outcome;
+    }
+    job->limit_s = limit_s;
+}
+
 static bool parse_rule(Rule *rule, char **words, GTimeZone *zone, GError **error)
 {
     for (; *words && !g_str_equal(*words, "->"); words++)
@@ -222,7 +238,8 @@ static bool apply_line(Trace *trace, const char *line, GTimeZone *zone, GError *
         const Job *result = rewritten(trace, &rule, job);
         job->request = result->request;
         job->terms = result->terms;
-        job->limit_s = result->limit_s ? result->limit_s : job->limit_s;
+        if (result->limit_s)
+            set_limit(trace, job, result->limit_s);
         count++;
     }
     if (count)

@@ -132,3 +132,16 @@ TEST(history, the_window_opens_on_the_jobs_that_were_running)
     CHECK_TEXT(starts(db), "1@480 2@1080");
     CHECK_TEXT(query(db, "SELECT nodelist FROM jobs WHERE job_id = '1'"), "n2\n");
 }
+
+TEST(lifecycle, a_rule_that_shortens_the_limit_cuts_a_recorded_job_off)
+{
+    scratch_file("rules", "time>1:00:00 -> --time=60\n");
+    const char *db = replay_file(
+        ONE_NODE,
+        "JobID|User|State|Submit|Start|End|Timelimit|ReqCPUS\n"
+        "1|ann|COMPLETED|2026-01-05T00:00:00|2026-01-05T00:00:00|2026-01-05T03:00:00|04:00:00|1\n"
+        "2|ann|COMPLETED|2026-01-05T00:00:00|2026-01-05T00:00:00|2026-01-05T00:40:00|00:30:00|1\n",
+        "--rewrite $SCRATCH/rules");
+    CHECK_TEXT(query(db, "SELECT state, end_time - start_time FROM jobs ORDER BY job_id"),
+               "TIMEOUT|3600\nCOMPLETED|2400\n");
+}
