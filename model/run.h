@@ -77,7 +77,8 @@ typedef struct {
      * holds, yet it found no room on the `available` nodes. Told again only after a change. */
     void (*blocked)(void *self, Time now, const JobRun *run, const NodeSet *available);
     /* Backfill holds these nodes for `run` from `start`, until its cycle ends with a NULL `run`.
-     * Told only of the holds that are in force when the cycle starts a job. */
+     * The set lasts as long. Told only of the holds that are in force when the cycle starts a job.
+     */
     void (*planned)(void *self, Time now, const JobRun *run, Time start, const NodeSet *nodes);
     void (*changed)(void *self, Time now, const SiteChange *change);
     void (*restarted)(void *self, Time now, const Counters *counters);

@@ -3,11 +3,6 @@
 
 #include <inttypes.h>
 
-static void hold_clear(void *hold)
-{
-    g_free(((Hold *)hold)->nodes);
-}
-
 Checker *checker_new(const Site *site, AnomalyHandler handler, void *self)
 {
     Checker *checker = g_new(Checker, 1);
@@ -21,7 +16,7 @@ Checker *checker_new(const Site *site, AnomalyHandler handler, void *self)
         .marks = g_byte_array_new(),
         .holds = g_array_new(FALSE, FALSE, sizeof(Hold)),
     };
-    g_array_set_clear_func(checker->holds, hold_clear);
+
     ledger_init(&checker->ledger, &site->cluster);
     return checker;
 }
@@ -157,7 +152,7 @@ static void on_planned(void *self, Time now, const JobRun *run, Time start, cons
 {
     Checker *checker = begin_event(self, now);
     if (run)
-        g_array_append_vals(checker->holds, &(Hold){run, start, nodeset_dup(nodes)}, 1);
+        g_array_append_vals(checker->holds, &(Hold){run, start, nodes}, 1);
     else
         g_array_set_size(checker->holds, 0);
 }

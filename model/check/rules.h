@@ -8,7 +8,7 @@
 typedef struct {
     const JobRun *run;
     Time start;
-    NodeSet *nodes;
+    const NodeSet *nodes;
 } Hold;
 
 struct Checker {
