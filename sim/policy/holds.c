@@ -213,8 +213,8 @@ VECTORISED Time holds_last_release(const Holds *holds, const RoomTimes *room, Ti
         EACH_LAYER (layer, &holds->stacks[word]) {
             EACH_LANE (lane) {
                 Tick ends = layer->end.of[lane], later = MAX(lasts.of[lane], ends);
-                lasts.of[lane] =
-                    (ends <= limit) & (own[lane] != TICK_ABSENT) ? later : lasts.of[lane];
+                bool counts = (ends <= limit) & (own[lane] != TICK_ABSENT);
+                lasts.of[lane] = counts ? later : lasts.of[lane];
             }
         }
     }
