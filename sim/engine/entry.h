@@ -97,7 +97,7 @@ struct Entry {
     TaskArray *array;
     Entry *next_task;      /* of those that share tickets */
     Entry *next_component; /* of a heterogeneous job; the first holds the queue place */
-    Time promised_at;      /* when backfill last held nodes for it */
+    uint64_t promised_in;  /* the last backfill cycle that held nodes for it */
     bool immediate, held_by_obstacle, keeps_eligible_time, accruing, to_requeue, being_preempted;
     Phase phase;
     int submission; /* counts them from 0; the same for all tasks of an array */

@@ -42,6 +42,17 @@ typedef struct {
     uint32_t nodes;
 } Ending;
 
+static inline bool ending_is_on(const Ending *ending, const NodeSet *nodes)
+{
+    unsigned first = ending->first_node;
+    if (ending->first_node >= 0)
+        return nodes->words[first / WORD_BITS] >> first % WORD_BITS & ending->nodes;
+    PLACEMENT_EACH (share, ending->entry->tenant.placement)
+        if (nodeset_has(nodes, share->node))
+            return true;
+    return false;
+}
+
 typedef struct {
     int node;
     EndKey end; /* of the job that came or went */

@@ -10,6 +10,7 @@ typedef struct {
     int turns, most_turns;
     int quota_left;     /* as far as was known when it was added */
     int previous_array; /* of those that share its quota; or NONE */
+    int slack_before;   /* the most further turns that those may take */
     int planned_at;     /* how many items there were then; or 0 */
     bool doubtful;
 } Item;
@@ -37,7 +38,7 @@ Agenda *agenda_new(Quotas *quotas, Planner planner, void *data)
 
 void agenda_free(Agenda *agenda)
 {
-    g_free(agenda->last_arrays.cells);
+    slate_clear(&agenda->last_arrays);
     g_free(agenda->items);
     g_free(agenda);
 }
@@ -67,16 +68,22 @@ void agenda_add(Agenda *agenda, const Seat *seat, int most_turns, bool doubtful)
     }
     const Ticket *ticket = seat->ticket;
     int left = quotas_take_test(agenda->quotas, ticket->contract),
-        owner = quotas_owner(agenda->quotas, ticket->contract);
-    agenda->items[agenda->count] = (Item){seat,
-                                          group_of(agenda, ticket->shape->needs->usable),
-                                          .most_turns = MIN(most_turns, left),
-                                          .quota_left = left,
-                                          .previous_array = slate_read(&agenda->last_arrays, owner),
-                                          .doubtful = doubtful};
+        owner = quotas_owner(agenda->quotas, ticket->contract),
+        previous = slate_read(&agenda->last_arrays, owner);
+    Item *item = &agenda->items[agenda->count];
+    *item = (Item){seat,
+                   group_of(agenda, ticket->shape->needs->usable),
+                   .most_turns = MIN(most_turns, left),
+                   .quota_left = left,
+                   .previous_array = previous,
+                   .doubtful = doubtful};
+    if (previous != NONE)
+        item->slack_before =
+            agenda->items[previous].slack_before + agenda->items[previous].most_turns - 1;
     if (most_turns > 1 && agenda->quotas->count == 1)
         *slate_at(&agenda->last_arrays, owner) = agenda->count;
-    agenda->slack += agenda->items[agenda->count++].most_turns - 1;
+    agenda->count++;
+    agenda->slack += item->most_turns - 1;
     agenda->doubts += doubtful;
     agenda->tests++;
 }
@@ -125,6 +132,8 @@ void agenda_plan_all(Agenda *agenda)
 static bool has_quota_left(Agenda *agenda, int at)
 {
     const Item *items = agenda->items;
+    if (items[at].quota_left - items[at].turns > items[at].slack_before)
+        return true;
     for (;;) {
         int most = items[at].quota_left - items[at].turns, slack = 0;
         const Item *first_left = NULL;

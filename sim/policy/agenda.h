@@ -6,7 +6,8 @@
  * - by its tests, of which the cycle has only so many.
  *
  * The agenda keeps bounds on the counts, and has jobs planned when the bounds leave a question
- * open. A job must be planned before any later one starts, or never. */
+ * open. A job that is planned only after a later one has started may be planned wrongly, so nothing
+ * may then depend on it. */
 #pragma once
 
 #include "sim/policy/quotas.h"
@@ -22,7 +23,7 @@ void agenda_free(Agenda *agenda);
 /* A cycle begins. */
 void agenda_reset(Agenda *agenda);
 
-/* The job's quotas are not spent as far as is known. It takes from one to `most_turns` turns, each
+/* For a job whose quotas are not known to be spent. It takes from one to `most_turns` turns, each
  * of them one test unless it is `doubtful`. With several kinds of quota, a job that may take more
  * than one turn must be planned before the next is added. */
 void agenda_add(Agenda *agenda, const Seat *seat, int most_turns, bool doubtful);
@@ -34,6 +35,7 @@ void agenda_plan_all(Agenda *agenda);
 bool agenda_grants_turn(Agenda *agenda, int item);
 void agenda_count_tests(Agenda *agenda, int tests);
 
-/* Whether the jobs so far are sure to take that many tests. Exact once all are planned. */
+/* Whether the jobs so far are sure to take that many tests; exact once all are planned. Has
+ * doubtful jobs planned where the answer turns on them. */
 bool agenda_has_taken(Agenda *agenda, int tests);
 int agenda_most_tests(const Agenda *agenda);

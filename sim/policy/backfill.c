@@ -9,14 +9,14 @@ struct Backfill {
     Engine *engine;
     Queue *queue;
     Cycle cycle;
-    int reached;           /* the first place in the queue that the cycle has not come to */
-    Slate hopeless_from_s; /* by shape: jobs that last as long cannot start */
+    int reached;               /* the first place in the queue that the cycle has not come to */
+    Slate cannot_start_from_s; /* by shape: a span */
 };
 
 Backfill *backfill_new(Engine *engine, Queue *queue)
 {
     Backfill *backfill = g_new(Backfill, 1);
-    *backfill = (Backfill){engine, queue, .hopeless_from_s = {UNLIMITED}};
+    *backfill = (Backfill){engine, queue, .cannot_start_from_s = {UNLIMITED}};
     cycle_init(&backfill->cycle, engine);
     return backfill;
 }
@@ -24,7 +24,7 @@ Backfill *backfill_new(Engine *engine, Queue *queue)
 void backfill_free(Backfill *backfill)
 {
     cycle_clear(&backfill->cycle);
-    g_free(backfill->hopeless_from_s.cells);
+    slate_clear(&backfill->cannot_start_from_s);
     g_free(backfill);
 }
 
@@ -39,19 +39,27 @@ static bool finds_room(Backfill *backfill, const Seat *seat)
     int longest_s = plan->longest_start(plan, seat->ticket);
     /* What a job may preempt depends on more than its shape. */
     if (seat->span_s > longest_s && !has_preemption(backfill))
-        *slate_at(&backfill->hopeless_from_s, seat->shape) = longest_s + 1;
+        *slate_at(&backfill->cannot_start_from_s, seat->shape) = longest_s + 1;
     return seat->span_s <= longest_s;
 }
 
-/* The first such place from `at` on; or the queue's length. */
+/* With preemption, judging a job is dear. One that lies far ahead is then taken for hopeful, since
+ * the cycle will mostly be over before it. */
+static bool is_too_far_to_judge(const Backfill *backfill, int at)
+{
+    return has_preemption(backfill) && (at - backfill->reached) / 2 > backfill->cycle.max_tested;
+}
+
+/* The place of the first hopeful job from `at` on; or the queue's length. */
 static int next_hopeful(Backfill *backfill, int at)
 {
     for (; at < backfill->queue->count; at++) {
         const Seat *seat = &backfill->queue->seats[at];
-        if (seat->span_s < slate_read(&backfill->hopeless_from_s, seat->shape) &&
+        if (seat->span_s < slate_read(&backfill->cannot_start_from_s, seat->shape) &&
             !bar_holds(seat->bar) && !quotas_are_spent(&backfill->cycle.quotas, seat) &&
-            seat->ticket->entry && finds_room(backfill, seat) &&
-            !attempt_obstacle(backfill->engine, seat->ticket))
+            seat->ticket->entry &&
+            (is_too_far_to_judge(backfill, at) ||
+             (finds_room(backfill, seat) && !attempt_obstacle(backfill->engine, seat->ticket))))
             break;
     }
     return at;
@@ -105,7 +113,7 @@ static void give_turn(Backfill *backfill, int place)
 
 static void follow_hopes(Backfill *backfill)
 {
-    slate_wipe(&backfill->hopeless_from_s);
+    slate_wipe(&backfill->cannot_start_from_s);
     for (int place = 0;
          !backfill->cycle.over && (place = next_hopeful(backfill, place)) < backfill->queue->count;
          place++)

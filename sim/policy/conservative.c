@@ -1,5 +1,5 @@
-/* The policy `conservative`: every job is promised a start when it arrives, and promises move
- * only forward in the queue, when a job ends early. */
+/* The policy `conservative`: every job is promised a start when it arrives, and all promises are
+ * made again, in queue order, when a job ends. */
 #include "sim/policy/line.h"
 
 static void withdraw(Lines *lines, Ticket *ticket)

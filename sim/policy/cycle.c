@@ -17,7 +17,7 @@ static bool may_hold(Cycle *cycle, const Ticket *ticket, const Slot *slot)
     const Contract *contract = ticket->contract;
     if (holds_nothing(engine, ticket) || (contract->qos && contract->qos->no_reserve))
         return false;
-    if (cycle->settings->one_resv_per_job && ticket->entry->promised_at == engine->now)
+    if (cycle->settings->one_resv_per_job && ticket->entry->promised_in == cycle->number)
         return false;
     if (contract->rule_count && !engine->site->scheduler.assoc_limit_stop &&
         limits_on_estimate(engine->limits, ticket, slot->nodes))
@@ -36,7 +36,7 @@ static Turn hold(Cycle *cycle, const Ticket *ticket, const Slot *slot)
         return TURN_OVER;
     }
     plan->hold(plan, ticket, slot);
-    ticket->entry->promised_at = cycle->engine->now;
+    ticket->entry->promised_in = cycle->number;
     cycle->held++;
     return TURN_HELD;
 }
@@ -224,6 +224,7 @@ void cycle_begin(Cycle *cycle)
 {
     cycle->plan->clear(cycle->plan);
     agenda_reset(cycle->agenda);
+    cycle->number++;
     cycle->started = cycle->held = 0;
     cycle->over = false;
 }

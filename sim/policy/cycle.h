@@ -12,6 +12,7 @@ typedef struct {
     Agenda *agenda;
     int max_tested;
     int orderless_tests; /* from this many on, jobs are planned as they are reached */
+    uint64_t number;     /* counts cycles from 1 */
     int started, held;
     bool over;
 } Cycle;
@@ -22,8 +23,8 @@ void cycle_clear(Cycle *cycle);
 void cycle_begin(Cycle *cycle);
 void cycle_end(Cycle *cycle);
 
-/* Puts the job on the agenda, unless the cycle skips it. Its quotas are not spent. */
+/* Puts the job on the agenda, unless the cycle skips it. Not for one whose quotas are spent. */
 bool cycle_reach(Cycle *cycle, const Seat *seat);
 
-/* Whether it is sure to end before the next job. */
+/* Whether it is sure to end before the next job. It may have jobs planned to find out. */
 bool cycle_is_over(Cycle *cycle);

@@ -154,17 +154,6 @@ static bool ends_by(const Ledger *ledger, int at, EndKey key)
     return at < (int)ledger->end_keys->len && g_array_index(ledger->end_keys, EndKey, at) <= key;
 }
 
-static inline bool runs_on(const Ending *ending, const NodeSet *nodes)
-{
-    unsigned first = ending->first_node;
-    if (ending->first_node >= 0)
-        return nodes->words[first / WORD_BITS] >> first % WORD_BITS & ending->nodes;
-    PLACEMENT_EACH (share, ending->entry->tenant.placement)
-        if (nodeset_has(nodes, share->node))
-            return true;
-    return false;
-}
-
 /* The first job from `at` on that runs on a relevant node; or the first that ends after `until`,
  * or the count of all. */
 static int next_that_matters(const Search *search, int at, EndKey until)
@@ -175,7 +164,7 @@ static int next_that_matters(const Search *search, int at, EndKey until)
     const EndKey *keys = (const EndKey *)engine->ledger->end_keys->data;
     const NodeSet *relevant = inquiry->relevant;
     for (int count = (int)engine->ledger->endings->len; at < count && keys[at] <= until; at++)
-        if (runs_on(&endings[at], relevant) &&
+        if (ending_is_on(&endings[at], relevant) &&
             !(inquiry->preempts &&
               preemption_allows(engine->preemption, inquiry->ticket, endings[at].entry)))
             break;
@@ -219,6 +208,17 @@ static Time grow(const Search *search, Time reach_s)
     return reach_s + (growth_s ? growth_s : reach_s);
 }
 
+/* Grows the reach for as long as it stays below the bound. */
+static Time grow_below(const Search *search, Time reach_s, Time bound_s)
+{
+    int growth_s = search->forecaster->engine->site->backfill.window_linear_s;
+    if (growth_s)
+        return reach_s + MAX(0, bound_s - 1 - reach_s) / growth_s * growth_s;
+    while (grow(search, reach_s) < bound_s)
+        reach_s = grow(search, reach_s);
+    return reach_s;
+}
+
 /* Slurm does not test after every end. It lets jobs end in batches, whose reach from the first end
  * doubles, and closes a batch only on a job that matters and whose successor, on whichever node,
  * is out of reach. The further ahead, the more nodes it therefore has to choose from. Where a batch
@@ -235,9 +235,7 @@ static Time fit_after_batches(Search *search, EndKey from, EndKey until)
     if (!ends_by(ledger, at, until))
         return TIME_NEVER;
     Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S,
-         reach_s = FIRST_BATCH_S;
-    while (base + grow(search, reach_s) < search->inquiry->first_room)
-        reach_s = grow(search, reach_s);
+         reach_s = grow_below(search, FIRST_BATCH_S, search->inquiry->first_room - base);
     while (ends_by(ledger, at, until)) {
         EndKey reach = MIN(until, end_key_by(base + reach_s));
         int within = MAX(at, ledger_endings_by(ledger, reach) - 1),
@@ -247,9 +245,8 @@ static Time fit_after_batches(Search *search, EndKey from, EndKey until)
         if (fits_after(search, cutoff))
             return last_end_on_chosen(search, cutoff);
         at = last + 1;
-        do
-            reach_s = grow(search, reach_s);
-        while (ends_by(ledger, at, until) && end_key_time(keys[at]) > base + reach_s);
+        reach_s =
+            grow(search, grow_below(search, reach_s, end_key_time(key_at(ledger, at)) - base));
     }
     return TIME_NEVER;
 }

@@ -61,6 +61,6 @@ Opening holds_open(const Holds *holds, const RoomTimes *room, Span span, NodeSet
 /* The last release up to `time`; or some time long past. */
 Time holds_last_release(const Holds *holds, const RoomTimes *room, Time time);
 
-/* The first time from `from` on at which `count` nodes have room and stay open for `span_s`;
- * TIME_NEVER if that is after `latest`. */
+/* The first time `within` at which `count` nodes have room and stay open for `span_s`; or
+ * TIME_NEVER. */
 Time holds_first_gap(Holds *holds, const RoomTimes *room, Span within, int span_s, int count);

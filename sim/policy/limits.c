@@ -132,7 +132,7 @@ const Reason *limits_on_any_nodes(const Limits *limits, const Ticket *ticket)
 }
 
 /* A guess does not know which nodes the group has paid for already. Backfill's also leaves out the
- * GRES that come unasked with whole nodes. */
+ * GRES that come unasked with whole nodes, and is never below the request. */
 const Reason *limits_on_estimate(const Limits *limits, const Ticket *ticket, const NodeSet *nodes)
 {
     const Engine *engine = limits->engine;
@@ -142,7 +142,9 @@ const Reason *limits_on_estimate(const Limits *limits, const Ticket *ticket, con
     if (typical)
         holding.totals = ticket->shape->typical_totals;
     if (nodes) {
-        holding.totals.nodes = nodeset_count(nodes);
+        const Totals *asked = &ticket->shape->needs->requested;
+        holding.totals = (Totals){nodeset_count(nodes), MAX(holding.totals.cpus, asked->cpus),
+                                  holding.totals.gpus, MAX(holding.totals.mem_mb, asked->mem_mb)};
         holding.placement = NULL;
     }
     return first_broken(limits, ticket, &holding, AS_GUESSED);

@@ -16,7 +16,7 @@ struct MainPass {
     NodeSet *left; /* not kept for a job that waits */
     GPtrArray *closed_reservations;
     int depth, started;
-    int open_tickets; /* not seen yet, in partitions that are not closed */
+    int open_tickets; /* not seen yet, in partitions that are not closed; reservations aside */
 };
 
 MainPass *main_pass_new(Engine *engine, Queue *queue)
@@ -141,7 +141,8 @@ static bool try_job(MainPass *pass, Seat *seat)
 
 static bool is_shut_out(const MainPass *pass, const Ticket *ticket)
 {
-    const Reservation *reservation = ticket->rank >> 63 ? ticket->entry->run.reservation : NULL;
+    const Reservation *reservation =
+        ticket->rank & RANK_IN_RESERVATION ? ticket->entry->run.reservation : NULL;
     return reservation ? g_ptr_array_find(pass->closed_reservations, reservation, NULL)
                        : partition_of(pass, ticket)->closed;
 }
@@ -194,6 +195,6 @@ void main_pass_run(MainPass *pass, bool full)
     pass->depth = pass->started = 0;
     pass->open_tickets = queue->count;
     for (int i = 0; i < queue->count && visit(pass, &queue->seats[i], full); i++)
-        if (!pass->open_tickets && engine->shortcuts)
+        if (!pass->open_tickets && engine->shortcuts && !engine->reservations->len)
             break;
 }

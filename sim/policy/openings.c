@@ -17,7 +17,7 @@ void openings_clear(Openings *self)
 }
 
 /* The textbook policies let a job end just as a hold begins; backfill does not. */
-static Span claim(const Openings *self, const Ticket *ticket, Time start)
+Span openings_claim(const Openings *self, const Ticket *ticket, Time start)
 {
     return (Span){start, start + ticket->span_s - !self->engine->options.policy->is_slurm};
 }
@@ -36,7 +36,7 @@ Time openings_find(Openings *self, Inquiry *inquiry, Time start)
     const Engine *engine = self->engine;
     const Ticket *ticket = inquiry->ticket;
     Opening opening =
-        holds_open(self->holds, inquiry->room, claim(self, ticket, start), self->open);
+        holds_open(self->holds, inquiry->room, openings_claim(self, ticket, start), self->open);
     inquiry->first_room = opening.first_room;
     find_relevant(self, ticket->shape->needs);
     if (!engine->reservations->len)
@@ -55,78 +55,9 @@ bool openings_suffice(const Openings *self, const Needs *needs)
                                        : nodeset_count(self->relevant) >= needs->requested.nodes;
 }
 
-/* Goes from one release to the next, where the count of open nodes alone does not settle it. */
-static bool ever_has_enough_open(Openings *self, const Ticket *ticket, int wanted, bool plain)
+int openings_count_bystanders(Openings *self, const Needs *needs)
 {
-    const Needs *needs = ticket->shape->needs;
-    holds_keep_up(self->holds, self->engine->now);
-    Inquiry inquiry = {
-        ticket, .room = rooms_when(self->rooms, needs->usable, &(NodeRoom){0}, self->holds->base)};
-    for (Time time = self->engine->now; time != TIME_NEVER;) {
-        if (wanted > 0 && self->engine->shortcuts) {
-            int span_s = (int)(claim(self, ticket, 0).end + 1);
-            time = holds_first_gap(self->holds, inquiry.room, (Span){time, TIME_NEVER}, span_s,
-                                   wanted);
-            if (time == TIME_NEVER || plain)
-                return time != TIME_NEVER;
-        }
-        time = openings_find(self, &inquiry, time);
-        if (openings_suffice(self, needs))
-            return true;
-    }
-    return false;
-}
-
-static void begin_trials(Openings *self, const Needs *needs, Trials *trials)
-{
-    int nodes = needs->requested.nodes;
     nodeset_clear(self->open);
     find_relevant(self, needs);
-    *trials = (Trials){needs->usable,
-                       needs->considered,
-                       nodes,
-                       self->holds->era,
-                       nodes - nodeset_count(self->relevant),
-                       .untried_from_s = UNLIMITED};
-}
-
-static inline Trials *trials_of(Openings *self, const Needs *needs)
-{
-    int nodes = needs->requested.nodes;
-    Trials *trials = &self->trials[((uintptr_t)needs->usable / sizeof(void *) + nodes) % TRIALS];
-    if (trials->era != self->holds->era || trials->usable != needs->usable ||
-        trials->considered != needs->considered || trials->nodes != nodes)
-        begin_trials(self, needs, trials);
-    if (trials->holds != self->holds->count)
-        trials->tried_up_to_s = 0;
-    trials->holds = self->holds->count;
-    return trials;
-}
-
-/* Does only the number of open nodes count? */
-static bool is_plain(const Openings *self, const Needs *needs)
-{
-    return !needs->required && !self->engine->reservations->len;
-}
-
-bool openings_is_always_tried(Openings *self, const Ticket *ticket)
-{
-    const Needs *needs = ticket->shape->needs;
-    return is_plain(self, needs) && trials_of(self, needs)->wanted <= 0;
-}
-
-bool openings_is_ever_tried(Openings *self, const Ticket *ticket)
-{
-    const Needs *needs = ticket->shape->needs;
-    Trials *trials = trials_of(self, needs);
-    if (!is_plain(self, needs) || !self->engine->shortcuts)
-        return ever_has_enough_open(self, ticket, trials->wanted, false);
-    int span_s = ticket->span_s;
-    if (trials->wanted > 0 && span_s > trials->tried_up_to_s && span_s < trials->untried_from_s) {
-        if (ever_has_enough_open(self, ticket, trials->wanted, true))
-            trials->tried_up_to_s = span_s;
-        else
-            trials->untried_from_s = span_s;
-    }
-    return span_s < trials->untried_from_s;
+    return nodeset_count(self->relevant);
 }

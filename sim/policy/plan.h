@@ -6,8 +6,8 @@
 
 typedef struct {
     Time start; /* TIME_NEVER if it fits nowhere within the plan's window */
-    /* On a cluster, until the next search: the nodes that it would take, and, if it starts now,
-     * all that were open to it. */
+    /* On a cluster, until the plan is asked again: the nodes that it would take, and, if it starts
+     * now, all that were open to it. */
     NodeSet *nodes, *open;
 } Slot;
 

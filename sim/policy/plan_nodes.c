@@ -1,5 +1,6 @@
 /* The plan of a cluster. A hold takes whole nodes, whatever part of them its job needs. */
 #include "sim/policy/slots.h"
+#include "sim/policy/trials.h"
 
 typedef struct {
     const Entry *entry; /* NULL once dropped */
@@ -15,6 +16,7 @@ typedef struct {
     Slots *slots;
     Holds holds;
     Openings openings;
+    Trials trials;
     GArray *promises; /* of Promise; those from `count` on only keep their sets for reuse */
     GArray *unused;   /* numbers of dropped ones */
     int count, announced;
@@ -48,12 +50,12 @@ static int longest_start(Plan *plan, const Ticket *ticket)
 
 static bool is_ever_tried(Plan *plan, const Ticket *ticket)
 {
-    return openings_is_ever_tried(&((NodePlan *)plan)->openings, ticket);
+    return trials_is_ever_tried(&((NodePlan *)plan)->trials, ticket);
 }
 
 static bool is_always_tried(Plan *plan, const Ticket *ticket)
 {
-    return openings_is_always_tried(&((NodePlan *)plan)->openings, ticket);
+    return trials_is_always_tried(&((NodePlan *)plan)->trials, ticket);
 }
 
 static Attempt start(Plan *plan, Ticket *ticket, Starter starter)
@@ -156,6 +158,7 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),
         .window_s = window_s,
+        .trials = {&self->openings},
         .promises = g_array_new(FALSE, FALSE, sizeof(Promise)),
         .unused = g_array_new(FALSE, FALSE, sizeof(int)),
         .edges = g_hash_table_new(NULL, NULL),

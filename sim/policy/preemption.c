@@ -122,15 +122,6 @@ static int cheapest_first(const void *a, const void *b, void *settings)
                       : first->run.sequence - second->run.sequence;
 }
 
-static bool runs_on(const Entry *entry, const NodeSet *nodes)
-{
-    const Placement *placement = entry->tenant.placement;
-    for (int i = 0; i < placement->share_count; i++)
-        if (nodeset_has(nodes, placement->shares[i].node))
-            return true;
-    return false;
-}
-
 static bool outranks_nobody(const Preemption *preemption, const Contract *contract)
 {
     const Engine *engine = preemption->engine;
@@ -167,10 +158,10 @@ const Tenant *const *preemption_candidates(Preemption *preemption, const Ticket 
         const GArray *endings = preemption->engine->ledger->endings;
         g_ptr_array_set_size(candidates, 0);
         for (guint i = 0; i < endings->len; i++) {
-            Entry *entry = g_array_index(endings, Ending, i).entry;
-            if (preemption_allows(preemption, ticket, entry) &&
-                runs_on(entry, ticket->contract->partition->nodes))
-                g_ptr_array_add(candidates, &entry->tenant);
+            const Ending *ending = &g_array_index(endings, Ending, i);
+            if (ending_is_on(ending, ticket->contract->partition->nodes) &&
+                preemption_allows(preemption, ticket, ending->entry))
+                g_ptr_array_add(candidates, &ending->entry->tenant);
         }
         g_ptr_array_sort_with_data(candidates, cheapest_first, (void *)preemption->settings);
     }

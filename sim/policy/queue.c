@@ -102,7 +102,7 @@ void queue_add(Queue *queue, Ticket *ticket)
         queue->spare = g_renew(Seat, queue->spare, queue->capacity);
     }
     ticket->sequence = run->sequence;
-    ticket->rank = (uint64_t)(run->reservation != NULL) << 63 |
+    ticket->rank = (run->reservation ? RANK_IN_RESERVATION : 0) |
                    (uint64_t)ticket->contract->partition->priority_tier << 32;
     start_accruing(engine, ticket, run->eligible);
     priority_prepare(queue->priorities, ticket);

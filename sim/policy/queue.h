@@ -4,6 +4,9 @@
 #include "sim/policy/limits.h"
 #include "sim/policy/priority.h"
 
+/* A ticket's rank has this bit, then its partition's tier, then its priority. */
+#define RANK_IN_RESERVATION (UINT64_C(1) << 63)
+
 /* A ticket, with copies of what a scan of the whole queue needs. */
 typedef struct {
     Ticket *ticket;

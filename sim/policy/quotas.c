@@ -15,9 +15,9 @@ void quotas_init(Quotas *quotas, const Site *site)
 void quotas_clear(Quotas *quotas)
 {
     for (int i = 0; i < quotas->count; i++)
-        g_free(quotas->on_tests[i].taken.cells);
-    g_free(quotas->on_holds.taken.cells);
-    g_free(quotas->spent.cells);
+        slate_clear(&quotas->on_tests[i].taken);
+    slate_clear(&quotas->on_holds.taken);
+    slate_clear(&quotas->spent);
 }
 
 void quotas_reset(Quotas *quotas)

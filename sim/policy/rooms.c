@@ -97,12 +97,11 @@ static void update_when(Ledger *ledger, View *view, int node)
     } else if (!has_room(book->idle, &view->need) || !book->lodgers->len) {
         *tick = TICK_NEVER;
     } else {
-
         int count = (int)book->lodgers->len, gone = view->need.idle ? count : 1;
         while (gone < count && !has_room(ledger_future(ledger, node, gone), &view->need))
             gone++;
-        *tick = tick_of(end_key_time(g_array_index(book->lodgers, Lodger, gone - 1).end),
-                        view->when.base);
+        Time end = end_key_time(g_array_index(book->lodgers, Lodger, gone - 1).end);
+        *tick = MIN(tick_of(end, view->when.base), TICK_NEVER - 1);
     }
 }
 

@@ -11,10 +11,11 @@ typedef struct {
 typedef struct {
     int blank; /* what a number is until it is set */
     uint64_t wipings;
-    SlateCell *cells; /* for g_free */
+    SlateCell *cells;
     size_t count;
 } Slate;
 
+void slate_clear(Slate *slate);
 void slate_extend(Slate *slate, size_t id);
 
 static inline void slate_wipe(Slate *slate)

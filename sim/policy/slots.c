@@ -15,7 +15,7 @@ struct Slots {
     Forecaster *forecaster;
     Precedents *precedents;
     NodeSet *chosen;
-    Slate hopeless_from_s; /* by shape: jobs that last as long find no slot */
+    Slate no_slot_from_s; /* by shape: a span */
     Trail trail;
     Openings *openings;
 };
@@ -39,14 +39,14 @@ void slots_free(Slots *self)
 {
     forecaster_free(self->forecaster);
     precedents_free(self->precedents);
-    g_free(self->hopeless_from_s.cells);
+    slate_clear(&self->no_slot_from_s);
     g_free(self->chosen);
     g_free(self);
 }
 
 void slots_forget(Slots *self)
 {
-    slate_wipe(&self->hopeless_from_s);
+    slate_wipe(&self->no_slot_from_s);
 }
 
 static bool may_preempt(const Slots *self, const Ticket *ticket)
@@ -145,7 +145,7 @@ static Slot search_from(Slots *self, Inquiry *inquiry, Time from)
     bool room_only_shrinks =
         engine->options.policy->is_slurm && engine->site->preempt.type == PREEMPT_TYPE_NONE;
     if (first == TIME_NEVER && from == engine->now && room_only_shrinks)
-        *slate_at(&self->hopeless_from_s, inquiry->ticket->shape->id) = inquiry->ticket->span_s;
+        *slate_at(&self->no_slot_from_s, inquiry->ticket->shape->id) = inquiry->ticket->span_s;
     slot = search(self, inquiry, first);
     if (precedent)
         precedent_keep(self->precedents, precedent, inquiry, first, &slot);
@@ -154,7 +154,7 @@ static Slot search_from(Slots *self, Inquiry *inquiry, Time from)
 
 Slot slots_find(Slots *self, const Ticket *ticket, Time from)
 {
-    if (ticket->span_s >= slate_read(&self->hopeless_from_s, ticket->shape->id))
+    if (ticket->span_s >= slate_read(&self->no_slot_from_s, ticket->shape->id))
         return (Slot){TIME_NEVER};
     bool is_placeable = catalogue_typical_placement(self->engine->catalogue, ticket->shape);
     Inquiry inquiry = inquire(self, ticket);

@@ -131,3 +131,31 @@ TEST(shortcuts, change_nothing_over_long_waits)
         check_both_ways(seed, "$SCRATCH/trace", "");
     }
 }
+
+/* Where memory is not tracked, the job's placement holds less than it asks for. */
+TEST(shortcuts, a_job_over_its_limit_holds_no_nodes)
+{
+    scratch_file(
+        "slurm.conf",
+        "SelectTypeParameters=CR_Core\nAccountingStorageEnforce=limits\n"
+        "NodeName=c[1-2] CPUs=8 RealMemory=8000\nPartitionName=cpu Nodes=ALL Default=YES\n");
+    scratch_file("accounts.cfg", "Cluster - 'c'\nParent - 'root'\nAccount - 'lab'\nParent - 'lab'\n"
+                                 "User - 'ann':GrpTRES=mem=1000\nUser - 'bob'\n");
+    check_both_ways(1,
+                    trace_of("0 3600 bob -t60 -c8 -w c1\n10 600 ann -t10 -N2 -c8 --mem=2000\n"
+                             "20 600 bob -t10 -c8 -x c2\n30 600 bob -t120 -c8"),
+                    "");
+    CHECK_TEXT(starts(scratch_path("run.db")), "1@0 2@- 3@3600 4@30");
+}
+
+TEST(shortcuts, a_closed_partition_does_not_hide_jobs_in_a_reservation)
+{
+    scratch_file("slurm.conf", TWO_NODES);
+    scratch_file("changes.conf",
+                 "Time=2026-01-04T23:00:00 Until=2026-01-05T01:00:00 NodeName=n1 State=DOWN\n");
+    scratch_file(
+        "res.txt",
+        "Name|TimeStart|TimeEnd|NodeName\nr|2026-01-05T00:00:00|2026-01-05T04:00:00|n[1-2]\n");
+    check_both_ways(
+        1, trace_of("0 600 ann -t10 -N2 --reservation=r\n0 600 ann -t10 -N2 --reservation=r"), "");
+}
