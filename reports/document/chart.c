@@ -159,7 +159,8 @@ static void read_from(void *descriptor)
 
 static char *run_gnuplot(int script, GError **error)
 {
-    const char *words[] = {"gnuplot", "--default-settings", NULL};
+    /* Without a file's name, gnuplot would read a byte at a time. */
+    const char *words[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     g_autofree char *out = NULL, *complaint = NULL;
     int status = 0;
