@@ -163,15 +163,22 @@ static bool read_job(Export *export, Input *input, GError **error)
     return accounting_add(export->reader->accounting, &row, input, line, error);
 }
 
-static bool read_jobs(Export *export, Input *input, GError **error)
+/* An array or an object. `marks` has what opens it, what begins an item, and what closes it. */
+static bool read_items(Export *export, Input *input, const char *marks,
+                       bool (*read_item)(Export *, Input *, GError **), GError **error)
 {
-    if (!json_expect(input, '[', error))
+    if (!json_expect(input, marks[0], error))
         return false;
     int next;
-    while ((next = json_peek(input, ",", error)) == '{')
-        if (!read_job(export, input, error))
+    while ((next = json_peek(input, ",", error)) == marks[1])
+        if (!read_item(export, input, error))
             return false;
-    return next >= 0 && json_expect(input, ']', error);
+    return next >= 0 && json_expect(input, marks[2], error);
+}
+
+static bool read_jobs(Export *export, Input *input, GError **error)
+{
+    return read_items(export, input, "[{]", read_job, error);
 }
 
 static bool read_member(Export *export, Input *input, GError **error)
@@ -187,13 +194,7 @@ static bool read_member(Export *export, Input *input, GError **error)
 
 static bool read_reply(Export *export, Input *input, GError **error)
 {
-    if (!json_expect(input, '{', error))
-        return false;
-    int next;
-    while ((next = json_peek(input, ",", error)) == '"')
-        if (!read_member(export, input, error))
-            return false;
-    return next >= 0 && json_expect(input, '}', error);
+    return read_items(export, input, "{\"}", read_member, error);
 }
 
 /* Several exports may follow each other in one file, each whole or just its array of jobs. */
