@@ -146,6 +146,9 @@ typedef struct {
     const char *qos; /* or NULL */
     /* NULL-terminated; NULL where the partition does not restrict. */
     const char *const *allow_accounts, *const *deny_accounts, *const *allow_qos, *const *deny_qos;
+    /* Who may submit is not simulated; these only keep generated jobs out. */
+    const char *const *allow_groups; /* NULL-terminated; NULL for ALL */
+    bool root_only, hidden;
     const TresWeight *billing_weights;
     int billing_weight_count;
 } Partition;

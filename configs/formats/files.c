@@ -21,6 +21,7 @@ typedef struct {
 #define MARGIN "^[ \\t]*"
 #define HEADER(columns) "^(?!.*(\\bJob ?ID|\\bElapsed|[.#:=]))" columns
 #define COLUMN(name) "(?=.*\\b" name "\\b)"
+#define JSON_WITH(member) MARGIN "[{[][\\s\\S]*\"" member "\"\\s*:"
 #define LIMITS "(Grp|Max|Min)(TRES|Jobs|Submit|Wall|CPUs|Nodes)\\w*"
 
 static bool resources_read(Reader *reader, const ConfigFile *file)
@@ -36,6 +37,9 @@ static const Format formats[] = {
     {NULL, MARGIN "PartitionName=\\S+\\s+(AllowGroups|AllocNodes)=[\\s\\S]*\\bPreemptMode=",
      scontrol_read, KIND(PARTITION)},
     {NULL, HEADER(COLUMN("sn") COLUMN("cpu_milli")), alibaba_nodes_read, KIND(NODE)},
+    {NULL, JSON_WITH("real_memory"), nodes_json_read, KIND(NODE)},
+    {NULL, JSON_WITH("sinfo"), sinfo_json_read, KIND(NODE)},
+    {NULL, JSON_WITH("allowed_allocation\\w*"), partitions_json_read, KIND(PARTITION)},
     {"gres.conf", NULL, gres_conf_read},
     {"topology.yaml", NULL, topology_yaml_read},
     {"topology.conf", NULL, topology_conf_read, KIND(SWITCH) | KIND(BLOCK)},
@@ -251,7 +255,10 @@ static bool offer_folder(Reader *reader, const char *path)
 static bool is_needed(const Reader *reader, const Format *format)
 {
     /* slurm.conf does not list the dynamic nodes that MaxNodeCount makes room for. */
-    if (format->supplies == KIND(NODE) && format->read == scontrol_read &&
+    const GPtrArray *nodes = reader->records[RECORD_NODE];
+    bool has_dump = nodes->len && ((const Record *)nodes->pdata[nodes->len - 1])->dumped;
+    if (format->supplies == KIND(NODE) && !has_dump &&
+        (format->read == scontrol_read || format->read == nodes_json_read) &&
         !reader->settings->dumped && record_value(reader->settings, "MaxNodeCount"))
         return true;
     for (int kind = 0; kind < RECORD_KINDS; kind++)

@@ -132,6 +132,22 @@ static void add_members(Reader *reader, const Record *record, NodeSet *nodes)
     }
 }
 
+static bool says_yes(const Record *record, const char *key)
+{
+    const char *value = record_value(record, key);
+    return value && word_among(value, "yes true up 1");
+}
+
+/* A run does not model these, so they are no rows of the table. */
+static bool read_audience(Reader *reader, const Record *record, Partition *partition)
+{
+    const char *groups = record_value(record, "AllowGroups");
+    partition->root_only = says_yes(record, "RootOnly");
+    partition->hidden = says_yes(record, "Hidden");
+    return !groups || same_word(groups, "ALL") ||
+           as_list(reader, record_field(record, "AllowGroups"), NULL, &partition->allow_groups);
+}
+
 static void settle(Partition *partition)
 {
     int *ceilings[] = {&partition->max_nodes, &partition->max_cpus_per_node,
@@ -170,6 +186,7 @@ bool partition_build(Reader *reader, const Record *record, Partition *partition)
         .priority_tier = 1,
         .priority_job_factor = 1};
     if (!partition->nodes || !keys_apply(reader, &partition_keys, record, partition) ||
+        !read_audience(reader, record, partition) ||
         !read_tres_weights(reader, record, "TRESBillingWeights", &partition->billing_weights,
                            &partition->billing_weight_count))
         return false;
