@@ -12,7 +12,7 @@ typedef struct {
     int min_age_reserve_s;
     int64_t min_prio_reserve;
     int job_part_count_reserve;
-    bool continues, one_resv_per_job, busy_nodes;
+    bool continues, one_resv_per_job, busy_nodes, running_job_reserve;
 } BackfillSettings;
 
 typedef struct {

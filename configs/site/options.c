@@ -44,6 +44,7 @@ static const Key scheduler_options[] = {
     {"bf_node_space_size", as_tunable, BACKFILL(node_space_size), WITHIN(2, 2000000)},
     {"bf_one_resv_per_job", as_bool, BACKFILL(one_resv_per_job)},
     {"bf_resolution", as_tunable, BACKFILL(resolution_s), WITHIN(1, 3600)},
+    {"bf_running_job_reserve", as_bool, BACKFILL(running_job_reserve)},
     {"bf_window", as_tunable, BACKFILL(window_s), WITHIN(1, 43200, MINUTE_S)},
     {"bf_window_linear", as_tunable, BACKFILL(window_linear_s), WITHIN(0, YEAR_S)},
     {"default_queue_depth", as_tunable, SCHEDULER(default_queue_depth), WITHIN(0, UNLIMITED)},
@@ -66,7 +67,7 @@ const KeyTable scheduler_parameters = {
     "bf_allow_magnetic_slot bf_hetjob_immediate bf_hetjob_prio bf_licenses bf_topopt_enable "
     "defer_batch delay_boot extra_constraints ignore_constraint_validation "
     "ignore_prefer_validation max_array_tasks reduce_completing_frag time_min_as_soft_limit",
-    "allow_zero_lic assoc_limit_continue bb_array_stage_cnt bf_running_job_reserve "
+    "allow_zero_lic assoc_limit_continue bb_array_stage_cnt "
     "bf_topopt_iterations bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout "
     "correspond_after_task_cnt disable_hetero_steps disable_hetjob_steps disable_job_shrink "
     "disable_user_top enable_hetero_steps enable_hetjob_steps enable_job_state_cache "
