@@ -111,14 +111,27 @@ static void give_turn(Backfill *backfill, int place)
         agenda_plan_next(cycle->agenda, ticket->shape->needs->usable);
 }
 
+/* Most cycles have no hopeful job, and so no use for the reservations of running jobs. */
 static void follow_hopes(Backfill *backfill)
 {
     slate_wipe(&backfill->cannot_start_from_s);
-    for (int place = 0;
-         !backfill->cycle.over && (place = next_hopeful(backfill, place)) < backfill->queue->count;
-         place++)
+    int place = next_hopeful(backfill, 0);
+    if (place < backfill->queue->count)
+        cycle_reserve_running(&backfill->cycle);
+    while (place < backfill->queue->count) {
         if (hope_holds_out(backfill, place))
             give_turn(backfill, place);
+        if (backfill->cycle.over)
+            return;
+        place = next_hopeful(backfill, place + 1);
+    }
+}
+
+static void plan_every_job(Backfill *backfill)
+{
+    cycle_reserve_running(&backfill->cycle);
+    while (!cycle_is_over(&backfill->cycle) && reach_next(backfill, backfill->queue->count))
+        continue;
 }
 
 void backfill_run(Backfill *backfill)
@@ -129,7 +142,6 @@ void backfill_run(Backfill *backfill)
     if (backfill->engine->shortcuts)
         follow_hopes(backfill);
     else
-        while (!cycle_is_over(&backfill->cycle) && reach_next(backfill, backfill->queue->count))
-            continue;
+        plan_every_job(backfill);
     cycle_end(&backfill->cycle);
 }

@@ -2,6 +2,7 @@
 
 #include "sim/policy/limits.h"
 #include "sim/policy/main_pass.h"
+#include "sim/policy/preemption.h"
 
 typedef enum { TURN_OVER, TURN_STARTED, TURN_HELD } Turn;
 
@@ -9,6 +10,21 @@ static void count_start(Cycle *cycle)
 {
     int most = cycle->settings->max_job_start;
     cycle->over |= ++cycle->started == most;
+}
+
+/* Backfill reserves the nodes of a running job that has them whole and cannot be preempted, except
+ * under select/linear. See tests/scenarios/queue/running-job-reserve.scenario. */
+static bool reserve_if_whole(Cycle *cycle, const Entry *entry)
+{
+    const Engine *engine = cycle->engine;
+    if (entry->phase != PHASE_RUNNING ||
+        !(entry->tenant.placement->whole_nodes ||
+          entry->shape->request->sharing == SHARING_EXCLUSIVE) ||
+        engine->cluster->selection.unit == UNIT_NODE ||
+        preemption_mode(engine->site, entry->contract) != PREEMPT_OFF)
+        return false;
+    cycle->plan->reserve_running(cycle->plan, entry);
+    return true;
 }
 
 static bool may_hold(Cycle *cycle, const Ticket *ticket, const Slot *slot)
@@ -57,8 +73,10 @@ static Turn start_or_hold(Cycle *cycle, Ticket *ticket)
         return TURN_OVER;
     if (slot.start == engine->now) {
         plan->announce(plan, false);
+        const Entry *entry = ticket->entry;
         AttemptResult result = plan->start(plan, ticket, STARTED_BY_BACKFILL).result;
         if (result == ATTEMPT_STARTED) {
+            reserve_if_whole(cycle, entry); /* whatever bf_running_job_reserve says */
             count_start(cycle);
             return TURN_STARTED;
         }
@@ -173,15 +191,26 @@ static int most_promises(const Cycle *cycle, const Entry *entry)
 }
 
 /* The order in which jobs of different groups are planned matters if promises are rationed, and
- * once they could fill the table of stretches. */
-static int count_orderless_tests(const Engine *engine)
+ * once they could fill the table of stretches, of which running jobs have `taken` some. */
+static int count_orderless_tests(const Engine *engine, int taken)
 {
     const BackfillSettings *settings = &engine->site->backfill;
     if (!engine->shortcuts || settings->job_part_count_reserve || settings->one_resv_per_job)
         return 0;
     bool table_suffices =
         2 + settings->window_s / MAX(1, settings->resolution_s) < settings->node_space_size;
-    return table_suffices ? UNLIMITED : settings->node_space_size / 2;
+    return table_suffices ? UNLIMITED : (settings->node_space_size - taken) / 2;
+}
+
+void cycle_reserve_running(Cycle *cycle)
+{
+    const Ledger *ledger = cycle->engine->ledger;
+    if (!ledger || !cycle->settings->running_job_reserve)
+        return;
+    int reserved = 0;
+    for (guint i = 0; i < ledger->endings->len; i++)
+        reserved += reserve_if_whole(cycle, g_array_index(ledger->endings, Ending, i).entry);
+    cycle->orderless_tests = count_orderless_tests(cycle->engine, 1 + reserved);
 }
 
 bool cycle_reach(Cycle *cycle, const Seat *seat)
@@ -209,7 +238,7 @@ void cycle_init(Cycle *cycle, Engine *engine)
                 plan_new_for_run(engine, settings->resolution_s, settings->window_s),
                 .agenda = agenda_new(&cycle->quotas, visit, cycle),
                 .max_tested = speed ? MIN(speed, settings->max_job_test) : settings->max_job_test,
-                .orderless_tests = count_orderless_tests(engine)};
+                .orderless_tests = count_orderless_tests(engine, 0)};
     quotas_init(&cycle->quotas, engine->site);
 }
 

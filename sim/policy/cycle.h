@@ -23,6 +23,9 @@ void cycle_clear(Cycle *cycle);
 void cycle_begin(Cycle *cycle);
 void cycle_end(Cycle *cycle);
 
+/* Under bf_running_job_reserve, reserves the nodes of running jobs. Before any job is reached. */
+void cycle_reserve_running(Cycle *cycle);
+
 /* Puts the job on the agenda, unless the cycle skips it. Not for one whose quotas are spent. */
 bool cycle_reach(Cycle *cycle, const Seat *seat);
 

@@ -35,6 +35,8 @@ struct Plan {
     /* Returns a number for `drop`. */
     int (*hold)(Plan *plan, const Ticket *ticket, const Slot *slot);
     void (*drop)(Plan *plan, int hold);
+    /* Reserves a running job's nodes until its expected end. It is not announced. */
+    void (*reserve_running)(Plan *plan, const Entry *entry);
     /* Drops all holds; the window then begins now. */
     void (*clear)(Plan *plan);
     /* Tells observers of the holds that came since it last did, or with `over` that none is left.

@@ -68,25 +68,54 @@ static Time round_down(const NodePlan *self, Time time)
     return time - time % self->resolution_s;
 }
 
-static int hold(Plan *plan, const Ticket *ticket, const Slot *slot)
+static Time round_up(const NodePlan *self, Time time)
 {
-    NodePlan *self = (NodePlan *)plan;
+    return round_down(self, time + self->resolution_s - 1);
+}
+
+static int add_promise(NodePlan *self)
+{
     int number = self->count;
     if (self->unused->len) {
         number = g_array_index(self->unused, int, self->unused->len - 1);
         g_array_set_size(self->unused, self->unused->len - 1);
     } else if (self->count++ == (int)self->promises->len) {
-        g_array_append_val(self->promises, ((Promise){.nodes = nodeset_dup(slot->nodes)}));
+        g_array_append_val(self->promises, ((Promise){.nodes = nodeset_dup(self->engine->up)}));
     }
+    return number;
+}
+
+static int hold(Plan *plan, const Ticket *ticket, const Slot *slot)
+{
+    NodePlan *self = (NodePlan *)plan;
+    int number = add_promise(self);
     Promise *promise = &g_array_index(self->promises, Promise, number);
-    Time end = round_down(self, slot->start + ticket->span_s + self->resolution_s - 1);
     promise->entry = ticket->entry;
     promise->start = slot->start;
-    promise->span = (Span){round_down(self, slot->start), end};
+    promise->span =
+        (Span){round_down(self, slot->start), round_up(self, slot->start + ticket->span_s)};
     nodeset_copy(promise->nodes, slot->nodes);
 
     holds_add(&self->holds, promise->nodes, promise->span);
     return number;
+}
+
+/* A job that is past its time limit keeps its nodes for the present step of the resolution. */
+static void reserve_running(Plan *plan, const Entry *entry)
+{
+    NodePlan *self = (NodePlan *)plan;
+    Time now = self->engine->now;
+    int number = add_promise(self);
+    Promise *promise = &g_array_index(self->promises, Promise, number);
+    promise->entry = entry;
+    promise->span = (Span){round_down(self, MIN(entry->run.start, now)),
+                           round_up(self, CLAMP(entry->expected_end, now + 1, now + YEAR_S))};
+    nodeset_clear(promise->nodes);
+    PLACEMENT_EACH (share, entry->tenant.placement)
+        nodeset_add(promise->nodes, share->node);
+
+    holds_keep_up(&self->holds, now);
+    holds_add(&self->holds, promise->nodes, promise->span);
 }
 
 static void drop(Plan *plan, int number)
@@ -127,16 +156,18 @@ static Gate gate(G_GNUC_UNUSED Plan *plan)
     return (Gate){INT32_MAX, INT32_MAX};
 }
 
+/* Slurm cuts the window even at its very beginning, which leaves an empty stretch. */
 static void count_edge(NodePlan *self, Time time)
 {
-    if (time > round_down(self, self->engine->now) && time < self->holds.horizon)
+    time = MAX(time, round_down(self, self->engine->now));
+    if (time < self->holds.horizon)
         g_hash_table_add(self->edges, GSIZE_TO_POINTER(time));
 }
 
 static bool is_crowded(Plan *plan, int stretches)
 {
     NodePlan *self = (NodePlan *)plan;
-    if (1 + 2 * self->count < stretches || self->window_s / self->resolution_s + 1 < stretches)
+    if (1 + 2 * self->count < stretches || self->window_s / self->resolution_s + 2 < stretches)
         return false;
     for (; self->edges_counted < self->count; self->edges_counted++) {
         const Span *span = &g_array_index(self->promises, Promise, self->edges_counted).span;
@@ -154,7 +185,7 @@ Plan *plan_new_for_run(Engine *engine, int resolution_s, int window_s)
     NodePlan *self = g_new(NodePlan, 1);
     *self = (NodePlan){
         .plan = {free_plan, find, longest_start, is_ever_tried, is_always_tried, start, hold, drop,
-                 clear, announce, gate, is_crowded},
+                 reserve_running, clear, announce, gate, is_crowded},
         .engine = engine,
         .resolution_s = MAX(1, resolution_s),
         .window_s = window_s,

@@ -119,6 +119,11 @@ static void drop(Plan *plan, int number)
     self->live--;
 }
 
+/* The profile has the running jobs already. */
+static void reserve_running(G_GNUC_UNUSED Plan *plan, G_GNUC_UNUSED const Entry *entry)
+{
+}
+
 static void clear(Plan *plan)
 {
     PoolPlan *self = (PoolPlan *)plan;
@@ -151,7 +156,7 @@ Plan *plan_new_for_pool(Engine *engine, int window_s)
 {
     PoolPlan *self = g_new(PoolPlan, 1);
     *self = (PoolPlan){{free_plan, find, longest_start, is_tried, is_tried, start, hold, drop,
-                        clear, announce, gate, is_crowded},
+                        reserve_running, clear, announce, gate, is_crowded},
                        engine,
                        window_s,
                        .first_unused = -1,

@@ -113,6 +113,18 @@ TEST(shortcuts, change_nothing_under_any_rules)
     }
 }
 
+TEST(shortcuts, change_nothing_where_running_jobs_are_reserved)
+{
+    for (int seed = 1; seed <= seed_count(12); seed++) {
+        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autofree char *conf = random_site(dice), *jobs = random_jobs(dice);
+        g_auto(GStrv) parts = g_strsplit(jobs, " -c", 0);
+        g_autofree char *exclusive_jobs = g_strjoinv(" --exclusive -c", parts);
+        scratch_file("slurm.conf", conf);
+        check_both_ways(seed, trace_of(exclusive_jobs), "--set bf_running_job_reserve=yes");
+    }
+}
+
 /* Here little happens from one cycle to the next, so most slots are recalled. */
 TEST(shortcuts, change_nothing_over_long_waits)
 {
