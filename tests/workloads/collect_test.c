@@ -5,9 +5,13 @@ static void install_commands(void)
 {
     scratch_file("scontrol", "#!/bin/sh\n[ \"$2\" = config ] || exit 0\n"
                              "echo \"ClusterName = c\nAccountingStoragePass = secret\nSLURM_CONF = "
-                             "$PWD/../slurm.conf\"\n");
-    scratch_file("sacct", "#!/bin/sh\nfor word; do case $word in --starttime=*)\n"
-                          "echo \"JobID|Submit|Elapsed|NCPUS\n$$|${word#*=}|60|1\";; esac; done\n");
+                             "$SCRATCH/slurm.conf\"\n");
+    scratch_file(
+        "sacct",
+        "#!/bin/sh\nfor word; do case $word in --starttime=*) at=${word#*=};;\n"
+        "--delimiter=*) d=${word#*=};; --helpformat) exit;; esac; done\n"
+        "echo \"$$|j|u|a|p|||COMPLETED|$at|$at|$at|Unknown|00:01:00|00:01:00|1|1|||1|1||n1|\" |\n"
+        "sed \"s/|/$d/g\"\n");
     scratch_file("slurm.conf",
                  "JobCompPass=secret\nNodeName=n1\nPartitionName=p Nodes=n1 Default=YES\n");
     shell("cd $SCRATCH; for name in sacctmgr sshare sdiag; do echo 'exit 1' >$name; done; chmod +x "
