@@ -28,6 +28,7 @@ typedef struct {
     LimitMeasure measure;
     const char *tres; /* spelt as in TresWeight; NULL for the last four measures */
     int64_t value;    /* memory in MB */
+    bool tightened;   /* a what-if has added or lowered it */
 } Limit;
 
 typedef struct {

@@ -127,6 +127,15 @@ typedef struct {
     double weight;
 } TresWeight;
 
+/* The kinds of rule by which a partition can refuse a job. */
+typedef enum {
+    RULE_STATE = 1 << 0,
+    RULE_ACCESS = 1 << 1, /* the Allow and Deny lists, and ReqResv */
+    RULE_TIME = 1 << 2,
+    RULE_NODES = 1 << 3,
+    RULE_MEMORY = 1 << 4,
+} PartitionRule;
+
 typedef struct {
     const char *name;
     int index; /* in the cluster's `partitions` */
@@ -151,6 +160,7 @@ typedef struct {
     bool root_only, hidden;
     const TresWeight *billing_weights;
     int billing_weight_count;
+    unsigned tightened; /* of PartitionRule: those that a what-if has made stricter */
 } Partition;
 
 typedef enum { TOPOLOGY_FLAT, TOPOLOGY_TREE, TOPOLOGY_BLOCK } TopologyKind;

@@ -42,6 +42,6 @@ Note *notes_add(Notes *notes, NoteKind kind, const char *format, ...)
 
 const char *note_kind_name(NoteKind kind)
 {
-    static const char *const names[] = {"assumed", "skipped", "not modelled"};
+    static const char *const names[] = {"assumed", "skipped", "not modelled", "doubt"};
     return names[kind];
 }

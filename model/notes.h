@@ -3,7 +3,12 @@
 
 #include "model/base.h"
 
-typedef enum { NOTE_ASSUMED, NOTE_SKIPPED, NOTE_NOT_MODELLED } NoteKind;
+typedef enum {
+    NOTE_ASSUMED,
+    NOTE_SKIPPED,
+    NOTE_NOT_MODELLED,
+    NOTE_DOUBT /* the results may be wrong for it, so it leads the findings */
+} NoteKind;
 
 typedef struct {
     NoteKind kind;

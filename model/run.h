@@ -37,13 +37,16 @@ typedef struct {
     const Reason *reason; /* while pending; else NULL */
     const char *refusal;  /* why it is JOB_REJECTED */
     bool in_window;       /* false for jobs that only warm the run up */
+    bool exempted;        /* only its EXEMPT_FROM_REFUSAL let it past a rule */
     bool cut_short;       /* the run ended it before it had done the work that the trace gives it */
     int limit_s;          /* after defaults; or UNLIMITED */
     int attempt;          /* how often it has started */
     uint32_t priority;
     Starter starter;
     Time eligible, start, end; /* of the latest attempt; TIME_NEVER until then */
-    Totals totals;             /* what it holds or last held; before that, what it asks for */
+    /* Before all attempts so far: from becoming eligible, or from losing the attempt before. */
+    int64_t wait_s;
+    Totals totals; /* what it holds or last held; before that, what it asks for */
     /* From `started` until `stopped` has returned. Under the policy `recorded` it has nodes and
      * amounts but no cores or devices, and is NULL if the trace names no nodes of this cluster. */
     const Placement *placement;

@@ -189,20 +189,23 @@ static const Job *rewritten(Trace *trace, Rule *rule, const Job *job)
     return memo_add(rule->results, key, sizeof key, result);
 }
 
-/* A job outlasts its limit where its history shows that it did. That says nothing of a shorter
- * limit, so the history is cut to it. */
-static void set_limit(Trace *trace, Job *job, int limit_s)
+/* That a job outlasted its own limit says nothing of a shorter one. */
+static void set_limit(Job *job, int limit_s)
 {
     if (limit_s < job->runtime_s && (!job->limit_s || limit_s < job->limit_s)) {
-        History *cut = NULL;
-        if (job->history && job->history->start != TIME_NEVER) {
-            cut = trace_keep(trace, job->history, sizeof *cut);
-            cut->end = cut->start + limit_s;
-        }
-        job->history = cut;
+        job->directives &= ~RUNS_PAST_LIMIT;
         job->outcome = job->outcome == JOB_TIMEOUT ? JOB_COMPLETED : job->outcome;
     }
     job->limit_s = limit_s;
+}
+
+/* That a job ran as it was says nothing of other terms, unless its partition was only renamed. */
+static bool keeps_exemption(const Cluster *cluster, const Job *job, const Job *result)
+{
+    const Terms *old = job->terms, *new = result->terms;
+    bool renamed = cluster && old->partition && !cluster_find_partition(cluster, old->partition);
+    return (old->partition == new->partition || renamed) && old->qos == new->qos &&
+           old->account == new->account && result->limit_s <= job->limit_s;
 }
 
 static bool parse_rule(Rule *rule, char **words, GTimeZone *zone, GError **error)
@@ -221,14 +224,15 @@ static bool parse_rule(Rule *rule, char **words, GTimeZone *zone, GError **error
             fail(error, "a rule cannot set --array, --begin, --deadline or --job-name"));
 }
 
-static bool apply_line(Trace *trace, const char *line, GTimeZone *zone, GError **error)
+static bool apply_line(Trace *trace, const char *line, const TraceSource *source, GError **error)
 {
     g_auto(GStrv) words = NULL;
     g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(Condition));
     g_array_set_clear_func(conditions, condition_clear);
     g_autoptr(Memo) results = memo_new(g_free);
     Rule rule = {.conditions = conditions, .results = results};
-    if (!g_shell_parse_argv(line, NULL, &words, error) || !parse_rule(&rule, words, zone, error))
+    if (!g_shell_parse_argv(line, NULL, &words, error) ||
+        !parse_rule(&rule, words, source->zone, error))
         return false;
     int count = 0;
     for (int i = 0; i < trace->job_count; i++) {
@@ -236,10 +240,12 @@ static bool apply_line(Trace *trace, const char *line, GTimeZone *zone, GError *
         if (!meets_all(job, &rule))
             continue;
         const Job *result = rewritten(trace, &rule, job);
+        if (!keeps_exemption(source->site ? &source->site->cluster : NULL, job, result))
+            job->directives &= ~EXEMPT_FROM_REFUSAL;
         job->request = result->request;
         job->terms = result->terms;
         if (result->limit_s)
-            set_limit(trace, job, result->limit_s);
+            set_limit(job, result->limit_s);
         count++;
     }
     if (count)
@@ -250,14 +256,14 @@ static bool apply_line(Trace *trace, const char *line, GTimeZone *zone, GError *
     return true;
 }
 
-bool rewrite_trace(Trace *trace, const char *path, GTimeZone *zone, GError **error)
+bool rewrite_trace(Trace *trace, const TraceSource *source, GError **error)
 {
-    g_autoptr(Input) input = input_open(path, error);
+    g_autoptr(Input) input = input_open(source->rewrites, error);
     if (!input)
         return false;
     GError *fault = NULL;
     for (char *line; (line = input_line(input, NULL, &fault));)
-        if (*g_strstrip(line) && *line != '#' && !apply_line(trace, line, zone, error))
+        if (*g_strstrip(line) && *line != '#' && !apply_line(trace, line, source, error))
             return blame_line(input, input_line_number(input), error);
     return input_ended(fault, error);
 }

@@ -5,5 +5,5 @@
 
 #include "workloads/trace.h"
 
-/* Applies each rule of the file in turn to every job that meets its conditions. */
-bool rewrite_trace(Trace *trace, const char *path, GTimeZone *zone, GError **error);
+/* Applies each rule of the source's `rewrites` in turn to every job that meets its conditions. */
+bool rewrite_trace(Trace *trace, const TraceSource *source, GError **error);

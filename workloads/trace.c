@@ -1,5 +1,6 @@
 /* Finds each file's format by its content, and puts the jobs of all files in order. */
 #include "workloads/accounting/accounting.h"
+#include "workloads/directives.h"
 #include "workloads/rewrite.h"
 #include "workloads/stand_ins.h"
 
@@ -149,7 +150,8 @@ static Trace *read_source(const TraceSource *source, Census *census, bool inspec
     else if (!trace->job_count)
         census->missing = explain_emptiness(trace, source->paths[0]);
     trace_sort(trace);
-    if (source->rewrites && !rewrite_trace(trace, source->rewrites, source->zone, error))
+    directives_settle(trace);
+    if (source->rewrites && !rewrite_trace(trace, source, error))
         return NULL;
     stand_ins_assign(&reader);
     return g_steal_pointer(&trace);

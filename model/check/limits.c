@@ -91,13 +91,6 @@ static int cpus_of_partition(const NodeLedger *node, const Partition *partition)
     return cpus;
 }
 
-/* An administrator may raise a limit above the partition's; the trace then has the job run. */
-static bool really_had_its_limit(const JobRun *run)
-{
-    const Job *job = run->job;
-    return job->history && job->history->start != TIME_NEVER && run->limit_s == job->limit_s;
-}
-
 static const char *broken_partition_limit(const Checker *checker, const JobRun *run)
 {
     static const Qos plain;
@@ -110,8 +103,7 @@ static const char *broken_partition_limit(const Checker *checker, const JobRun *
         return "MaxNodes";
     if (nodes < partition->min_nodes && !qos->overrides_min_nodes)
         return "MinNodes";
-    if (run->limit_s > partition->max_time_s && !qos->overrides_time_limit &&
-        !really_had_its_limit(run))
+    if (run->limit_s > partition->max_time_s && !qos->overrides_time_limit)
         return "MaxTime";
     if (partition->max_cpus_per_node != UNLIMITED && partition->max_share <= 1)
         PLACEMENT_EACH (share, run->placement)
@@ -137,7 +129,7 @@ static void count_licenses(Checker *checker, const JobRun *run, int sign, bool j
 void check_limits(Checker *checker, const JobRun *run, int sign)
 {
     const GArray *bounds = usage_regime(checker->usage, run)->bounds;
-    bool judged = sign > 0 && run->starter != STARTED_AS_RECORDED;
+    bool judged = sign > 0 && run->starter != STARTED_AS_RECORDED && !run->exempted;
     for (guint i = 0; i < bounds->len; i++) {
         const Bound *bound = &g_array_index(bounds, Bound, i);
         int64_t held = meter_count(checker, bound->meter, run, sign);

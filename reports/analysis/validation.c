@@ -11,10 +11,9 @@ static const double TOLERANCE = 0.1, TOLERANCE_S = 2;
 /* Each is a summary of the jobs that started in both, with this for their wait. */
 enum { SIMULATED, RECORDED, DIFFERENCE, SIDE_COUNT };
 
-/* Both waits are counted from the same moment. */
 typedef struct {
     int64_t row;
-    Time since;
+    Time since;         /* the recorded wait began */
     int32_t waits_s[2]; /* the simulated is UNLIMITED if the job never started */
 } Pair;
 
@@ -61,28 +60,38 @@ void validation_free(Validation *validation)
 }
 
 /* Another trace may count time from another day, so its times are moved to this submission. */
-static History history_of(const Validation *validation, const StoredJob *job)
+static Recorded recorded_of(const Validation *validation, const StoredJob *job)
 {
     if (!validation->history)
-        return job->history;
+        return job->recorded;
     const Job *real = g_hash_table_lookup(validation->history, job->id);
-    History history =
-        real && real->history ? *real->history : (History){TIME_NEVER, TIME_NEVER, TIME_NEVER};
-    Time *times[] = {&history.eligible, &history.start, &history.end};
+    Recorded recorded = job_recorded(real ? real : &(Job){0});
+    Time *times[] = {&recorded.eligible, &recorded.first_start, &recorded.start, &recorded.end};
     for (size_t i = 0; real && i < G_N_ELEMENTS(times); i++)
         if (*times[i] != TIME_NEVER)
             *times[i] += job->record.submit - real->submit;
-    return history;
+    return recorded;
 }
 
-static int32_t seconds_between(Time since, Time start)
+static Pair pair_of(const Validation *validation, const StoredJob *job, const Recorded *recorded)
 {
-    return start == TIME_NEVER ? UNLIMITED : (int32_t)CLAMP(start - since, 0, UNLIMITED - 1);
+    const JobRecord *record = &job->record;
+    int64_t waits_s[] = {record->wait_s, recorded->wait_s};
+    if (validation->from_submit) {
+        waits_s[SIMULATED] = job->use_count ? job->uses->start - record->submit : 0;
+        waits_s[RECORDED] = recorded->first_start - record->submit;
+    }
+    Pair pair = {job->row, recorded->start - waits_s[RECORDED]};
+    for (int side = SIMULATED; side <= RECORDED; side++)
+        pair.waits_s[side] = (int32_t)CLAMP(waits_s[side], 0, UNLIMITED - 1);
+    if (record->start == TIME_NEVER)
+        pair.waits_s[SIMULATED] = UNLIMITED;
+    return pair;
 }
 
 void validation_add_job(Validation *validation, const StoredJob *job)
 {
-    History history = history_of(validation, job);
+    Recorded history = recorded_of(validation, job);
     JobRecord record = job->record;
     if (history.end != TIME_NEVER)
         curve_add(&validation->recorded_cpus, history.start, history.end,
@@ -92,11 +101,7 @@ void validation_add_job(Validation *validation, const StoredJob *job)
     validation->only_simulated += history.start == TIME_NEVER && record.start != TIME_NEVER;
     if (history.start == TIME_NEVER)
         return;
-    Time since = validation->from_submit || history.eligible == TIME_NEVER ? record.submit
-                                                                           : history.eligible;
-    Pair pair = {job->row,
-                 since,
-                 {seconds_between(since, record.start), seconds_between(since, history.start)}};
+    Pair pair = pair_of(validation, job, &history);
     g_array_append_val(validation->pairs, pair);
     if (record.start == TIME_NEVER) {
         validation->only_recorded++;
@@ -105,7 +110,7 @@ void validation_add_job(Validation *validation, const StoredJob *job)
     const int32_t waits_s[] = {pair.waits_s[SIMULATED], pair.waits_s[RECORDED],
                                ABS(pair.waits_s[SIMULATED] - pair.waits_s[RECORDED])};
     for (int side = 0; side < SIDE_COUNT; side++) {
-        record.eligible = record.start - waits_s[side];
+        record.wait_s = waits_s[side];
         summary_add_job(validation->sides[side], &record);
     }
 }

@@ -61,7 +61,7 @@ void waits_add_job(Waits *waits, const StoredJob *job)
     g_byte_array_append(waits->in_window, &in_window, 1);
     if (!in_window || job->record.start == TIME_NEVER)
         return;
-    LongWait wait = {job->row, record_wait_s(&job->record)};
+    LongWait wait = {job->row, job->record.wait_s};
     int at = LONGEST_COUNT;
     for (; at > 0 && waits->longest[at - 1].wait_s < wait.wait_s; at--)
         waits->longest[at] = waits->longest[at - 1];

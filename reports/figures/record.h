@@ -14,9 +14,10 @@ typedef struct {
 typedef struct {
     const char *partition, *account, *user, *gpu_type, *refusal; /* each may be NULL */
     Loss loss;
-    bool in_window;
+    bool in_window, exempted;
     Time submit, eligible, start, end; /* as in JobRun */
-    int64_t runtime_s;                 /* in the trace */
+    int64_t wait_s;                    /* likewise */
+    int64_t runtime_s;                 /* of all its work in the trace */
     int64_t limit_wait_s;
     int attempts;
     Resources held; /* or asked for */
@@ -24,11 +25,6 @@ typedef struct {
 
 /* `placement` is the job's last, or NULL. */
 JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement *placement);
-
-static inline int64_t record_wait_s(const JobRecord *record)
-{
-    return MAX(record->start - MIN(record->eligible, record->start), 0);
-}
 
 /* The class of a job's size, which is that of its GPUs if it has any. Names last for ever. */
 int size_class(const Resources *held);

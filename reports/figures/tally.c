@@ -44,7 +44,7 @@ void tally_add_job(Tally *tally, const JobRecord *job)
         add_loss(tally, job);
     if (job->start == TIME_NEVER)
         return;
-    int64_t wait_s = record_wait_s(job);
+    int64_t wait_s = job->wait_s;
     double wait = (double)wait_s, run = (double)(job->end - job->start);
     double slowdown = (wait + run) / MAX(run, SLOWDOWN_BOUND_S), weight = run * job->held.gpus;
     sums[FIGURE_STARTED]++;

@@ -60,8 +60,7 @@ static void find_fate(Document *document, const StoredJob *job, const Table *fac
         document_finding(document, TONE_PLAIN, "It never started, as in the trace.");
     else
         document_finding(document, TONE_PLAIN, "It waited %s, was started %s and ran for %s.",
-                         spell(document, CELL_SECONDS, (double)record_wait_s(record)),
-                         starter_of(facts),
+                         spell(document, CELL_SECONDS, (double)record->wait_s), starter_of(facts),
                          spell(document, CELL_SECONDS, (double)(record->end - record->start)));
     if (record->loss == LOSS_CUT_SHORT)
         document_finding(document, TONE_WARNING, "It was cut short: the trace has it run for %s.",
@@ -70,7 +69,7 @@ static void find_fate(Document *document, const StoredJob *job, const Table *fac
 
 static void find_history(Document *document, const StoredJob *job)
 {
-    Time start = job->record.start, recorded = job->history.start;
+    Time start = job->record.start, recorded = job->recorded.start;
     if (start != TIME_NEVER && recorded != TIME_NEVER && start != recorded)
         document_finding(document, TONE_PLAIN, "It really started %s %s.",
                          spell(document, CELL_SECONDS, (double)ABS(start - recorded)),
@@ -197,7 +196,7 @@ static void tell(Document *document, const StoredRun *run, const StoredJob *job,
     if (in_full) {
         add_reasons(document, run, job);
         find_history(document, job);
-        if (has_started && record_wait_s(&job->record) > 0)
+        if (has_started && job->record.wait_s > 0)
             add_predecessors(document, run, job, holdings);
         add_attempts(document, run, job);
         add_anomalies(document, run, job);

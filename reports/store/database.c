@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-extern const char reports_store_queries_sql[];
+extern const char reports_store_queries_sql[], reports_store_format_1_sql[];
 
 int database_connect(const char *path, int flags, sqlite3 **connection)
 {
@@ -31,6 +31,11 @@ static bool check_format(Database *database, GError **error)
     if (rows_integer(&format, 1) > DATABASE_FORMAT)
         return fail(error, "%s has format %s, and this gresim reads up to %d; use a newer gresim",
                     database->path, rows_text(&format, 1), DATABASE_FORMAT);
+    database->format = (int)rows_integer(&format, 1);
+    rows_clear(&format);
+    if (database->format == 1 &&
+        sqlite3_exec(database->connection, reports_store_format_1_sql, NULL, NULL, NULL))
+        database_damaged(database, sqlite3_errmsg(database->connection));
     g_auto(Rows) run = database_query(database, "run", "");
     return rows_next(&run) ||
            (database_check(database, error) && fail(error, "%s is incomplete", database->path));

@@ -6,11 +6,12 @@
 #include <sqlite3.h>
 
 /* "GRSM", and the version of schema.sql. */
-enum { DATABASE_APPLICATION_ID = 0x4752534d, DATABASE_FORMAT = 1 };
+enum { DATABASE_APPLICATION_ID = 0x4752534d, DATABASE_FORMAT = 2 };
 
 typedef struct {
     sqlite3 *connection;
     char *path;
+    int format;    /* of the file; queries see every format as the newest */
     GError *error; /* of the first query that failed */
     GStringChunk *strings;
 } Database;

@@ -9,14 +9,14 @@ typedef struct {
 } Shared;
 
 typedef struct {
-    uintptr_t parts[4];
+    uintptr_t parts[5];
 } Key;
 
 struct JobRows {
     const Cluster *cluster;
     const Aliases *aliases;
     char *(*format_request)(const Request *request);
-    RowBuffer *jobs, *stints, *shares, *waits;
+    RowBuffer *jobs, *stints, *shares, *waits, *earlier_attempts;
     Shared requests, terms, endings, reasons;
     GStringChunk *refusals;
     GString *text;
@@ -63,6 +63,7 @@ JobRows *job_rows_new(Writer *writer, const Cluster *cluster, const Aliases *ali
     rows->stints = writer_table(writer, "stint");
     rows->shares = writer_table(writer, "share");
     rows->waits = writer_table(writer, "wait");
+    rows->earlier_attempts = writer_table(writer, "earlier_attempt");
     rows->requests = shared_new(writer, "request");
     rows->terms = shared_new(writer, "terms");
     rows->endings = shared_new(writer, "ending");
@@ -136,7 +137,9 @@ static int64_t ending_id(JobRows *rows, const JobRun *run, const JobRecord *reco
     bool has_history = run->job->history;
     uintptr_t small = (uintptr_t)run->state << 24 | (uintptr_t)run->job->outcome << 16 |
                       (uintptr_t)record->loss << 8 | (uintptr_t)run->in_window << 1 | has_history;
-    Key key = {{small, (uintptr_t)starter, (uintptr_t)record->gpu_type, (uintptr_t)refusal}};
+    uintptr_t directed = (uintptr_t)run->job->directives << 1 | run->exempted;
+    Key key = {
+        {small, directed, (uintptr_t)starter, (uintptr_t)record->gpu_type, (uintptr_t)refusal}};
     int64_t id = 0;
     if (!begin_shared(&rows->endings, &key, &id))
         return id;
@@ -149,6 +152,8 @@ static int64_t ending_id(JobRows *rows, const JobRun *run, const JobRecord *reco
     put_integer(table, has_history);
     put_text(table, record->gpu_type);
     put_aliased(table, rows->aliases, refusal);
+    put_integer(table, run->job->directives);
+    put_integer(table, run->exempted);
     return id;
 }
 
@@ -254,14 +259,8 @@ static void put_nodelist(JobRows *rows, const JobRun *run, const Placement *plac
     }
 }
 
-static void put_from_trace(RowBuffer *table, const Job *job)
+static void put_history(RowBuffer *table, const Aliases *aliases, const History *history)
 {
-    static const History unknown = {TIME_NEVER, TIME_NEVER, TIME_NEVER};
-    const History *history = job->history ? job->history : &unknown;
-    put_integer(table, job->runtime_s);
-    put_integer(table, job->limit_s);
-    put_time(table, job->begin ? job->begin : TIME_NEVER);
-    put_time(table, job->cancel);
     put_time(table, history->eligible);
     put_time(table, history->start);
     put_time(table, history->end);
@@ -270,6 +269,31 @@ static void put_from_trace(RowBuffer *table, const Job *job)
     put_integer(table, history->cpus);
     put_integer(table, history->mem_mb);
     put_integer(table, history->gpus);
+    put_aliased(table, aliases, history->partition);
+}
+
+static void put_from_trace(JobRows *rows, const Job *job)
+{
+    static const History unknown = {TIME_NEVER, TIME_NEVER, TIME_NEVER};
+    put_integer(rows->jobs, job->runtime_s);
+    put_integer(rows->jobs, job->limit_s);
+    put_time(rows->jobs, job->begin ? job->begin : TIME_NEVER);
+    put_time(rows->jobs, job->cancel);
+    put_history(rows->jobs, rows->aliases, job->history ? job->history : &unknown);
+}
+
+static void write_earlier_attempts(JobRows *rows, const JobRun *run)
+{
+    RowBuffer *table = rows->earlier_attempts;
+    for (const EarlierAttempt *attempt = run->job->earlier; attempt; attempt = attempt->next) {
+        row_begin(table);
+        put_integer(table, run->sequence);
+        put_integer(table, attempt->runtime_s);
+        put_text(table, job_state_name(attempt->outcome));
+        put_integer(table, attempt->pause_s);
+        put_integer(table, attempt->next_begin);
+        put_history(table, rows->aliases, &attempt->history);
+    }
 }
 
 static void put_identity(JobRows *rows, const JobRun *run, const JobRecord *record)
@@ -329,5 +353,11 @@ void job_rows_write(JobRows *rows, const JobRun *run, const Stint *last)
             write_wait(rows, id, &run->reason_times[i]);
     put_rows_since(table, rows->shares, first_share);
     put_rows_since(table, rows->waits, first_wait);
-    put_from_trace(table, run->job);
+    put_from_trace(rows, run->job);
+    put_time(table, run->attempt ? record.wait_s : TIME_NEVER);
+    put_integer(table, record.runtime_s);
+    Recorded recorded = job_recorded(run->job);
+    put_integer(table, recorded.wait_s);
+    put_time(table, recorded.first_start);
+    write_earlier_attempts(rows, run);
 }

@@ -28,10 +28,15 @@ FROM terms ORDER BY id;
 
 -- name: traced_jobs
 SELECT sequence, job_id, name, request, terms, submit_time, ifnull(begin_time, 0), cancel_time,
-       runtime_s, asked_limit_s, outcome, has_history, recorded_eligible, recorded_start,
-       recorded_end, recorded_nodelist, recorded_mem_mb, recorded_nodes, recorded_cpus,
-       recorded_gpus
+       runtime_s, asked_limit_s, outcome, directives, has_history, recorded_eligible,
+       recorded_start, recorded_end, recorded_nodelist, recorded_mem_mb, recorded_nodes,
+       recorded_cpus, recorded_gpus, recorded_partition
 FROM job CROSS JOIN ending ON ending.id = job.ending;
+
+-- name: earlier_attempts_last_first
+SELECT sequence, runtime_s, outcome, pause_s, next_begin, eligible_time, start_time, end_time,
+       nodelist, mem_mb, nodes, cpus, gpus, partition
+FROM earlier_attempt ORDER BY id DESC;
 
 -- What stored.c keeps in memory
 
@@ -62,7 +67,7 @@ SELECT node, 'reserved', start_time, end_time FROM reservation;
 SELECT partition, account, user FROM terms ORDER BY id;
 
 -- name: endings
-SELECT loss, in_window, gpu_type, refusal FROM ending ORDER BY id;
+SELECT loss, in_window, gpu_type, refusal, exempted FROM ending ORDER BY id;
 
 -- name: request_gpu_types
 SELECT gpu_type FROM request ORDER BY id;
@@ -74,8 +79,9 @@ SELECT ifnull(name, ''), cause, detail FROM reason ORDER BY id;
 
 -- name: jobs
 SELECT id, job_id, request, terms, ending, submit_time, eligible_time, start_time, end_time,
-       limit_wait_s, nodes, cpus, mem_mb, gpus, has_stints, wait_count, runtime_s,
-       recorded_eligible, recorded_start, recorded_end, recorded_cpus, attempts
+       limit_wait_s, nodes, cpus, mem_mb, gpus, has_stints, wait_count, work_s,
+       recorded_eligible, recorded_start, recorded_end, recorded_cpus, attempts, wait_s,
+       recorded_wait_s, recorded_first_start
 FROM job WHERE id BETWEEN ?1 AND ?2;
 
 -- name: stints
@@ -119,7 +125,7 @@ SELECT kind, min(id), job_id, detail FROM anomaly GROUP BY kind
 ORDER BY severity <> 'error', severity <> 'warning', min(id);
 
 -- name: longest_waits
-SELECT ifnull(job_id, ''), name, user, partition, cpus, nullif(gpus, 0), start_time - eligible_time
+SELECT ifnull(job_id, ''), name, user, partition, cpus, nullif(gpus, 0), wait_s
 FROM job CROSS JOIN terms ON terms.id = job.terms WHERE job.id = ?1;
 
 -- One job
@@ -134,8 +140,7 @@ ORDER BY sequence LIMIT 1;
 
 -- name: job_facts
 SELECT job_id, name, user, account, partition, qos, state, nullif(options, ''), dependency,
-       submit_time, eligible_time, start_time, end_time,
-       max(start_time - ifnull(eligible_time, start_time), 0), nullif(limit_s, 2147483647),
+       submit_time, eligible_time, start_time, end_time, wait_s, nullif(limit_s, 2147483647),
        nullif(priority, 0), starter, nodelist, nodes, cpus, nullif(mem_mb, 0), nullif(gpus, 0),
        recorded_start, recorded_nodelist
 FROM job

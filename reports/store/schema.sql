@@ -1,6 +1,6 @@
--- Format 1 of a run's database. The views at the end are public; docs/database.md describes them.
--- A released format must open in every later version: add to it, or raise DATABASE_FORMAT and
--- teach database.c to read the old one.
+-- Format 2 of a run's database. The views at the end are public; docs/database.md describes them.
+-- A released format must open in every later version: to change it, raise DATABASE_FORMAT and let
+-- a file like format_1.sql show the old one in the new form.
 -- Times are whole seconds, and NULL for what never happened. Rows are numbered from 1.
 
 -- The run: one row. Jobs submitted in [window_from, window_to) count; 0 leaves an end open.
@@ -44,15 +44,17 @@ CREATE TABLE terms (
     deadline INT);
 -- `state` is how the job ended here and `outcome` how the trace has it end. `loss` is NULL,
 -- rejected, never started or cut short. `starter` is NULL, main, backfill or recorded.
+-- `directives` is a set of Directive (model/job.h). An `exempted` job ran against a rule of the site.
 CREATE TABLE ending (
     id INTEGER PRIMARY KEY, state TEXT, outcome TEXT, loss TEXT, starter TEXT, in_window INT,
-    has_history INT, gpu_type TEXT, refusal TEXT);
+    has_history INT, gpu_type TEXT, refusal TEXT, directives INT, exempted INT);
 -- `cause` is queue, limit, nodes or own.
 CREATE TABLE reason (id INTEGER PRIMARY KEY, name TEXT, cause TEXT, detail TEXT);
 
 -- Jobs in the order in which they finished; `sequence` counts submissions from 0. Times and amounts
 -- are those of the last attempt, and `gpus` counts shards as parts of a GPU. `limit_s` is after
 -- defaults, and 2147483647 is unlimited. The job's rows of `share` and `wait` follow each other.
+-- `wait_s`, `work_s` and `recorded_wait_s` add up all attempts.
 CREATE TABLE job (
     id INTEGER PRIMARY KEY, job_id TEXT, sequence INT, name TEXT, request INT, terms INT, ending INT,
     submit_time INT, eligible_time INT, start_time INT, end_time INT, limit_wait_s INT,
@@ -61,9 +63,15 @@ CREATE TABLE job (
     first_share INT, share_count INT, first_wait INT, wait_count INT,
     runtime_s INT, asked_limit_s INT, begin_time INT, cancel_time INT,
     recorded_eligible INT, recorded_start INT, recorded_end INT, recorded_nodelist TEXT,
-    recorded_nodes INT, recorded_cpus INT, recorded_mem_mb INT, recorded_gpus INT);
+    recorded_nodes INT, recorded_cpus INT, recorded_mem_mb INT, recorded_gpus INT,
+    recorded_partition TEXT, wait_s INT, work_s INT, recorded_wait_s INT, recorded_first_start INT);
 -- Ids come almost in order, so keeping this up costs less than sorting at the end.
 CREATE INDEX job_by_id ON job (job_id);
+-- The attempts that the trace shows before a job's last, in order: EarlierAttempt in model/job.h.
+CREATE TABLE earlier_attempt (
+    id INTEGER PRIMARY KEY, sequence INT, runtime_s INT, outcome TEXT, pause_s INT, next_begin INT,
+    eligible_time INT, start_time INT, end_time INT, nodelist TEXT, nodes INT, cpus INT, mem_mb INT,
+    gpus INT, partition TEXT);
 -- Each stretch of running of a job that was requeued or suspended, with the state that ended it.
 CREATE TABLE stint (
     id INTEGER PRIMARY KEY, job INT, attempt INT, state TEXT, partition TEXT, start_time INT,
@@ -85,7 +93,7 @@ CREATE TABLE anomaly_count (id INTEGER PRIMARY KEY, kind TEXT, severity TEXT, co
 
 CREATE VIEW jobs AS
 SELECT job_id, user, account, terms.partition AS partition, qos, state, submit_time, start_time,
-       end_time, max(start_time - ifnull(eligible_time, start_time), 0) AS wait, nodes, cpus, mem_mb,
+       end_time, wait_s AS wait, nodes, cpus, mem_mb,
        CAST(gpus AS INT) AS gpus, nodelist, recorded_start
 FROM job
 LEFT JOIN terms ON terms.id = job.terms

@@ -108,6 +108,7 @@ typedef struct {
     Loss loss;
     bool in_window;
     const char *gpu_type, *refusal;
+    bool exempted;
 } Ending;
 
 static void read_owner(StoredRun *run, const Rows *row)
@@ -119,7 +120,7 @@ static void read_owner(StoredRun *run, const Rows *row)
 static void read_ending(StoredRun *run, const Rows *row)
 {
     Ending ending = {ROWS_CHOICE(row, 0, loss_words), rows_integer(row, 1), rows_kept_text(row, 2),
-                     rows_kept_text(row, 3)};
+                     rows_kept_text(row, 3), rows_integer(row, 4)};
     g_array_append_val(run->endings, ending);
 }
 
@@ -266,15 +267,16 @@ const StoredJob *job_scan_next(JobScan *scan)
         .row = rows_integer(row, 0),
         .id = id ? id : "",
         .record = {by->partition, by->account, by->user, end->gpu_type, end->refusal, end->loss,
-                   end->in_window, .submit = rows_integer(row, 5), .eligible = rows_time(row, 6),
+                   end->in_window, end->exempted, .wait_s = rows_integer(row, 22),
+                   .submit = rows_integer(row, 5), .eligible = rows_time(row, 6),
                    .start = rows_time(row, 7), .end = rows_time(row, 8),
                    .runtime_s = rows_integer(row, 16), .limit_wait_s = rows_integer(row, 9),
                    .attempts = (int)rows_integer(row, 21), .held = resources_at(row, 11)},
         .asked_gpu_type = g_array_index(run->requests, const char *, request),
         .nodes = (int)rows_integer(row, 10),
         .has_reasons = rows_integer(row, 15),
-        .history = {rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
-                    .cpus = (int)rows_integer(row, 20)}};
+        .recorded = {rows_time(row, 24), rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
+                     rows_integer(row, 23), (int)rows_integer(row, 20)}};
     read_uses(scan, rows_integer(row, 14));
     return &scan->job;
 }

@@ -77,7 +77,7 @@ typedef struct {
     const char *asked_gpu_type;
     int nodes;
     bool has_reasons;
-    History history; /* its times and CPUs */
+    Recorded recorded;
     const Use *uses;
     int use_count;
 } StoredJob;

@@ -24,11 +24,8 @@ static bool replicate(Side *sides, GError **error)
     if (replicates == NOT_GIVEN && affordable < FEWEST_REPLICATES)
         return fail(error, "these runs are large; add --replicates 10 to tell change from noise");
     int count = replicates == NOT_GIVEN ? (int)MIN(affordable, USUAL_REPLICATES) : replicates;
-    bool what_if = stored_run_is_what_if(sides[0].run->database) ||
-                   stored_run_is_what_if(sides[1].run->database);
     for (Side *side = sides; side < sides + 2 && count; side++) {
-        side->replicates =
-            replicate_stored_run(side->run->database, seed, count, BY_USER, what_if, error);
+        side->replicates = replicate_stored_run(side->run->database, seed, count, BY_USER, error);
         if (!side->replicates)
             return false;
     }

@@ -20,6 +20,7 @@ static Entry *entry_new(Engine *engine, const Job *job)
     memset(entry, 0, offsetof(Entry, reasons.first_times));
     entry->phase = PHASE_OUTSIDE;
     entry->not_before = job->begin;
+    entry->earlier = attempt_of_work(job->earlier);
     entry->submission = engine->submissions;
     JobRun *run = &entry->run;
     run->job = job;
@@ -44,19 +45,6 @@ static void size_by_any_partition(Engine *engine, Entry *entry)
     entry->run.totals = shape->needs->requested;
 }
 
-/* When the trace tells when a job became eligible, that has its dependency in it. */
-static bool obeys_dependency(const Engine *engine, const Job *job)
-{
-    return job->terms->dependency &&
-           (engine->options.what_if || !job->history || job->history->eligible == TIME_NEVER);
-}
-
-/* A job that the real controller took must not be lost because our queue is longer than its was. */
-static bool waits_for_submit_limit(const Engine *engine, const Job *job)
-{
-    return engine->options.what_if || job->history;
-}
-
 static const char *find_refusal(Engine *engine, Entry *entry, int tasks)
 {
     const Job *job = entry->run.job;
@@ -70,10 +58,10 @@ static const char *find_refusal(Engine *engine, Entry *entry, int tasks)
         return refusal;
     if (contract->rule_count && entry->tickets && limits_deny(engine->limits, entry->tickets))
         return over_limit;
-    if (contract->rule_count && !waits_for_submit_limit(engine, job) &&
-        limits_on_submission(contract, tasks))
+    if (contract->rule_count && !(job->directives & RETRIES_SUBMISSION) &&
+        limits_on_submission(entry, tasks))
         return over_limit;
-    return obeys_dependency(engine, job) ? dependencies_attach(engine->dependencies, entry) : NULL;
+    return job->terms->dependency ? dependencies_attach(engine->dependencies, entry) : NULL;
 }
 
 static void reject(Engine *engine, Entry *entry, const char *refusal)
@@ -107,9 +95,10 @@ static void accept(Engine *engine, Entry *entry)
     if (give_up != TIME_NEVER)
         entry->give_up_event =
             events_add(&engine->events, MAX(engine->now, give_up), EVENT_GIVE_UP, entry);
-    if (follows_history(engine, job))
-        entry->recorded_start_event = events_add(
-            &engine->events, MAX(engine->now, job->history->start), EVENT_RECORDED_START, entry);
+    if (job->directives & STARTS_AS_RECORDED)
+        entry->recorded_start_event =
+            events_add(&engine->events, MAX(engine->now, job_first_work(job)->start),
+                       EVENT_RECORDED_START, entry);
 }
 
 /* The components stand or fall together. */
@@ -176,7 +165,8 @@ Entry *admit(Engine *engine, const Job *jobs, int count, bool immediate)
             recorded_submit(engine, entry_new(engine, &jobs[i]));
         return NULL;
     }
-    if (jobs->id.component != NOT_A_PART && policy->is_slurm && !follows_history(engine, jobs))
+    if (jobs->id.component != NOT_A_PART && policy->is_slurm &&
+        !(jobs->directives & STARTS_AS_RECORDED))
         return admit_components(engine, jobs, count);
     return admit_tasks(engine, jobs, count, immediate);
 }

@@ -54,12 +54,30 @@ static bool switch_wait_over(const Engine *engine, const Ticket *ticket)
     return request->switches && engine->now - ticket->entry->run.eligible >= wait_s;
 }
 
+/* The ceiling and floor that the partition and limits put on a job's number of nodes. */
+static void bound_nodes(const Ticket *ticket, AllocQuery *query)
+{
+    const Contract *contract = ticket->contract;
+    const Needs *needs = ticket->shape->needs;
+    const Qos *qos = contract->qos;
+    query->max_nodes = contract->max_nodes;
+    if (!qos || !qos->overrides_max_nodes)
+        query->max_nodes = MIN(query->max_nodes, contract->partition->max_nodes);
+    query->min_nodes = qos && qos->overrides_min_nodes ? 0 : contract->partition->min_nodes;
+    bool outside = needs->requested.nodes > query->max_nodes ||
+                   (needs->max_nodes && needs->max_nodes < query->min_nodes);
+    if (outside && ticket->entry->run.job->directives & EXEMPT_FROM_REFUSAL) {
+        query->max_nodes = MAX(query->max_nodes, needs->requested.nodes);
+        query->min_nodes = MIN(query->min_nodes, needs->requested.nodes);
+    }
+}
+
 AllocQuery attempt_query(const Engine *engine, const Ticket *ticket)
 {
     AllocQuery query = {.demand = ticket->shape->demand,
                         .user = ticket->contract->user,
                         .switch_wait_over = switch_wait_over(engine, ticket)};
-    contract_bound_nodes(ticket->contract, &query);
+    bound_nodes(ticket, &query);
     query.immediate = ticket->entry->immediate;
     query.counted = limits_counted_nodes(ticket->contract);
     return query;
@@ -140,10 +158,15 @@ static Attempt refused(Engine *engine, const Ticket *ticket, AllocVerdict verdic
     return (Attempt){ATTEMPT_SKIPPED, &reason_bad_constraints};
 }
 
-/* A job that history saw cancelled in the queue holds its place there, but has no run time. */
-static bool never_ran(const Ticket *ticket)
+/* A job that the trace never saw run holds its place in the queue until it could start. It has no
+ * run time, so it then steps aside for good. */
+static bool steps_aside(Engine *engine, Entry *entry)
 {
-    return ticket->entry->run.job->outcome == JOB_PENDING;
+    if (entry->run.job->outcome != JOB_PENDING)
+        return false;
+    Entry *leader = entry_leader(entry);
+    leader->awaited_event = events_add(&engine->events, engine->now, EVENT_STEP_ASIDE, leader);
+    return true;
 }
 
 static Attempt commit(Engine *engine, Ticket *ticket, const AllocAnswer *answer, Starter starter,
@@ -152,8 +175,8 @@ static Attempt commit(Engine *engine, Ticket *ticket, const AllocAnswer *answer,
     const Reason *limit = limits_on_placement(engine->limits, ticket, answer->placement);
     if (limit)
         return (Attempt){ATTEMPT_LIMITED, limit};
-    if (never_ran(ticket))
-        return (Attempt){ATTEMPT_SKIPPED, &reason_never_ran};
+    if (steps_aside(engine, ticket->entry))
+        return (Attempt){ATTEMPT_LIMITED, &reason_never_ran};
     if (answer->victim_count) {
         preemption_evict(engine->preemption, ticket, answer, engine->scratch_available);
         return (Attempt){ATTEMPT_PREEMPTING, &reason_resources};
@@ -211,12 +234,13 @@ static Ticket *component_ticket(Ticket *first, const Entry *component)
 /* Puts the component on the ledger, so that the next one sees it there. */
 static bool pencil_in(Engine *engine, const Ticket *ticket, const NodeSet *allowed)
 {
-    if (attempt_obstacle(engine, ticket) || never_ran(ticket))
+    if (attempt_obstacle(engine, ticket))
         return false;
     AllocQuery query = query_now(engine, ticket, allowed, ticket->limit_s);
     AllocAnswer answer = alloc_select(engine->allocator, &query);
     if (answer.verdict != ALLOC_PLACED ||
-        limits_on_placement(engine->limits, ticket, answer.placement))
+        limits_on_placement(engine->limits, ticket, answer.placement) ||
+        steps_aside(engine, ticket->entry))
         return false;
     ticket->entry->tenant =
         (Tenant){placement_dup(answer.placement), ticket->contract->partition, query.user};
@@ -249,7 +273,7 @@ bool attempt_start_components(Engine *engine, Ticket *ticket, NodeSet *const *al
 bool attempt_start_as_recorded(Engine *engine, Entry *entry)
 {
     Ticket *ticket = entry->tickets;
-    const char *nodelist = entry->run.job->history->nodelist;
+    const char *nodelist = job_first_work(entry->run.job)->nodelist;
     if (!ticket)
         return false;
     g_autoptr(NodeSet) nodes =

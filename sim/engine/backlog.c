@@ -28,7 +28,7 @@ Entry *backlog_take(Engine *engine)
     for (guint i = 0; i < engine->backlogs->len; i++) {
         Entry *first = ((GQueue *)engine->backlogs->pdata[i])->head->data;
         if ((!oldest || first->run.sequence < oldest->run.sequence) &&
-            !limits_on_submission(first_contract(first), 1))
+            !limits_on_submission(first, 1))
             oldest = first;
     }
     if (oldest)

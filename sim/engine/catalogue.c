@@ -49,6 +49,7 @@ static void standing_free(void *data)
     Standing *standing = data;
     g_ptr_array_unref(standing->contracts);
     g_free(standing->licenses);
+    g_free(standing->unknown_license);
     g_free(standing);
 }
 
@@ -84,15 +85,6 @@ void catalogue_forget(Catalogue *catalogue)
         ((Shape *)shape)->last_refusal.version = 0;
     g_hash_table_remove_all(catalogue->standings);
     memset(catalogue->recent_standings, 0, sizeof catalogue->recent_standings);
-}
-
-void contract_bound_nodes(const Contract *contract, AllocQuery *query)
-{
-    const Qos *qos = contract->qos;
-    query->max_nodes = contract->max_nodes;
-    if (!qos || !qos->overrides_max_nodes)
-        query->max_nodes = MIN(query->max_nodes, contract->partition->max_nodes);
-    query->min_nodes = qos && qos->overrides_min_nodes ? 0 : contract->partition->min_nodes;
 }
 
 /* A pool counts processors, and so does a job that never meets the allocator. */
@@ -226,8 +218,6 @@ static bool add_license(Standing *standing, const License *license, LicenseUse u
     return (standing->licenses[at].count += use.count) <= license->count;
 }
 
-/* Licences served by slurmdbd are not in slurm.conf, so a replay cannot refuse a job for naming one
- * that it does not know. */
 static const char *find_licenses(Engine *engine, const char *licenses, Standing *standing)
 {
     g_auto(GStrv) items = g_strsplit_set(licenses, ",;", -1);
@@ -237,12 +227,12 @@ static const char *find_licenses(Engine *engine, const char *licenses, Standing 
         if (count)
             *count++ = '\0';
         LicenseUse use = {.index = find_license(engine->site, *item), .count = 1};
-        if (use.index < 0 && engine->replaying) {
-            notes_add(engine->notes, NOTE_ASSUMED,
-                      "licence '%s' is not in Licenses=, so it is taken to be plentiful", *item);
+        if (use.index < 0) {
+            if (!standing->unknown_license)
+                standing->unknown_license = g_strdup(*item);
             continue;
         }
-        if (use.index < 0 || (count && !parse_integer(count, 0, UNLIMITED, &use.count)) ||
+        if ((count && !parse_integer(count, 0, UNLIMITED, &use.count)) ||
             !add_license(standing, &engine->site->licenses[use.index], use))
             return "Invalid license specification";
     }

@@ -16,6 +16,3 @@ const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape)
 /* Drops the standings and the shapes' refusals after a partition is redefined. Running jobs keep
  * what they were given. */
 void catalogue_forget(Catalogue *catalogue);
-
-/* The ceiling and floor that the partition and limits put on a job's number of nodes. */
-void contract_bound_nodes(const Contract *contract, AllocQuery *query);

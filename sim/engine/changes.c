@@ -21,19 +21,12 @@ GPtrArray *live_entries(const Engine *engine)
     return live;
 }
 
-/* A trace's run times already show what its outages did to its jobs. A job that merely runs
- * elsewhere in the replay must not pay for the same outage again. */
-static bool outage_can_hit(const Entry *entry)
-{
-    return entry->phase != PHASE_COMPLETING && !entry->run.job->history;
-}
-
 static void fail_jobs(Engine *engine, int node)
 {
     const GArray *lodgers = engine->ledger->books[node].lodgers;
     for (guint i = 0; i < lodgers->len;) {
         Entry *entry = g_array_index(lodgers, Lodger, i).entry;
-        if (outage_can_hit(entry)) {
+        if (entry->phase != PHASE_COMPLETING) {
             entry->to_requeue = job_is_requeueable(engine, entry);
             job_stop(engine, entry, JOB_NODE_FAIL);
             i = 0;

@@ -58,6 +58,7 @@ static void tell_released(Engine *engine, JobState state)
 
 void job_end(Engine *engine, Entry *entry, JobState state)
 {
+    entry->to_requeue |= state == JOB_REQUEUED;
     job_stop(engine, entry, state);
     if (entry->phase != PHASE_COMPLETING)
         tell_released(engine, state);
@@ -105,6 +106,9 @@ static void handle_job_event(Engine *engine, const Event *event)
         return;
     } else if (event_kind(event) == EVENT_RECONSIDER) {
         reconsider(engine, entry);
+    } else if (event_kind(event) == EVENT_STEP_ASIDE) {
+        waiting_step_aside(engine, entry);
+        policy_react(engine, TRIGGER_CHANGE);
     } else if (event_kind(event) == EVENT_RELEASE) {
         JobState state = entry->run.state;
         job_release(engine, entry);

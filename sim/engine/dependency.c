@@ -1,8 +1,7 @@
 #include "sim/engine/dependency.h"
 
+#include "model/dependency.h"
 #include "sim/engine/waiting.h"
-
-#include <stdlib.h>
 
 /* How far a job, a task or a whole array has come; or the jobs of one user that share a name. */
 typedef struct {
@@ -13,17 +12,8 @@ typedef struct {
     int running;        /* of the namesakes, those that hold nodes */
 } Progress;
 
-typedef enum {
-    AFTER,
-    AFTER_ANY,
-    AFTER_OK,
-    AFTER_NOT_OK,
-    AFTER_CORRESPONDING,
-    SINGLETON
-} ConditionKind;
-
 typedef struct {
-    ConditionKind kind;
+    ClauseKind kind;
     Progress *progress;
     int delay_s;
     Time due; /* after:ID+MINUTES is met then; TIME_NEVER until the parent has started */
@@ -40,6 +30,7 @@ struct Dependencies {
     GHashTable *progress; /* "17", "17_3" or a singleton's key -> Progress */
     GHashTable *links;    /* Entry -> its link among its namesakes */
     GString *key;
+    bool only_foreseen;
 };
 
 static void progress_free(void *data)
@@ -67,76 +58,45 @@ void dependencies_free(Dependencies *dependencies)
     g_free(dependencies);
 }
 
-/* Of `key`. NULL if nobody follows it, unless `create`. */
-static Progress *find_progress(Dependencies *dependencies, bool create)
+/* NULL if nobody follows it, unless `create`. */
+static Progress *find_progress(Dependencies *dependencies, const char *key, bool create)
 {
-    Progress *progress = g_hash_table_lookup(dependencies->progress, dependencies->key->str);
+    Progress *progress = g_hash_table_lookup(dependencies->progress, key);
     if (!progress && create) {
         progress = g_new0(Progress, 1);
         progress->waiters = g_ptr_array_new();
-        g_hash_table_insert(dependencies->progress, g_strdup(dependencies->key->str), progress);
+        g_hash_table_insert(dependencies->progress, g_strdup(key), progress);
     }
     return progress;
 }
 
-static Progress *find_namesakes(Dependencies *dependencies, const Job *job, bool create)
+/* The job's own record of this kind; or NULL. */
+static Progress *progress_of(Dependencies *dependencies, const Job *job, ParentKey kind)
 {
-    GString *key = g_string_assign(dependencies->key, "\n");
-    g_string_append(key, job->terms->user ? job->terms->user : "");
-    g_string_append(g_string_append_c(key, '\n'), job->name ? job->name : "");
-    return find_progress(dependencies, create);
-}
-
-static ConditionKind parse_kind(const char *word)
-{
-    static const char *const words[] = {"after", "afterany", "afterok", "afternotok", "aftercorr"};
-    for (ConditionKind kind = AFTER; kind < SINGLETON; kind++)
-        if (same_word(word, words[kind]))
-            return kind;
-    return g_ascii_strncasecmp(word, "singleton", strlen("singleton")) ? AFTER_ANY : SINGLETON;
-}
-
-/* "17", "17_3", "17_*" or "17+5", perhaps with squeue's "(unfulfilled)" behind it. */
-static Condition parse_parent(Dependencies *dependencies, const Job *job, ConditionKind kind,
-                              const char *text)
-{
-    size_t length = strcspn(text, "+(");
-    long minutes = text[length] == '+' ? strtol(text + length + 1, NULL, 10) : 0;
-    Condition condition = {kind, .delay_s = MINUTE_S * (int)CLAMP(minutes, 0, YEAR_S / MINUTE_S),
-                           .due = TIME_NEVER};
-    g_string_append_len(g_string_truncate(dependencies->key, 0), text, (gssize)length);
-    if (g_str_has_suffix(dependencies->key->str, "_*"))
-        g_string_truncate(dependencies->key, length - 2);
-    condition.progress = find_progress(dependencies, true);
-    if (kind == AFTER_CORRESPONDING && job->id.task != NOT_A_PART) {
-        g_string_append_printf(dependencies->key, "_%d", job->id.task);
-        Progress *task = find_progress(dependencies, true);
-        condition.progress = task->submitted ? task : condition.progress;
-    }
-    return condition;
+    return dependency_key(dependencies->key, job, kind)
+               ? find_progress(dependencies, dependencies->key->str, !dependencies->only_foreseen)
+               : NULL;
 }
 
 static GArray *parse_conditions(Dependencies *dependencies, const Job *job)
 {
     GArray *conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
-    g_auto(GStrv) clauses = g_strsplit_set(job->terms->dependency, ",?", -1);
-    for (char **clause = clauses; *clause; clause++) {
-        g_auto(GStrv) words = g_strsplit(*clause, ":", -1);
-        if (!*words)
-            continue;
-        ConditionKind kind = parse_kind(*words);
-        if (kind == SINGLETON) {
-            g_array_append_val(
-                conditions,
-                ((Condition){kind, find_namesakes(dependencies, job, true), .due = TIME_NEVER}));
-            continue;
-        }
-        for (char **id = words + !g_ascii_isdigit(**words); *id; id++) {
-            Condition condition = parse_parent(dependencies, job, kind, *id);
-            g_array_append_val(conditions, condition);
-        }
+    g_autoptr(GArray) clauses = dependency_parse(job);
+    for (guint i = 0; i < clauses->len; i++) {
+        const Clause *clause = &g_array_index(clauses, Clause, i);
+        Progress *parent = find_progress(dependencies, clause->parent, true);
+        Progress *task =
+            clause->own_task ? find_progress(dependencies, clause->own_task, true) : NULL;
+        Condition condition = {clause->kind, task && task->submitted ? task : parent,
+                               clause->delay_s, TIME_NEVER};
+        g_array_append_val(conditions, condition);
     }
     return conditions;
+}
+
+void dependencies_follow_only_foreseen(Dependencies *dependencies)
+{
+    dependencies->only_foreseen = true;
 }
 
 void dependencies_foresee(Dependencies *dependencies, const Job *job)
@@ -175,14 +135,13 @@ static DependencyState condition_state(Condition *condition, Entry *entry, Time 
     return succeeded == (condition->kind != AFTER_NOT_OK) ? DEPENDENCY_MET : DEPENDENCY_FAILED;
 }
 
-/* Slurm refuses a job that depends on how an unknown job ended. A trace's window just misses some
- * parents, so a replay lets the job go. */
+/* Slurm refuses a job that depends on how an unknown job ended. */
 const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
 {
     const Job *job = entry->run.job;
     entry->dependency = g_new(Dependency, 1);
     *entry->dependency =
-        (Dependency){strchr(job->terms->dependency, '?'), parse_conditions(dependencies, job)};
+        (Dependency){dependency_needs_only_one(job), parse_conditions(dependencies, job)};
     for (guint i = 0; i < entry->dependency->conditions->len; i++) {
         Condition *condition = &g_array_index(entry->dependency->conditions, Condition, i);
         const Progress *parent = condition->progress;
@@ -192,7 +151,7 @@ const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
         condition->state = condition_state(condition, entry, dependencies->engine->now);
         if (condition->state == DEPENDENCY_OPEN)
             g_ptr_array_add(parent->waiters, entry);
-        else if (!parent->submitted && dependencies->engine->replaying)
+        else if (!parent->submitted && job->directives & IGNORES_UNKNOWN_NAMES)
             notes_add(
                 dependencies->engine->notes, NOTE_ASSUMED,
                 "a dependency on a job that is not in the trace, or was rejected, counts as met");
@@ -225,20 +184,16 @@ enum { OWN_RECORDS = 2 };
 /* The records of the job's submission and, for a task, of the task. Returns how many there are. */
 static int find_own(Dependencies *dependencies, const Job *job, Progress *own[OWN_RECORDS])
 {
-    bool follow_all = !dependencies->engine->replaying;
     int count = 0;
-    for (int part = 0; part <= (job->id.task != NOT_A_PART); part++) {
-        JobId id = {job->id.text, job->id.number, part ? job->id.task : NOT_A_PART, NOT_A_PART};
-        job_id_append(g_string_truncate(dependencies->key, 0), &id);
-        if ((own[count] = find_progress(dependencies, follow_all)))
+    for (ParentKey kind = KEY_OF_SUBMISSION; kind <= KEY_OF_TASK; kind++)
+        if ((own[count] = progress_of(dependencies, job, kind)))
             count++;
-    }
     return count;
 }
 
 static bool is_idle(const Dependencies *dependencies)
 {
-    return dependencies->engine->replaying && !g_hash_table_size(dependencies->progress);
+    return dependencies->only_foreseen && !g_hash_table_size(dependencies->progress);
 }
 
 static void wake_waiters(Dependencies *dependencies, const Progress *progress)
@@ -254,7 +209,7 @@ void dependencies_submitted(Dependencies *dependencies, Entry *entry)
     Progress *own[OWN_RECORDS];
     for (int i = find_own(dependencies, entry->run.job, own); i--;)
         own[i]->submitted++;
-    Progress *name = find_namesakes(dependencies, entry->run.job, !dependencies->engine->replaying);
+    Progress *name = progress_of(dependencies, entry->run.job, KEY_OF_NAMESAKES);
     if (!name)
         return;
     g_queue_push_tail(&name->namesakes, entry);
@@ -272,7 +227,7 @@ void dependencies_started(Dependencies *dependencies, const Entry *entry)
 {
     if (is_idle(dependencies))
         return;
-    Progress *name = find_namesakes(dependencies, entry->run.job, false);
+    Progress *name = progress_of(dependencies, entry->run.job, KEY_OF_NAMESAKES);
     if (name)
         name->running++;
     if (entry->run.attempt > 1)
@@ -291,7 +246,7 @@ static void wake_oldest(Dependencies *dependencies, const Progress *name)
 void dependencies_released(Dependencies *dependencies, const Entry *entry)
 {
     Progress *name =
-        is_idle(dependencies) ? NULL : find_namesakes(dependencies, entry->run.job, false);
+        is_idle(dependencies) ? NULL : progress_of(dependencies, entry->run.job, KEY_OF_NAMESAKES);
     if (name && !--name->running)
         wake_oldest(dependencies, name);
 }
@@ -301,7 +256,7 @@ static void leave_namesakes(Dependencies *dependencies, const Entry *entry)
     GList *link = g_hash_table_lookup(dependencies->links, entry);
     if (!link)
         return;
-    Progress *name = find_namesakes(dependencies, entry->run.job, false);
+    Progress *name = progress_of(dependencies, entry->run.job, KEY_OF_NAMESAKES);
     g_hash_table_remove(dependencies->links, entry);
     g_queue_delete_link(&name->namesakes, link);
     wake_oldest(dependencies, name);

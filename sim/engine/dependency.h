@@ -8,7 +8,9 @@ typedef enum { DEPENDENCY_MET, DEPENDENCY_OPEN, DEPENDENCY_FAILED } DependencySt
 Dependencies *dependencies_new(Engine *engine);
 void dependencies_free(Dependencies *dependencies);
 
-/* A replay follows only the jobs that this was told some job waits for. */
+/* Where all submissions are known in advance, only the jobs that one of them waits for need be
+ * followed. */
+void dependencies_follow_only_foreseen(Dependencies *dependencies);
 void dependencies_foresee(Dependencies *dependencies, const Job *job);
 
 /* Gives the job its `dependency`. Returns why the job is refused, or NULL. */

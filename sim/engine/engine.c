@@ -119,6 +119,7 @@ Time engine_now(const Engine *engine)
 static void foresee(Engine *engine, const Trace *trace)
 {
     bool shares = shares_matter(engine->shares);
+    dependencies_follow_only_foreseen(engine->dependencies);
     for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
         if (shares && (job == trace->jobs || job->terms != job[-1].terms))
             catalogue_standing(engine->catalogue, job->terms);
@@ -144,7 +145,6 @@ void engine_replay(Engine *engine, const Trace *trace)
     if (!trace->job_count)
         return;
     const Job *job = trace->jobs, *end = job + trace->job_count;
-    engine->replaying = true;
     engine->expected = trace->job_count;
     engine->now = job->submit;
     clock_boot(engine);

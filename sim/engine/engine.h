@@ -13,9 +13,6 @@ typedef struct {
     const Policy *policy;
     const AllocStages *stages; /* NULL unless defects replace some */
     bool no_shortcuts;
-    /* A what-if must not inherit history's outcomes: a job with a known dependency follows its
-     * parent instead of its recorded Eligible time, and a submit limit delays it. */
-    bool what_if;
     Time from, to;          /* jobs submitted in [from, to) count; zeroed, all do */
     int restart_interval_s; /* a replay restarts the controller this often; 0: never */
 } EngineOptions;

@@ -53,6 +53,7 @@ typedef struct {
     GPtrArray *contracts; /* one for each partition, higher tiers first */
     LicenseUse *licenses;
     int license_count;
+    char *unknown_license; /* the first that the site lacks; or NULL */
 } Standing;
 
 /* The tasks of an array. */
@@ -108,6 +109,8 @@ struct Entry {
     Entry *first_component; /* of a later one, while they are pending */
     GList in_backlog;
     Dependency *dependency;
+    const EarlierAttempt *earlier; /* the one that it runs now or next; NULL for its last */
+    int setbacks;                  /* how often preemption or an outage has requeued it */
     Time not_before;
     Time preempts_until; /* its victims have until then to leave */
     uint64_t awaited_event, give_up_event, recorded_start_event;
@@ -155,6 +158,12 @@ static inline Holding entry_holding(const Cluster *cluster, const Entry *entry)
         .license_count = entry->standing->license_count,
         .billing = &entry->contract->billing,
     };
+}
+
+/* Of the attempt that it runs now or next. */
+static inline int entry_runtime_s(const Entry *entry)
+{
+    return entry->earlier ? entry->earlier->runtime_s : entry->run.job->runtime_s;
 }
 
 /* The job itself or, of components that wait together, the first. */

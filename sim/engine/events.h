@@ -10,6 +10,7 @@ typedef enum {
     EVENT_RELEASE,
     EVENT_RECORDED_START,
     EVENT_RECONSIDER, /* what kept a job out of the queue may have passed */
+    EVENT_STEP_ASIDE, /* a job without a run time could start */
     EVENT_GIVE_UP,
     EVENT_RESERVATION_EDGE,
     EVENT_RESTART,

@@ -18,16 +18,14 @@ void run_set_contract(JobRun *run, const Contract *contract)
     run->qos = contract->qos;
 }
 
-/* The controller kills a job a little late, and administrators extend limits. A run time that the
- * trace vouches for therefore stands, even beyond the job's limit. */
-static bool really_overran(const Job *job, int limit_s)
+void run_begin_attempt(JobRun *run, Time now, Starter starter)
 {
-    const History *history = job->history;
-    if (limit_s != job->limit_s || job->runtime_s == RUNS_UNTIL_STOPPED)
-        return false;
-    if (history && history->start != TIME_NEVER && history->end != TIME_NEVER)
-        return job->runtime_s <= history->end - history->start;
-    return history || job->outcome == JOB_TIMEOUT;
+    run->state = JOB_RUNNING;
+    run->attempt++;
+    run->starter = starter;
+    run->start = now;
+    run->eligible = MIN(now, run->eligible);
+    run->wait_s += now - run->eligible;
 }
 
 static void set_end(Engine *engine, Entry *entry, Time time, JobState outcome)
@@ -42,11 +40,14 @@ static void schedule_end(Engine *engine, Entry *entry)
     const JobRun *run = &entry->run;
     const Job *job = run->job;
     int64_t allowed_s = (int64_t)run->limit_s + run->partition->over_time_limit_s;
-    if (job->runtime_s > allowed_s && !really_overran(job, run->limit_s))
+    bool overruns = job->directives & RUNS_PAST_LIMIT && run->limit_s == job->limit_s;
+    if (entry_runtime_s(entry) > allowed_s && !overruns)
         set_end(engine, entry, engine->now + allowed_s, JOB_TIMEOUT);
     else
-        set_end(engine, entry, engine->now + job->runtime_s,
-                job->outcome >= JOB_PENDING ? JOB_COMPLETED : job->outcome);
+        set_end(engine, entry, engine->now + entry_runtime_s(entry),
+                entry->earlier                ? JOB_REQUEUED
+                : job->outcome >= JOB_PENDING ? JOB_COMPLETED
+                                              : job->outcome);
     entry->expected_end = engine->now + (run->limit_s == UNLIMITED ? YEAR_S : run->limit_s);
     if (!engine->ledger)
         entry->expected_end = MAX(entry->expected_end, entry->real_end);
@@ -130,13 +131,10 @@ void job_start(Engine *engine, Ticket *ticket, const Placement *placement, Start
         .suspends = preemption_mode(engine->site, entry->contract) == PREEMPT_SUSPEND};
 
     run_set_contract(run, entry->contract);
-    run->state = JOB_RUNNING;
-    run->attempt++;
-    run->starter = starter;
+    if (entry->array)
+        run->eligible = MAX(run->eligible, entry->array->reopened);
+    run_begin_attempt(run, engine->now, starter);
     run->limit_s = limit_s;
-    run->start = engine->now;
-    run->eligible =
-        MIN(engine->now, entry->array ? MAX(run->eligible, entry->array->reopened) : run->eligible);
     run->placement = entry->tenant.placement;
     run->totals = engine->ledger ? placement_totals(engine->cluster, run->placement)
                                  : entry->shape->needs->least;
@@ -193,7 +191,7 @@ void job_stop(Engine *engine, Entry *entry, JobState state)
         preemption_forget(engine->preemption, entry);
     else if (entry->contract->share)
         shares_stop(engine->shares, entry);
-    run->cut_short = !entry->to_requeue && (entry->phase == PHASE_SUSPENDED ||
+    run->cut_short = !entry->to_requeue && (entry->phase == PHASE_SUSPENDED || entry->earlier ||
                                             engine->now - run->start < run->job->runtime_s);
     run->state = state;
     run->end = engine->last_end = engine->now;
@@ -220,8 +218,7 @@ void job_stop(Engine *engine, Entry *entry, JobState state)
  * nothing more is submitted, nothing may ever break that circle, and the replay would not end. */
 static bool goes_round_in_circles(const Engine *engine, const Entry *entry)
 {
-    if (!engine->replaying || engine->submitted < engine->expected ||
-        entry->run.attempt < MOST_ATTEMPTS)
+    if (engine->submitted != engine->expected || entry->setbacks < MOST_ATTEMPTS)
         return false;
     notes_add(engine->notes, NOTE_ASSUMED,
               "after the last submission, a job that has started %d times is not requeued again",
@@ -233,7 +230,14 @@ static void requeue(Engine *engine, Entry *entry)
 {
     entry->phase = PHASE_OUTSIDE;
     entry->to_requeue = entry->being_preempted = entry->keeps_eligible_time = false;
-    entry->not_before = engine->now + engine->site->scheduler.requeue_delay_s + 1;
+    if (entry->run.state == JOB_REQUEUED) {
+        entry->not_before = MAX(engine->now + entry->earlier->pause_s, entry->earlier->next_begin);
+        entry->earlier = attempt_of_work(entry->earlier->next);
+    } else {
+        entry->not_before = engine->now + engine->site->scheduler.requeue_delay_s + 1;
+        entry->setbacks++;
+        entry->run.wait_s += entry->not_before - engine->now;
+    }
     entry->run.cut_short = true;
     if (goes_round_in_circles(engine, entry) || tickets_issue(engine, entry)) {
         job_finish(engine, entry, entry->run.state);

@@ -29,3 +29,4 @@ bool job_is_requeueable(const Engine *engine, const Entry *entry);
 void job_finish(Engine *engine, Entry *entry, JobState state);
 
 void run_set_contract(JobRun *run, const Contract *contract);
+void run_begin_attempt(JobRun *run, Time now, Starter starter);

@@ -50,14 +50,15 @@ static bool admits(const Reservation *reservation, const char *user, const Contr
     return account && list_admits(reservation->users, user);
 }
 
-/* A trace outlives its reservations, so a replay runs a job whose reservation is unknown. */
 const char *reservations_enrol(Engine *engine, Entry *entry, const Contract *contract)
 {
     const Terms *terms = entry->run.job->terms;
     if (!terms->reservation) {
         bool required = contract->partition->requires_reservation ||
                         (contract->qos && contract->qos->requires_reservation);
-        return required && !entry->run.job->history ? "Access/permission denied" : NULL;
+        return required && !(entry->run.job->directives & EXEMPT_FROM_REFUSAL)
+                   ? "Access/permission denied"
+                   : NULL;
     }
     for (guint i = 0; i < engine->reservations->len; i++) {
         if (strcmp(nth(engine, i)->name, terms->reservation) != 0)
@@ -67,7 +68,7 @@ const char *reservations_enrol(Engine *engine, Entry *entry, const Contract *con
                    ? NULL
                    : "Access denied to requested reservation";
     }
-    if (!engine->replaying)
+    if (!(entry->run.job->directives & IGNORES_UNKNOWN_NAMES))
         return "Requested reservation is invalid";
     notes_add(engine->notes, NOTE_ASSUMED,
               "reservation '%s' is unknown or over, so its jobs queue like any other",

@@ -20,7 +20,6 @@ struct Engine {
     const Cluster *cluster;
     EngineOptions options;
     bool shortcuts;
-    bool replaying; /* a trace, where a scenario would be stricter */
     Time now, origin;
     Time last_priority_tick, next_priority_tick;
     Events events;
@@ -66,9 +65,3 @@ struct Engine {
             if (told->callback)                                                                    \
                 told->callback(told->self, (engine)->now, __VA_ARGS__);                            \
     } while (0)
-
-/* Before --from, jobs start when they really did, so that the window opens on the true state. */
-static inline bool follows_history(const Engine *engine, const Job *job)
-{
-    return engine->options.from && job->history && job->history->start < engine->options.from;
-}

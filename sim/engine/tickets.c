@@ -40,55 +40,11 @@ static bool breaks_node_limits(const Contract *contract, const Shape *shape)
            !(qos && qos->overrides_min_nodes);
 }
 
-/* If a job really ran in its partition with too long a limit, an administrator had raised it. */
-static bool breaks_time_limit(const Engine *engine, const Ticket *ticket)
+static bool breaks_time_limit(const Ticket *ticket)
 {
     const Contract *contract = ticket->contract;
-    const History *history = ticket->entry->run.job->history;
-    if (ticket->limit_s <= contract->partition->max_time_s ||
-        (contract->qos && contract->qos->overrides_time_limit))
-        return false;
-    if (engine->options.what_if || !history || history->start == TIME_NEVER ||
-        ticket->entry->standing->contracts->len > 1)
-        return true;
-    notes_add(engine->notes, NOTE_ASSUMED,
-              "a job ran with a time limit above its partition's MaxTime, so it may again");
-    return false;
-}
-
-/* Without a reason, the objection refuses the job whatever EnforcePartLimits says. */
-static Objection find_objection(const Engine *engine, const Ticket *ticket)
-{
-    const Contract *contract = ticket->contract;
-    const Partition *partition = contract->partition;
-    const Shape *shape = ticket->shape;
-    if (partition->state == PARTITION_INACTIVE ||
-        (partition->state == PARTITION_DRAIN && ticket->entry->run.job->submit == engine->now))
-        return (Objection){NULL, "Required partition not available (inactive or drain)"};
-    if (shape->refusal && !shape->demand)
-        return (Objection){NULL, shape->refusal};
-    if (shape->needs->over_cpu_limit)
-        return (Objection){&reason_partition_config, "More processors requested than permitted"};
-    if (breaks_node_limits(contract, shape))
-        return (Objection){&reason_partition_nodes, "Node count specification invalid"};
-    if (!contract->admitted_to_partition)
-        return (Objection){&reason_partition_config,
-                           "Job's account or QOS is not permitted to use this partition"};
-    if (shape->refusal && !ticket->entry->immediate)
-        return (Objection){NULL, shape->refusal};
-    if (breaks_time_limit(engine, ticket))
-        return (Objection){&reason_partition_time,
-                           "Requested time limit is invalid (missing or exceeds some limit)"};
-    if (shape->needs->over_memory_limit)
-        return (Objection){&reason_memory_limit, "Memory required by task is not available"};
-    return (Objection){partition->state == PARTITION_DOWN ? &reason_partition_down : NULL};
-}
-
-static void describe_request(Entry *entry, const Ticket *ticket)
-{
-    run_set_contract(&entry->run, ticket->contract);
-    entry->run.limit_s = ticket->limit_s;
-    entry->run.totals = ticket->shape->needs->requested;
+    return ticket->limit_s > contract->partition->max_time_s &&
+           !(contract->qos && contract->qos->overrides_time_limit);
 }
 
 static bool redefinition_ahead(const Engine *engine)
@@ -99,12 +55,58 @@ static bool redefinition_ahead(const Engine *engine)
     return false;
 }
 
-/* Under EnforcePartLimits=NO the controller keeps a job that its partition will never run. A
- * replay calls that job rejected, unless its owner cancels it or the partition is redefined. */
+/* The rules of its partition that the job is let past: a set of PartitionRule. A state that
+ * changes with time is history itself. */
+static unsigned waived_rules(const Engine *engine, const Partition *partition)
+{
+    unsigned kept = partition->tightened;
+    if (partition != &engine->cluster->partitions[partition->index] || redefinition_ahead(engine))
+        kept |= RULE_STATE;
+    return ~kept;
+}
+
+/* Without a reason, the objection refuses the job whatever EnforcePartLimits says. */
+static Objection find_objection(const Engine *engine, const Ticket *ticket, unsigned waived)
+{
+    const Contract *contract = ticket->contract;
+    const Shape *shape = ticket->shape;
+    PartitionState state = waived & RULE_STATE ? PARTITION_UP : contract->partition->state;
+    if (state == PARTITION_INACTIVE ||
+        (state == PARTITION_DRAIN && ticket->entry->run.job->submit == engine->now))
+        return (Objection){NULL, "Required partition not available (inactive or drain)"};
+    if (shape->refusal && !shape->demand)
+        return (Objection){NULL, shape->refusal};
+    if (shape->needs->over_cpu_limit)
+        return (Objection){&reason_partition_config, "More processors requested than permitted"};
+    if (!(waived & RULE_NODES) && breaks_node_limits(contract, shape))
+        return (Objection){&reason_partition_nodes, "Node count specification invalid"};
+    if (!(waived & RULE_ACCESS) && !contract->admitted_to_partition)
+        return (Objection){&reason_partition_config,
+                           "Job's account or QOS is not permitted to use this partition"};
+    if (shape->refusal && !ticket->entry->immediate)
+        return (Objection){NULL, shape->refusal};
+    if (!(waived & RULE_TIME) && breaks_time_limit(ticket))
+        return (Objection){&reason_partition_time,
+                           "Requested time limit is invalid (missing or exceeds some limit)"};
+    if (!(waived & RULE_MEMORY) && shape->needs->over_memory_limit)
+        return (Objection){&reason_memory_limit, "Memory required by task is not available"};
+    return (Objection){state == PARTITION_DOWN ? &reason_partition_down : NULL};
+}
+
+static void describe_request(Entry *entry, const Ticket *ticket)
+{
+    run_set_contract(&entry->run, ticket->contract);
+    entry->run.limit_s = ticket->limit_s;
+    entry->run.totals = ticket->shape->needs->requested;
+}
+
+/* Under EnforcePartLimits=NO the controller keeps a job that its partition will never run. One
+ * that is withdrawn for that counts as rejected. */
 static bool may_wait_on_partition(const Engine *engine, const Job *job)
 {
     return engine->cluster->enforce_part_limits == ENFORCE_NO &&
-           (!engine->replaying || job->cancel != TIME_NEVER || redefinition_ahead(engine));
+           (!(job->directives & WITHDRAWN_IF_UNRUNNABLE) || job->cancel != TIME_NEVER ||
+            redefinition_ahead(engine));
 }
 
 static Ticket *ticket_new(Engine *engine, Entry *entry, int option)
@@ -119,17 +121,14 @@ static Ticket *ticket_new(Engine *engine, Entry *entry, int option)
     return ticket;
 }
 
-const char *tickets_issue(Engine *engine, Entry *entry)
+static const char *issue(Engine *engine, Entry *entry, bool exempt)
 {
-    const Job *job = entry->run.job;
-    const Standing *standing = entry->standing = catalogue_standing(engine->catalogue, job->terms);
-    if (standing->refusal)
-        return standing->refusal;
     Objection last = {0};
     Ticket **tail = &entry->tickets;
-    for (guint i = 0; i < standing->contracts->len; i++) {
+    for (guint i = 0; i < entry->standing->contracts->len; i++) {
         Ticket *ticket = ticket_new(engine, entry, (int)i);
-        Objection objection = find_objection(engine, ticket);
+        Objection objection = find_objection(
+            engine, ticket, exempt ? waived_rules(engine, ticket->contract->partition) : 0);
         bool valid = !objection.reason && !objection.refusal;
         if (i == 0 || (valid && !entry->tickets))
             describe_request(entry, ticket);
@@ -140,12 +139,41 @@ const char *tickets_issue(Engine *engine, Entry *entry)
         }
         ticket_discard(engine, ticket);
         if (objection.reason && objection.refusal &&
-            engine->cluster->enforce_part_limits == ENFORCE_ALL)
+            engine->cluster->enforce_part_limits == ENFORCE_ALL) {
+            tickets_discard(engine, entry);
             return objection.refusal;
+        }
         if (objection.reason || !last.reason)
             last = objection;
     }
     entry->barrier = entry->tickets ? NULL : last.reason;
-    return entry->tickets || (last.reason && may_wait_on_partition(engine, job)) ? NULL
-                                                                                 : last.refusal;
+    return entry->tickets || (last.reason && may_wait_on_partition(engine, entry->run.job))
+               ? NULL
+               : last.refusal;
+}
+
+const char *tickets_issue(Engine *engine, Entry *entry)
+{
+    const Job *job = entry->run.job;
+    const Standing *standing = entry->standing = catalogue_standing(engine->catalogue, job->terms);
+    if (standing->refusal)
+        return standing->refusal;
+    if (standing->unknown_license && !(job->directives & IGNORES_UNKNOWN_NAMES))
+        return "Invalid license specification";
+    if (standing->unknown_license)
+        notes_add(engine->notes, NOTE_ASSUMED,
+                  "licence '%s' is not in Licenses=, so it is taken to be plentiful",
+                  standing->unknown_license);
+    const char *refusal = issue(engine, entry, false);
+    if (entry->tickets || !(job->directives & EXEMPT_FROM_REFUSAL))
+        return refusal;
+    refusal = issue(engine, entry, true);
+    entry->run.exempted |= entry->tickets != NULL;
+    return refusal;
+}
+
+void tickets_discard(Engine *engine, Entry *entry)
+{
+    for (Ticket *ticket = g_steal_pointer(&entry->tickets); ticket; ticket = ticket->next)
+        ticket_discard(engine, ticket);
 }

@@ -6,3 +6,6 @@
 /* Gives a pending job a ticket for each partition that it can run in, or else a `barrier`.
  * Returns why the controller would refuse it, or NULL. */
 const char *tickets_issue(Engine *engine, Entry *entry);
+
+/* For a job whose tickets no policy has seen. */
+void tickets_discard(Engine *engine, Entry *entry);

@@ -2,6 +2,7 @@
 
 #include "sim/engine/backlog.h"
 #include "sim/engine/dependency.h"
+#include "sim/engine/tickets.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
 
@@ -32,7 +33,7 @@ static const Reason *submit_limit(Engine *engine, Entry *entry)
     const Contract *contract = first_contract(entry);
     if (entry->submitted_under || !contract->rule_count)
         return NULL;
-    const Reason *reason = limits_on_submission(contract, 1);
+    const Reason *reason = limits_on_submission(entry, 1);
     if (!reason) {
         limits_count_submission(entry->submitted_under = contract, 1);
         return NULL;
@@ -56,21 +57,6 @@ static const Reason *dependency(Engine *engine, Entry *entry)
     return &reason_dependency_failed;
 }
 
-/* The recorded Eligible time stands for every hold that the trace does not spell out. A job that
- * never ran and never became eligible stays out for good. */
-static const Reason *own_hold(Engine *engine, Entry *entry)
-{
-    const Job *job = entry->run.job;
-    bool hold_is_known =
-        entry->dependency || (engine->options.what_if && job->terms->array_throttle);
-    if (job->history && job->history->eligible != TIME_NEVER)
-        return hold_is_known
-                   ? NULL
-                   : wait_until(engine, entry, job->history->eligible, &reason_as_recorded);
-    return job->terms->hold && !(job->history && job->history->start != TIME_NEVER) ? &reason_held
-                                                                                    : NULL;
-}
-
 static const Reason *barrier(const Entry *entry)
 {
     for (; entry; entry = entry->next_component)
@@ -79,23 +65,27 @@ static const Reason *barrier(const Entry *entry)
     return NULL;
 }
 
-/* A job that was still waiting when the window opened is kept waiting until then. */
 static const Reason *warm_up(Engine *engine, Entry *entry)
 {
-    const Job *job = entry->run.job;
-    Time from = engine->options.from;
-    if (engine->now >= from || !job->history || job->history->start < from ||
-        (job->history->start == TIME_NEVER && job->outcome != JOB_PENDING))
+    if (!(entry->run.job->directives & WAITS_FOR_WINDOW))
         return NULL;
-    return count_as_waiting(engine, entry, wait_until(engine, entry, from, &reason_priority));
+    return count_as_waiting(engine, entry,
+                            wait_until(engine, entry, engine->options.from, &reason_priority));
+}
+
+static const Reason *begin_time(Engine *engine, Entry *entry)
+{
+    bool as_recorded = entry->run.job->directives & HELD_AS_RECORDED && !entry->run.attempt;
+    return wait_until(engine, entry, entry->not_before,
+                      as_recorded ? &reason_as_recorded : &reason_begin_time);
 }
 
 static const Reason *own_terms(Engine *engine, Entry *entry)
 {
     const Reservation *reservation = entry->run.reservation;
-    const Reason *reason = own_hold(engine, entry);
+    const Reason *reason = entry->run.job->terms->hold ? &reason_held : NULL;
     reason = reason ? reason : dependency(engine, entry);
-    reason = reason ? reason : wait_until(engine, entry, entry->not_before, &reason_begin_time);
+    reason = reason ? reason : begin_time(engine, entry);
     if (!reason && reservation && !reservation->flexible)
         reason = wait_until(engine, entry, reservation->start, &reason_reservation);
     return reason;
@@ -110,12 +100,6 @@ static const Reason *what_keeps_it_out(Engine *engine, Entry *entry)
     return reason ? reason : warm_up(engine, entry);
 }
 
-static void discard_tickets(Engine *engine, Entry *entry)
-{
-    for (Ticket *ticket = g_steal_pointer(&entry->tickets); ticket; ticket = ticket->next)
-        ticket_discard(engine, ticket);
-}
-
 static bool can_follow(const Engine *engine, const Entry *entry, const Entry *previous)
 {
     if (!previous || !entry->array || !engine->options.policy->bundles_tasks ||
@@ -127,7 +111,8 @@ static bool can_follow(const Engine *engine, const Entry *entry, const Entry *pr
            job->request == before->request && job->terms == before->terms &&
            job->limit_s == before->limit_s && job->submit == before->submit &&
            (job->outcome == JOB_PENDING) == (before->outcome == JOB_PENDING) &&
-           !entry->run.attempt && !previous->run.attempt;
+           !((job->directives ^ before->directives) & EXEMPT_FROM_REFUSAL) && !entry->run.attempt &&
+           !previous->run.attempt;
 }
 
 static void enter_queue(Engine *engine, Entry *entry, Entry *previous)
@@ -138,7 +123,7 @@ static void enter_queue(Engine *engine, Entry *entry, Entry *previous)
     if (entry->recorded_start_event)
         return;
     if (can_follow(engine, entry, previous)) {
-        discard_tickets(engine, entry);
+        tickets_discard(engine, entry);
         entry->phase = PHASE_FOLLOWING;
         entry->tickets = previous->tickets;
         entry->previous_task = previous;
@@ -204,12 +189,22 @@ void waiting_leave(Engine *engine, Entry *entry)
         }
     } else {
         backlog_remove(engine, entry);
-        discard_tickets(engine, entry);
+        tickets_discard(engine, entry);
     }
     if (entry->accruing)
         limits_stop_accruing(entry);
     entry->phase = PHASE_OUTSIDE;
     entry->awaited_event = 0;
+}
+
+void waiting_step_aside(Engine *engine, Entry *entry)
+{
+    for (Entry *next; entry; entry = next) {
+        next = entry->next_task ? entry->next_task : entry->next_component;
+        waiting_leave(engine, entry);
+        entry->barrier = &reason_never_ran;
+        entry_set_reason(entry, engine->now, &reason_never_ran);
+    }
 }
 
 void waiting_retry_over_limit(Engine *engine)

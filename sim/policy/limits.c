@@ -40,6 +40,16 @@ static bool over_budget(const Limits *limits, const Rule *rule, double wanted_s)
     return used_s >= budget_s;
 }
 
+/* For a job that could not pass the rule even if nothing else ran: whether it is let past. One of
+ * several partitions is not, since another may take it. */
+static bool lets_past(const Rule *rule, Entry *entry)
+{
+    bool exempt = entry->run.job->directives & EXEMPT_FROM_REFUSAL && !rule->limit->tightened &&
+                  !(rule->of_partition && entry->standing->contracts->len > 1);
+    entry->run.exempted |= exempt;
+    return exempt;
+}
+
 const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket)
 {
     EACH_RULE (rule, ticket->contract) {
@@ -50,7 +60,8 @@ const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket
         else if (limit->measure == MEASURE_WALL_MINUTES)
             over = is_per_job(rule) ? ticket->span_s > limit->value * MINUTE_S
                                     : over_budget(limits, rule, ticket->span_s);
-        if (over && rule->binds)
+        if (over && rule->binds &&
+            !((is_per_job(rule) || !limit->value) && lets_past(rule, ticket->entry)))
             return &rule->tally->reason;
     }
     return NULL;
@@ -116,11 +127,25 @@ static bool breaks(const Limits *limits, const Rule *rule, const Holding *holdin
            limit->value;
 }
 
+/* By what it asks for, or by what the empty cluster would give it. */
+static bool breaks_alone(const Limits *limits, const Rule *rule, const Ticket *ticket)
+{
+    const Engine *engine = limits->engine;
+    Holding asked = ticket_holding(engine->cluster, ticket, NULL), given = asked;
+    if ((given.placement = catalogue_typical_placement(engine->catalogue, ticket->shape)))
+        given.totals = ticket->shape->typical_totals;
+    return breaks(limits, rule, &asked, ticket->span_s, AS_IF_ALONE) ||
+           breaks(limits, rule, &given, ticket->span_s, AS_IF_ALONE);
+}
+
 static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
                                   const Holding *holding, Viewpoint view)
 {
     EACH_RULE (rule, ticket->contract)
-        if (rule->binds && rule->limit->tres && breaks(limits, rule, holding, ticket->span_s, view))
+        if (rule->binds && rule->limit->tres &&
+            breaks(limits, rule, holding, ticket->span_s, view) &&
+            !(ticket->entry->run.job->directives & EXEMPT_FROM_REFUSAL &&
+              breaks_alone(limits, rule, ticket) && lets_past(rule, ticket->entry)))
             return &rule->tally->reason;
     return NULL;
 }
@@ -166,8 +191,11 @@ bool limits_deny(const Limits *limits, const Ticket *ticket)
         !(contract->partition_qos && contract->partition_qos->deny_on_limit))
         return false;
     Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
-    return ticket->span_s > contract->max_time_s ||
-           first_broken(limits, ticket, &holding, AS_IF_ALONE);
+    EACH_RULE (rule, contract)
+        if (rule->binds && is_per_job(rule) && rule->limit->measure == MEASURE_WALL_MINUTES &&
+            ticket->span_s > rule->limit->value * MINUTE_S && !lets_past(rule, ticket->entry))
+            return true;
+    return first_broken(limits, ticket, &holding, AS_IF_ALONE);
 }
 
 Bar limits_bar(const Limits *limits, const Ticket *ticket, const Reason *reason)
@@ -193,13 +221,10 @@ const NodeSet *limits_counted_nodes(const Contract *contract)
     return NULL;
 }
 
-static const Reason *first_full(const Contract *contract, LimitMeasure measure, int jobs)
+static bool is_full(const Rule *rule, LimitMeasure measure, int jobs)
 {
-    EACH_RULE (rule, contract)
-        if (rule->binds && rule->limit->measure == measure &&
-            rule->tally->in_use + jobs > rule->limit->value)
-            return &rule->tally->reason;
-    return NULL;
+    return rule->binds && rule->limit->measure == measure &&
+           rule->tally->in_use + jobs > rule->limit->value;
 }
 
 static void count_jobs(const Contract *contract, LimitMeasure measure, int sign)
@@ -209,9 +234,13 @@ static void count_jobs(const Contract *contract, LimitMeasure measure, int sign)
             rule->tally->in_use += sign;
 }
 
-const Reason *limits_on_submission(const Contract *contract, int jobs)
+const Reason *limits_on_submission(Entry *entry, int jobs)
 {
-    return first_full(contract, MEASURE_SUBMITTED, jobs);
+    EACH_RULE (rule, first_contract(entry))
+        if (is_full(rule, MEASURE_SUBMITTED, jobs) &&
+            (rule->limit->value || !lets_past(rule, entry)))
+            return &rule->tally->reason;
+    return NULL;
 }
 
 void limits_count_submission(const Contract *contract, int sign)
@@ -224,8 +253,9 @@ bool limits_start_accruing(Entry *entry)
     const Contract *contract = entry->submitted_under;
     if (!contract || entry->accruing)
         return true;
-    if (first_full(contract, MEASURE_ACCRUING, 1))
-        return false;
+    EACH_RULE (rule, contract)
+        if (is_full(rule, MEASURE_ACCRUING, 1))
+            return false;
     count_jobs(contract, MEASURE_ACCRUING, 1);
     return entry->accruing = true;
 }

@@ -12,7 +12,7 @@ void limits_draw_up(Limits *limits, Contract *contract, const char *user);
 
 /* Whether the controller refuses the job because it breaks a limit all by itself. */
 bool limits_deny(const Limits *limits, const Ticket *ticket);
-const Reason *limits_on_submission(const Contract *contract, int jobs);
+const Reason *limits_on_submission(Entry *entry, int jobs);
 
 /* Counts of jobs and wall time. */
 const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket);

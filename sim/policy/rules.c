@@ -37,6 +37,7 @@ typedef struct {
     const Qos *qos;                 /* or NULL, and */
     const Association *association; /* this */
     const char *user, *account;     /* of the contract */
+    const Qos *partition_qos;       /* likewise */
 } Source;
 
 static char *describe_owner(const Limit *limit, const Source *source)
@@ -93,6 +94,7 @@ static void add_rule(Limits *limits, GArray *rules, guint hiding, const Limit *l
         .limit = limit,
         .tres = limit->tres ? tres_parse(limit->tres) : (Tres){TRES_OTHER},
         .binds = !is_hidden(rules, hiding, limit),
+        .of_partition = source->qos && source->qos == source->partition_qos,
         .decays = !source->qos || !source->qos->no_decay,
     };
     rule.tally = find_tally(limits, &rule, source);
@@ -140,9 +142,11 @@ void limits_draw_up(Limits *limits, Contract *contract, const char *user)
     const Qos *first = own_first ? contract->qos : contract->partition_qos;
     const Qos *second = own_first ? contract->partition_qos : contract->qos;
     GArray *rules = g_array_new(FALSE, FALSE, sizeof(Rule));
-    add_qos_rules(limits, rules, &(Source){first, NULL, user, contract->account});
+    add_qos_rules(limits, rules,
+                  &(Source){first, NULL, user, contract->account, contract->partition_qos});
     if (second != first)
-        add_qos_rules(limits, rules, &(Source){second, NULL, user, contract->account});
+        add_qos_rules(limits, rules,
+                      &(Source){second, NULL, user, contract->account, contract->partition_qos});
     add_association_rules(limits, rules, contract->association);
     contract->rule_count = (int)rules->len;
     contract->rules = (Rule *)g_array_free(rules, FALSE);

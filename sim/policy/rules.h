@@ -20,6 +20,7 @@ struct Rule {
     Tres tres;
     bool binds; /* false if a QOS overrides it; usage counts all the same */
     bool decays;
+    bool of_partition; /* it comes from the partition's QOS */
 };
 
 struct Limits {

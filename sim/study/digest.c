@@ -53,7 +53,8 @@ static void add_job(GChecksum *digest, GHashTable *met, const Job *job)
     int64_t terms = number_of(digest, met, job->terms, add_terms);
     const int64_t numbers[] = {request,           terms,        job->id.number, job->id.task,
                                job->id.component, job->submit,  job->begin,     job->cancel,
-                               job->runtime_s,    job->limit_s, job->outcome};
+                               job->runtime_s,    job->limit_s, job->outcome,   job->directives,
+                               job_work_s(job)};
     add_numbers(digest, numbers, sizeof numbers);
     add_text(digest, job->id.text);
     add_text(digest, job->name);

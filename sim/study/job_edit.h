@@ -1,7 +1,7 @@
 /* What a what-if has to hand when it changes the jobs. */
 #pragma once
 
-#include "workloads/trace.h"
+#include "workloads/storage.h"
 
 typedef struct {
     GArray *jobs;           /* of Job, in order of submission */
@@ -18,19 +18,13 @@ static inline GStrv partition_names(const Terms *terms, const Cluster *cluster)
     return g_strsplit(terms->partition ? terms->partition : usual, ",", -1);
 }
 
-/* Whether the trace saw the job end by itself after its time limit. */
-static inline bool ended_late(const Job *job)
+/* Gives the job a copy of its earlier attempts, for the caller to change. Returns the first. */
+static inline EarlierAttempt *copy_earlier_attempts(JobEdit *edit, Job *job)
 {
-    return job->history && job->limit_s && job->runtime_s > job->limit_s &&
-           job->outcome != JOB_TIMEOUT;
-}
-
-/* No history vouches for such a job once it is copied or moved. Lest it count as cut short, it
- * ends when the controller would end it. */
-static inline void end_in_time(Job *job, const Cluster *cluster)
-{
-    g_auto(GStrv) names = partition_names(job->terms, cluster);
-    const Partition *partition = *names ? cluster_find_partition(cluster, *names) : NULL;
-    int64_t allowed_s = (int64_t)job->limit_s + (partition ? partition->over_time_limit_s : 0);
-    job->runtime_s = (int)MIN(job->runtime_s, allowed_s);
+    for (const EarlierAttempt **link = &job->earlier; *link;) {
+        EarlierAttempt *copy = trace_keep(edit->additions, *link, sizeof *copy);
+        *link = copy;
+        link = &copy->next;
+    }
+    return (EarlierAttempt *)job->earlier;
 }

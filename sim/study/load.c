@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_LOAD = 100, MAX_JOBS = 20000000, WEEK_S = 7 * DAY_S };
+enum { MAX_LOAD = 100, WEEK_S = 7 * DAY_S };
 
 typedef struct {
     JobEdit *edit;
@@ -118,12 +118,12 @@ static Job copy_of(const Load *load, const Job *original, int layer, Time shift)
 {
     Job job = *original;
     Terms terms = *job.terms;
-    if (ended_late(original))
-        end_in_time(&job, load->edit->cluster);
-    const History *history = g_steal_pointer(&job.history);
-    if (history && history->eligible != TIME_NEVER && history->eligible > job.submit &&
-        !terms.dependency && !terms.array_throttle)
-        job.begin = MAX(job.begin, history->eligible);
+    job.history = NULL;
+    for (EarlierAttempt *at = copy_earlier_attempts(load->edit, &job); at;
+         at = (EarlierAttempt *)at->next) {
+        at->history = (History){TIME_NEVER, TIME_NEVER, TIME_NEVER};
+        at->next_begin += at->next_begin ? shift : 0;
+    }
     job.submit += shift;
     job.begin += job.begin ? shift : 0;
     job.cancel += job.cancel != TIME_NEVER ? shift : 0;

@@ -121,19 +121,20 @@ static void move_job(const Move *move, Job *job, int gres)
     if (!partition) {
         Terms terms = *job->terms;
         partition = move->home;
+        job->directives &= ~EXEMPT_FROM_REFUSAL;
         terms.partition = trace_string(move->edit->additions, partition->name);
         job->terms = trace_terms(move->edit->additions, &terms);
     }
-    bool late = ended_late(job);
     job->runtime_s = at_speed(move, job->runtime_s, 1);
+    for (EarlierAttempt *at = copy_earlier_attempts(move->edit, job); at;
+         at = (EarlierAttempt *)at->next)
+        at->runtime_s = at_speed(move, at->runtime_s, 1);
+    bool was_raised = job->directives & EXEMPT_FROM_REFUSAL && job->limit_s > partition->max_time_s;
     job->limit_s = at_speed(move, job->limit_s, MINUTE_S);
-    if (late)
-        end_in_time(job, move->edit->cluster);
-    bool capped = job->limit_s > partition->max_time_s && job->runtime_s > partition->max_time_s;
-    job->limit_s = MIN(job->limit_s, partition->max_time_s);
-    /* A history without times would vouch for any run time. */
-    if (capped && job->history && job->history->start == TIME_NEVER)
-        job->history = NULL;
+    if (job->limit_s > partition->max_time_s && !was_raised) {
+        job->limit_s = partition->max_time_s;
+        job->directives &= ~RUNS_PAST_LIMIT;
+    }
 }
 
 static bool apply_move(JobEdit *edit, const char *text, bool *moved, GError **error)

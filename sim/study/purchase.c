@@ -48,7 +48,7 @@ static bool list_mixes(Purchase *purchase, GError **error)
 
 static Plan *plan_for(const Search *search, const Mix *mix)
 {
-    Plan *plan = plan_for_study(search->base);
+    Plan *plan = plan_new(search->base);
     for (int i = 0; i < search->purchase->offer_count; i++) {
         g_autofree char *override = offer_override(&search->purchase->offers[i], mix->counts[i]);
         if (mix->counts[i])

@@ -19,7 +19,7 @@ static void store_plan(Store *store, const Setup *setup)
     g_autoptr(Plan) plan = plan_new(setup->plan);
     if (!plan_value(plan, "policy"))
         plan_add(plan, "policy", "slurm");
-    if (!plan_value(plan, "what-if") && setup->engine.what_if)
+    if (!plan_value(plan, "what-if") && plan_is_what_if(plan))
         plan_add(plan, "what-if", "yes");
     store_time(plan, "from", setup->engine.from);
     store_time(plan, "to", setup->engine.to);

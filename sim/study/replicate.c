@@ -6,8 +6,7 @@
 /* The options that are not already part of the restored site and jobs. */
 static Plan *restore_plan(Database *database)
 {
-    static const char *const names[] = {"policy", "defect", "restart-every",
-                                        "from",   "to",     "what-if"};
+    static const char *const names[] = {"policy", "defect", "restart-every", "from", "to"};
     Plan *plan = plan_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_auto(GStrv) values = database_option(database, names[i]);
@@ -15,12 +14,6 @@ static Plan *restore_plan(Database *database)
             plan_add(plan, names[i], *value);
     }
     return plan;
-}
-
-bool stored_run_is_what_if(Database *database)
-{
-    g_autoptr(Plan) plan = restore_plan(database);
-    return plan_is_what_if(plan);
 }
 
 static bool keep_summary(G_GNUC_UNUSED void *self, const Trial *trial, Replay *replay,
@@ -37,7 +30,7 @@ static void free_summary(void *summary)
 }
 
 GPtrArray *replicate_stored_run(Database *database, int first_seed, int count, Grouping finest,
-                                bool what_if, GError **error)
+                                GError **error)
 {
     g_auto(Inputs) inputs = {0};
     if (!(inputs.site = restore_site(database, error)) ||
@@ -45,8 +38,6 @@ GPtrArray *replicate_stored_run(Database *database, int first_seed, int count, G
         return NULL;
     g_autoptr(Plan) plan = restore_plan(database);
     plan_add(plan, "no-check", "yes");
-    if (what_if)
-        plan_add(plan, "what-if", "yes");
 
     g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(free_summary);
     g_ptr_array_set_size(summaries, count);

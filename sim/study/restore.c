@@ -1,6 +1,8 @@
 #include "sim/study/restore.h"
 
+#include "configs/tightened.h"
 #include "text/units.h"
+#include "workloads/directives.h"
 #include "workloads/sbatch.h"
 #include "workloads/storage.h"
 
@@ -46,7 +48,12 @@ Site *restore_site(Database *database, GError **error)
                            .file_count = (int)files->len,
                            .overrides = (const char *const *)overrides,
                            .zone = zone};
-    return database_check(database, error) ? site_read(&source, error) : NULL;
+    Site *site = database_check(database, error) ? site_read(&source, error) : NULL;
+    source.overrides = NULL;
+    g_autoptr(Site) past = site && *overrides ? site_read(&source, NULL) : NULL;
+    if (past)
+        site_mark_tightened(site, past);
+    return site;
 }
 
 typedef struct {
@@ -133,17 +140,37 @@ static JobState state_named(const char *name)
     return state;
 }
 
-static const History *restore_history(Trace *trace, const Rows *rows, int first)
+static History history_at(Trace *trace, const Rows *rows, int first)
 {
-    History history = {.eligible = rows_time(rows, first),
-                       .start = rows_time(rows, first + 1),
-                       .end = rows_time(rows, first + 2),
-                       .nodelist = text_at(trace, rows, first + 3),
-                       .mem_mb = rows_integer(rows, first + 4),
-                       .nodes = (int)rows_integer(rows, first + 5),
-                       .cpus = (int)rows_integer(rows, first + 6),
-                       .gpus = (int)rows_integer(rows, first + 7)};
-    return trace_keep(trace, &history, sizeof history);
+    return (History){.eligible = rows_time(rows, first),
+                     .start = rows_time(rows, first + 1),
+                     .end = rows_time(rows, first + 2),
+                     .nodelist = text_at(trace, rows, first + 3),
+                     .mem_mb = rows_integer(rows, first + 4),
+                     .nodes = (int)rows_integer(rows, first + 5),
+                     .cpus = (int)rows_integer(rows, first + 6),
+                     .gpus = (int)rows_integer(rows, first + 7),
+                     .partition = text_at(trace, rows, first + 8)};
+}
+
+static void restore_earlier_attempts(Restorer *restorer)
+{
+    Trace *trace = restorer->trace;
+    g_auto(Rows) rows = database_query(restorer->database, "earlier_attempts_last_first", "");
+    while (rows_next(&rows)) {
+        int64_t sequence = rows_integer(&rows, 0);
+        if (sequence < 0 || sequence >= trace->job_count) {
+            database_damaged(restorer->database, "an attempt has no job");
+            break;
+        }
+        EarlierAttempt attempt = {trace->jobs[sequence].earlier,
+                                  history_at(trace, &rows, 5),
+                                  .runtime_s = (int)rows_integer(&rows, 1),
+                                  .outcome = state_named(rows_text(&rows, 2)),
+                                  .pause_s = (int)rows_integer(&rows, 3),
+                                  .next_begin = rows_integer(&rows, 4)};
+        trace->jobs[sequence].earlier = trace_keep(trace, &attempt, sizeof attempt);
+    }
 }
 
 static bool restore_job(Restorer *restorer, const Rows *rows)
@@ -155,18 +182,20 @@ static bool restore_job(Restorer *restorer, const Rows *rows)
     if (sequence < 0 || sequence >= trace->job_count || trace->jobs[sequence].terms ||
         request >= restorer->requests->len || terms >= restorer->terms->len)
         return false;
-    trace->jobs[sequence] =
-        (Job){.id = restore_id(restorer, rows_text(rows, 1)),
-              .name = text_at(trace, rows, 2),
-              .request = restorer->requests->pdata[request],
-              .terms = restorer->terms->pdata[terms],
-              .submit = rows_integer(rows, 5),
-              .begin = rows_integer(rows, 6),
-              .cancel = rows_time(rows, 7),
-              .runtime_s = (int)rows_integer(rows, 8),
-              .limit_s = (int)rows_integer(rows, 9),
-              .outcome = state_named(rows_text(rows, 10)),
-              .history = rows_integer(rows, 11) ? restore_history(trace, rows, 12) : NULL};
+    History history = history_at(trace, rows, 13);
+    trace->jobs[sequence] = (Job){
+        .id = restore_id(restorer, rows_text(rows, 1)),
+        .name = text_at(trace, rows, 2),
+        .request = restorer->requests->pdata[request],
+        .terms = restorer->terms->pdata[terms],
+        .submit = rows_integer(rows, 5),
+        .begin = rows_integer(rows, 6),
+        .cancel = rows_time(rows, 7),
+        .runtime_s = (int)rows_integer(rows, 8),
+        .limit_s = (int)rows_integer(rows, 9),
+        .outcome = state_named(rows_text(rows, 10)),
+        .directives = (unsigned)rows_integer(rows, 11),
+        .history = rows_integer(rows, 12) ? trace_keep(trace, &history, sizeof history) : NULL};
     return true;
 }
 
@@ -183,7 +212,12 @@ static bool restore_jobs(Restorer *restorer, GError **error)
         restored++;
     if (restored != count)
         database_damaged(database, "jobs are missing");
-    return database_check(database, error);
+    restore_earlier_attempts(restorer);
+    if (!database_check(database, error))
+        return false;
+    if (database->format == 1)
+        directives_settle(restorer->trace);
+    return true;
 }
 
 Trace *restore_trace(Database *database, GError **error)

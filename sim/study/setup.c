@@ -1,5 +1,6 @@
 #include "sim/study/setup.h"
 
+#include "configs/tightened.h"
 #include "model/defects/defects.h"
 #include "sim/study/jitter.h"
 #include "sim/study/load.h"
@@ -65,7 +66,8 @@ static bool choose_site(Setup *setup, const Inputs *inputs, GError **error)
     } else if (overrides[0]) {
         ConfigSource source = {.overrides = overrides, .zone = inputs->zone};
         source.files = site_files(inputs->site, &source.file_count);
-        setup->site = setup->changed_site = site_read(&source, error);
+        if ((setup->site = setup->changed_site = site_read(&source, error)))
+            site_mark_tightened(setup->changed_site, inputs->site);
     } else {
         setup->site = inputs->site;
     }
@@ -81,6 +83,25 @@ static bool read_time(const Plan *plan, const char *name, GTimeZone *zone, Time 
                 text);
 }
 
+/* So that the window opens on the true state. */
+static void warm_up_as_recorded(Setup *setup)
+{
+    Time from = setup->engine.from;
+    Trace *trace = &setup->trace;
+    if (!setup->changed_jobs) {
+        setup->changed_jobs = g_new(Job, trace->job_count);
+        trace->jobs = memcpy(setup->changed_jobs, trace->jobs, trace->job_count * sizeof(Job));
+    }
+    for (Job *job = trace->jobs; job < trace->jobs + trace->job_count && job->submit < from;
+         job++) {
+        const History *history = job_first_work(job);
+        if (history && history->start < from)
+            job->directives |= STARTS_AS_RECORDED;
+        else if (history && (history->start != TIME_NEVER || job->outcome == JOB_PENDING))
+            job->directives |= WAITS_FOR_WINDOW;
+    }
+}
+
 static bool choose_window(Setup *setup, GTimeZone *zone, GError **error)
 {
     EngineOptions *engine = &setup->engine;
@@ -91,6 +112,8 @@ static bool choose_window(Setup *setup, GTimeZone *zone, GError **error)
         return true;
     if (!engine->to)
         engine->to = TIME_NEVER;
+    if (engine->from && setup->trace.job_count)
+        warm_up_as_recorded(setup);
 
     const Trace *trace = &setup->trace;
     for (int i = 0; i < trace->job_count; i++)
@@ -132,14 +155,6 @@ bool plan_is_what_if(const Plan *plan)
            (policy && !g_strv_contains((const char *[]){"slurm", "recorded", NULL}, policy));
 }
 
-Plan *plan_for_study(const Plan *base)
-{
-    Plan *plan = plan_new(base);
-    if (!plan_value(plan, "what-if"))
-        plan_add(plan, "what-if", "yes");
-    return plan;
-}
-
 static bool has_starts(const Trace *trace)
 {
     for (int i = 0; i < trace->job_count; i++)
@@ -158,7 +173,6 @@ static bool choose_policy(Setup *setup, GError **error)
                            "column, and the trace has none");
     setup->engine.policy = policy_find(name ? name : "slurm", error);
     setup->engine.no_shortcuts = plan_value(setup->plan, "no-shortcuts") != NULL;
-    setup->engine.what_if = plan_is_what_if(setup->plan);
     return setup->engine.policy != NULL;
 }
 

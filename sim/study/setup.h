@@ -40,9 +40,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
 /* Adds the notes of the changes, the site and the trace to `all`, each once. */
 void setup_gather_notes(const Setup *setup, Notes *all);
 
-/* Whether the plan asks about something other than the past. */
+/* Whether the plan asks about something other than the past. That names the run, and changes
+ * nothing in it. */
 bool plan_is_what_if(const Plan *plan);
-
-/* A copy that is a what-if unless told otherwise, so that a study's reference differs from its
- * variants only in what is varied. */
-Plan *plan_for_study(const Plan *base);

@@ -64,7 +64,7 @@ Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes
     sweep->notes = notes_new();
     sweep->variants = g_ptr_array_new_with_free_func(variant_free);
     Variant *plain = g_new(Variant, 1);
-    *plain = (Variant){g_strdup(*axes ? "" : "as given"), g_strdup(""), plan_for_study(base)};
+    *plain = (Variant){g_strdup(*axes ? "" : "as given"), g_strdup(""), plan_new(base)};
     g_ptr_array_add(sweep->variants, plain);
     for (; *axes; axes++)
         if (!add_axis(sweep, *axes, error))

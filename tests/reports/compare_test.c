@@ -63,7 +63,7 @@ TEST(compare, a_run_differs_from_itself_under_other_seeds_as_rarely_as_the_inter
     enum { TRIALS = 200, REPLICATES = 5, MOST_ALARMS = 18, RUNS = 2 * REPLICATES * TRIALS };
     write_busy_day();
     g_autoptr(Database) database = database_open(run_into("run.db", "--policy easy"), NULL);
-    g_autoptr(GPtrArray) runs = replicate_stored_run(database, 1, RUNS, BY_PARTITION, false, NULL);
+    g_autoptr(GPtrArray) runs = replicate_stored_run(database, 1, RUNS, BY_PARTITION, NULL);
     REQUIRE(runs);
     int alarms = 0, varied = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -83,7 +83,7 @@ TEST(compare, an_unchanged_replicate_is_the_stored_run)
     write_busy_day();
     const char *path = run_into("run.db", "--set SchedulerParameters=bf_interval=7");
     g_autoptr(Database) database = database_open(path, NULL);
-    g_autoptr(GPtrArray) runs = replicate_stored_run(database, 0, 1, BY_PARTITION, false, NULL);
+    g_autoptr(GPtrArray) runs = replicate_stored_run(database, 0, 1, BY_PARTITION, NULL);
     REQUIRE(runs);
     g_autofree char *total =
         g_strdup_printf("%.0f\n", 150 * summary_figures(runs->pdata[0])[FIGURE_MEAN_WAIT]);

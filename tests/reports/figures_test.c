@@ -10,6 +10,7 @@ static JobRecord job_that_waited(Time wait_s, Time run_s)
     return (JobRecord){"p",
                        .in_window = true,
                        .start = wait_s,
+                       .wait_s = wait_s,
                        .end = wait_s + run_s,
                        .runtime_s = run_s,
                        .held = {.cpus = 2}};

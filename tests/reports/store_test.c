@@ -97,7 +97,7 @@ TEST(store, refuses_what_it_cannot_read)
         {"cp jobs.jsonl run.db", "not the database of a run"},
         {": > run.db", "not the database of a run"},
         {"printf ABCD | dd of=run.db bs=1 seek=68 conv=notrunc", "not the database of a run"},
-        {"printf '\\2' | dd of=run.db bs=1 seek=63 conv=notrunc", "has format 2"},
+        {"printf c | dd of=run.db bs=1 seek=63 conv=notrunc", "has format 99"},
         {"head -c 40000 whole.db > run.db", "is damaged"},
     };
     shell("cp %s $SCRATCH/whole.db", three_jobs(""));

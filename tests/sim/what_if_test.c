@@ -115,8 +115,8 @@ TEST(what_if, a_job_that_completed_past_its_limit_is_no_timeout)
         scratch_file("jobs.jsonl", traces[i]);
         CHECK_CONTAINS(shell(IN_SCRATCH "gresim inspect $on").out, "ran past its time limit");
         CHECK_TEXT(run_and_ask("", sql), "COMPLETED|3020\n");
-        CHECK_TEXT(run_and_ask("--load 2", sql), "COMPLETED|3020\nCOMPLETED|3000\n");
-        CHECK_TEXT(run_and_ask("--move-gpus v100:a100:2", sql), "COMPLETED|1500\n");
+        CHECK_TEXT(run_and_ask("--load 2", sql), "COMPLETED|3020\nCOMPLETED|3020\n");
+        CHECK_TEXT(run_and_ask("--move-gpus v100:a100:2", sql), "COMPLETED|1510\n");
         CHECK_TEXT(run_and_ask("--move-gpus v100:a100:0.5", sql), "TIMEOUT|3600\n");
     }
     for (int seed = 1; seed < 10; seed++) {

@@ -103,8 +103,10 @@ TEST(history, a_limit_that_was_raised_above_the_partition_s_stands)
                         "1|ann|short|COMPLETED|" AT(00) AT(00) AT(20) "00:30:00|1\n";
     const char *db = replay_file(site, trace, "");
     CHECK_TEXT(query(db, "SELECT state, end_time - start_time FROM jobs"), "COMPLETED|1200\n");
-    CHECK_CONTAINS(shell("gresim report %s", db).out, "above its partition's MaxTime");
-    CHECK_TEXT(states(replay_file(site, trace, "--policy easy")), "REJECTED");
+    CHECK_TEXT(states(replay_file(site, trace, "--policy easy")), "COMPLETED");
+    CHECK_TEXT(states(replay_file(site, trace, "--set partition.short.MaxTime=5")), "COMPLETED");
+    CHECK_TEXT(states(replay_file(site, trace, "--set partition.short.MaxTime=6")), "COMPLETED");
+    CHECK_TEXT(states(replay_file(site, trace, "--set partition.short.MaxTime=4")), "REJECTED");
 }
 
 TEST(history, a_job_cancelled_in_the_queue_blocks_until_then)

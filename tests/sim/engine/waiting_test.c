@@ -116,11 +116,14 @@ TEST(waiting, a_submit_limit_lets_the_oldest_job_in_whose_own_limits_allow_it)
     scratch_file("accounts.cfg", "Cluster - 'c'\nParent - 'root'\nAccount - 'lab':GrpSubmitJobs=2\n"
                                  "Parent - 'lab'\nUser - 'ann':MaxSubmitJobs=1\n"
                                  "User - 'bob'\nUser - 'eve'\n");
-    CHECK_TEXT(starts(replay(ONE_NODE "AccountingStorageEnforce=limits\n",
-                             "0 500 ann -c1\n0 100 bob -c1\n1 9 ann -c1\n2 100 eve -c1\n"
-                             "3 100 bob -c1\n4 100 eve -c1",
-                             "--policy fcfs")),
-               "1@0 2@0 3@500 4@100 5@200 6@300");
+    CHECK_TEXT(
+        starts(replay_file(
+            ONE_NODE "AccountingStorageEnforce=limits\n",
+            "JobID|Submit|Elapsed|User|NCPUS\n1|1767571200|500|ann|1\n2|1767571200|100|bob|1\n"
+            "3|1767571201|9|ann|1\n4|1767571202|100|eve|1\n5|1767571203|100|bob|1\n6|1767571204|"
+            "100|eve|1\n",
+            "--policy fcfs")),
+        "1@0 2@0 3@500 4@100 5@200 6@300");
 }
 
 TEST(waiting, a_licence_that_is_named_twice_is_needed_twice)

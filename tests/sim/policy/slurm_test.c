@@ -139,11 +139,15 @@ TEST(limits, a_shared_node_counts_once)
         "1@0 2@0 3@100");
 }
 
-TEST(limits, a_submit_limit_rejects_in_a_replay_and_delays_in_a_what_if)
+TEST(limits, a_submit_limit_rejects_a_new_job_and_delays_one_that_was_really_taken)
 {
     const char *jobs = "0 100 ann -c1\n10 100 ann -c1";
     CHECK_TEXT(states(replay_under("MaxSubmitJobs=1", jobs, "")), "COMPLETED REJECTED");
-    const char *db = replay_under("MaxSubmitJobs=1", jobs, "--set PriorityWeightAge=1");
+    const char *db = replay_file(ONE_NODE "AccountingStorageEnforce=limits\n",
+                                 "JobID|User|Submit|Elapsed|NCPUS\n"
+                                 "1|ann|2026-01-05T00:00:00|100|1\n"
+                                 "2|ann|2026-01-05T00:00:10|100|1\n",
+                                 "");
     CHECK_TEXT(query(db, "SELECT start_time - " EPOCH ", wait FROM jobs WHERE job_id = '2'"),
                "100|90\n");
 }
