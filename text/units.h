@@ -2,10 +2,7 @@
  * understands the whole text and the value is in range. */
 #pragma once
 
-#include "model/base.h"
-
-/* The latest time that an input may name: the start of the year 2200. */
-#define MAX_TIME INT64_C(7258118400)
+#include "text/times.h"
 
 bool parse_integer(const char *text, int64_t min, int64_t max, int64_t *value);
 
@@ -21,14 +18,8 @@ bool parse_megabytes(const char *text, int64_t *mb);
 /* "90" (minutes), "5:30", "1:00:00", "2-12", "2-12:00:00"; UNLIMITED for "INFINITE" and its kin. */
 bool parse_duration(const char *text, int *seconds);
 
-/* "2026-01-05T08:00:00", its usual variants, a date alone, or Unix time. A time without a zone is
- * taken to be in `zone`, or as written (UTC) if that is NULL. */
-bool parse_time(const char *text, GTimeZone *zone, Time *time);
+/* A duration that shows its units, as pandas, Python and ISO 8601 write it: "0 days 00:22:19",
+ * "1 day, 2:03:04.5", "0:22:19", "P0DT0H22M19S" or "22m 19s". */
+bool parse_timedelta(const char *text, double *seconds);
 
-/* Whether the text is a day written as 20260105, which parse_time() does not take for seconds. */
-enum { BARE_DATE_DIGITS = 8 };
-bool is_bare_date(const char *text);
-
-/* "2026-01-05T08:00:00" and "1-02:03:04". */
-char *format_time(Time time);
-char *format_duration(int64_t seconds);
+char *format_duration(int64_t seconds); /* "1-02:03:04" */

@@ -34,8 +34,6 @@ TEST(sheet, reads_what_a_spreadsheet_saves)
         "1; \"fit\";ada;05.01.2026 08:00:00;0:01:00;4.0;\"cpu=4,gres/gpu=2\";;\r\n;;;;;;;;\r\n"
         "2;plot;bob;2026-01-05 08:00:00;0:01:00;1;cpu=1;;\r\nTotal;;;;;5;;;\r\n",
         NULL);
-    CHECK_CONTAINS(listing(HEADER "1|a|u|1/5/2026 08:00|01:00|1|\n", NULL, 0),
-                   "trace:2: Submit is \"1/5/2026 08:00\"; expected the year first");
     CHECK_CONTAINS(census_of(HEADER "1|a|u|46027.333|01:00|1|\n", NULL),
                    "a spreadsheet's count of days");
     CHECK_CONTAINS(listing(HEADER "1|a|u|2026-01-05 08:00|01:00|1|\n", NULL, SHOW_NOTES),

@@ -1,5 +1,6 @@
 #include "workloads/accounting/record.h"
 
+#include "text/dates.h"
 #include "text/units.h"
 
 #include <math.h>
@@ -77,23 +78,37 @@ bool row_is_step(const Row *row, const Job *last)
     return blank || (name && (g_str_equal(name, "batch") || g_str_equal(name, "extern")));
 }
 
+static const char *expected_time(const char *text)
+{
+    YearLast date;
+    if (year_last_parse(text, &date) && !date.order)
+        return "a time as 2026-01-05T08:00:00: day and month could be either way round";
+    if (g_regex_match_simple(":\\d\\d( ?[AP]M)? [A-Z]{2,4}T\\b", text, G_REGEX_RAW, 0))
+        return "a time in UTC, or in the zone that --timezone names, such as Europe/Oslo";
+    return "a time before the year 2200, as 2026-01-05T08:00:00, 5 Jan 2026 08:00 or Unix seconds";
+}
+
 static bool read_time(const Row *row, Field field, GTimeZone *zone, Time *time, GError **error)
 {
     const char *text = row->fields[field];
     *time = TIME_NEVER;
     if (!text || is_unset(text))
         return true;
-    const char *spelling = "a time before the year 2200, as 2026-01-05T08:00:00 or Unix seconds";
-    const char *order = "the year first, as in 2026-01-05: day and month could be either way round";
     bool is_number = parse_integer(text, 0, MAX_TIME, time);
     if (is_number && row->spells_dates && strlen(text) == BARE_DATE_DIGITS && !is_bare_date(text))
         return field_fail(row, field, "a date, since the first row has one", error);
     if ((!is_number || row->spells_dates) && !parse_time(text, zone, time))
-        return field_fail(row, field, strchr(text, '/') ? order : spelling, error);
+        return field_fail(row, field, expected_time(text), error);
     /* Slurm's "never" is the time 0. */
     if (!row->foreign && field != FIELD_SUBMIT && *time == 0)
         *time = TIME_NEVER;
     return true;
+}
+
+static bool parse_seconds(const char *text, double most, double *seconds)
+{
+    return parse_real(text, 0, most, seconds) ||
+           (parse_timedelta(text, seconds) && *seconds <= most);
 }
 
 /* Leaves `seconds` alone if the column is unset. */
@@ -102,22 +117,24 @@ static bool read_seconds(const Row *row, Field field, int *seconds, GError **err
     double value;
     if (is_unset(row->fields[field]))
         return true;
-    if (!parse_real(row->fields[field], 0, UNLIMITED - 1, &value))
-        return field_fail(row, field, "a number of seconds, under 68 years", error);
+    if (!parse_seconds(row->fields[field], UNLIMITED - 1, &value))
+        return field_fail(
+            row, field, "a number of seconds or a duration such as 1 days 02:03:04, under 68 years",
+            error);
     *seconds = (int)lround(value);
     return true;
 }
 
-/* As Slurm writes it, or as pandas and Python do: "1 days 02:03:04", "1 day, 2:03:04". */
+/* As Slurm writes it, or as pandas and Python do. */
 static bool read_duration(const char *text, int *seconds)
 {
-    const char *day = strstr(text, " day");
-    if (!day)
-        return parse_duration(text, seconds);
-    const char *clock = day + strlen(" day");
-    g_autofree char *respelt =
-        g_strdup_printf("%.*s-%s", (int)(day - text), text, clock + strspn(clock, "s, "));
-    return parse_duration(respelt, seconds);
+    double value;
+    if (parse_duration(text, seconds))
+        return true;
+    if (!parse_timedelta(text, &value) || value > UNLIMITED - 1)
+        return false;
+    *seconds = (int)lround(value);
+    return true;
 }
 
 static bool read_elapsed(const Row *row, Record *record, GError **error)
@@ -163,9 +180,9 @@ static double read_cpu_time(const Row *row)
     double seconds;
     int whole;
     if (row->fields[FIELD_CPU_TIME_S] &&
-        parse_real(row->fields[FIELD_CPU_TIME_S], 0, 1e15, &seconds))
+        parse_seconds(row->fields[FIELD_CPU_TIME_S], 1e15, &seconds))
         return seconds;
-    return row->fields[FIELD_CPU_TIME] && parse_duration(row->fields[FIELD_CPU_TIME], &whole)
+    return row->fields[FIELD_CPU_TIME] && read_duration(row->fields[FIELD_CPU_TIME], &whole)
                ? whole
                : UNTOLD;
 }

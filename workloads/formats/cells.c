@@ -1,6 +1,7 @@
 /* Divides a line into cells. sacct does not quote, so its delimiter can turn up inside a value. */
 #include "workloads/formats/layout.h"
 
+#include "text/dates.h"
 #include "text/units.h"
 
 #include <string.h>
@@ -83,7 +84,7 @@ static bool is_word(Span cell, const char *word)
 
 bool cell_fits(Span cell, Look look)
 {
-    char text[40];
+    char text[MAX_TIME_BYTES];
     cell = trim(cell);
     size_t length = MIN((size_t)(cell.end - cell.start), sizeof text - 1);
     memcpy(text, cell.start, length);
@@ -93,16 +94,19 @@ bool cell_fits(Span cell, Look look)
     if (*text == '"' || (look != LOOK_ID && is_unset(text)))
         return true;
     Time time;
+    YearLast date;
+    double seconds;
     JobState state;
     switch (look) {
     case LOOK_ID:
         return g_ascii_isdigit(*text) && !strpbrk(text, ": ");
     case LOOK_NUMBER:
-        return g_ascii_isdigit(*text) && !strpbrk(text, ": _");
+        return (g_ascii_isdigit(*text) && !strpbrk(text, ": _")) || parse_timedelta(text, &seconds);
     case LOOK_DURATION:
-        return !text[strspn(text, "0123456789:-.")] || g_str_equal(text, "UNLIMITED");
+        return !text[strspn(text, "0123456789:-.")] || g_str_equal(text, "UNLIMITED") ||
+               parse_timedelta(text, &seconds);
     case LOOK_TIME:
-        return parse_time(text, NULL, &time);
+        return parse_time(text, NULL, &time) || year_last_parse(text, &date);
     case LOOK_STATE:
         return state_parse(text, &state);
     case LOOK_TRES:

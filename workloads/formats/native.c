@@ -84,6 +84,13 @@ static bool read_submit(const cJSON *value, GTimeZone *zone, Time *time)
     return true;
 }
 
+static bool read_runtime(const cJSON *value, double *seconds)
+{
+    return read_number(value, UNLIMITED - 1, seconds) ||
+           (value && cJSON_IsString(value) && parse_timedelta(value->valuestring, seconds) &&
+            *seconds <= UNLIMITED - 1);
+}
+
 static bool read_id(Reader *reader, const cJSON *value, JobId *id)
 {
     const double largest_exact = 0x1p53;
@@ -127,7 +134,7 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
         return refuse(KEY_ID, "a text or a number", error);
     if (!read_submit(values[KEY_SUBMIT], submission.zone, &submission.submit))
         return refuse(KEY_SUBMIT, "a time between 1970 and 2200", error);
-    if (!read_number(values[KEY_RUNTIME], UNLIMITED - 1, &runtime_s))
+    if (!read_runtime(values[KEY_RUNTIME], &runtime_s))
         return refuse(KEY_RUNTIME, "a number of seconds, under 68 years", error);
     if (values[KEY_USER] && !(submission.user = cJSON_GetStringValue((cJSON *)values[KEY_USER])))
         return refuse(KEY_USER, "a text", error);

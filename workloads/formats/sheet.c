@@ -4,6 +4,7 @@
 #include "workloads/accounting/accounting.h"
 #include "workloads/accounting/record.h"
 #include "workloads/formats/layout.h"
+#include "workloads/formats/table_dates.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ typedef struct {
     bool open_ended; /* the last row's last value is a text that may go on */
     Note *tails;
     Numerals numerals;
+    TableDates *dates;
     bool has_rows, spells_dates;
 } Sheet;
 
@@ -84,11 +86,12 @@ static bool may_have_mark(const char *text)
 /* The point of 17.100 begins a step's number, and that of 17.0 may. */
 static bool may_be_marked_number(const Sheet *sheet, const Row *row, const SheetColumn *column)
 {
-    if (column->field == FIELD_UNUSED || !may_have_mark(row->fields[column->field]))
+    bool is_numeric = column->look == LOOK_ID || column->look == LOOK_NUMBER ||
+                      column->look == LOOK_DURATION || column->look == LOOK_TIME;
+    if (!is_numeric || column->field == FIELD_UNUSED || !may_have_mark(row->fields[column->field]))
         return false;
     if (column->look != LOOK_ID)
-        return column->look == LOOK_NUMBER || column->look == LOOK_DURATION ||
-               column->look == LOOK_TIME;
+        return true;
     const char *id = row->fields[column->field];
     if (row->foreign)
         return false;
@@ -120,6 +123,14 @@ static bool respell_numbers(Sheet *sheet, Row *row, GError **error)
     return true;
 }
 
+static bool take_row(void *data, Row *row, int line, GError **error)
+{
+    Sheet *sheet = data;
+    if (!respell_numbers(sheet, row, error))
+        return blame_line(sheet->input, line, error);
+    return accounting_add(sheet->reader->accounting, row, sheet->input, line, error);
+}
+
 static bool add_row(Sheet *sheet, GError **error)
 {
     const Layout *layout = &sheet->layout;
@@ -139,9 +150,7 @@ static bool add_row(Sheet *sheet, GError **error)
         return check_repeated_header(sheet, &row, error);
     if (kind == DECORATION)
         return true;
-    if (!respell_numbers(sheet, &row, error))
-        return blame_line(sheet->input, sheet->first_line, error);
-    return accounting_add(sheet->reader->accounting, &row, sheet->input, sheet->first_line, error);
+    return table_dates_add(sheet->dates, &row, sheet->first_line, error);
 }
 
 /* Whether there is, or can be made, one cell for each column. */
@@ -254,13 +263,16 @@ static bool read_sheet(Reader *reader, Input *input, GError **error)
     if (!layout_read(&sheet->layout, reader, input, error))
         return false;
     sheet->numerals = numerals_begin(*sheet->layout.delimiter, !sheet->layout.foreign);
+    g_autoptr(TableDates) dates = table_dates_new(input, reader->source->zone, take_row, sheet);
+    sheet->dates = dates;
     GError *fault = NULL;
     size_t length;
     for (char *line; (line = input_line(input, &length, &fault));)
         if (!read_line(sheet, line, length, error))
             return false;
     return input_ended(fault, error) &&
-           (!broken->len || refuse_row(sheet, split_broken(sheet), error));
+           (!broken->len || refuse_row(sheet, split_broken(sheet), error)) &&
+           table_dates_finish(dates, error);
 }
 
 const Format format_sheet = {"sacct or CSV", recognise, read_sheet, true};
