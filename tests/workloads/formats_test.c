@@ -212,3 +212,16 @@ TEST(formats, inspect_counts_standard_input_and_the_site)
                     "inspect - --config configs/examples/gpu");
     CHECK_CONTAINS(outcome.out, "has no partition old");
 }
+
+#define SWF_JOB(submit, run) "1 " submit " 0 " run " 4 -1 -1 4 900 -1 1 1 1 1 1 1 -1 -1\n"
+
+TEST(formats, swf_has_no_thousands_marks)
+{
+    CHECK_CONTAINS(listing(SWF_JOB("1.234.567", "60"), NULL, 0),
+                   "trace:1: column 2 is 1.234.567; expected a number without thousands marks");
+    CHECK_CONTAINS(listing(SWF_JOB("5", "60") SWF_JOB("1,234", "60"), NULL, 0),
+                   "trace:2: column 2 is 1,234");
+    CHECK_CONTAINS(listing(SWF_JOB("5", "60") SWF_JOB("6", "1.234"), NULL, 0),
+                   "trace:2: found 1.234; expected a number without thousands marks");
+    CHECK_CONTAINS(census_of(SWF_JOB("5", "1.234") SWF_JOB("6", "2.5"), NULL), "2 2 12 ");
+}

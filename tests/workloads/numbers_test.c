@@ -8,7 +8,7 @@ static bool is_plain_number(const char *word, const char *end, int64_t *value)
     const char *at = word + (*word == '-');
     size_t digits = strspn(at, G_CSET_DIGITS);
     if (!digits || (at + digits != end && at[digits] != '.') ||
-        at + strspn(at, G_CSET_DIGITS ".") != end)
+        (at + digits != end && at + digits + 1 + strspn(at + digits + 1, G_CSET_DIGITS) != end))
         return false;
     bool too_long = digits - strspn(at, "0") > 18;
     *value = (too_long ? INT64_MAX : g_ascii_strtoll(at, NULL, 10)) * (*word == '-' ? -1 : 1);

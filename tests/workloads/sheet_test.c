@@ -164,7 +164,7 @@ TEST(sheet, refuses_a_damaged_row_by_its_line)
         {"1|a|ada|9999-01-01T00:00:00|01:00|1|", "before the year 2200"},
         {"1|a|ada|" AT "|01:00|99999999999999999999|", "NCPUS is"},
         {"1|a|ada|" AT "|01:00|1|mem=lots", "AllocTRES is \"mem=lots\""},
-        {"1|a|ada|" AT "|01:00|1|1=8,1001=2", "expected counts such as cpu=8"},
+        {"1|a|ada|" AT "|01:00|1|1=8,1001=2", "nothing says what TRES 1001 is"},
         {"JobID|JobName|NCPUS|Submit|Elapsed|User|AllocTRES", "trace:2: this header has other"},
         {"1_[0-3999999]|a|ada|" AT "|01:00|1|", "more than 1000000 tasks"},
     };

@@ -108,9 +108,9 @@ bool cell_fits(Span cell, Look look)
     case LOOK_TIME:
         return parse_time(text, NULL, &time) || year_last_parse(text, &date);
     case LOOK_STATE:
-        return state_parse(text, &state);
+        return state_parse(text, &state) || parse_integer(text, 0, UINT32_MAX, &time);
     case LOOK_TRES:
-        return begins(cell, "billing=") || begins(cell, "cpu=");
+        return begins(cell, "billing=") || begins(cell, "cpu=") || begins(cell, "1=");
     default:
         return true;
     }
@@ -129,7 +129,7 @@ static bool continues(const Layout *layout, const Span *cell, Look look)
         return by_space && (is_word(*cell, "by") || is_word(cell[-1], "by"));
     case LOOK_TRES:
         return by_comma && memchr(cell->start, '=', cell->end - cell->start) &&
-               !begins(*cell, "billing=") &&
+               !begins(*cell, "billing=") && !begins(*cell, "1=") &&
                (!begins(*cell, "cpu=") || begins(cell[-1], "billing="));
     default:
         return false;

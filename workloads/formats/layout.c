@@ -16,8 +16,14 @@ typedef struct {
     bool maps;
 } Naming;
 
+const Heading *layout_heading(const Layout *layout, const char *name)
+{
+    return layout->is_job_table ? job_table_heading(name) : heading_find(name);
+}
+
 /* The heading of a header's cell, by the mapping first. */
-static const Heading *resolve(const Naming *naming, const char *name, bool *mapped)
+static const Heading *resolve(const Layout *layout, const Naming *naming, const char *name,
+                              bool *mapped)
 {
     *mapped = false;
     for (char **item = naming->items; naming->maps && *item; item++) {
@@ -28,7 +34,17 @@ static const Heading *resolve(const Naming *naming, const char *name, bool *mapp
             return heading_find(field);
         }
     }
-    return heading_find(name);
+    return layout_heading(layout, name);
+}
+
+static void find_table_columns(Layout *layout, char *const *names)
+{
+    layout->is_job_table = false;
+    memset(layout->table_columns, -1, sizeof layout->table_columns);
+    for (int i = layout->count - 1; i >= 0; i--) {
+        layout->is_job_table |= job_table_has_alone(names[i]);
+        layout->table_columns[job_table_column(names[i])] = i;
+    }
 }
 
 /* Gives the columns their names, and returns how many of them are known. */
@@ -38,9 +54,11 @@ static int name_columns(Layout *layout, const Naming *naming, char *const *names
     bool timed_by_sacct = false;
     memset(owners, -1, sizeof owners);
     layout->foreign = false;
+    find_table_columns(layout, names);
     for (int i = 0; i < layout->count; i++) {
         bool mapped;
-        const Heading *heading = resolve(naming, names[i], &mapped);
+        const Heading *heading = resolve(layout, naming, names[i], &mapped);
+        layout->columns[i].printed = layout_heading(layout, names[i]);
         layout->columns[i].field = FIELD_UNUSED;
         layout->columns[i].look = heading ? heading->look : LOOK_WORD;
         if (!heading)
@@ -105,7 +123,6 @@ static int try_header(Layout *layout, const Naming *naming, const char *delimite
     layout->count = CLAMP(count, 0, MAX_COLUMNS);
     for (int i = 0; i < layout->count; i++) {
         names[i] = cell_text(layout, cells[i]);
-        layout->columns[i].printed = heading_find(names[i]);
         /* A time shows a job's row, though its user be called "user" and its name "name". */
         if (g_ascii_isdigit(*names[i]) && strchr(names[i], ':'))
             return 0;
@@ -157,13 +174,13 @@ static bool use_listed_columns(Layout *layout, const Naming *naming, const char 
     Span cells[MAX_CELLS];
     layout->count = (int)MIN(g_strv_length(naming->items), MAX_COLUMNS);
     const char *names[MAX_COLUMNS];
-    for (int i = 0; i < layout->count; i++) {
+    for (int i = 0; i < layout->count; i++)
         names[i] = heading_complete(g_strstrip(naming->items[i]));
-        layout->columns[i].printed = NULL;
-    }
     if (!name_columns(layout, naming, (char *const *)names))
         return fail(error, "--columns names no column that gresim knows; use sacct's, such as "
                            "JobID,Submit,Elapsed,NCPUS");
+    for (int i = 0; i < layout->count; i++)
+        layout->columns[i].printed = NULL;
     if (!given && widths_place(layout, naming->items, line))
         return true;
     const char *best = "|";

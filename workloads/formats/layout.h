@@ -1,8 +1,7 @@
 /* How the lines of a table divide into columns: sacct's text in any form, or a CSV file. */
 #pragma once
 
-#include "workloads/accounting/fields.h"
-#include "workloads/reader.h"
+#include "workloads/formats/job_table.h"
 
 enum { MAX_COLUMNS = 1000, MAX_STRAY_DELIMITERS = 1000 };
 
@@ -24,7 +23,12 @@ typedef struct {
     bool quoted;        /* as in CSV */
     int spare_cells;    /* empty ones at each line's end: sacct -p leaves one */
     bool foreign;
+    bool is_job_table;
+    int table_columns[TABLE_COLUMN_COUNT + 1]; /* where each is among `columns`, or -1 */
 } Layout;
+
+/* What a name means in a header of this layout; or NULL. */
+const Heading *layout_heading(const Layout *layout, const char *name);
 
 /* Reads up to the header's end, or nothing if --columns stands in for one. */
 bool layout_read(Layout *layout, Reader *reader, Input *input, GError **error);

@@ -33,6 +33,24 @@ static inline uint64_t find_starts(const char *text, bool *faulty)
     return gather(starts) & (fault ^ (fault - 1));
 }
 
+/* How many numbers come before the first with two points, such as 1.234.567. */
+static int count_before_two_points(const Numbers *numbers, const char *point, const char *end)
+{
+    for (; point; point = memchr(point + 1, '.', end - point)) {
+        const char *next = point + 1;
+        while (g_ascii_isdigit(*next))
+            next++;
+        if (*next != '.')
+            continue;
+        int count = 0;
+        while (count < numbers->count && numbers->text + numbers->starts[count] <= point)
+            count++;
+        const char *last = count ? numbers->text + numbers->starts[count - 1] : end;
+        return count && last + strcspn(last, " \t") > point ? count - 1 : count;
+    }
+    return numbers->count;
+}
+
 VECTORISED void numbers_split(Numbers *numbers, const char *line, size_t length)
 {
     char *text = numbers->text + 1;
@@ -48,4 +66,8 @@ VECTORISED void numbers_split(Numbers *numbers, const char *line, size_t length)
         for (uint64_t starts = find_starts(text + chunk, &faulty); starts; starts &= starts - 1)
             numbers->starts[count++] = 1 + chunk + __builtin_ctzll(starts);
     numbers->count = count - faulty;
+    const char *point = memchr(text, '.', kept);
+    numbers->has_point = point;
+    if (point)
+        numbers->count = count_before_two_points(numbers, point, text + kept);
 }

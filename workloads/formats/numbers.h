@@ -9,7 +9,8 @@
 enum { MAX_NUMBERS_BYTES = 4096, NUMBERS_CHUNK = 64 };
 
 typedef struct {
-    int count; /* how many numbers the line begins with, within MAX_NUMBERS_BYTES */
+    int count;      /* how many numbers the line begins with, within MAX_NUMBERS_BYTES */
+    bool has_point; /* false only if none of them has one */
     uint16_t starts[MAX_NUMBERS_BYTES / 2 + 1];
     char text[1 + MAX_NUMBERS_BYTES + 2 * NUMBERS_CHUNK];
 } Numbers;

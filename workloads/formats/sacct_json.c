@@ -1,6 +1,7 @@
 /* sacct --json and slurmrestd's /slurmdb/jobs, from 21.08 on. */
 #include "text/units.h"
 #include "workloads/accounting/accounting.h"
+#include "workloads/formats/id_parts.h"
 #include "workloads/formats/json.h"
 
 #include <inttypes.h>
@@ -72,12 +73,6 @@ static const char *string_of(const cJSON *value)
     return value && cJSON_IsString(value) ? value->valuestring : "";
 }
 
-/* Slurm's two largest numbers of 32 bits stand for "not set" and "no limit". */
-static bool is_mark(int64_t number)
-{
-    return number == UINT32_MAX || number == UINT32_MAX - 1;
-}
-
 static const char *text_of(Export *export, const cJSON *value, Field field)
 {
     if (!value)
@@ -109,41 +104,17 @@ static const char *tres_of(Export *export, const cJSON *list)
     return g_string_chunk_insert(export->texts, text->str);
 }
 
-/* The tasks that have not started are a list, or a mask in hexadecimal. */
-static void append_tasks(GString *id, const char *tasks)
-{
-    if (!g_str_has_prefix(tasks, "0x")) {
-        g_string_append(id, tasks);
-        return;
-    }
-    const char *separator = "";
-    for (size_t task = 0, length = strlen(tasks); task / 4 < length - 2; task++)
-        if (MAX(g_ascii_xdigit_value(tasks[length - 1 - task / 4]), 0) >> task % 4 & 1) {
-            g_string_append_printf(id, "%s%zu", separator, task);
-            separator = ",";
-        }
-}
-
 static const char *id_of(Export *export, const cJSON *job)
 {
-    int64_t array = number_of(find(job, (Path){"array", "job_id"}));
-    int64_t task = number_of(find(job, (Path){"array", "task_id"}));
-    int64_t leader = number_of(find(job, (Path){"het", "job_id"}));
-    int64_t offset = number_of(find(job, (Path){"het", "job_offset"}));
-    const char *tasks = string_of(find(job, (Path){"array", "task"}));
-    g_autoptr(GString) id = g_string_new(NULL);
-    if (array > 0 && task >= 0 && !is_mark(task) && !*tasks) {
-        g_string_printf(id, "%" PRId64 "_%" PRId64, array, task);
-    } else if (array > 0 && *tasks) {
-        g_string_printf(id, "%" PRId64 "_[", array);
-        append_tasks(id, tasks);
-        g_string_append_c(id, ']');
-    } else if (leader > 0 && offset >= 0 && !is_mark(offset)) {
-        g_string_printf(id, "%" PRId64 "+%" PRId64, leader, offset);
-    } else {
-        return text_of(export, find(job, (Path){"job_id"}), FIELD_ID);
-    }
-    return g_string_chunk_insert(export->texts, id->str);
+    IdParts parts = {
+        .array = number_of(find(job, (Path){"array", "job_id"})),
+        .task = number_of(find(job, (Path){"array", "task_id"})),
+        .pending_tasks = string_of(find(job, (Path){"array", "task"})),
+        .leader = number_of(find(job, (Path){"het", "job_id"})),
+        .offset = number_of(find(job, (Path){"het", "job_offset"})),
+    };
+    const char *id = id_parts_spell(&parts, export->texts);
+    return id ? id : text_of(export, find(job, (Path){"job_id"}), FIELD_ID);
 }
 
 static bool read_job(Export *export, Input *input, GError **error)

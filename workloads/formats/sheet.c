@@ -5,6 +5,7 @@
 #include "workloads/accounting/record.h"
 #include "workloads/formats/layout.h"
 #include "workloads/formats/table_dates.h"
+#include "workloads/formats/tres_ids.h"
 
 #include <string.h>
 
@@ -22,6 +23,8 @@ typedef struct {
     Note *tails;
     Numerals numerals;
     TableDates *dates;
+    TresIds *tres_ids;
+    GStringChunk *texts; /* made for the current row */
     bool has_rows, spells_dates;
 } Sheet;
 
@@ -42,14 +45,14 @@ static bool is_empty(const Span *cells, int count)
 typedef enum { OF_A_JOB, HEADER, DECORATION } RowKind;
 
 /* Exports that were joined repeat their header and its rule, and a spreadsheet may end in sums. */
-static RowKind kind_of(const Row *row)
+static RowKind kind_of(const Layout *layout, const Row *row)
 {
     static const Field telling[] = {FIELD_ID, FIELD_SUBMIT, FIELD_ELAPSED};
     for (size_t i = 0; i < G_N_ELEMENTS(telling); i++) {
         const char *text = row->fields[telling[i]];
         if (text && g_ascii_isdigit(*text))
             return OF_A_JOB;
-        const Heading *heading = text ? heading_find(text) : NULL;
+        const Heading *heading = text ? layout_heading(layout, text) : NULL;
         if (heading && heading->field == telling[i])
             return HEADER;
         if (text && (g_str_has_prefix(text, "---") || !g_ascii_strcasecmp(text, "Total")))
@@ -64,7 +67,7 @@ static bool check_repeated_header(const Sheet *sheet, const Row *row, GError **e
         const SheetColumn *column = &sheet->layout.columns[i];
         if (column->field == FIELD_UNUSED || !column->printed)
             continue;
-        const Heading *heading = heading_find(row->fields[column->field]);
+        const Heading *heading = layout_heading(&sheet->layout, row->fields[column->field]);
         if (!heading || heading->field != column->printed->field)
             return input_fail(sheet->input, error,
                               "this header has other columns than the first: %.40s in place of %s. "
@@ -126,9 +129,28 @@ static bool respell_numbers(Sheet *sheet, Row *row, GError **error)
 static bool take_row(void *data, Row *row, int line, GError **error)
 {
     Sheet *sheet = data;
-    if (!respell_numbers(sheet, row, error))
+    if ((!sheet->layout.is_job_table && !respell_numbers(sheet, row, error)) ||
+        !tres_ids_respell(sheet->tres_ids, row, error))
         return blame_line(sheet->input, line, error);
     return accounting_add(sheet->reader->accounting, row, sheet->input, line, error);
+}
+
+static bool respell_job_table(Sheet *sheet, Row *row, GError **error)
+{
+    const Layout *layout = &sheet->layout;
+    const char *cells[TABLE_COLUMN_COUNT] = {0};
+    for (TableColumn column = 0; column < TABLE_COLUMN_COUNT; column++) {
+        int at = layout->table_columns[column];
+        if (at < 0 || layout->columns[at].field != FIELD_UNUSED)
+            continue;
+        char *text = cell_text(layout, sheet->cells[at]);
+        if (column != TABLE_PENDING_TASKS && !numerals_respell(&sheet->numerals, text, true))
+            return fail(error, "found \"%.80s\"; expected " NUMERALS_EXPECTED, text);
+        cells[column] = text;
+    }
+    g_string_chunk_clear(sheet->texts);
+    return respell_numbers(sheet, row, error) &&
+           job_table_respell(row, cells, sheet->texts, sheet->reader->trace->notes, error);
 }
 
 static bool add_row(Sheet *sheet, GError **error)
@@ -145,11 +167,13 @@ static bool add_row(Sheet *sheet, GError **error)
     sheet->open_ended = last->look == LOOK_TEXT && !layout->quoted && !layout->spare_cells &&
                         last_cell.start < last_cell.end &&
                         (last->field != FIELD_SUBMIT_LINE || strstr(last_cell.start, " -"));
-    RowKind kind = kind_of(&row);
+    RowKind kind = kind_of(layout, &row);
     if (kind == HEADER)
         return check_repeated_header(sheet, &row, error);
     if (kind == DECORATION)
         return true;
+    if (layout->is_job_table && !respell_job_table(sheet, &row, error))
+        return blame_line(sheet->input, sheet->first_line, error);
     return table_dates_add(sheet->dates, &row, sheet->first_line, error);
 }
 
@@ -209,7 +233,8 @@ static bool read_uneven_line(Sheet *sheet, const char *line, int count, GError *
         g_string_assign(sheet->broken, line);
         return true;
     }
-    if (*layout->delimiter == ' ' && is_step_id(sheet))
+    bool is_rule = *line == '+' && !line[strspn(line, "+-")]; /* as the mysql client draws them */
+    if (is_rule || (*layout->delimiter == ' ' && is_step_id(sheet)))
         return true;
     if (!sheet->open_ended || (count > 2 && cell_fits(sheet->cells[0], layout->columns[0].look)))
         return refuse_row(sheet, count, error);
@@ -255,18 +280,25 @@ static bool read_line(Sheet *sheet, char *line, size_t length, GError **error)
 
 static bool read_sheet(Reader *reader, Input *input, GError **error)
 {
+    size_t length;
+    const char *start = input_peek(input, 1, &length, error);
+    if (!start || is_tres_table(start))
+        return start;
     g_autoptr(GString) broken = g_string_new(NULL);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
+    g_autoptr(TresIds) tres_ids = tres_ids_new(reader, input);
     g_autofree Sheet *sheet = g_new0(Sheet, 1);
     sheet->reader = reader;
     sheet->input = input;
     sheet->broken = broken;
+    sheet->texts = texts;
+    sheet->tres_ids = tres_ids;
     if (!layout_read(&sheet->layout, reader, input, error))
         return false;
     sheet->numerals = numerals_begin(*sheet->layout.delimiter, !sheet->layout.foreign);
     g_autoptr(TableDates) dates = table_dates_new(input, reader->source->zone, take_row, sheet);
     sheet->dates = dates;
     GError *fault = NULL;
-    size_t length;
     for (char *line; (line = input_line(input, &length, &fault));)
         if (!read_line(sheet, line, length, error))
             return false;

@@ -1,4 +1,5 @@
 /* The Standard Workload Format of the Parallel Workloads Archive: 18 numbers a job. */
+#include "text/numerals.h"
 #include "text/units.h"
 #include "workloads/formats/numbers.h"
 #include "workloads/reader.h"
@@ -6,6 +7,8 @@
 #include <string.h>
 
 enum { ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED = 7, ESTIMATE, USER = 11, COLUMN_COUNT = 18 };
+
+static const int used[] = {ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED, ESTIMATE, USER};
 
 /* Some files add a few columns. Joining two lines may also join two numbers. */
 enum { TWO_ROWS = 2 * COLUMN_COUNT - 1 };
@@ -25,12 +28,19 @@ typedef struct {
     Reader *reader;
     Recent requests[RECENT_COUNT], terms[RECENT_COUNT]; /* by processors, and by user */
     Note *dropped[FAULT_COUNT], *cut;
+    bool has_fractions; /* a number has shown that points are not between thousands */
+    int doubtful_line;  /* of the first number such as 1.234; or 0 */
+    char doubtful[sizeof "123.456"];
 } Swf;
 
 static bool recognise(const char *start)
 {
     Numbers numbers;
     g_autofree char *line = first_line_of(start, ';');
+    /* Marks between thousands are refused later, with the cause. */
+    for (char *mark = line; (mark = strpbrk(mark, ".,")) && *line != ';'; mark++)
+        if (mark > line && g_ascii_isdigit(mark[-1]))
+            *mark = '0';
     numbers_split(&numbers, line, strlen(line));
     return numbers.count > ESTIMATE || (*start == ';' && !strchr(line, ';'));
 }
@@ -77,9 +87,31 @@ static bool is_dropped(Swf *swf, const int64_t *row, int64_t processors)
     return false;
 }
 
+/* A file with points between thousands has no four digits in a row, and three after each point. */
+static void judge_points(Swf *swf, const Numbers *numbers, int line)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(used); i++) {
+        const char *start = numbers->text + numbers->starts[used[i]];
+        g_autofree char *number = g_strndup(start, strcspn(start, " \t"));
+        if (!has_thousands(number)) {
+            swf->has_fractions |= strchr(number, '.') || numbers_get(numbers, used[i]) >= 1000;
+        } else if (!swf->doubtful_line) {
+            swf->doubtful_line = line;
+            g_strlcpy(swf->doubtful, number, sizeof swf->doubtful);
+        }
+    }
+}
+
+static bool check_points(const Swf *swf, const Input *input, GError **error)
+{
+    if (swf->has_fractions || !swf->doubtful_line)
+        return true;
+    fail(error, "found %s; expected " NUMERALS_EXPECTED, swf->doubtful);
+    return blame_line(input, swf->doubtful_line, error);
+}
+
 static bool add_row(Swf *swf, const Numbers *numbers, GError **error)
 {
-    static const int used[] = {ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED, ESTIMATE, USER};
     int64_t row[COLUMN_COUNT];
 #pragma GCC unroll 8
     for (size_t i = 0; i < G_N_ELEMENTS(used); i++)
@@ -119,7 +151,18 @@ static bool add_row(Swf *swf, const Numbers *numbers, GError **error)
     return true;
 }
 
-static bool refuse_line(const Input *input, int count, size_t length, GError **error)
+/* The line's word with this index, for g_free; empty if it has too few. */
+static char *word_of(const char *line, int index)
+{
+    for (line += strspn(line, " \t"); index > 0; index--) {
+        line += strcspn(line, " \t");
+        line += strspn(line, " \t");
+    }
+    return g_strndup(line, strcspn(line, " \t"));
+}
+
+static bool refuse_line(const Input *input, const char *line, int count, size_t length,
+                        GError **error)
 {
     if (count > COLUMN_COUNT)
         return input_fail(
@@ -130,6 +173,11 @@ static bool refuse_line(const Input *input, int count, size_t length, GError **e
         return input_fail(input, error,
                           "expected %d numbers within the line's first %d bytes, but found %d",
                           COLUMN_COUNT, MAX_NUMBERS_BYTES, count);
+    g_autofree char *word = word_of(line, count);
+    if (has_thousands(word))
+        return input_fail(input, error,
+                          "column %d is %.40s; expected a number without thousands marks",
+                          count + 1, word);
     return input_fail(input, error,
                       "column %d is missing or not a number; an SWF line has %d numbers", count + 1,
                       COLUMN_COUNT);
@@ -145,15 +193,17 @@ static bool read_swf(Reader *reader, Input *input, GError **error)
     for (char *line; (line = input_line(input, &length, &fault));) {
         numbers_split(&numbers, line, length);
         if (numbers.count >= COLUMN_COUNT && numbers.count < TWO_ROWS) {
+            if (numbers.has_point && !swf.has_fractions)
+                judge_points(&swf, &numbers, input_line_number(input));
             if (!add_row(&swf, &numbers, error))
                 return blame_line(input, input_line_number(input), error);
         } else if (*g_strchug(line) == ';') {
             read_comment(reader->trace, line + 1);
         } else if (*line) {
-            return refuse_line(input, numbers.count, length, error);
+            return refuse_line(input, line, numbers.count, length, error);
         }
     }
-    return input_ended(fault, error);
+    return input_ended(fault, error) && check_points(&swf, input, error);
 }
 
 const Format format_swf = {"SWF", recognise, read_swf};
