@@ -26,6 +26,7 @@ typedef enum {
     RECORD_USER,
     RECORD_USAGE,
     RECORD_RESERVATION,
+    RECORD_ASSOCIATION_ID,
     RECORD_CHANGE,
     RECORD_KINDS
 } RecordKind;

@@ -22,6 +22,7 @@ typedef struct {
     int max_switch_wait_s, requeue_delay_s;
     bool has_epilog, defer, assoc_limit_stop, kill_invalid_depend, job_requeue;
     int complete_wait_s;
+    int reservation_overrun_s; /* ResvOverRun; or UNLIMITED */
 
     /* Not Slurm's settings but its speed: from `sdiag` or --set. */
     int release_delay_s;         /* from a job's end until its nodes are free */

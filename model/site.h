@@ -4,20 +4,13 @@
 #include "model/accounts.h"
 #include "model/cluster.h"
 #include "model/notes.h"
+#include "model/reservation.h"
 #include "model/settings.h"
 
 typedef struct {
     const char *name;
     int64_t count;
 } License;
-
-typedef struct {
-    const char *name;
-    Time start, end;
-    NodeSet *nodes;
-    const char *const *users, *const *accounts; /* NULL-terminated, never NULL; "-x" denies x */
-    bool maintenance, flexible, magnetic;
-} Reservation;
 
 /* An outage beginning or ending, nodes arriving or leaving, or a partition being redefined. */
 typedef struct {

@@ -314,6 +314,22 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
     return true;
 }
 
+/* The database tells who may use a reservation by association IDs, which accounts.cfg lacks. */
+static bool read_association_ids(Reader *reader, const GPtrArray *found)
+{
+    for (guint i = 0; i < found->len && reader->records[RECORD_RESERVATION]->len; i++) {
+        const Format *format = found->pdata[i];
+        if (!format || format->read != association_table_read)
+            continue;
+        ConfigFile file = g_array_index(reader->offered, ConfigFile, i);
+        const ConfigFile *loaded = find_file(reader->files, file.name);
+        if (!(loaded || load(reader, &file)) ||
+            !association_ids_read(reader, loaded ? loaded : &file))
+            return false;
+    }
+    return true;
+}
+
 bool files_read(Reader *reader, const ConfigSource *source)
 {
     reader->offered = reader_array(reader, sizeof(ConfigFile));
@@ -329,7 +345,7 @@ bool files_read(Reader *reader, const ConfigSource *source)
     for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
         if (!read_format(reader, format, found, named))
             return false;
-    if (!associations_complete(reader))
+    if (!read_association_ids(reader, found) || !associations_complete(reader))
         return false;
     if (find_file(reader->files, slurm_conf->name))
         return true;

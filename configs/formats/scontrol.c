@@ -145,9 +145,29 @@ static bool take_license(Reader *reader, const Dump *dump, const char *name)
            reader_set(reader, reader->settings, "Licenses", all, dump->start);
 }
 
+/* A reservation of cores has a line for each node. They become CoreIDs=n1:0-3;n2:0,4. */
+static bool take_reservation(Reader *reader, const Dump *dump, const char *item)
+{
+    if (!take_fields(reader, dump, RECORD_RESERVATION, "NodeName CoreIDs"))
+        return false;
+    g_auto(GStrv) words = g_strsplit_set(item, " \t", -1);
+    g_autoptr(GString) cores = g_string_new(NULL);
+    const char *node = NULL;
+    for (char **word = words; *word; word++)
+        if (g_str_has_prefix(*word, "NodeName="))
+            node = strchr(*word, '=') + 1;
+        else if (node && g_str_has_prefix(*word, "CoreIDs="))
+            g_string_append_printf(cores, "%s%s:%s", cores->len ? ";" : "", node,
+                                   strchr(*word, '=') + 1);
+    const GPtrArray *records = reader->records[RECORD_RESERVATION];
+    return !cores->len ||
+           reader_set(reader, records->pdata[records->len - 1], "CoreIDs", cores->str, dump->start);
+}
+
 static bool finish_item(Reader *reader, Dump *dump)
 {
     split_item(reader, dump);
+    g_autofree char *item = g_strdup(dump->item->str);
     g_string_truncate(dump->item, 0);
     if (!dump->scratch->fields->len)
         return true;
@@ -161,7 +181,7 @@ static bool finish_item(Reader *reader, Dump *dump)
     if (same_word(first->key, "BlockName"))
         return take_fields(reader, dump, RECORD_BLOCK, "BlockIndex BlockSize");
     if (same_word(first->key, "ReservationName"))
-        return take_fields(reader, dump, RECORD_RESERVATION, NULL);
+        return take_reservation(reader, dump, item);
     return !same_word(first->key, "LicenseName") || take_license(reader, dump, first->value);
 }
 

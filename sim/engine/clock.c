@@ -19,8 +19,7 @@ void clock_boot(Engine *engine)
     shares_boot(engine->shares);
     if (engine->options.policy->open)
         engine->scheduler = engine->options.policy->open(engine);
-    for (int i = 0; i < site->reservation_count; i++)
-        reservations_add(engine, &site->reservations[i]);
+    reservations_boot(engine);
     for (int i = 0; i < site->change_count; i++) {
         if (site->changes[i].time <= engine->now)
             changes_apply(engine, &site->changes[i]);
@@ -127,8 +126,8 @@ static void handle(Engine *engine, const Event *event)
         changes_apply(engine, event->subject);
         break;
     case EVENT_RESERVATION_EDGE:
-        reservations_expire(engine);
-        policy_react(engine, TRIGGER_CHANGE);
+        if (reservations_advance(engine, event->subject))
+            policy_react(engine, TRIGGER_CHANGE);
         break;
     case EVENT_RESTART:
         changes_restart(engine);

@@ -5,6 +5,7 @@
 #include "sim/engine/clock.h"
 #include "sim/engine/dependency.h"
 #include "sim/engine/lifecycle.h"
+#include "sim/engine/reservations.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
 #include "sim/policy/preemption.h"
@@ -91,7 +92,7 @@ void engine_free(Engine *engine)
     events_clear(&engine->events);
     notes_free(engine->notes);
     g_ptr_array_unref(engine->backlogs);
-    g_ptr_array_unref(engine->reservations);
+    reservations_close(engine);
     void *blocks[] = {
         engine->pool.steps, engine->licenses_in_use, engine->partitions,        engine->up,
         engine->present,    engine->scratch_up,      engine->scratch_available, engine};

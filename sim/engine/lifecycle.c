@@ -1,6 +1,7 @@
 #include "sim/engine/lifecycle.h"
 
 #include "sim/engine/dependency.h"
+#include "sim/engine/reservations.h"
 #include "sim/engine/tickets.h"
 #include "sim/engine/waiting.h"
 #include "sim/policy/limits.h"
@@ -51,8 +52,8 @@ static void schedule_end(Engine *engine, Entry *entry)
     entry->expected_end = engine->now + (run->limit_s == UNLIMITED ? YEAR_S : run->limit_s);
     if (!engine->ledger)
         entry->expected_end = MAX(entry->expected_end, entry->real_end);
-    if (run->reservation && !run->reservation->flexible)
-        job_end_by(engine, entry, run->reservation->end, JOB_TIMEOUT);
+    if (run->reservation)
+        job_end_by(engine, entry, reservations_job_end(engine, entry), JOB_TIMEOUT);
 }
 
 void job_end_by(Engine *engine, Entry *entry, Time time, JobState state)

@@ -19,13 +19,38 @@ void reservations_add(Engine *engine, const Reservation *reservation)
                    NULL);
 }
 
-void reservations_expire(Engine *engine)
+void reservations_boot(Engine *engine)
+{
+    for (int i = 0; i < engine->site->reservation_count; i++)
+        reservations_add(engine, &engine->site->reservations[i]);
+}
+
+void reservations_close(Engine *engine)
+{
+    g_ptr_array_unref(engine->reservations);
+}
+
+Time reservations_opening(Engine *engine, Entry *entry)
+{
+    return entry->run.reservation->flexible ? engine->now : entry->run.reservation->start;
+}
+
+Time reservations_job_end(Engine *engine, Entry *entry)
+{
+    const Reservation *own = entry->run.reservation;
+    int overrun_s = engine->site->scheduler.reservation_overrun_s;
+    return own->flexible || own->end == TIME_NEVER || overrun_s == UNLIMITED ? TIME_NEVER
+                                                                             : own->end + overrun_s;
+}
+
+bool reservations_advance(Engine *engine, G_GNUC_UNUSED void *subject)
 {
     for (guint i = 0; i < engine->reservations->len && nth(engine, i)->start <= engine->now;)
         if (nth(engine, i)->end <= engine->now)
             g_ptr_array_remove_index(engine->reservations, i);
         else
             i++;
+    return true;
 }
 
 static bool denies(const char *const *names, const char *name)

@@ -5,8 +5,15 @@
 
 void reservations_add(Engine *engine, const Reservation *reservation);
 
-/* One has begun or ended. */
-void reservations_expire(Engine *engine);
+void reservations_boot(Engine *engine);
+void reservations_close(Engine *engine);
+
+/* Handles an EVENT_RESERVATION_EDGE. Returns whether the scheduler should look again. */
+bool reservations_advance(Engine *engine, void *subject);
+
+/* For a job of a reservation: from when it may queue, and when it is stopped if it starts now. */
+Time reservations_opening(Engine *engine, Entry *entry);
+Time reservations_job_end(Engine *engine, Entry *entry);
 
 /* Sets the reservation that the job names. Returns why the job is refused, or NULL. */
 const char *reservations_enrol(Engine *engine, Entry *entry, const Contract *contract);

@@ -12,6 +12,7 @@ typedef struct Limits Limits;
 typedef struct Shares Shares;
 typedef struct Dependencies Dependencies;
 typedef struct Preemption Preemption;
+typedef struct Calendar Calendar;
 
 enum { MAX_OBSERVERS = 8 };
 
@@ -50,6 +51,7 @@ struct Engine {
     Shares *shares;
     Dependencies *dependencies;
     Preemption *preemption;
+    Calendar *calendar; /* NULL until there is a reservation */
 
     Observer observers[MAX_OBSERVERS];
     int observer_count;

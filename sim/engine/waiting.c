@@ -2,6 +2,7 @@
 
 #include "sim/engine/backlog.h"
 #include "sim/engine/dependency.h"
+#include "sim/engine/reservations.h"
 #include "sim/engine/tickets.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
@@ -82,12 +83,12 @@ static const Reason *begin_time(Engine *engine, Entry *entry)
 
 static const Reason *own_terms(Engine *engine, Entry *entry)
 {
-    const Reservation *reservation = entry->run.reservation;
     const Reason *reason = entry->run.job->terms->hold ? &reason_held : NULL;
     reason = reason ? reason : dependency(engine, entry);
     reason = reason ? reason : begin_time(engine, entry);
-    if (!reason && reservation && !reservation->flexible)
-        reason = wait_until(engine, entry, reservation->start, &reason_reservation);
+    if (!reason && entry->run.reservation)
+        reason =
+            wait_until(engine, entry, reservations_opening(engine, entry), &reason_reservation);
     return reason;
 }
 
