@@ -18,7 +18,8 @@ static Site *finish(Reader *reader, bool built, GError **error)
 
 static bool build(Reader *reader, const char *const *overrides)
 {
-    if (!nodes_list(reader) || !overrides_apply(reader, overrides) || !settings_build(reader))
+    if (!nodes_list(reader) || !amendments_apply(reader) || !overrides_apply(reader, overrides) ||
+        !settings_build(reader))
         return false;
     speed_build(reader);
     return nodes_build(reader) && partitions_build(reader) && topology_build(reader) &&
@@ -29,7 +30,49 @@ Site *site_read(const ConfigSource *source, GError **error)
 {
     Reader *reader = reader_new();
     reader->zone = source->zone;
-    return finish(reader, files_read(reader, source) && build(reader, source->overrides), error);
+    reader->overrides = g_strdupv((char **)source->overrides);
+    bool read = files_read(reader, source);
+    reader->file_note_count = reader->site.notes->list->len;
+    return finish(reader, read && build(reader, source->overrides), error);
+}
+
+/* Files that were passed over are not kept, so a second reading cannot tell of them. */
+static void keep_file_notes(Site *site, const Reader *first)
+{
+    for (guint i = 0; i < first->file_note_count; i++) {
+        const Note *note = first->site.notes->list->pdata[i];
+        if (note->kind == NOTE_SKIPPED)
+            notes_add(site->notes, note->kind, "%s", note->text)->count = note->count;
+    }
+}
+
+Site *site_amend(const Site *site, const char *lines, GError **error)
+{
+    const Reader *first = site->storage;
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(ConfigFile));
+    g_autoptr(GString) text = g_string_new(lines);
+    EACH_VALUE (ConfigFile, file, first->files)
+        if (g_str_equal(file->name, HISTORY_FILE_NAME))
+            g_string_prepend(text, file->text);
+        else
+            g_array_append_vals(files, file, 1);
+    g_array_append_vals(files, &(ConfigFile){HISTORY_FILE_NAME, text->str}, 1);
+    ConfigSource source = {.files = (const ConfigFile *)(void *)files->data,
+                           .file_count = (int)files->len,
+                           .overrides = (const char *const *)first->overrides,
+                           .zone = first->zone};
+    Site *amended = site_read(&source, error);
+    if (amended)
+        keep_file_notes(amended, first);
+    return amended;
+}
+
+const char *site_amendments(const Site *site)
+{
+    EACH_VALUE (ConfigFile, file, site->storage->files)
+        if (g_str_equal(file->name, HISTORY_FILE_NAME))
+            return file->text;
+    return "";
 }
 
 Site *site_new_pool(int processors, const char *const *overrides, GError **error)

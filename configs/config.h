@@ -21,6 +21,15 @@ typedef struct {
 
 Site *site_read(const ConfigSource *source, GError **error);
 
+/* The file that says where the site differed in the past: see sim/history/amend.h. */
+#define HISTORY_FILE_NAME "history.conf"
+
+/* The same site read again, with these lines added to that file. */
+Site *site_amend(const Site *site, const char *lines, GError **error);
+
+/* What that file says, or "". An edited copy of the configuration is amended with the same. */
+const char *site_amendments(const Site *site);
+
 /* A pool of processors, with Slurm's default settings but for the overrides. */
 Site *site_new_pool(int processors, const char *const *overrides, GError **error);
 

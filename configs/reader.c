@@ -8,17 +8,18 @@ Reader *reader_new(void)
     reader->strings = g_string_chunk_new(4096);
     reader->blocks = g_ptr_array_new_with_free_func(g_free);
     reader->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    reader->tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     reader->files = reader_array(reader, sizeof(ConfigFile));
     reader->findings = reader_array(reader, sizeof(Finding));
     reader->settings = reader_record(reader, "slurm.conf", (Place){"slurm.conf", 1});
     for (int kind = 0; kind < RECORD_KINDS; kind++)
         reader->records[kind] = g_ptr_array_new();
     reader->entries = g_ptr_array_new();
-    reader->entries_by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    reader->node_sets = g_hash_table_new(g_str_hash, g_str_equal);
+    reader->entries_by_name = reader_table(reader, NULL);
+    reader->node_sets = reader_table(reader, NULL);
     reader->gres_flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->flagged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    reader->site.cluster.node_index = g_hash_table_new(g_str_hash, g_str_equal);
+    reader->site.cluster.node_index = reader_table(reader, NULL);
     reader->site.notes = notes_new();
     reader->site.storage = reader;
     return reader;
@@ -27,14 +28,13 @@ Reader *reader_new(void)
 void reader_free(Reader *reader)
 {
     notes_free(reader->site.notes);
-    g_hash_table_unref(reader->site.cluster.node_index);
     g_hash_table_unref(reader->flagged);
     g_hash_table_unref(reader->gres_flags);
-    g_hash_table_unref(reader->node_sets);
-    g_hash_table_unref(reader->entries_by_name);
     g_ptr_array_unref(reader->entries);
     for (int kind = 0; kind < RECORD_KINDS; kind++)
         g_ptr_array_unref(reader->records[kind]);
+    g_strfreev(reader->overrides);
+    g_ptr_array_unref(reader->tables);
     g_ptr_array_unref(reader->arrays);
     g_ptr_array_unref(reader->blocks);
     g_string_chunk_free(reader->strings);
@@ -58,6 +58,13 @@ GArray *reader_array(Reader *reader, size_t element_size)
     GArray *array = g_array_new(true, true, element_size);
     g_ptr_array_add(reader->arrays, array);
     return array;
+}
+
+GHashTable *reader_table(Reader *reader, GDestroyNotify free_value)
+{
+    GHashTable *table = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_value);
+    g_ptr_array_add(reader->tables, table);
+    return table;
 }
 
 const char *reader_text(Reader *reader, const char *text)

@@ -28,14 +28,18 @@ typedef struct {
 
 typedef enum { SELECT_CONSUMABLE, SELECT_LINEAR } SelectType;
 
+typedef struct FormerUsers FormerUsers;
+
 typedef struct SiteStorage {
     Site site;
     GError *error;
     GTimeZone *zone;
+    char **overrides; /* or NULL */
 
     const char *folder;                 /* NULL if the files are in memory */
     GArray *offered, *included, *files; /* of ConfigFile; `files` are those that were read */
     int include_count;
+    guint file_note_count; /* the first of the site's notes come from reading the files */
 
     Record *settings;
     GPtrArray *records[RECORD_KINDS];
@@ -45,6 +49,7 @@ typedef struct SiteStorage {
     GHashTable *gres_flags;      /* "name flag", of any line of gres.conf */
     bool accounts_partial;       /* they come from sshare alone */
     bool autodetects;            /* gres.conf has AutoDetect for every node */
+    FormerUsers *former_users;   /* or NULL */
     Field block_sizes;
     Record *diagnosis; /* sdiag's figures; or NULL */
     int line_count, added_count;
@@ -60,7 +65,7 @@ typedef struct SiteStorage {
     GHashTable *flagged;
 
     GStringChunk *strings;
-    GPtrArray *blocks, *arrays;
+    GPtrArray *blocks, *arrays, *tables;
 } Reader;
 
 Reader *reader_new(void);
@@ -70,6 +75,8 @@ void reader_free(Reader *reader);
 void *reader_keep(Reader *reader, void *block);
 void *reader_copy(Reader *reader, const void *data, size_t size);
 GArray *reader_array(Reader *reader, size_t element_size); /* ends in a zeroed element */
+GHashTable *reader_table(Reader *reader,
+                         GDestroyNotify free_value); /* by text that it does not own */
 const char *reader_text(Reader *reader, const char *text);
 const char *reader_format(Reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 #define READER_NEW(reader, Type, count) ((Type *)reader_keep(reader, g_new0(Type, count)))

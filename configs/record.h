@@ -28,6 +28,10 @@ typedef enum {
     RECORD_RESERVATION,
     RECORD_ASSOCIATION_ID,
     RECORD_CHANGE,
+    RECORD_AMENDMENT, /* a line of history.conf */
+    /* Of a table of associations beside accounts.cfg. It may list deleted ones. */
+    RECORD_LISTED_ACCOUNT,
+    RECORD_LISTED_USER,
     RECORD_KINDS
 } RecordKind;
 

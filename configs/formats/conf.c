@@ -1,5 +1,5 @@
-/* The syntax that slurm.conf, gres.conf, topology.conf and changes.conf share: KEY=VALUE pairs,
- * comments, continued lines and Include. */
+/* The syntax that slurm.conf, gres.conf, topology.conf, changes.conf and history.conf share:
+ * KEY=VALUE pairs, comments, continued lines and Include. */
 #include "configs/formats/formats.h"
 
 #include "text/input.h"
@@ -239,6 +239,29 @@ static bool take_change(Reader *reader, G_GNUC_UNUSED Conf *conf, G_GNUC_UNUSED 
     return true;
 }
 
+static bool take_amendment(Reader *reader, G_GNUC_UNUSED Conf *conf, G_GNUC_UNUSED Field first,
+                           Record *record)
+{
+    g_ptr_array_add(reader->records[RECORD_AMENDMENT], record);
+    return true;
+}
+
+/* A comment such as "# assumed (3): text" is a note with its count. */
+static bool visit_note(Reader *reader, char *line, G_GNUC_UNUSED Place place,
+                       G_GNUC_UNUSED void *state)
+{
+    for (NoteKind kind = 0; *line == '#' && kind <= NOTE_DOUBT; kind++) {
+        g_autofree char *opening = g_strdup_printf("# %s (", note_kind_name(kind));
+        char *rest = line;
+        int64_t count = g_str_has_prefix(line, opening)
+                            ? g_ascii_strtoll(line + strlen(opening), &rest, 10)
+                            : 0;
+        if (count > 0 && g_str_has_prefix(rest, "): "))
+            notes_add(reader->site.notes, kind, "%s", rest + strlen("): "))->count = count;
+    }
+    return true;
+}
+
 bool slurm_conf_read(Reader *reader, const ConfigFile *file)
 {
     reader->settings->place = file_start(file);
@@ -258,4 +281,9 @@ bool topology_conf_read(Reader *reader, const ConfigFile *file)
 bool changes_conf_read(Reader *reader, const ConfigFile *file)
 {
     return read_with(reader, file, take_change);
+}
+
+bool history_conf_read(Reader *reader, const ConfigFile *file)
+{
+    return lines_visit(reader, file, visit_note, NULL) && read_with(reader, file, take_amendment);
 }

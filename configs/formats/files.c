@@ -29,6 +29,29 @@ static bool resources_read(Reader *reader, const ConfigFile *file)
     return reader_not_modelled(reader, "hierarchical resources (%s)", file->name);
 }
 
+static void swap_records(Reader *reader, RecordKind a, RecordKind b)
+{
+    GPtrArray *records = reader->records[a];
+    reader->records[a] = reader->records[b];
+    reader->records[b] = records;
+}
+
+/* Beside accounts.cfg, the table only tells where deleted users and accounts were. */
+static bool associations_read(Reader *reader, const ConfigFile *file)
+{
+    if (!reader->records[RECORD_ACCOUNT]->len)
+        return association_table_read(reader, file);
+    swap_records(reader, RECORD_ACCOUNT, RECORD_LISTED_ACCOUNT);
+    swap_records(reader, RECORD_USER, RECORD_LISTED_USER);
+    if (!association_table_read(reader, file)) {
+        reader_skip(reader, "%s", reader->error->message);
+        g_clear_error(&reader->error);
+    }
+    swap_records(reader, RECORD_ACCOUNT, RECORD_LISTED_ACCOUNT);
+    swap_records(reader, RECORD_USER, RECORD_LISTED_USER);
+    return true;
+}
+
 /* In the order of reading. */
 static const Format formats[] = {
     {"slurm.conf", NULL, slurm_conf_read},
@@ -49,10 +72,11 @@ static const Format formats[] = {
     {NULL,
      HEADER(COLUMN("Account") COLUMN("User")
                 COLUMN("(Share|" LIMITS ")") "(?!.*Raw ?(Usage|Shares))"),
-     association_table_read, KIND(ACCOUNT)},
+     associations_read},
     {NULL, HEADER(COLUMN("Node ?Name") COLUMN("Time ?Start") COLUMN("State")), event_table_read,
      .repeats = true},
     {"changes.conf", NULL, changes_conf_read},
+    {HISTORY_FILE_NAME, NULL, history_conf_read},
     {NULL, MARGIN "ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
     {NULL, HEADER(COLUMN("Name") COLUMN("Node ?Name") COLUMN("Time ?Start")),
      reservation_table_read, .repeats = true},
@@ -298,7 +322,8 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
     if (files->len > 1 && !format->repeats) {
         const char *both = reader_format(reader, "%s and %s", file_start(&rivals[0]).file,
                                          file_start(&rivals[1]).file);
-        if (named && found->pdata[0] != slurm_conf)
+        if ((named && found->pdata[0] != slurm_conf) ||
+            (format->read == associations_read && reader->records[RECORD_ACCOUNT]->len))
             return reader_skip(reader, "%s, which tell the same thing", both);
         return fail(&reader->error, "%s tell the same thing; keep one in the folder%s", both,
                     format->supplies == KIND(NODE) && !named ? ", or give it as --config" : "");

@@ -10,6 +10,10 @@ extern const KeyTable cluster_keys, node_keys, partition_keys, gres_keys, qos_ke
 bool nodes_list(Reader *reader);
 NodeEntry *nodes_add_entry(Reader *reader, const char *name, Record *record, int line);
 
+/* Adds what history.conf says to the records, before the overrides. */
+bool amendments_apply(Reader *reader);
+bool former_user_add(Reader *reader, Record *line);
+
 bool settings_build(Reader *reader);
 void speed_build(Reader *reader);
 bool nodes_build(Reader *reader);

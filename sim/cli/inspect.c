@@ -2,6 +2,7 @@
 #include "reports/pages/overview.h"
 #include "sim/cli/options.h"
 #include "sim/cli/print.h"
+#include "sim/history/amend.h"
 
 static void add_fact(Table *facts, const char *key, const char *heading, CellKind kind,
                      double number)
@@ -144,7 +145,7 @@ static Status run(const char *const *paths, GError **error)
     Census census;
     TraceSource source = options_trace_source(paths, site);
     g_autoptr(Trace) trace = *paths ? trace_inspect(&source, &census, error) : NULL;
-    if (*paths && !trace)
+    if (*paths && (!trace || (site && !history_amend(&site, trace, error))))
         return STATUS_BAD_INPUT;
 
     g_autoptr(Document) document =

@@ -2,6 +2,7 @@
 
 #include "configs/tightened.h"
 #include "model/defects/defects.h"
+#include "sim/history/amend.h"
 #include "sim/study/jitter.h"
 #include "sim/study/load.h"
 #include "sim/study/move_gpus.h"
@@ -29,7 +30,9 @@ bool inputs_read(Inputs *inputs, const ConfigSource *config, TraceSource trace, 
     trace.site = inputs->site;
     if (!(inputs->trace = trace_read(&trace, error)))
         return false;
-    return inputs->site || inputs->trace->is_swf ||
+    if (inputs->site)
+        return history_amend(&inputs->site, inputs->trace, error);
+    return inputs->trace->is_swf ||
            fail(error,
                 "%s needs a cluster to run on; name it with --config PATH, such as --config "
                 "/etc/slurm",

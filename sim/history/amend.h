@@ -1,0 +1,32 @@
+/* The site as it was then. The files describe the site of today, and a recorded history shows where
+ * it differed. What that implies is written as one more file of the site, history.conf, so that it
+ * survives --set and is stored with a run. configs/site/amendments.c says what its lines mean. */
+#pragma once
+
+#include "configs/config.h"
+#include "model/job.h"
+
+/* Replaces `*site` if the trace implies any amendment. */
+bool history_amend(Site **site, const Trace *trace, GError **error);
+
+/* What follows is for the files of this folder. */
+
+typedef struct {
+    const Site *site; /* of today */
+    const Trace *trace;
+    GString *text; /* of history.conf */
+    GPtrArray *values;
+} Amendments;
+
+/* A comment that heads the lines of one kind, and that becomes a note of the site. */
+void amend_note(Amendments *amendments, NoteKind kind, int64_t count, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void amend_line(Amendments *amendments, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A name and a time as values of a line, whatever the characters and --timezone. They last until
+ * the next amend_line() has returned. */
+const char *amend_name(Amendments *amendments, const char *name);
+const char *amend_time(Amendments *amendments, Time time);
+
+/* Each kind of amendment. */
+void amend_accounts(Amendments *amendments);
