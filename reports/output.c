@@ -26,13 +26,18 @@ static void swap_partial_path(const char *before, const char *after)
     }
 }
 
-static void remove_partial_files(int signal_number)
+void output_remove_partial_files(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(partial_paths); i++) {
         const char *path = partial_paths[i];
         if (path)
             unlink(path);
     }
+}
+
+static void end_on_signal(int signal_number)
+{
+    output_remove_partial_files();
     signal(signal_number, SIG_DFL);
     raise(signal_number);
 }
@@ -41,7 +46,7 @@ void output_clean_up_on_signals(void)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-        if (signal(signals[i], remove_partial_files) == SIG_IGN)
+        if (signal(signals[i], end_on_signal) == SIG_IGN)
             signal(signals[i], SIG_IGN); /* as under nohup */
 }
 

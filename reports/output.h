@@ -30,3 +30,6 @@ bool output_save(const char *path, const char *text, bool replace, GError **erro
 
 /* For main(): from now on Ctrl-C, a hang-up or SIGTERM removes the partial files. */
 void output_clean_up_on_signals(void);
+
+/* For a program that is about to end abruptly. Safe in a signal handler. */
+void output_remove_partial_files(void);

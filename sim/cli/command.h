@@ -3,7 +3,7 @@
 
 #include "model/base.h"
 
-typedef enum { STATUS_DONE, STATUS_FOUND_FAULT, STATUS_BAD_INPUT } Status;
+typedef enum { STATUS_DONE, STATUS_FOUND_FAULT, STATUS_BAD_INPUT, STATUS_OUT_OF_MEMORY } Status;
 
 static inline Status status_of(bool done)
 {
@@ -36,6 +36,8 @@ typedef struct Command {
     int min_arguments, max_arguments;
     const GOptionEntry *options; /* its own; or NULL */
     OptionGroups groups;
+    /* Options after this one may take the place of those before it; or NULL. */
+    const char *overriding_option;
     /* `arguments` is what is left after the options, NULL-terminated. Sets `error` with
      * STATUS_BAD_INPUT. */
     Status (*run)(const char *const *arguments, GError **error);

@@ -1,7 +1,9 @@
 /* Finds the command, reads its options and runs it. */
 #include "model/version.h"
 #include "reports/output.h"
+#include "sim/cli/memory.h"
 #include "sim/cli/options.h"
+#include "sim/cli/repeats.h"
 #include "text/suggest.h"
 
 #include <errno.h>
@@ -83,8 +85,9 @@ static bool read_options(const Command *command, char ***words, GError **error)
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, command->details);
     g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) typed = g_strdupv(*words);
     if (g_option_context_parse_strv(context, words, error))
-        return true;
+        return repeats_check(command, entries, typed, error);
     if (g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
         explain_unknown_option(command, entries, error);
     return false;
@@ -133,6 +136,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     /* A file size limit then fails a write, as a full disk does, and the writer cleans up. */
     signal(SIGXFSZ, SIG_IGN);
     output_clean_up_on_signals();
+    memory_watch();
 
     shared_options.typed = argv + 1;
     g_autoptr(GError) error = NULL;

@@ -10,10 +10,12 @@
 static Plan *typed;
 
 static gboolean take(const char *option, const char *value, G_GNUC_UNUSED void *data,
-                     G_GNUC_UNUSED GError **error)
+                     GError **error)
 {
     if (!typed)
         typed = plan_new(NULL);
+    if (g_str_has_suffix(option, "what-if") && plan_value(typed, "what-if"))
+        return fail(error, "give --what-if or --no-what-if once");
     if (strcmp(option, "--no-what-if") == 0)
         plan_add(typed, "what-if", "no");
     else

@@ -196,5 +196,6 @@ const Command command_sweep = {
     .max_arguments = ANY_NUMBER,
     .options = options,
     .groups = TAKES_STUDY_GROUPS,
+    .overriding_option = "merge", /* the array's script puts it after the whole first command */
     .run = run,
 };

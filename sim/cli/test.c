@@ -13,8 +13,8 @@ static char **defects;
 static const GOptionEntry options[] = {
     {"print", 0, 0, G_OPTION_ARG_NONE, &print, "Print each scenario with gresim's answers", NULL},
     {"update", 0, 0, G_OPTION_ARG_NONE, &update, "Write gresim's answers into each file", NULL},
-    {"defect", 0, 0, G_OPTION_ARG_STRING_ARRAY, &defects, "Turn on a fault that Slurm once had",
-     "NAME"},
+    {"defect", 0, 0, G_OPTION_ARG_STRING_ARRAY, &defects,
+     "Turn on a fault that Slurm once had (repeatable)", "NAME"},
     {NULL},
 };
 

@@ -40,9 +40,12 @@ static bool read_load(Load *load, const char *text, GError **error)
             return fail(error, "--load %s: the cluster has no partition \"%s\"", text, name);
         factor = &load->by_partition[partition->index];
     }
-    return parse_real(equals ? equals + 1 : text, 0.001, MAX_LOAD, factor) ||
-           fail(error, "--load %s: expected a factor from 0.001 to %d, such as 1.3 or gpu=1.5",
-                text, MAX_LOAD);
+    double earlier = *factor;
+    if (!parse_real(equals ? equals + 1 : text, 0.001, MAX_LOAD, factor))
+        return fail(error, "--load %s: expected a factor from 0.001 to %d, such as 1.3 or gpu=1.5",
+                    text, MAX_LOAD);
+    return earlier == 0 || earlier == *factor ||
+           fail(error, "--load %s: that load is already given as %g; keep one", text, earlier);
 }
 
 static bool read_growth(Load *load, const char *text, GError **error)
@@ -186,12 +189,13 @@ bool load_change(JobEdit *edit, const char *const *loads, const char *growth, GE
     if ((!loads[0] && !growth) || edit->jobs->len == 0)
         return true;
     g_auto(Load) load = {.edit = edit,
-                         .overall = 1,
                          .by_partition = g_new0(double, edit->cluster->partition_count),
                          .by_terms = g_hash_table_new(NULL, NULL)};
     for (; *loads; loads++)
         if (!read_load(&load, *loads, error))
             return false;
+    if (load.overall == 0)
+        load.overall = 1;
     if (growth && !read_growth(&load, growth, error))
         return false;
     measure_trace(&load);

@@ -12,6 +12,15 @@ static const char *value_of(const char *word, const char *key)
     return g_ascii_strncasecmp(word, key, length) == 0 ? word + length : NULL;
 }
 
+static bool is_given_again(char *const *word)
+{
+    size_t length = strcspn(*word, "=") + 1;
+    for (char *const *later = word + 1; **word && *later; later++)
+        if (g_ascii_strncasecmp(*word, *later, length) == 0)
+            return true;
+    return false;
+}
+
 bool purchase_add_offer(Purchase *purchase, const char *text, GError **error)
 {
     if (purchase->offer_count == MAX_OFFERS)
@@ -21,6 +30,9 @@ bool purchase_add_offer(Purchase *purchase, const char *text, GError **error)
     const char *name = words[0], *price = NULL, *most = NULL;
     for (char **word = words + (words[0] != NULL); *word; word++) {
         const char *value;
+        if (is_given_again(word))
+            return fail(error, "--offer %s: %.*s is given twice; keep one", text,
+                        (int)strcspn(*word, "="), *word);
         if ((value = value_of(*word, "price=")))
             price = value;
         else if ((value = value_of(*word, "max=")))

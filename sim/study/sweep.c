@@ -38,11 +38,29 @@ static void variant_free(void *element)
     g_free(variant);
 }
 
-static bool add_axis(Sweep *sweep, const char *axis, GError **error)
+/* Nodes that are added or removed add up. Of any other key, only the last value would count. */
+static bool is_given_twice(const Sweep *sweep, const char *key, const char *const *later_axes)
 {
+    size_t length = strlen(key);
+    if (g_str_has_suffix(key, ".add") || g_str_has_suffix(key, ".remove") ||
+        g_strv_contains((const char *[]){"move-gpus", "defect", "NodeName", "PartitionName", NULL},
+                        key))
+        return false;
+    for (; *later_axes; later_axes++)
+        if (g_ascii_strncasecmp(*later_axes, key, length) == 0 && (*later_axes)[length] == '=')
+            return true;
+    return strcmp(key, "load") != 0 && plan_value(sweep_variant(sweep, 0)->plan, key);
+}
+
+static bool add_axis(Sweep *sweep, const char *const *axes, GError **error)
+{
+    const char *axis = *axes;
     g_auto(GStrv) sides = g_strsplit(axis, "=", 2);
     if (!sides[0] || !sides[1] || !*sides[1])
         return fail(error, "--vary %s: expected KEY=A,B,C, such as load=1,1.2,1.4", axis);
+    if (is_given_twice(sweep, g_strstrip(sides[0]), axes + 1))
+        return fail(error, "--vary %s: %s is given twice; list all its values in one --vary", axis,
+                    sides[0]);
     g_auto(GStrv) values = g_strsplit(sides[1], strchr(sides[1], '|') ? "|" : ",", -1);
     if ((int64_t)sweep->variants->len * g_strv_length(values) * sweep->replicates > MAX_SWEEP_RUNS)
         return fail(error, "the sweep has more than %d runs; vary less", MAX_SWEEP_RUNS);
@@ -51,8 +69,8 @@ static bool add_axis(Sweep *sweep, const char *axis, GError **error)
     sweep->variants = g_ptr_array_new_with_free_func(variant_free);
     for (guint i = 0; i < before->len; i++)
         for (char **value = values; *value; value++)
-            g_ptr_array_add(sweep->variants, variant_new(before->pdata[i], g_strstrip(sides[0]),
-                                                         g_strstrip(*value)));
+            g_ptr_array_add(sweep->variants,
+                            variant_new(before->pdata[i], sides[0], g_strstrip(*value)));
     return true;
 }
 
@@ -67,7 +85,7 @@ Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes
     *plain = (Variant){g_strdup(*axes ? "" : "as given"), g_strdup(""), plan_new(base)};
     g_ptr_array_add(sweep->variants, plain);
     for (; *axes; axes++)
-        if (!add_axis(sweep, *axes, error))
+        if (!add_axis(sweep, axes, error))
             return NULL;
 
     sweep->run_count = (int)sweep->variants->len * replicates;

@@ -4,6 +4,9 @@
 
 typedef struct {
     const Batch *batch;
+    const Trial *trials;
+    int count;
+    int next;      /* atomic */
     GMutex lock;   /* held for the handler and for: */
     GError *error; /* the first */
 } Work;
@@ -16,14 +19,9 @@ static int usable_cores(void)
                                                            : (int)g_get_num_processors();
 }
 
-static void run_trial(void *item, void *context)
+static void run_trial(Work *work, const Trial *trial)
 {
-    const Trial *trial = item;
-    Work *work = context;
     const Batch *batch = work->batch;
-    if (g_atomic_pointer_get(&work->error))
-        return;
-
     g_autoptr(GError) error = NULL;
     g_autoptr(Setup) setup = setup_new(batch->inputs, trial->plan, trial->seed, &error);
     g_auto(Replay) replay = {0};
@@ -35,15 +33,28 @@ static void run_trial(void *item, void *context)
     g_mutex_unlock(&work->lock);
 }
 
+static void *run_trials(void *context)
+{
+    Work *work = context;
+    for (int i; !g_atomic_pointer_get(&work->error) &&
+                (i = g_atomic_int_add(&work->next, 1)) < work->count;)
+        run_trial(work, &work->trials[i]);
+    return NULL;
+}
+
+/* The caller's thread works too, so the batch is done even if no other can be started. */
 bool trials_run(const Batch *batch, const Trial *trials, int count, GError **error)
 {
-    Work work = {.batch = batch};
-    int threads = batch->threads > 0 ? batch->threads : usable_cores();
-    GThreadPool *pool = g_thread_pool_new(run_trial, &work, threads, FALSE, NULL);
+    Work work = {.batch = batch, .trials = trials, .count = count};
+    int threads = MIN(batch->threads > 0 ? batch->threads : usable_cores(), count);
     g_mutex_init(&work.lock);
-    for (int i = 0; i < count; i++)
-        g_thread_pool_push(pool, (void *)&trials[i], NULL);
-    g_thread_pool_free(pool, FALSE, TRUE);
+    g_autoptr(GPtrArray) started = g_ptr_array_new();
+    for (GThread *thread; (int)started->len + 1 < threads &&
+                          (thread = g_thread_try_new("trials", run_trials, &work, NULL));)
+        g_ptr_array_add(started, thread);
+    run_trials(&work);
+    for (guint i = 0; i < started->len; i++)
+        g_thread_join(started->pdata[i]);
     g_mutex_clear(&work.lock);
     if (work.error)
         g_propagate_error(error, work.error);

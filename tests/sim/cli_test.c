@@ -174,3 +174,68 @@ TEST(cli, two_runs_may_write_one_name)
                      "PRAGMA integrity_check; SELECT count(*) / 10 IN (99, 100, 200) FROM jobs"),
                "ok\n1\n");
 }
+
+/* The options come from --help, so a new one is covered too. */
+TEST(cli, every_option_with_a_value_is_repeatable_or_refused_twice)
+{
+    g_auto(GStrv) options = g_strsplit(
+        shell("for c in $(gresim --help | sed -nE '/^Commands/,/^$/s/^  ([a-z]+).*/\\1/p'); do "
+              "gresim $c --help | grep -v 'repeatable\\|--timezone' | "
+              "sed -nE \"s/^  (-., )?(--[a-z-]+)=.*/$c \\2/p\"; done")
+            .out,
+        "\n", -1);
+    CHECK(g_strv_length(options) > 50);
+    for (char **option = options; *option && **option; option++) {
+        g_autofree char *command =
+            g_strdup_printf("gresim %s 1%s=2", *option, strchr(*option, ' '));
+        check_refused(command, "is given twice, as \"1\" and \"2\"");
+    }
+}
+
+TEST(cli, a_repeat_is_honoured_or_refused)
+{
+    small_trace(3, 10, "-n1");
+    check_refused("gresim run $on -o a.db --out b.db", "--out is given twice");
+    check_refused("gresim run $on --timezone UTC --timezone +01:00", "--timezone is given twice");
+    check_refused("gresim run $on --load 2 --load 3", "already given as 2");
+    check_refused("gresim run $on --what-if --no-what-if", "once");
+    check_refused("gresim sweep $on --vary bf_window=1,2 --vary BF_window=3", "given twice");
+    check_refused("gresim sweep $on --policy easy --vary policy=fcfs,slurm", "given twice");
+    check_refused("gresim purchase $on --offer 'c1 price=1 price=2' --target 'mean wait < 1h'",
+                  "price is given twice");
+    CHECK_TEXT(shell(IN_SCRATCH "gresim run $on --config site --json --json").err, "");
+    CHECK_TEXT(shell(IN_SCRATCH "gresim sweep $on --replicates 1 -o s.db --figure 'mean wait' "
+                                "--array-script s.sh; SLURM_ARRAY_TASK_ID=0 sh s.sh; "
+                                "sh s.sh merge --figure 'p95 wait'")
+                   .err,
+               "");
+}
+
+/* From the least memory in which the program starts, in steps that fail in the readers, the engine,
+ * SQLite and the making of threads. A sanitizer's build starts under no such limit. */
+TEST(cli, running_out_of_memory_gives_status_3_and_leaves_no_file)
+{
+    enum { STEP_KB = 3000, MOST_KB = 600000 };
+    static const char *const commands[] = {"run $on --force --out new.db",
+                                           "compare run.db run.db --replicates 2",
+                                           "sweep $on --replicates 2 --threads 2"};
+    if (shell("ulimit -v %d; gresim --version", MOST_KB).status != 0)
+        return;
+    small_trace(5000, 300, "-n1");
+    shell(IN_SCRATCH "gresim run $on --out run.db");
+    int least_kb = STEP_KB;
+    while (shell("ulimit -v %d; gresim --version", least_kb).status != 0)
+        least_kb += STEP_KB / 3;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        int failures = 0, kb = least_kb;
+        for (; kb < MOST_KB; kb += STEP_KB, failures++) {
+            Outcome outcome = shell(IN_SCRATCH "ulimit -v %d; gresim %s", kb, commands[i]);
+            if (outcome.status == 0)
+                break;
+            CHECK_INT(outcome.status, 3);
+            CHECK(g_str_has_prefix(outcome.err, "gresim: out of memory"));
+            CHECK_TEXT(shell("ls $SCRATCH | grep partial").out, "");
+        }
+        CHECK(failures > 0 && kb < MOST_KB);
+    }
+}

@@ -1,7 +1,8 @@
 #include "sim/study/sweep_page.h"
 #include "tests/sim/small_site.h"
 
-#define SWEEP "gresim sweep $on --vary node.c1.add=0,1 --vary 'load=1|1.5' --replicates 3 "
+#define GRID "gresim sweep $on --vary node.c1.add=0,1 --vary 'load=1|1.5' "
+#define SWEEP GRID "--replicates 3 "
 
 static const char *results_of(const char *database)
 {
@@ -70,11 +71,11 @@ TEST(sweep, resumes_with_what_was_finished)
 TEST(sweep, resumes_after_a_kill)
 {
     small_trace(600, 200, "-n1");
-    shell(IN_SCRATCH SWEEP "--replicates 20 -o s.db & "
-                           "for i in $(seq 3000); do ls s.db.parts/*-1 && break; sleep 0.01; done; "
-                           "kill -KILL $!; wait");
-    CHECK_TEXT(shell(IN_SCRATCH SWEEP "--replicates 20 -o s.db").out,
-               shell(IN_SCRATCH SWEEP "--replicates 20").out);
+    shell(IN_SCRATCH GRID "--replicates 20 -o s.db & "
+                          "for i in $(seq 3000); do ls s.db.parts/*-1 && break; sleep 0.01; done; "
+                          "kill -KILL $!; wait");
+    CHECK_TEXT(shell(IN_SCRATCH GRID "--replicates 20 -o s.db").out,
+               shell(IN_SCRATCH GRID "--replicates 20").out);
 }
 
 TEST(sweep, other_inputs_never_slip_in)
