@@ -45,17 +45,20 @@ month_name() {
 }
 
 minutes_in() {
+    year=$(($1 / 12))
     case $(($1 % 12 + 1)) in
-    2) set -- $(($1 / 12)) && echo $(((28 + ($1 % 4 == 0 && ($1 % 100 || $1 % 400 == 0))) * 1440)) ;;
-    4 | 6 | 9 | 11) echo $((30 * 1440)) ;;
-    *) echo $((31 * 1440)) ;;
+    2) days=$((28 + (year % 4 == 0 && (year % 100 || year % 400 == 0)))) ;;
+    4 | 6 | 9 | 11) days=30 ;;
+    *) days=31 ;;
     esac
+    echo $((days * 1440))
 }
 
 # time_at MONTH MINUTE: no later than the month's end.
 time_at() {
     [ "$2" -lt "$(minutes_in "$1")" ] || set -- $(($1 + 1)) 0
-    printf '%s-%02dT%02d:%02d:00' "$(month_name "$1")" $(($2 / 1440 + 1)) $(($2 / 60 % 24)) $(($2 % 60))
+    printf '%s-%02dT%02d:%02d:00' "$(month_name "$1")" \
+        $(($2 / 1440 + 1)) $(($2 / 60 % 24)) $(($2 % 60))
 }
 
 is_future() {
@@ -64,19 +67,23 @@ is_future() {
 
 # ---- Secrets
 
-# without_passwords [lua]: in Lua, only a quoted value can be one.
+# without_passwords [lua]: in Lua, only a quoted value can be one. In scontrol's "Key = value", it
+# is the rest of the line.
 without_passwords() {
     awk -v lua="${1:-}" '
     BEGIN {
         key = "(^|[^a-z0-9_/])[a-z0-9_]*(pass|passwd|password|secret|token|api_?key)[ \t]*=[ \t]*"
-        value = "^(\"[^\"]*\"|\047[^\047]*\047" (lua ? "" : "|[^ \t]+") ")"
+        quoted = "^(\"[^\"]*\"|\047[^\047]*\047)"
     }
     {
-        gsub(/:\/\/[^\/ \t]*@/, "://")
+        gsub("://[^/ \t]*@", "://")
         for (done = ""; match(tolower($0), key);) {
             done = done substr($0, 1, RSTART + RLENGTH - 1)
             $0 = substr($0, RSTART + RLENGTH)
-            sub(value, lua ? "\"hidden\"" : "hidden")
+            if (lua)
+                sub(quoted, "\"hidden\"")
+            else
+                sub(done ~ /^[A-Za-z]+  += $/ ? ".+" : quoted "|^[^ \t]+", "hidden")
         }
         print done $0
     }'
@@ -161,14 +168,14 @@ function read_option(word,    at, letter) {
 }
 '
 
-# Reads `sacct --batch-script`, and prints each heading with the directives that Slurm read.
-# A script can contain what looks like a heading. Then one is repeated or was not asked for: the
-# program prints nothing and exits with 3. If only one job was asked for, the first is the true one.
+# Reads `sacct --batch-script` for the jobs in `numbers`, and prints each heading with the
+# directives that Slurm read. A script can contain what looks like a heading. Then one is repeated or
+# was not asked for: the program prints nothing and exits with 3. Of one job, the first is true.
 scripts_awk='
 BEGIN {
-    asked_count = split(ids, list, ",")
+    asked_count = split(numbers, list, ",")
     for (i = 1; i <= asked_count; i++)
-        awaited[list[i] + 0] = 1
+        awaited[list[i]] = 1
     while (length(rule) < 80)
         rule = rule "-"
 }
@@ -209,33 +216,35 @@ function safe_word(    owner) {
     return class == "text" && value != "" ? stem "hidden" : typed
 }
 
+# `marker` begins a directive of this script. It is empty once there can be no more.
 function take_line(line,    directive) {
-    if (!in_preamble)
+    if (marker == "")
         return
-    if (match(line, /^(#SBATCH|#SLURM|[ \t]*#SCRON)/)) {
-        directive = substr(line, 1, RLENGTH)
+    if (line == "# This job was submitted through scrontab" && !lines_taken)
+        marker = "#SCRON"
+    else if (match(line, marker == "#SCRON" ? "^[ \t]*#SCRON" : "^#(SBATCH|SLURM)")) {
         rest = substr(line, RLENGTH + 1)
-        sub(/^[ \t]+/, "", directive)
-        while (next_word())
+        for (directive = marker; next_word();)
             directive = directive " " safe_word()
         kept[++kept_count] = directive
-    } else if (line !~ /^[ \t\r\f\v]*(#|$)/)
-        in_preamble = 0
+        lines_taken++
+    } else if (line !~ /^[ \t\r\f\v]*(#|$)/ || line == "# This script was created by sbatch --wrap.")
+        marker = ""
 }
 
-function take_heading(id) {
-    in_preamble = (id + 0) in awaited && !(asked_count == 1 && kept_count)
-    if (!in_preamble) {
-        ambiguous = asked_count > 1
+function take_heading(id,    number) {
+    number = id
+    sub(/[_+].*/, "", number)
+    marker = due = lines_taken = ""
+    if (ambiguous = ambiguous || !(number in awaited))
         return
-    }
-    delete awaited[id + 0]
-    due = ""
+    delete awaited[number]
+    marker = "#SBATCH"
     kept[++kept_count] = "Batch Script for " id "\n" rule
 }
 
 # After a script that does not end its last line, the heading is on that line.
-$0 == rule && match(previous, /Batch Script for [0-9][][0-9_+,%:.x-]*$/) {
+$0 == rule && match(previous, /Batch Script for [0-9]+(\+[0-9]+|_[0-9]+|_\[[-0-9,:%.]*\]?)?$/) {
     id = substr(previous, RSTART + length("Batch Script for "))
     take_line(substr(previous, 1, RSTART - 1))
     take_heading(id)
@@ -250,7 +259,7 @@ $0 == rule && match(previous, /Batch Script for [0-9][][0-9_+,%:.x-]*$/) {
 
 END {
     take_line(previous)
-    if (ambiguous)
+    if (ambiguous && asked_count > 1)
         exit 3
     for (i = 1; i <= kept_count; i++)
         print kept[i]
@@ -260,7 +269,7 @@ END {
 # safe_submit_line(line, job_name) keeps the options that bear on scheduling.
 # Slurm stores the words without their quotes, so nothing shows where the text of --wrap, --export
 # or --comment ends. From there on, an option is kept only if its value is made of numbers and of
-# words that the folder holds anyway, and it stays `pending` until what follows bears it out.
+# the site's own names, and it stays `pending` until what follows bears it out.
 submit_line_awk='
 BEGIN {
     split("after afterany afterburstbuffer aftercorr afternotok afterok singleton now today " \
@@ -275,9 +284,11 @@ BEGIN {
 }
 
 function is_harmless(text,    count, parts, i) {
-    if (class == "names" && text != "" && text !~ /[A-Za-z]/)
+    if (text == "" ? detached : class == "names" && text !~ /[A-Za-z]/)
         return 0
-    count = split(tolower(text), parts, /[][,:=_.+*%@&|?()\/-]/)
+    text = tolower(text)
+    gsub(/\[|\]|gres\//, ",", text)
+    count = split(text, parts, /[-,:=_.+*%@&|?()]/)
     for (i = 1; i <= count; i++) {
         if (parts[i] ~ /^[0-9]*$|^[0-9]+([kmgtp]i?b?|t[0-9]+|(second|minute|hour|day|week)s?)$/)
             continue
@@ -300,30 +311,41 @@ function confirm_pending() {
     pending = ""
 }
 
+# --wrap goes with no script, so a word that is no option shows that its command is still going on.
+function pass_over() {
+    if (wrapped)
+        pending = ""
+}
+
+function take_text() {
+    confirm_pending()
+    safe = safe " " (name != "" ? "--" name "=hidden" : value != "" ? stem "hidden" : stem)
+    wrapped = wrapped || name == "wrap"
+    in_text = name == "export" ? value ~ /=/ : name == "" ? value != "" : name != "mail-user"
+    in_doubt = in_doubt || in_text
+}
+
 # Returns how many of the following words belong to the option.
-function take_option(at, job_name,    typed, extra, parts) {
+function take_option(at, job_name,    typed, parts) {
     read_option(typed = words[at])
-    if (extra = detached) {
-        value = words[at + 1]
-        typed = typed " " value
+    if (detached)
+        typed = typed " " (value = words[at + 1])
+    if (in_doubt && (name == "" || (class != "text" && class != "other" && !is_harmless(value))))
+        pass_over()
+    else if (class == "text")
+        take_text()
+    else {
+        in_text = 0
+        if (class != "other")
+            keep(typed)
     }
     if (name == "job-name" && index(job_name, value " ") == 1)
-        return extra + split(job_name, parts, " ") - 1
-    if (name == "" && in_doubt)
-        pending = wrapped ? "" : pending
-    else if (class == "text") {
-        confirm_pending()
-        safe = safe " " (name != "" ? "--" name "=hidden" : value != "" ? stem "hidden" : stem)
-        if (name != "" || value != "")
-            in_doubt = in_text = 1
-        wrapped = wrapped || name == "wrap"
-        return extra
-    } else if (in_doubt && class != "other" && !is_harmless(value))
-        pending = wrapped ? "" : pending
-    else if (class != "other")
-        keep(typed)
-    in_text = in_text && name == ""
-    return extra
+        return detached + split(job_name, parts, " ") - 1
+    return detached
+}
+
+function looks_like_script(word, job_name) {
+    return word == job_name || word ~ /^[^=]*[.\/][^=]*$/
 }
 
 function safe_submit_line(line, job_name,    count, at, command, may_be_script) {
@@ -338,9 +360,10 @@ function safe_submit_line(line, job_name,    count, at, command, may_be_script) 
             at += take_option(at, job_name)
         else if (words[at] == ":")
             keep(":")
-        else if (wrapped) # --wrap goes with no script, so this is still its command
-            pending = ""
-        else if (in_text && command == "sbatch" && words[at] !~ /^[^=]*[.\/][^=]*$/)
+        else if (wrapped)
+            pass_over()
+        else if (in_text && command == "sbatch" &&
+                 (line ~ / --wrap[= ]/ || !looks_like_script(words[at], job_name)))
             may_be_script = 1
         else {
             confirm_pending()
@@ -349,7 +372,7 @@ function safe_submit_line(line, job_name,    count, at, command, may_be_script) 
                 at++
             if (command != "srun" || at == count)
                 return safe
-            in_doubt = 1 # the next component of a heterogeneous job
+            in_doubt = 1 # perhaps the next component of a heterogeneous job
         }
     }
     return safe (may_be_script && !wrapped ? " hidden" : pending)
@@ -368,9 +391,8 @@ save() {
     fi
 }
 
-# setting NAME [FILE]
 setting() {
-    sed -n "s/^$1  *= *//p" "${2:-scontrol-show-config.txt}"
+    sed -n "s/^$1  *= *//p" scontrol-show-config.txt
 }
 
 collect_config() {
@@ -379,16 +401,14 @@ collect_config() {
         die "scontrol cannot reach the controller: $(cat .errors)"
     fi
     cluster=$(setting ClusterName)
-    sacctmgr show config 2>/dev/null | sed -n '/^SlurmDBD configuration/,$p' |
-        sed -n -e '/^PrivateData/p' -e '/^SlurmUser/p' >.slurmdbd
 }
 
 # A file that includes others is left to the dumps, which hold the same.
 collect_cluster() {
-    scontrol --all --future show nodes >scontrol-show-nodes.txt
-    scontrol --all show partitions >scontrol-show-partitions.txt
+    save_if_public nodes scontrol-show-nodes.txt scontrol --all --future show nodes
+    save_if_public partitions scontrol-show-partitions.txt scontrol --all show partitions
+    save_if_public reservations scontrol-show-res.txt scontrol show reservations
     save scontrol-show-topology.txt scontrol show topology
-    save scontrol-show-res.txt scontrol show reservations
     save scontrol-show-licenses.txt scontrol show licenses
     save sdiag.txt sdiag
     conf=$(setting SLURM_CONF)
@@ -400,44 +420,46 @@ collect_cluster() {
     for name in job_submit.lua cli_filter.lua; do
         [ ! -r "${conf%/*}/$name" ] || without_passwords lua <"${conf%/*}/$name" >"$name"
     done
+    [ -e slurm.conf ] || { [ -e scontrol-show-nodes.txt ] && [ -e scontrol-show-partitions.txt ]; } ||
+        die "cannot list the nodes and partitions. $who_may"
 }
 
 # ---- PrivateData
 
-# A coordinator is not one: it sees only its own accounts.
+who_may="Run this as root, as SlurmUser, or as a user whose AdminLevel is Operator or Administrator;\
+ being a coordinator is not enough."
+
 is_operator() {
     case $(id -u) in 0) return ;; esac
-    case $(setting SlurmUser .slurmdbd) in *"($(id -u))" | "$(id -un)") return ;; esac
+    case $(setting SlurmUser) in *"($(id -u))") return ;; esac
     sacctmgr -nP show user "$(id -un)" format=AdminLevel 2>/dev/null | grep -Eq '^(Operator|Admin)'
 }
 
-# hides KIND FILE: whether the PrivateData in that file keeps KIND from this user.
-hides() {
-    [ -z "$operator" ] && setting PrivateData "$2" | grep -qi "$1"
-}
-
-refuse_private_jobs() {
-    die "PrivateData $1 other users' jobs from $(id -un), so the export would not be the" \
-        "cluster's. Run this as root, as SlurmUser, or as a user whose AdminLevel is Operator or" \
-        "Administrator; being a coordinator is not enough."
-}
-
-# Where slurmdbd does not say that jobs are public, or slurm.conf says otherwise, the jobs must.
-check_others_were_seen() {
-    [ -z "$operator" ] || return 0
-    if hides jobs scontrol-show-config.txt || [ -z "$(setting PrivateData .slurmdbd)" ]; then
-        grep -qvxF "$(id -un)" .users || refuse_private_jobs "seems to hide"
-    fi
-}
-
-# save_if_public KIND CONFIG FILE COMMAND...: one user's part of a table would pass for the whole.
+# save_if_public KIND FILE COMMAND...: one user's part of a table would pass for the whole.
 save_if_public() {
-    if hides "$1" "$2"; then
-        echo "Going on without $3: PrivateData hides $1 from all but operators." >&2
+    if [ -z "$operator" ] && setting PrivateData | grep -qi "$1"; then
+        echo "Going on without $2: PrivateData hides $1 from all but operators." >&2
     else
-        shift 2
+        shift
         save "$@"
     fi
+}
+
+# is_whole FILE: whether slurmdbd gave this user more of a table than PrivateData would, which is
+# their own rows and those of the accounts that they coordinate. Only the rows can tell: in 26.05,
+# `sacctmgr show config` prints slurm.conf's PrivateData in place of slurmdbd.conf's.
+is_whole() {
+    [ -z "$operator" ] || return 0
+    coordinated=$(sacctmgr -nP show user "$(id -un)" withcoord format=Coordinators 2>/dev/null) || :
+    awk -F'|' -v me="$(id -un)" -v coordinated=",$coordinated," '
+    NR == 1 {
+        for (i = 1; i <= NF; i++)
+            column[$i] = i
+        next
+    }
+    $column["User"] != "" && tolower($column["User"]) != tolower(me) &&
+        !index(coordinated, "," $column["Account"] ",") { found = 1; exit }
+    END { exit !found }' "$1"
 }
 
 # ---- Accounts, outages and reservations
@@ -456,8 +478,11 @@ collect_accounts() {
     limits=$limits,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MinPrioThreshold
     fields=ID,Cluster,Account,User,Partition,ParentName,Share,QOS,DefaultQOS,$limits
     fields=$fields,MaxJobs,MaxJobsAccrue,MaxSubmit$(known_fields assoc Flags)
-    save_if_public users .slurmdbd associations.txt \
-        sacctmgr -P show assoc withdeleted cluster="$cluster" format="$fields"
+    save associations.txt sacctmgr -P show assoc withdeleted cluster="$cluster" format="$fields"
+    if [ -e associations.txt ] && ! is_whole associations.txt; then
+        rm associations.txt
+        echo "Going on without associations.txt: PrivateData seems to hide other users." >&2
+    fi
 
     fields=Name,ID,GraceTime,Preempt,PreemptExemptTime,PreemptMode,Flags,UsageThres,UsageFactor
     fields=$fields,$limits,MinTRES
@@ -472,33 +497,36 @@ collect_accounts() {
     fi
     save tres.txt sacctmgr -P show tres
     save transactions.txt sacctmgr -P show transaction format=TimeStamp,Action,Actor,Where,Info
-    save_if_public usage scontrol-show-config.txt sshare-at-end.txt sshare --all --long -P
+    save_if_public usage sshare-at-end.txt sshare --all --long -P
 }
 
 # What began before the first month and reaches into it is listed too.
 collect_events() {
     set -- cluster="$cluster" start="$(month_name "$first")-01"
-    save_if_public events .slurmdbd events.txt sacctmgr -P show event event=node "$@" \
+    save events.txt sacctmgr -P show event event=node "$@" \
         format=NodeName,TimeStart,TimeEnd,State,TRES,Reason
-    save_if_public events .slurmdbd cluster-events.txt sacctmgr -P show event event=cluster "$@" \
+    save cluster-events.txt sacctmgr -P show event event=cluster "$@" \
         format=TimeStart,TimeEnd,ClusterNodes,TRES
-    save_if_public reservations .slurmdbd reservations.txt sacctmgr -P show reservation "$@" \
+    save reservations.txt sacctmgr -P show reservation "$@" \
         format=Name,ID,TimeStart,TimeEnd,NodeName,Flags,TRES,Associations
 }
 
 # A directory service may not list its users, so those with jobs are also looked up by name.
 collect_groups() {
-    awk '{
+    cat scontrol-show-partitions.txt scontrol-show-res.txt slurm.conf 2>/dev/null | awk '{
         for (i = 1; i <= NF; i++)
             if (sub(/^(Allow)?Groups=/, "", $i) && $i != "ALL" && $i != "(null)")
                 for (count = split($i, names, ","); count; count--)
                     if (!seen[names[count]]++)
                         print names[count]
-    }' scontrol-show-*.txt | while read -r group; do
+    }' | while read -r group; do
         getent group -- "$group" | sed 's/:[^:]*/:x/' | grep . || echo "Found no group $group." >&2
     done >.groups
     [ -s .groups ] || return 0
-    { getent passwd && xargs getent passwd -- <.users || :; } | awk -F: -v OFS=: '
+    {
+        getent passwd || :
+        xargs getent passwd -- <.users
+    } | awk -F: -v OFS=: '
     !reading_groups {
         if (!seen[$1]++)
             primary[$4] = primary[$4] "," $1
@@ -516,8 +544,8 @@ collect_groups() {
 
 # ---- Jobs
 
-# Reads sacct's rows, in which every cell ends with `delimiter`, and prints one line for each.
-# Of the rows that several queries return, each prints those that begin between `from` and `to`.
+# Reads sacct's rows, in which every cell ends with `delimiter`, and prints one line for each row
+# that begins in [from, to) and ends before `ends_by`. An empty bound is none.
 rows_awk='
 BEGIN {
     column_count = split(columns, names, ",")
@@ -527,21 +555,24 @@ BEGIN {
     begins = column[of_steps ? "Start" : "Eligible"]
 }
 
+function is_wanted() {
+    return cells[begins] >= from && (to == "" || cells[begins] < to) &&
+        (ends_by == "" || cells[column["End"]] < ends_by) && (!of_steps || cells[1] ~ /\./)
+}
+
 {
-    row = row $0
-    if (split(row, cells, delimiter) <= column_count) {
-        row = row " "
+    row = row $0 " "
+    if (split(row, cells, delimiter) <= column_count)
         next
-    }
-    has_bar = index(row, "|")
     row = ""
-    if (cells[begins] < from || (to != "" && cells[begins] >= to) || (of_steps && cells[1] !~ /\./))
+    if (!is_wanted())
         next
-    gsub(/[\r\f\v]/, " ", cells[column_count])
-    if ("SubmitLine" in column)
+    if ("SubmitLine" in column) {
+        gsub(/[\r\f\v]/, " ", cells[column_count])
         cells[column_count] = safe_submit_line(cells[column_count], cells[column["JobName"]])
-    if (has_bar && !of_steps)
-        gsub(/\|/, "_", cells[column["JobName"]])
+    }
+    if (!of_steps)
+        gsub(/[|\r]/, "_", cells[column["JobName"]])
     line = cells[1]
     for (i = 2; i <= column_count; i++)
         line = line "|" cells[i]
@@ -563,77 +594,125 @@ known_columns() {
     }'
 }
 
-# export_month FILE COLUMNS OPTION...: in one query, or in shorter ones once slurmdbd refuses that.
+# query FROM TO ENDS_BY OPTION...: adds rows of the period from $start to $end to $file.
+# Returns 1 if slurmdbd wants a shorter period.
+query() {
+    from=$1 to=$2 ends_by=$3 whole=yes
+    shift 3
+    noting_failure sacct --allusers --local --duplicates --noconvert --noheader --parsable \
+        --delimiter="$delimiter" --format="$columns" --starttime="$start" --endtime="$end" "$@" |
+        awk -v columns="$columns" -v delimiter="$delimiter" -v from="$from" -v to="$to" \
+            -v ends_by="$ends_by" "$options_awk$submit_line_awk$rows_awk" >.rows || whole=
+    if failed; then
+        [ $query_minutes -gt 1 ] && grep -Eqi 'too wide|exceeds size limit' .errors && return 1
+        die "sacct failed for $start to $end: $(cat .errors)"
+    fi
+    { [ "$whole" ] && cat .rows >>"$file"; } || die "cannot save all of sacct's rows for $start to $end"
+}
+
+# export_month FILE COLUMNS [--allocations]: in one query, or in shorter ones if slurmdbd refuses.
+# A job is in every period between its Eligible and its End, and is taken from the first.
 export_month() {
-    file=$1 columns=$2 minute=0 length=$(minutes_in "$month")
+    file=$1 columns=$2 minute=0 length=$(minutes_in "$month") month_end=$(time_at $((month + 1)) 0)
     shift 2
     echo "$columns" | sed 's/,/|/g' >"$file"
-    while start=$(time_at "$month" $minute) && [ $minute -lt "$length" ] && ! is_future "$start"; do
-        end=$(time_at "$month" $((minute + query_minutes)))
-        from=$start to=$end
-        [ $minute -gt 0 ] || from=
-        [ $((minute + query_minutes)) -lt "$length" ] || to=
-        noting_failure sacct --allusers --local --duplicates --noconvert --noheader --parsable \
-            --delimiter="$delimiter" --format="$columns" --starttime="$start" --endtime="$end" "$@" |
-            awk -v columns="$columns" -v delimiter="$delimiter" -v from="$from" -v to="$to" \
-                "$options_awk$submit_line_awk$rows_awk" >.rows ||
-            die "sacct's answer for $start to $end is cut short. $(cat .errors)"
-        if ! failed; then
-            cat .rows >>"$file"
-            minute=$((minute + query_minutes))
-        elif grep -Eqi 'too wide|exceeds size limit' .errors && [ $query_minutes -gt 1 ]; then
+    done_until=''
+    while [ $minute -lt "$length" ]; do
+        start=$(time_at "$month" $minute) end=$(time_at "$month" $((minute + query_minutes)))
+        if ! query "$done_until" "${end#"$month_end"}" '' "$@"; then
             query_minutes=$((query_minutes / 2))
-        else
-            die "sacct failed for $start to $end: $(cat .errors)"
+            continue
+        fi
+        # One that was cancelled before its --begin is in none, and is found by its End.
+        if [ "$end" != "$month_end" ] && [ $# != 0 ]; then
+            query "$end" "$month_end" "$end" "$@" --state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,RS,RV,TO ||
+                die "sacct failed for $start to $end: $(cat .errors)"
+        fi
+        done_until=$end minute=$((minute + query_minutes))
+        # What lies in the future has not ended, so the month's last period has it all.
+        if [ $minute -lt $((length - query_minutes)) ] && is_future "$end"; then
+            minute=$((length - query_minutes))
         fi
     done
 }
 
-# fetch_scripts ID,ID,...: halves the list until no script's text can be taken for a heading.
+# fetch_scripts NUMBER:ID...: halves the list until no script's text can be taken for a heading.
 fetch_scripts() {
     status=0
-    noting_failure sacct --allusers --local --allocations --batch-script --jobs="$1" \
+    noting_failure sacct --allusers --local --allocations --batch-script \
+        --jobs="$(echo "$*" | sed -e 's/[0-9]*://g' -e 's/ /,/g')" \
         --starttime="$(time_at "$month" 0)" --endtime="$(time_at $((month + 1)) 0)" |
-        awk -v ids="$1" "$options_awk$scripts_awk" >>job-scripts.txt || status=$?
+        awk -v numbers="$(echo "$*" | sed -e 's/:[0-9+]*//g' -e 's/ /,/g')" \
+            "$options_awk$scripts_awk" >>job-scripts.txt || status=$?
     ! failed || die "sacct failed to fetch job scripts: $(cat .errors)"
     [ $status != 0 ] || return 0
     [ $status = 3 ] || die "cannot write job-scripts.txt"
-    # shellcheck disable=SC2046 # two words
-    set -- $(echo "$1" | awk -F, '{ for (i = 1; i <= NF; i++) printf "%s%s", $i, i == int(NF / 2) || i == NF ? " " : "," }')
-    fetch_scripts "$1"
-    fetch_scripts "$2"
+    half=''
+    others=$(($# / 2))
+    while [ $# -gt $others ]; do
+        half="$half $1"
+        shift
+    done
+    # shellcheck disable=SC2086 # one word a job
+    fetch_scripts $half
+    fetch_scripts "$@"
 }
 
-# One ID for each job, array or heterogeneous job that the month before did not have. Only an
-# operator is given the scripts of others.
+# Prints lines of NUMBER:ID, for each job, array or heterogeneous job that the month before did not
+# have. The ID selects one record; an array's own number would select all of its tasks.
+# Only an operator is given the scripts of others.
+batches_awk='
+BEGIN {
+    while ((getline number <".previous-numbers") > 0)
+        listed[number] = 1
+}
+
+function list(number, id) {
+    listed[number] = 1
+    printf "%s:%s%s", number, id, (++count % 500 ? " " : "\n")
+}
+
+NR == 1 {
+    for (i = 1; i <= NF; i++)
+        column[$i] = i
+    next
+}
+
+operator || tolower($column["User"]) == tolower(me) {
+    number = $1
+    sub(/[_+].*/, "", number)
+    print number >".numbers"
+    if (number in listed)
+        next
+    if ($1 ~ /\+/)
+        list(number, number "+0")
+    else if ($1 ~ /_/ && $column["JobIDRaw"] == number)
+        arrays[number] = 1
+    else
+        list(number, $column["JobIDRaw"])
+}
+
+END {
+    for (number in arrays)
+        if (!(number in listed))
+            list(number, number)
+    if (count % 500)
+        print ""
+}
+'
+
 collect_scripts() {
-    touch .previous-ids
-    awk -F'|' -v operator="$operator" -v me="$(id -un)" '
-    BEGIN {
-        while ((getline id <".previous-ids") > 0)
-            fetched[id] = 1
-    }
-    function ask(id) {
-        fetched[id + 0] = 1
-        printf "%s%s", id, ++asked % 500 ? "," : "\n"
-    }
-    NR == 1 || (!operator && $3 != me) { next }
-    { printf "%d\n", $1 >".ids" }
-    ($1 + 0) in fetched || $1 ~ /\+[1-9]/ { next }
-    $1 ~ /^[0-9_+]+$/ { ask($1); next }
-    { unstarted_arrays[$1 + 0] = 1 }
-    END {
-        printf "" >".ids"
-        for (id in unstarted_arrays)
-            if (!(id in fetched))
-                ask(id)
-        if (asked % 500)
-            print ""
-    }' "$1" >.batches
-    mv .ids .previous-ids
+    : >.numbers
+    awk -F'|' -v operator="$operator" -v me="$(id -un)" "$batches_awk" "$1" >.batches
+    mv .numbers .previous-numbers
     while read -r batch; do
-        fetch_scripts "${batch%,}" </dev/null
+        # shellcheck disable=SC2086 # one word a job
+        fetch_scripts $batch </dev/null
     done <.batches
+}
+
+stores_scripts() {
+    setting AccountingStoreFlags | grep -q job_script
 }
 
 gathers_usage() {
@@ -642,13 +721,20 @@ gathers_usage() {
 
 # The site's names for its nodes, features, partitions, accounts and so on, for is_harmless().
 list_vocabulary() {
-    cat ./*.txt | awk -F'[^A-Za-z0-9]+' '{
-        for (i = 1; i <= NF; i++) {
-            word = tolower($i)
-            sub(/[0-9]+$/, "", word)
-            if (!seen[word]++)
-                print word
+    cat scontrol-show-*.txt slurm.conf associations.txt qos.txt reservations.txt cluster-events.txt \
+        2>/dev/null | awk '
+    function add(text,    count, words) {
+        for (count = split(tolower(text), words, /[^a-z0-9]+/); count; count--) {
+            sub(/[0-9]+$/, "", words[count])
+            if (!seen[words[count]]++)
+                print words[count]
         }
+    }
+    /\|/ { add($0) }
+    {
+        for (i = 1; i <= NF; i++)
+            if (sub(/^((Node|Partition|License|Reservation)Name|(Available)?Features?|Gres)=/, "", $i))
+                add($i)
     }' >.vocabulary
 }
 
@@ -656,7 +742,7 @@ list_vocabulary() {
 collect_jobs() {
     job_columns=JobID,JobName,User,Account,Partition,QOS,Reservation,State,Submit,Eligible,Start,End
     job_columns=$job_columns,Elapsed,Timelimit,ReqNodes,ReqCPUS,ReqMem,ReqTRES,NNodes,NCPUS
-    job_columns=$job_columns,AllocTRES,NodeList,$(known_columns JobIDRaw Flags Reason Restarts \
+    job_columns=$job_columns,AllocTRES,NodeList,JobIDRaw,$(known_columns Flags Reason Restarts \
         Suspended FailedNode QOSREQ ReqReservation ReservationId AssocID UID Group Licenses \
         Exclusive OverSubscribe SegmentSize Constraints Priority SubmitLine)
     job_columns=${job_columns%,}
@@ -665,14 +751,17 @@ collect_jobs() {
     delimiter=$(printf '\037%s\037' $$) # unlike "|", in no job's name or command
     query_minutes=$((32 * 1440))
     list_vocabulary
+    saw_others=
     : >.users
+    : >.previous-numbers
     month=$first
     while [ "$month" -le "$last" ]; do
         name=$(month_name "$month")
         echo "Jobs of $name" >&2
         export_month "jobs-$name.txt" "$job_columns" --allocations
+        [ "$saw_others" ] || ! is_whole "jobs-$name.txt" || saw_others=yes
         awk -F'|' 'NR > 1 && $3 != "" && !seen[$3]++ { print $3 }' "jobs-$name.txt" >>.users
-        case $(setting AccountingStoreFlags) in *job_script*) collect_scripts "jobs-$name.txt" ;; esac
+        ! stores_scripts || collect_scripts "jobs-$name.txt"
         gzip "jobs-$name.txt"
         if gathers_usage; then
             export_month "usage-$name.txt" "$usage_columns"
@@ -680,7 +769,12 @@ collect_jobs() {
         fi
         month=$((month + 1))
     done
+    [ "$saw_others" ] || die "sacct shows $(id -un) no jobs but their own or their accounts'." \
+        "PrivateData in slurmdbd.conf does that, and the export would not be the cluster's. $who_may"
     [ -s job-scripts.txt ] || rm -f job-scripts.txt
+    if stores_scripts && [ -z "$operator" ]; then
+        echo "Going on without other users' #SBATCH lines, which only operators may read." >&2
+    fi
 }
 
 case ${1:-} in
@@ -708,12 +802,10 @@ cd .unfinished
 collect_config
 operator=
 ! is_operator || operator=yes
-! hides jobs .slurmdbd || refuse_private_jobs "in slurmdbd.conf hides"
 collect_cluster
 collect_accounts
 collect_events
 collect_jobs
-check_others_were_seen
 collect_groups
 
 mv ./* ..
