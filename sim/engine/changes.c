@@ -59,7 +59,7 @@ static bool names_partition(const Entry *entry, int index)
 static void reissue_tickets(Engine *engine, Entry *entry, Entry *previous)
 {
     for (Entry *part = entry; part; part = part->next_component) {
-        waiting_leave(engine, part);
+        waiting_return_tickets(engine, part);
         if (tickets_issue(engine, part) && !part->tickets)
             part->barrier = &reason_partition_config;
         if (part != entry)

@@ -6,6 +6,7 @@
 #include "sim/engine/dependency.h"
 #include "sim/engine/lifecycle.h"
 #include "sim/engine/reservations.h"
+#include "sim/policy/accrual.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
 #include "sim/policy/preemption.h"
@@ -58,6 +59,7 @@ Engine *engine_new(const Site *site, const EngineOptions *options)
     set_up_nodes(engine);
     engine->catalogue = catalogue_new(engine);
     engine->limits = limits_new(engine);
+    engine->accrual = accrual_new(engine);
     engine->shares = shares_new(engine);
     engine->dependencies = dependencies_new(engine);
     engine->preemption = preemption_open(engine);
@@ -83,6 +85,7 @@ void engine_free(Engine *engine)
     preemption_close(engine->preemption);
     dependencies_free(engine->dependencies);
     shares_free(engine->shares);
+    accrual_free(engine->accrual);
     limits_free(engine->limits);
     catalogue_free(engine->catalogue);
     g_clear_pointer(&engine->ledger, ledger_free);

@@ -107,6 +107,8 @@ struct Entry {
     const Reason *barrier;           /* why it has no ticket */
     Entry *previous_task;
     Entry *first_component; /* of a later one, while they are pending */
+    Time accrues_from;
+    GSequenceIter *accrual_place; /* while it waits for its turn to gain age */
     GList in_backlog;
     Dependency *dependency;
     const EarlierAttempt *earlier; /* the one that it runs now or next; NULL for its last */

@@ -8,6 +8,7 @@
 #include "sim/engine/stock.h"
 
 typedef struct Catalogue Catalogue;
+typedef struct Accrual Accrual;
 typedef struct Limits Limits;
 typedef struct Shares Shares;
 typedef struct Dependencies Dependencies;
@@ -48,6 +49,7 @@ struct Engine {
 
     Catalogue *catalogue;
     Limits *limits;
+    Accrual *accrual;
     Shares *shares;
     Dependencies *dependencies;
     Preemption *preemption;

@@ -94,27 +94,38 @@ static bool competes_for_the_bill(const PrioritySettings *settings, TresKind kin
     return (settings->max_tres || settings->max_tres_gres) && kind != TRES_LICENSE;
 }
 
+typedef struct {
+    double sum, dearest;
+} Bill;
+
+static void add_to_bill(Bill *bill, const Billing *billing, const WeightedTres *item,
+                        int64_t amount)
+{
+    double cost = item->weight * (double)amount;
+    if (competes_for_the_bill(billing->settings, item->tres.kind))
+        bill->dearest = MAX(bill->dearest, cost);
+    else
+        bill->sum += cost;
+}
+
 double tres_billing(const Holding *holding)
 {
     const Billing *billing = holding->billing;
     if (!billing->count)
         return holding->totals.cpus;
-    double sum = 0, dearest = 0;
-    for (int i = 0; i < billing->count; i++) {
-        const WeightedTres *item = &billing->weights[i];
-        double cost = item->weight * (double)plain_amount(&item->tres, holding);
-        if (competes_for_the_bill(billing->settings, item->tres.kind))
-            dearest = MAX(dearest, cost);
-        else
-            sum += cost;
-    }
-    return sum + dearest;
+    Bill bill = {0};
+    for (const WeightedTres *item = billing->weights; item < billing->weights + billing->count;
+         item++)
+        add_to_bill(&bill, billing, item, plain_amount(&item->tres, holding));
+    return bill.sum + bill.dearest;
 }
 
+/* Specialised cores do not count, but specialised memory does. */
 static int64_t node_capacity(const Tres *tres, const NodeKind *kind)
 {
     if (tres->kind != TRES_GRES) {
-        Holding all = {.totals = {.nodes = 1, .cpus = kind->cpus, .mem_mb = kind->mem_mb}};
+        Holding all = {
+            .totals = {.nodes = 1, .cpus = kind_usable_cpus(kind), .mem_mb = kind->mem_mb}};
         return plain_amount(tres, &all);
     }
     int64_t amount = 0;
@@ -133,4 +144,15 @@ int64_t tres_capacity(const Tres *tres, const Site *site, const NodeSet *nodes)
         if (same_word(tres->name, site->licenses[i].name))
             amount += site->licenses[i].count;
     return amount;
+}
+
+int64_t tres_billing_capacity(const Billing *billing, const Site *site, const NodeSet *nodes)
+{
+    if (!billing->count)
+        return tres_capacity(&(Tres){TRES_CPU}, site, nodes);
+    Bill bill = {0};
+    for (const WeightedTres *item = billing->weights; item < billing->weights + billing->count;
+         item++)
+        add_to_bill(&bill, billing, item, tres_capacity(&item->tres, site, nodes));
+    return (int64_t)(bill.sum + bill.dearest);
 }

@@ -53,5 +53,6 @@ WeightedTres *tres_parse_weights(const TresWeight *weights, int count); /* for g
 int64_t tres_amount(const Tres *tres, const Holding *holding);
 double tres_billing(const Holding *holding);
 
-/* How much these nodes have in all. */
+/* How much these nodes have in all, and what a job that held all of that would be billed. */
 int64_t tres_capacity(const Tres *tres, const Site *site, const NodeSet *nodes);
+int64_t tres_billing_capacity(const Billing *billing, const Site *site, const NodeSet *nodes);

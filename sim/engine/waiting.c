@@ -4,6 +4,7 @@
 #include "sim/engine/dependency.h"
 #include "sim/engine/reservations.h"
 #include "sim/engine/tickets.h"
+#include "sim/policy/accrual.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
 
@@ -129,9 +130,11 @@ static void enter_queue(Engine *engine, Entry *entry, Entry *previous)
         entry->tickets = previous->tickets;
         entry->previous_task = previous;
         previous->next_task = entry;
+        accrual_add(engine->accrual, entry);
         return;
     }
     entry->phase = PHASE_QUEUED;
+    accrual_add(engine->accrual, entry);
     for (Ticket *ticket = entry->tickets; ticket; ticket = ticket->next)
         engine->options.policy->enqueue(engine->scheduler, ticket);
 }
@@ -170,17 +173,18 @@ static void leave_fellow_tasks(Entry *entry)
         next->run.reason = entry->run.reason;
         next->phase = PHASE_QUEUED;
         next->held_by_obstacle = entry->held_by_obstacle;
-        next->accruing = entry->accruing;
-        entry->accruing = false;
-        for (Ticket *ticket = entry->tickets; ticket; ticket = ticket->next)
+        for (Ticket *ticket = entry->tickets; ticket; ticket = ticket->next) {
             ticket->entry = next;
+            ticket->accrues_from = next->accrues_from;
+        }
     }
     entry->previous_task = entry->next_task = NULL;
     entry->tickets = NULL;
 }
 
-void waiting_leave(Engine *engine, Entry *entry)
+void waiting_return_tickets(Engine *engine, Entry *entry)
 {
+    accrual_withdraw(engine->accrual, entry);
     if (entry->previous_task || entry->next_task) {
         leave_fellow_tasks(entry);
     } else if (entry->phase == PHASE_QUEUED) {
@@ -192,10 +196,14 @@ void waiting_leave(Engine *engine, Entry *entry)
         backlog_remove(engine, entry);
         tickets_discard(engine, entry);
     }
-    if (entry->accruing)
-        limits_stop_accruing(entry);
     entry->phase = PHASE_OUTSIDE;
     entry->awaited_event = 0;
+}
+
+void waiting_leave(Engine *engine, Entry *entry)
+{
+    waiting_return_tickets(engine, entry);
+    accrual_release(engine->accrual, entry);
 }
 
 void waiting_step_aside(Engine *engine, Entry *entry)

@@ -13,6 +13,9 @@ void waiting_reconsider_soon(Engine *engine, Entry *entry);
 /* Takes a pending job out of the queue, and its tickets from it. */
 void waiting_leave(Engine *engine, Entry *entry);
 
+/* The same for a job that is to get new tickets, and keeps its age. */
+void waiting_return_tickets(Engine *engine, Entry *entry);
+
 /* Takes a job out of the queue for good, with the tasks and components that wait with it. They stay
  * pending until they are cancelled. */
 void waiting_step_aside(Engine *engine, Entry *entry);

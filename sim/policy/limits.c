@@ -251,8 +251,6 @@ void limits_count_submission(const Contract *contract, int sign)
 bool limits_start_accruing(Entry *entry)
 {
     const Contract *contract = entry->submitted_under;
-    if (!contract || entry->accruing)
-        return true;
     EACH_RULE (rule, contract)
         if (is_full(rule, MEASURE_ACCRUING, 1))
             return false;

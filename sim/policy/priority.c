@@ -1,5 +1,6 @@
 #include "sim/policy/priority.h"
 
+#include "sim/engine/catalogue.h"
 #include "sim/policy/shares.h"
 
 /* priority/basic counts down from here, a submission at a time. */
@@ -15,11 +16,30 @@ struct Priorities {
     double *tres_in_partition; /* by partition, then by weight */
 };
 
+static void measure_partition(const Priorities *priorities, const Partition *partition)
+{
+    const Engine *engine = priorities->engine;
+    int weights = priorities->settings->tres_weight_count;
+    if (!weights)
+        return;
+    g_autoptr(NodeSet) nodes = nodeset_dup(partition->nodes);
+    nodeset_and(nodes, engine->present);
+    g_autofree WeightedTres *prices =
+        tres_parse_weights(partition->billing_weights, partition->billing_weight_count);
+    Billing billing = {prices, partition->billing_weight_count, priorities->settings};
+    for (int w = 0; w < weights; w++) {
+        const Tres *tres = &priorities->tres_weights[w].tres;
+        priorities->tres_in_partition[partition->index * weights + w] =
+            (double)(tres->kind == TRES_BILLING
+                         ? tres_billing_capacity(&billing, engine->site, nodes)
+                         : tres_capacity(tres, engine->site, nodes));
+    }
+}
+
 static void take_measure(Priorities *priorities)
 {
     const Engine *engine = priorities->engine;
     const Accounts *accounts = &engine->site->accounts;
-    int weights = priorities->settings->tres_weight_count;
     priorities->site_version = engine->site_version;
     priorities->nodes = nodeset_count(engine->present);
     priorities->cpus = (double)tres_capacity(&(Tres){TRES_CPU}, engine->site, engine->present);
@@ -32,9 +52,7 @@ static void take_measure(Priorities *priorities)
     for (int i = 0; i < engine->cluster->partition_count; i++) {
         const Partition *partition = engine->partitions[i];
         priorities->top_partition = MAX(priorities->top_partition, partition->priority_job_factor);
-        for (int w = 0; w < weights; w++)
-            priorities->tres_in_partition[i * weights + w] = (double)tres_capacity(
-                &priorities->tres_weights[w].tres, engine->site, partition->nodes);
+        measure_partition(priorities, partition);
     }
 }
 
@@ -60,23 +78,61 @@ void priorities_free(Priorities *priorities)
     g_free(priorities);
 }
 
-/* The mean of the job's part of the nodes and its part of the CPUs. */
-static double size_factor(const Priorities *priorities, const Ticket *ticket)
+/* A job that has been tried counts the CPUs that it would get: whole cores, or whole nodes. Slurm
+ * takes those of its last try, and we those of the empty partition. */
+static int size_in_cpus(const Engine *engine, const Entry *entry, bool was_tried)
 {
-    const Totals *asked = &ticket->shape->needs->requested;
-    if (!priorities->nodes)
+    Shape *shape = entry->tickets->shape;
+    return was_tried && catalogue_typical_placement(engine->catalogue, shape)
+               ? shape->typical_totals.cpus
+               : shape->needs->requested.cpus;
+}
+
+/* The mean of the job's part of the CPUs and of the nodes, of which its least number counts. */
+static double size_factor(const Priorities *priorities, const Ticket *ticket, bool was_tried)
+{
+    if (!priorities->nodes || !priorities->settings->weight_job_size)
         return 0;
-    double nodes = asked->nodes / priorities->nodes, cpus = asked->cpus / priorities->cpus;
+    double nodes = ticket->shape->needs->requested.nodes / priorities->nodes,
+           cpus = size_in_cpus(priorities->engine, ticket->entry, was_tried) / priorities->cpus;
     double factor = (nodes + cpus) / 2;
     if (priorities->settings->small_relative_to_time)
         factor = MAX(nodes, cpus) / MAX(1, ticket->limit_s / (double)MINUTE_S);
     return CLAMP(priorities->settings->favor_small ? 1 - factor : factor, 0, 1);
 }
 
+static const Contract *first_named_contract(const Entry *entry)
+{
+    const GPtrArray *contracts = entry->standing->contracts;
+    const char *names = entry->run.job->terms->partition;
+    for (guint i = 0; contracts->len > 1 && i < contracts->len; i++) {
+        const Contract *contract = contracts->pdata[i];
+        size_t length = strlen(contract->partition->name);
+        if (!g_ascii_strncasecmp(names, contract->partition->name, length) && names[length] == ',')
+            return contract;
+    }
+    return first_contract(entry);
+}
+
+/* A job has one ReqTRES, with the defaults and billing weights of the partition that it names
+ * first, whether or not it can run there. */
+static Holding requested_tres(const Engine *engine, const Ticket *ticket)
+{
+    Ticket first = *ticket;
+    first.contract = first_named_contract(ticket->entry);
+    Shape *shape =
+        catalogue_shape(engine->catalogue, ticket->shape->request, first.contract->partition);
+    first.shape = shape->demand ? shape : ticket->shape;
+    return ticket_holding(engine->cluster, &first, NULL);
+}
+
+/* Each resource counts by the job's part of what the ticket's partition has. */
 static double tres_points(const Priorities *priorities, const Ticket *ticket)
 {
     int weights = priorities->settings->tres_weight_count;
-    Holding holding = ticket_holding(priorities->engine->cluster, ticket, NULL);
+    if (!weights)
+        return 0;
+    Holding holding = requested_tres(priorities->engine, ticket);
     double points = 0;
     for (int w = 0; w < weights; w++) {
         const WeightedTres *item = &priorities->tres_weights[w];
@@ -95,14 +151,14 @@ static double points(uint32_t weight, int value, double top, bool as_is)
     return weight * (as_is ? value : value / top);
 }
 
-static double fixed_points(const Priorities *priorities, const Ticket *ticket)
+static double fixed_points(const Priorities *priorities, const Ticket *ticket, bool was_tried)
 {
     const PrioritySettings *settings = priorities->settings;
     const Contract *contract = ticket->contract;
     return points(settings->weight_assoc,
                   contract->association ? contract->association->priority : 0,
                   priorities->top_association, settings->no_normal_assoc) +
-           settings->weight_job_size * size_factor(priorities, ticket) +
+           settings->weight_job_size * size_factor(priorities, ticket, was_tried) +
            points(settings->weight_partition, contract->partition->priority_job_factor,
                   priorities->top_partition, settings->no_normal_part) +
            points(settings->weight_qos, contract->qos ? contract->qos->priority : 0,
@@ -110,12 +166,12 @@ static double fixed_points(const Priorities *priorities, const Ticket *ticket)
            tres_points(priorities, ticket);
 }
 
-void priority_prepare(Priorities *priorities, Ticket *ticket)
+void priority_prepare(Priorities *priorities, Ticket *ticket, bool was_tried)
 {
     if (priorities->site_version != priorities->engine->site_version)
         take_measure(priorities);
     const Entry *entry = ticket->entry;
-    double base = priorities->settings->multifactor ? fixed_points(priorities, ticket)
+    double base = priorities->settings->multifactor ? fixed_points(priorities, ticket, was_tried)
                                                     : TOP_PRIORITY - entry->submission;
     ticket->fixed_priority = base - entry->run.job->terms->nice;
 }

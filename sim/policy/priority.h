@@ -8,8 +8,8 @@ typedef struct Priorities Priorities;
 Priorities *priorities_new(Engine *engine);
 void priorities_free(Priorities *priorities);
 
-/* Sets what stays the same while the ticket waits. */
-void priority_prepare(Priorities *priorities, Ticket *ticket);
+/* Sets all but age and fair-share. That stands until the job `was_tried` or the site changes. */
+void priority_prepare(Priorities *priorities, Ticket *ticket, bool was_tried);
 
 /* As of the last tick of PriorityCalcPeriod. */
 uint32_t priority_of(const Priorities *priorities, const Ticket *ticket);

@@ -70,14 +70,6 @@ static void review_reason(Engine *engine, Seat *seat)
     }
 }
 
-static void start_accruing(Engine *engine, Ticket *ticket, Time since)
-{
-    if (engine->site->priority.accrue_always)
-        ticket->accrues_from = ticket->entry->run.job->submit;
-    else
-        ticket->accrues_from = limits_start_accruing(ticket->entry) ? since : TIME_NEVER;
-}
-
 static Seat seat_of(Ticket *ticket)
 {
     const Entry *entry = ticket->entry;
@@ -104,8 +96,7 @@ void queue_add(Queue *queue, Ticket *ticket)
     ticket->sequence = run->sequence;
     ticket->rank = (run->reservation ? RANK_IN_RESERVATION : 0) |
                    (uint64_t)ticket->contract->partition->priority_tier << 32;
-    start_accruing(engine, ticket, run->eligible);
-    priority_prepare(queue->priorities, ticket);
+    priority_prepare(queue->priorities, ticket, false);
     set_priority(queue, ticket);
 
     int low = 0, high = queue->count;
@@ -161,6 +152,38 @@ static void sort(const Queue *queue, Seat *seats, int count)
                                                                                           : *left++;
 }
 
+/* Which jobs a backfill cycle tries is mostly never worked out. For the size factor, they are
+ * taken to be the first bf_max_job_test. */
+static void mark_tried_jobs(Queue *queue)
+{
+    const Engine *engine = queue->engine;
+    const BackfillSettings *backfill = &engine->site->backfill;
+    Time last_cycle = engine->last_priority_tick - backfill->interval_s;
+    for (Seat *seat = queue->seats; seat < queue->seats + MIN(queue->count, backfill->max_job_test);
+         seat++) {
+        if (!seat->was_tried && seat->ticket->entry->run.eligible <= last_cycle) {
+            seat->was_tried = true;
+            priority_prepare(queue->priorities, seat->ticket, true);
+        }
+    }
+}
+
+static void update_priorities(Queue *queue)
+{
+    const Engine *engine = queue->engine;
+    if (engine->site->priority.weight_job_size && queue->count)
+        mark_tried_jobs(queue);
+    if (queue->site_version != engine->site_version) {
+        queue->site_version = engine->site_version;
+        for (int i = 0; i < queue->count; i++)
+            priority_prepare(queue->priorities, queue->seats[i].ticket, queue->seats[i].was_tried);
+    }
+    for (int i = 0; i < queue->count; i++) {
+        queue_look_ahead(queue, i);
+        set_priority(queue, queue->seats[i].ticket);
+    }
+}
+
 void queue_refresh(Queue *queue)
 {
     Engine *engine = queue->engine;
@@ -169,13 +192,7 @@ void queue_refresh(Queue *queue)
     if (queue->ranked_at == engine->last_priority_tick)
         return;
     queue->ranked_at = engine->last_priority_tick;
-    for (int i = 0; i < queue->count; i++) {
-        queue_look_ahead(queue, i);
-        Ticket *ticket = queue->seats[i].ticket;
-        if (ticket->accrues_from == TIME_NEVER)
-            start_accruing(engine, ticket, engine->now);
-        set_priority(queue, ticket);
-    }
+    update_priorities(queue);
     sort(queue, queue->seats, queue->count);
     for (int i = 0; i < MIN(queue->count, engine->site->backfill.max_job_test); i++)
         review_reason(engine, &queue->seats[i]);

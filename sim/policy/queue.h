@@ -16,6 +16,7 @@ typedef struct {
     bool is_special : 1;    /* in a reservation, or with -w */
     bool is_single : 1;     /* neither an array nor heterogeneous */
     bool is_unhindered : 1; /* it can meet no early obstacle */
+    bool was_tried : 1;     /* as far as its priority knows */
 
     Bar bar; /* of the limit that is its reason */
 } Seat;
@@ -29,6 +30,7 @@ typedef struct {
     Seat *spare;       /* for sorting */
     int *in_partition; /* how many tickets each has */
     Time ranked_at;    /* the tick of PriorityCalcPeriod that the order is of */
+    int site_version;  /* at that tick */
 } Queue;
 
 void queue_init(Queue *queue, Engine *engine);

@@ -14,6 +14,7 @@ struct ShareNode {
     double factor;
     /* Of a user, since the last tick: */
     double fresh; /* usage that the next tick adds */
+    double ended; /* that of jobs which have ended, which the next tick first decays */
     double rate,
         joining; /* the billing of jobs that ran at that tick, and of those started since */
     int jobs;

@@ -146,7 +146,7 @@ void shares_stop(Shares *shares, const Entry *entry)
     const Engine *engine = shares->engine;
     ShareNode *node = entry->contract->share;
     Time from = MAX(entry->billed_from, engine->last_priority_tick);
-    node->fresh += entry->billing * charged_s(shares, engine->now - from);
+    node->ended += entry->billing * charged_s(shares, engine->now - from);
     if (entry->billed_from >= engine->last_priority_tick) {
         node->fresh -= entry->billing * charged_s(shares, engine->next_priority_tick - from);
         node->joining -= entry->billing;
@@ -154,7 +154,7 @@ void shares_stop(Shares *shares, const Entry *entry)
         node->rate -= entry->billing;
     }
     if (!--node->jobs)
-        node->rate = node->joining = 0;
+        node->fresh = node->rate = node->joining = 0;
 }
 
 /* Weeks begin on Sunday. */
@@ -207,10 +207,10 @@ static void tick(Shares *shares, double left, double period_charge_s)
 {
     for (guint i = shares->nodes->len; i--;) {
         ShareNode *node = shares->nodes->pdata[i];
-        double gain = node->fresh + node->rate * period_charge_s;
+        double gain = node->ended * left + node->fresh + node->rate * period_charge_s;
         node->usage = node->usage * left + gain;
         node->rate += node->joining;
-        node->fresh = node->joining = 0;
+        node->ended = node->fresh = node->joining = 0;
         if (node->parent)
             node->parent->fresh += gain;
     }

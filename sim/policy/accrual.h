@@ -1,0 +1,18 @@
+/* From when a pending job gains age. Under MaxJobsAccrue and its kin only so many jobs and array
+ * tasks do at once, and the others wait for their turn, whatever their priority. */
+#pragma once
+
+#include "sim/engine/state.h"
+
+Accrual *accrual_new(Engine *engine);
+void accrual_free(Accrual *accrual);
+
+/* The job has become eligible. Sets its `accrues_from`, to TIME_NEVER until its turn comes. */
+void accrual_add(Accrual *accrual, Entry *entry);
+
+/* The job stops waiting for its turn, if it does. Call it before the job leaves its fellow tasks.
+ */
+void accrual_withdraw(Accrual *accrual, Entry *entry);
+
+/* The job gives up its place, if it has one, to whoever's turn it is. */
+void accrual_release(Accrual *accrual, Entry *entry);
