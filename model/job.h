@@ -119,6 +119,12 @@ typedef struct {
     unsigned directives; /* of Directive */
 } Job;
 
+/* The record of its first attempt; or NULL. */
+static inline const History *job_first_attempt(const Job *job)
+{
+    return job->earlier ? &job->earlier->history : job->history;
+}
+
 /* The record of the first attempt that a replay runs; or NULL. */
 static inline const History *job_first_work(const Job *job)
 {

@@ -22,7 +22,7 @@ static bool ran_past_limit(const Job *job)
 
 static Time first_eligible(const Job *job)
 {
-    const History *first = job->earlier ? &job->earlier->history : job->history;
+    const History *first = job_first_attempt(job);
     return first ? first->eligible : TIME_NEVER;
 }
 

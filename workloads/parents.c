@@ -54,7 +54,7 @@ static void add_to_past(Parents *parents, const Job *job)
     Past *past = found ? found : g_new0(Past, 1);
     if (!found)
         g_hash_table_insert(parents->pasts, g_strdup(parents->key->str), past);
-    const History *first = job->earlier ? &job->earlier->history : job->history;
+    const History *first = job_first_attempt(job);
     Time end = job->outcome == JOB_PENDING ? job->cancel : first ? job->history->end : TIME_NEVER;
     past->untold |= end == TIME_NEVER;
     past->failed |= job->outcome != JOB_COMPLETED;

@@ -135,7 +135,7 @@ TEST(accounting, merges_repeats_and_requeues_but_not_reused_ids)
               "1|u|FAILED|@00:10|@02:00|@03:00|@04:00|01:00|5|1|c1\n"
               "1|u|COMPLETED|2026-01-06T08:00:00|None|2026-01-06T08:00:00|None|00:01|5|1|c1\n");
     CHECK_TEXT(listing(text, NULL, SHOW_TIMES),
-               "1 submit=0 eligible=0 start=180 run=60 limit=300 FAILED\n"
+               "1 submit=0 eligible=120 start=180 run=60 limit=300 FAILED\n"
                "1 submit=86400 start=86400 run=1 limit=300 COMPLETED\n");
     CHECK_TEXT(census_of(text, NULL), "2 2 71 -1");
 }

@@ -67,13 +67,34 @@ static Terms make_terms(const Row *row, const Record *record, const Terms *typed
     return terms;
 }
 
-/* A job whose limit is not recorded must not be cut short by a default. */
-static int choose_limit(const Cluster *cluster, const Record *record, const char *partition_name)
+static const Partition *find_partition(const Cluster *cluster, const char *name)
 {
-    if (record->limit_s || !cluster)
+    return !cluster ? NULL
+           : name   ? cluster_find_partition(cluster, name)
+                    : cluster->default_partition;
+}
+
+/* If the database never hears of a job's end, it stays RUNNING. Slurm stopped it at its limit at
+ * the latest. */
+static void end_runaway(Accounting *accounting, const Partition *partition, Record *record)
+{
+    int limit_s = record->limit_s ? record->limit_s : partition ? partition->max_time_s : UNLIMITED;
+    int64_t longest_s = (int64_t)limit_s + (partition ? partition->over_time_limit_s : 0) + HOUR_S;
+    if (record->state != JOB_RUNNING || record->elapsed_s <= longest_s)
+        return;
+    record->elapsed_s = limit_s;
+    record->end = TIME_NEVER;
+    record->state = JOB_TIMEOUT;
+    reader_count(accounting->reader, &accounting->runaways, NOTE_ASSUMED,
+                 "a job that is still RUNNING long past its time limit is a runaway record, and "
+                 "ended at the limit (sacctmgr show runawayjobs)");
+}
+
+/* A job whose limit is not recorded must not be cut short by a default. */
+static int choose_limit(const Partition *partition, const Record *record)
+{
+    if (record->limit_s)
         return record->limit_s;
-    const Partition *partition = partition_name ? cluster_find_partition(cluster, partition_name)
-                                                : cluster->default_partition;
     if (!partition || !partition->default_time_s || record->elapsed_s <= partition->default_time_s)
         return 0;
     return (int)MIN((record->elapsed_s / MINUTE_S + INT64_C(1)) * MINUTE_S, partition->max_time_s);
@@ -121,7 +142,8 @@ static Entry make_entry(Accounting *accounting, const Row *row, const Record *re
         .has_start = record->has_start,
         .unfinished =
             !row->foreign && (record->state == JOB_RUNNING || record->state == JOB_PENDING),
-        .interrupted = record->state == JOB_PREEMPTED || record->state == JOB_NODE_FAIL,
+        .interrupted = record->state == JOB_PREEMPTED || record->state == JOB_NODE_FAIL ||
+                       record->state == JOB_REQUEUED,
         .resized = record->resized,
         .untimed =
             record->submit == TIME_NEVER || (record->elapsed_s == UNTOLD && !record->never_started),
@@ -213,6 +235,8 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
     Terms terms = make_terms(row, &record, typed.terms, shape->licenses);
     if (!terms.user)
         terms.user = reader_user(accounting->reader, NO_USER);
+    const Partition *partition = find_partition(evidence.cluster, terms.partition);
+    end_runaway(accounting, partition, &record);
     const History *history = make_history(trace, row, &record, shape);
     bool ends_itself = record.state != JOB_RUNNING && record.state != JOB_PENDING;
     Job job = {
@@ -225,7 +249,7 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
                       ? MAX(record.end == TIME_NEVER ? 0 : record.end, record.submit)
                       : TIME_NEVER,
         .runtime_s = record.never_started ? 0 : MAX(record.elapsed_s, 0),
-        .limit_s = choose_limit(evidence.cluster, &record, terms.partition),
+        .limit_s = choose_limit(partition, &record),
         .outcome = record.never_started ? JOB_PENDING
                    : ends_itself        ? record.state
                                         : JOB_COMPLETED,

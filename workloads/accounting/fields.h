@@ -92,7 +92,7 @@ const char *field_name(Field field);
 /* Empty, or one of the ways to write that there is no value. */
 bool is_unset(const char *text);
 
-/* "CANCELLED by 1001", "OUT_OF_ME+", "CD". An attempt that was requeued reads as preempted. */
+/* "CANCELLED by 1001", "OUT_OF_ME+", "CD". RESIZING reads as JOB_REQUEUED. */
 bool state_parse(const char *text, JobState *state);
 
 /* "12", "12.0", or "1.50K", as sacct shortens a count. */

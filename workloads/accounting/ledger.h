@@ -35,7 +35,7 @@ struct Accounting {
     const char *cluster; /* the last one named */
     bool has_own_cluster, has_several_clusters;
     Time latest; /* of all that happened: the export is no older */
-    Note *steps, *exclusive, *cut_names;
+    Note *steps, *exclusive, *cut_names, *runaways;
 };
 
 /* Notes what a row's columns leave open, and fails if a replay needs one that it lacks. */
@@ -43,6 +43,9 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error);
 
 /* Looks at the first Submit for what a spreadsheet has done to its times. */
 bool columns_check_time(Notes *notes, const Row *row, GError **error);
+
+/* Marks the rows that go into another row's job as `merged`. */
+void attempts_merge(Accounting *accounting);
 
 /* Sets the throttle of each array that shows signs of one. The trace must be sorted. */
 void throttles_infer(Trace *trace);

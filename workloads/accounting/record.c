@@ -229,7 +229,7 @@ bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **e
     if (!read_elapsed(row, record, error) || !read_limit(row, record, error) ||
         !read_state(row, record, error))
         return false;
-    record->resized = record->state == JOB_PREEMPTED &&
+    record->resized = record->state == JOB_REQUEUED &&
                       !g_ascii_strncasecmp(row->fields[FIELD_STATE], "RESIZ", strlen("RESIZ"));
     record->cpu_time_s = read_cpu_time(row);
     judge_start(row, record);

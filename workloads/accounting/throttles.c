@@ -32,7 +32,7 @@ static int most_at_once(const Job *tasks, int count)
 
 static Time eligible_of(const Job *task)
 {
-    return task->history ? task->history->eligible : TIME_NEVER;
+    return task->history ? job_first_attempt(task)->eligible : TIME_NEVER;
 }
 
 /* 0 if there is no sign of one. */
