@@ -21,6 +21,14 @@ const char *job_state_name(JobState state)
     return names[state];
 }
 
+JobState job_state_named(const char *name)
+{
+    JobState state = JOB_SUSPENDED;
+    while (state > JOB_COMPLETED && g_strcmp0(job_state_name(state), name) != 0)
+        state--;
+    return state;
+}
+
 int64_t job_work_s(const Job *job)
 {
     int64_t work_s = job->runtime_s;

@@ -33,6 +33,7 @@ typedef enum {
 
 /* "COMPLETED", as sacct prints it. */
 const char *job_state_name(JobState state);
+JobState job_state_named(const char *name); /* JOB_COMPLETED for any other text */
 
 typedef enum { REQUEUE_DEFAULT, REQUEUE_YES, REQUEUE_NO } Requeue;
 

@@ -44,7 +44,7 @@ Validation *validation_new(const StoredRun *run, const Trace *history, bool from
     *validation = (Validation){run, history ? index_jobs(history) : NULL, from_submit,
                                .pairs = g_array_new(FALSE, FALSE, sizeof(Pair))};
     for (int side = 0; side < SIDE_COUNT; side++)
-        validation->sides[side] = summary_new_for_records(NULL, 0, 0, BY_SIZE);
+        validation->sides[side] = summary_new_for_records(NULL, (Period){0}, BY_SIZE);
     curve_init(&validation->recorded_cpus, run->period, USE_SLICES);
     return validation;
 }

@@ -12,7 +12,10 @@ typedef enum {
     FIGURE_CUT_SHORT,
     FIGURE_LOST_CPU_HOURS,
     FIGURE_LOST_GPU_HOURS,
-    FIGURE_REQUEUED, /* jobs that had to begin again */
+    FIGURE_WASTED_CPU_HOURS, /* in attempts that preemption or an outage ended */
+    FIGURE_WASTED_GPU_HOURS,
+    FIGURE_REQUEUED, /* jobs that had to begin again after such an attempt */
+    FIGURE_EXEMPTED, /* jobs let past a limit of the configuration because they really ran */
     FIGURE_MEAN_WAIT,
     FIGURE_MEDIAN_WAIT,
     FIGURE_P95_WAIT,
@@ -20,10 +23,11 @@ typedef enum {
     FIGURE_GPU_WEIGHTED_WAIT,
     FIGURE_LIMIT_WAIT, /* the part of the mean wait that a limit caused */
     FIGURE_QUEUE_WAIT, /* the rest of it */
+    FIGURE_TURNAROUND,
     FIGURE_SLOWDOWN,
-    FIGURE_CPU_HOURS,
+    FIGURE_CPU_HOURS, /* without those wasted */
     FIGURE_GPU_HOURS,
-    FIGURE_CPU_UTILISATION,
+    FIGURE_CPU_UTILISATION, /* with them */
     FIGURE_MEMORY_UTILISATION,
     FIGURE_GPU_UTILISATION,
     FIGURE_COUNT

@@ -11,6 +11,24 @@ typedef struct {
     double cpus, mem_mb, gpus;
 } Resources;
 
+/* Preemption and outages discard an attempt's work. A job that requeues itself keeps it. */
+static inline bool discards_work(JobState end_of_attempt)
+{
+    return end_of_attempt == JOB_PREEMPTED || end_of_attempt == JOB_NODE_FAIL;
+}
+
+/* Some attempts of a job, added up. */
+typedef struct {
+    int64_t kept_s, discarded_s;
+    int discarded;
+} Attempts;
+
+static inline void attempts_add(Attempts *attempts, int64_t seconds, bool is_discarded)
+{
+    *(is_discarded ? &attempts->discarded_s : &attempts->kept_s) += seconds;
+    attempts->discarded += is_discarded;
+}
+
 typedef struct {
     const char *partition, *account, *user, *gpu_type, *refusal; /* each may be NULL */
     Loss loss;
@@ -20,10 +38,11 @@ typedef struct {
     int64_t runtime_s;                 /* of all its work in the trace */
     int64_t limit_wait_s;
     int attempts;
-    Resources held; /* or asked for */
+    Resources held;   /* or asked for */
+    Attempts earlier; /* all but the one from `start` to `end` */
 } JobRecord;
 
-/* `placement` is the job's last, or NULL. */
+/* `placement` is the job's last, or NULL. `earlier` is left empty. */
 JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement *placement);
 
 /* The class of a job's size, which is that of its GPUs if it has any. Names last for ever. */

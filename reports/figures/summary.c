@@ -16,15 +16,21 @@ typedef struct {
     GArray *groups; /* of Group, once finished */
 } Members;
 
+/* What the observer remembers of a job that was suspended or may be requeued. */
+typedef struct {
+    Time suspended_since; /* or TIME_NEVER */
+    double suspended_s;   /* of this attempt, within the period */
+    Attempts all, before_latest;
+} Interrupted;
+
 struct Summary {
     Members members[BY_COUNT];
     Grouping finest;
-    Period window, seen;
-    Time last_submit;
+    Period period, seen;
     GArray *capacity;
     Notes *refusals;
     const Cluster *cluster;
-    GHashTable *suspensions; /* JobRun -> since when */
+    GHashTable *interrupted; /* by JobRun */
     /* A job's placement is gone when it finishes, which as a rule is right after it has stopped. */
     const Job *stopped_job;
     Resources stopped_held;
@@ -39,16 +45,16 @@ static void member_free(void *data)
     g_free(member);
 }
 
-Summary *summary_new_for_records(GArray *capacity, Time from, Time to, Grouping finest)
+Summary *summary_new_for_records(GArray *capacity, Period period, Grouping finest)
 {
     Summary *summary = g_new(Summary, 1);
     *summary = (Summary){
         .finest = MAX(finest, BY_PARTITION),
-        .window = {from, to ? to : TIME_NEVER},
+        .period = {period.from, period.to ? period.to : TIME_NEVER},
         .seen = {TIME_NEVER, 0},
         .capacity = capacity ? g_array_ref(capacity) : g_array_new(0, 0, sizeof(CapacityStep)),
         .refusals = notes_new(),
-        .suspensions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .interrupted = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     for (Members *members = summary->members; members < summary->members + BY_COUNT; members++) {
         members->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, member_free);
@@ -57,10 +63,10 @@ Summary *summary_new_for_records(GArray *capacity, Time from, Time to, Grouping 
     return summary;
 }
 
-Summary *summary_new(const Site *site, Time from, Time to, Grouping finest)
+Summary *summary_new(const Site *site, Period period, Grouping finest)
 {
     g_autoptr(GArray) capacity = capacity_steps(site);
-    Summary *summary = summary_new_for_records(capacity, from, to, finest);
+    Summary *summary = summary_new_for_records(capacity, period, finest);
     summary->cluster = &site->cluster;
     return summary;
 }
@@ -71,7 +77,7 @@ void summary_free(Summary *summary)
         g_hash_table_unref(summary->members[i].by_name);
         g_array_unref(summary->members[i].groups);
     }
-    g_hash_table_unref(summary->suspensions);
+    g_hash_table_unref(summary->interrupted);
     g_array_unref(summary->capacity);
     notes_free(summary->refusals);
     g_free(summary);
@@ -115,7 +121,6 @@ void summary_add_job(Summary *summary, const JobRecord *job)
 {
     summary->seen.from = MIN(summary->seen.from, job->submit);
     summary->seen.to = MAX(summary->seen.to, job->start == TIME_NEVER ? job->submit : job->end);
-    summary->last_submit = MAX(summary->last_submit, job->submit);
     if (!job->in_window)
         return;
     if (job->loss == LOSS_REJECTED)
@@ -127,48 +132,61 @@ void summary_add_job(Summary *summary, const JobRecord *job)
     }
 }
 
-static void add_use(Summary *summary, const JobRecord *job, Time start, Time end, double sign)
+static void add_use(Summary *summary, const JobRecord *job, double seconds, bool is_discarded)
 {
-    double seconds = overlap_s(start, end, summary->window.from, summary->window.to);
     for (Grouping grouping = BY_PARTITION; grouping <= summary->finest && seconds > 0; grouping++) {
         Tally *tally = tally_of(summary, grouping, job);
         if (tally)
-            resources_add(&tally->use_s, &job->held, sign * seconds);
+            resources_add(&tally->use_s, &job->held, seconds);
+        if (tally && is_discarded)
+            resources_add(&tally->wasted_s, &job->held, seconds);
     }
 }
 
-void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end)
+static double within_period_s(const Summary *summary, Time start, Time end)
 {
-    add_use(summary, job, start, end, 1);
+    return overlap_s(start, end, summary->period.from, summary->period.to);
 }
 
-/* The whole attempt is counted when it stops, so the time spent suspended is taken off. */
-static void end_suspension(Summary *summary, Time now, const JobRun *run)
+void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end,
+                     bool is_discarded)
 {
-    const Time *since = g_hash_table_lookup(summary->suspensions, run);
-    if (!since)
-        return;
-    JobRecord job = job_record(summary->cluster, run, run->placement);
-    add_use(summary, &job, *since, now, -1);
-    g_hash_table_remove(summary->suspensions, run);
+    add_use(summary, job, within_period_s(summary, start, end), is_discarded);
+}
+
+/* NULL if the job has no such record, unless one is `needed`. */
+static Interrupted *interrupted(Summary *summary, const JobRun *run, bool needed)
+{
+    Interrupted *job = g_hash_table_size(summary->interrupted)
+                           ? g_hash_table_lookup(summary->interrupted, run)
+                           : NULL;
+    if (!job && needed) {
+        job = g_memdup(&(Interrupted){TIME_NEVER}, sizeof *job);
+        g_hash_table_insert(summary->interrupted, (JobRun *)run, job);
+    }
+    return job;
 }
 
 static void on_suspended(void *self, Time now, const JobRun *run, bool resumed)
 {
-    Summary *summary = self;
-    if (resumed)
-        end_suspension(summary, now, run);
-    else
-        g_hash_table_insert(summary->suspensions, (JobRun *)run, g_memdup(&now, sizeof now));
+    Interrupted *job = interrupted(self, run, true);
+    job->suspended_s += within_period_s(self, job->suspended_since, now);
+    job->suspended_since = resumed ? TIME_NEVER : now;
 }
 
 static void on_stopped(void *self, Time now, const JobRun *run)
 {
     Summary *summary = self;
-    if (g_hash_table_size(summary->suspensions))
-        end_suspension(summary, now, run);
+    bool is_discarded = discards_work(run->state);
+    double seconds = within_period_s(summary, run->start, now);
+    Interrupted *past = interrupted(summary, run, is_discarded || run->state == JOB_REQUEUED);
+    if (past) {
+        seconds -= past->suspended_s + within_period_s(summary, past->suspended_since, now);
+        *past = (Interrupted){TIME_NEVER, 0, past->all, past->all};
+        attempts_add(&past->all, now - run->start, is_discarded);
+    }
     JobRecord job = job_record(summary->cluster, run, run->placement);
-    add_use(summary, &job, run->start, now, 1);
+    add_use(summary, &job, seconds, is_discarded);
     summary->stopped_job = run->job;
     summary->stopped_held = job.held;
     summary->stopped_gpu_type = job.gpu_type;
@@ -182,6 +200,11 @@ static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
         job.held = summary->stopped_held;
         job.gpu_type = summary->stopped_gpu_type;
     }
+    const Interrupted *past = interrupted(summary, run, false);
+    if (past) {
+        job.earlier = run->start == TIME_NEVER ? past->all : past->before_latest;
+        g_hash_table_remove(summary->interrupted, run);
+    }
     summary_add_job(summary, &job);
 }
 
@@ -191,20 +214,9 @@ Observer summary_observer(Summary *summary)
                       .finished = on_finished};
 }
 
-Period period_within(Period window, Period seen)
-{
-    Time from = MAX(window.from, seen.from), to = window.to ? MIN(window.to, seen.to) : seen.to;
-    return (Period){MIN(from, to), to};
-}
-
 Period summary_period(const Summary *summary)
 {
-    return period_within(summary->window, summary->seen);
-}
-
-Time summary_last_submit(const Summary *summary)
-{
-    return summary->last_submit;
+    return period_within(summary->period, summary->seen);
 }
 
 static int compare_members(const void *a, const void *b)

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "reports/figures/figures.h"
+#include "reports/figures/period.h"
 #include "reports/figures/record.h"
 
 typedef struct Summary Summary;
 
-/* The window is as in EngineOptions. Jobs are grouped in each way up to `finest`: BY_PARTITION
- * costs next to nothing, BY_USER gives all. */
-Summary *summary_new(const Site *site, Time from, Time to, Grouping finest);
+/* Hours and utilisation cover `period`, as period_of_load gives it. Jobs are grouped in each way up
+ * to `finest`: BY_PARTITION costs next to nothing, BY_USER gives all. */
+Summary *summary_new(const Site *site, Period period, Grouping finest);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
@@ -16,9 +17,10 @@ Observer summary_observer(Summary *summary);
 
 /* Instead of a site and an observer: the cluster's CapacitySteps, or NULL; then each job, and each
  * stretch of time for which it held its resources. Strings must last until summary_finish. */
-Summary *summary_new_for_records(GArray *capacity, Time from, Time to, Grouping finest);
+Summary *summary_new_for_records(GArray *capacity, Period period, Grouping finest);
 void summary_add_job(Summary *summary, const JobRecord *job);
-void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end);
+void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end,
+                     bool is_discarded);
 
 /* Call this when the run is over, before asking for figures. The summary then needs neither site,
  * trace nor engine. */
@@ -30,14 +32,8 @@ const Group *summary_find(const Summary *summary, Grouping grouping,
                           const char *name);           /* or NULL */
 const double *summary_figures(const Summary *summary); /* of all jobs */
 
-/* What utilisation is measured over: the window, cut down to the first submission and last end. */
-typedef struct {
-    Time from, to;
-} Period;
-
+/* What hours and utilisation cover, cut down to the first submission and the last end. */
 Period summary_period(const Summary *summary);
-Time summary_last_submit(const Summary *summary);
-Period period_within(Period window, Period seen);
 
 /* Why jobs were rejected, as notes that count them. */
 const Notes *summary_refusals(const Summary *summary);

@@ -26,7 +26,7 @@ static void add_loss(Tally *tally, const JobRecord *job)
     static const Figure figures[] = {[LOSS_REJECTED] = FIGURE_REJECTED,
                                      [LOSS_NEVER_STARTED] = FIGURE_NEVER_STARTED,
                                      [LOSS_CUT_SHORT] = FIGURE_CUT_SHORT};
-    int64_t done_s = job->start == TIME_NEVER ? 0 : job->end - job->start;
+    int64_t done_s = job->earlier.kept_s + (job->start == TIME_NEVER ? 0 : job->end - job->start);
     int64_t wanted_s = job->runtime_s == RUNS_UNTIL_STOPPED ? 0 : job->runtime_s;
     double hours = (double)MAX(wanted_s - done_s, 0) / HOUR_S;
     tally->sums[FIGURE_LOST_JOBS]++;
@@ -39,17 +39,20 @@ void tally_add_job(Tally *tally, const JobRecord *job)
 {
     double *sums = tally->sums;
     sums[FIGURE_JOBS]++;
-    sums[FIGURE_REQUEUED] += job->attempts > 1;
+    sums[FIGURE_REQUEUED] += job->earlier.discarded > 0;
+    sums[FIGURE_EXEMPTED] += job->exempted && job->attempts;
     if (job->loss != LOSS_NONE)
         add_loss(tally, job);
     if (job->start == TIME_NEVER)
         return;
     int64_t wait_s = job->wait_s;
-    double wait = (double)wait_s, run = (double)(job->end - job->start);
-    double slowdown = (wait + run) / MAX(run, SLOWDOWN_BOUND_S), weight = run * job->held.gpus;
+    double wait = (double)wait_s, run = (double)(job->earlier.kept_s + job->end - job->start);
+    double turnaround = wait + run + (double)job->earlier.discarded_s;
+    double slowdown = turnaround / MAX(run, SLOWDOWN_BOUND_S), weight = run * job->held.gpus;
     sums[FIGURE_STARTED]++;
     sums[FIGURE_MEAN_WAIT] += wait;
     sums[FIGURE_LIMIT_WAIT] += (double)MIN(job->limit_wait_s, wait_s);
+    sums[FIGURE_TURNAROUND] += turnaround;
     sums[FIGURE_SLOWDOWN] += MAX(slowdown, 1);
     sums[FIGURE_GPU_WEIGHTED_WAIT] += wait * weight;
     tally->gpu_weight += weight;
@@ -62,6 +65,7 @@ void tally_merge(Tally *tally, const Tally *other)
         tally->sums[i] += other->sums[i];
     tally->gpu_weight += other->gpu_weight;
     resources_add(&tally->use_s, &other->use_s, 1);
+    resources_add(&tally->wasted_s, &other->wasted_s, 1);
     for (size_t i = 0; i < other->wait_count; i++)
         add_wait(tally, other->waits[i]);
 }
@@ -98,7 +102,7 @@ static double percentile(const Tally *tally, size_t percent)
 void tally_figures(const Tally *tally, const Resources *capacity_s, double *figures)
 {
     const double *sums = tally->sums, started = sums[FIGURE_STARTED];
-    const Resources *use_s = &tally->use_s;
+    const Resources *use_s = &tally->use_s, *wasted_s = &tally->wasted_s;
     memcpy(figures, sums, sizeof tally->sums);
     figures[FIGURE_MEAN_WAIT] = ratio(sums[FIGURE_MEAN_WAIT], started);
     figures[FIGURE_MEDIAN_WAIT] = percentile(tally, 50);
@@ -108,8 +112,11 @@ void tally_figures(const Tally *tally, const Resources *capacity_s, double *figu
     figures[FIGURE_LIMIT_WAIT] = ratio(sums[FIGURE_LIMIT_WAIT], started);
     figures[FIGURE_QUEUE_WAIT] = ratio(sums[FIGURE_MEAN_WAIT] - sums[FIGURE_LIMIT_WAIT], started);
     figures[FIGURE_SLOWDOWN] = ratio(sums[FIGURE_SLOWDOWN], started);
-    figures[FIGURE_CPU_HOURS] = use_s->cpus / HOUR_S;
-    figures[FIGURE_GPU_HOURS] = use_s->gpus / HOUR_S;
+    figures[FIGURE_TURNAROUND] = ratio(sums[FIGURE_TURNAROUND], started);
+    figures[FIGURE_CPU_HOURS] = (use_s->cpus - wasted_s->cpus) / HOUR_S;
+    figures[FIGURE_GPU_HOURS] = (use_s->gpus - wasted_s->gpus) / HOUR_S;
+    figures[FIGURE_WASTED_CPU_HOURS] = wasted_s->cpus / HOUR_S;
+    figures[FIGURE_WASTED_GPU_HOURS] = wasted_s->gpus / HOUR_S;
     figures[FIGURE_CPU_UTILISATION] = ratio(use_s->cpus, capacity_s->cpus);
     figures[FIGURE_MEMORY_UTILISATION] = ratio(use_s->mem_mb, capacity_s->mem_mb);
     figures[FIGURE_GPU_UTILISATION] = ratio(use_s->gpus, capacity_s->gpus);

@@ -7,8 +7,8 @@
 typedef struct {
     double sums[FIGURE_COUNT]; /* a mean's figure holds the sum that is yet to be divided */
     double gpu_weight;
-    Resources use_s;
-    uint32_t *waits; /* those above zero, for percentiles */
+    Resources use_s, wasted_s; /* the second is part of the first */
+    uint32_t *waits;           /* those above zero, for percentiles */
     size_t wait_count, wait_room;
 } Tally;
 

@@ -243,8 +243,8 @@ static void find_loss(const Comparison *comparison, Document *document)
                          spell(document, CELL_COUNT, figures[1][FIGURE_JOBS]));
     else if (figures[0][FIGURE_LOST_JOBS] + figures[1][FIGURE_LOST_JOBS] == 0)
         document_finding(document, TONE_GOOD, "Neither run loses a job.");
-    groups_find_requeues(document, figures[1], " in B");
-    groups_find_requeues(document, figures[0], " in A");
+    groups_find_waste(document, figures[1], " in B");
+    groups_find_waste(document, figures[0], " in A");
 }
 
 static void find_change(const Comparison *comparison, Document *document, Figure figure,

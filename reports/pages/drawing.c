@@ -119,10 +119,10 @@ static void add_node(Document *document, const StoredRun *run, int node, Time ti
             document_finding(document, TONE_WARNING, "The node was %s.",
                              closed_words[closure->closed]);
     }
-    if (time < run->period.from || time > run->period.to)
+    if (time < run->span.from || time > run->span.to)
         document_finding(document, TONE_WARNING, "The run lasts from %s to %s.",
-                         spell(document, CELL_TIME, (double)run->period.from),
-                         spell(document, CELL_TIME, (double)run->period.to));
+                         spell(document, CELL_TIME, (double)run->span.from),
+                         spell(document, CELL_TIME, (double)run->span.to));
     document_finding(document, TONE_PLAIN, "It held %s.",
                      spell_count(document, holdings->len, "job"));
 

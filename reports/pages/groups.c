@@ -10,6 +10,7 @@ static int most_jobs_first(const void *a, const void *b)
 static bool is_worth_showing(const Summary *summary, Figure figure)
 {
     const FigureSet dull_if_zero = FIGURE_BIT(LOST_JOBS) | FIGURE_BIT(LIMIT_WAIT) |
+                                   FIGURE_BIT(WASTED_CPU_HOURS) | FIGURE_BIT(WASTED_GPU_HOURS) |
                                    FIGURE_BIT(GPU_HOURS) | FIGURE_BIT(MEMORY_UTILISATION);
     return !(dull_if_zero >> figure & 1) || summary_figures(summary)[figure] > 0;
 }
@@ -62,14 +63,47 @@ void groups_add_chart(Document *document, const Table *table, const char *key, c
             &(Chart){key, title, CHART_BARS, table, {label, "mean_wait_s", "p95_wait_s"}});
 }
 
-void groups_find_requeues(Document *document, const double *figures, const char *where)
+/* "12 CPU-hours and 3 GPU-hours" */
+static void append_hours(GString *text, Document *document, double cpu_hours, double gpu_hours)
 {
-    if (figures[FIGURE_REQUEUED] > 0)
-        document_finding(
-            document, TONE_WARNING,
-            "%s had to begin again%s. The abandoned attempts count as utilisation, and "
-            "only the last as a wait.",
-            spell_count(document, figures[FIGURE_REQUEUED], "job"), where);
+    g_string_append_printf(text, "%s CPU-hours", spell(document, CELL_NUMBER, cpu_hours));
+    if (gpu_hours > 0)
+        g_string_append_printf(text, " and %s GPU-hours", spell(document, CELL_NUMBER, gpu_hours));
+}
+
+bool groups_waste_work(const double *figures)
+{
+    return figures[FIGURE_WASTED_CPU_HOURS] > 0 || figures[FIGURE_REQUEUED] > 0;
+}
+
+void groups_find_waste(Document *document, const double *figures, const char *where)
+{
+    if (!groups_waste_work(figures))
+        return;
+    double wasted = figures[FIGURE_WASTED_CPU_HOURS], requeued = figures[FIGURE_REQUEUED];
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (wasted > 0) {
+        append_hours(text, document, wasted, figures[FIGURE_WASTED_GPU_HOURS]);
+        g_string_append_printf(
+            text, ", or %s of the CPU time allocated",
+            spell(document, CELL_SHARE, wasted / (wasted + figures[FIGURE_CPU_HOURS])));
+    } else {
+        g_string_append(text, "work outside the period");
+    }
+    if (requeued > 0)
+        g_string_append_printf(text, "; %s had to begin again",
+                               spell_count(document, requeued, "job"));
+    document_finding(document, TONE_WARNING, "Preemption or outages%s wasted %s.", where,
+                     text->str);
+}
+
+void groups_find_exempted(Document *document, const double *figures, const char *where)
+{
+    if (figures[FIGURE_EXEMPTED] > 0)
+        document_finding(document, TONE_WARNING,
+                         "The configuration%s would refuse %s, let past its limits here for "
+                         "having really run.",
+                         where, spell_count(document, figures[FIGURE_EXEMPTED], "job"));
 }
 
 char *groups_describe_loss(Document *document, const double *figures)
@@ -81,11 +115,8 @@ char *groups_describe_loss(Document *document, const double *figures)
             g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
                                    spell(document, CELL_COUNT, figures[FIGURE_REJECTED + i]),
                                    fates[i]);
-    g_string_append_printf(text, "; %s CPU-hours",
-                           spell(document, CELL_NUMBER, figures[FIGURE_LOST_CPU_HOURS]));
-    if (figures[FIGURE_LOST_GPU_HOURS] > 0)
-        g_string_append_printf(text, " and %s GPU-hours",
-                               spell(document, CELL_NUMBER, figures[FIGURE_LOST_GPU_HOURS]));
+    append_hours(g_string_append(text, "; "), document, figures[FIGURE_LOST_CPU_HOURS],
+                 figures[FIGURE_LOST_GPU_HOURS]);
     g_string_append(text, " not done");
     return g_string_free(text, FALSE);
 }

@@ -17,8 +17,12 @@ Table *groups_add_table(Document *document, const Summary *summary, Grouping gro
 /* Bars of the mean and p95 wait in such a table, if it has groups and waits to compare. */
 void groups_add_chart(Document *document, const Table *table, const char *key, const char *title);
 
-/* A warning, if any job was requeued. `where` is "" or such as " in B". */
-void groups_find_requeues(Document *document, const double *figures, const char *where);
+/* Whether preemption or an outage discarded any work. */
+bool groups_waste_work(const double *figures);
+
+/* Each is a warning, if there is cause for it. `where` is "" or such as " in B". */
+void groups_find_waste(Document *document, const double *figures, const char *where);
+void groups_find_exempted(Document *document, const double *figures, const char *where);
 
 /* "3 rejected, 1 cut short; 12 CPU-hours not done". For g_free. */
 char *groups_describe_loss(Document *document, const double *figures);

@@ -4,29 +4,45 @@
 
 enum { MAX_SHOWN_REFUSALS = 10, MAX_SHOWN_NOTES = 40 };
 
+void overview_find_doubts(Document *document, const Notes *const *notes)
+{
+    for (; *notes; notes++) {
+        for (guint i = 0; i < (*notes)->list->len; i++) {
+            const Note *note = (*notes)->list->pdata[i];
+            if (note->kind == NOTE_DOUBT)
+                document_finding(document, TONE_WARNING, "In doubt: %s%s", note->text,
+                                 g_str_has_suffix(note->text, ".") ? "" : ".");
+        }
+    }
+}
+
 static void find_loss(Document *document, const double *figures)
 {
     double jobs = figures[FIGURE_JOBS], lost = figures[FIGURE_LOST_JOBS];
-    double withdrawn =
-        jobs - figures[FIGURE_STARTED] - figures[FIGURE_REJECTED] - figures[FIGURE_NEVER_STARTED];
-    if (lost > 0) {
-        g_autofree char *loss = groups_describe_loss(document, figures);
-        bool some_never_ran = figures[FIGURE_CUT_SHORT] < lost;
-        document_finding(document, TONE_WARNING, "Work was lost in %s of %s: %s, beside %s done.%s",
-                         spell(document, CELL_COUNT, lost), spell_count(document, jobs, "job"),
-                         loss, spell_count(document, round(figures[FIGURE_CPU_HOURS]), "CPU-hour"),
-                         some_never_ran ? " Jobs that did not start are not in the waits." : "");
-    } else if (withdrawn > 0) {
+    if (!(lost > 0))
+        return;
+    g_autofree char *loss = groups_describe_loss(document, figures);
+    bool some_never_ran = figures[FIGURE_CUT_SHORT] < lost;
+    document_finding(document, TONE_WARNING, "Work was lost in %s of %s: %s.%s",
+                     spell(document, CELL_COUNT, lost), spell_count(document, jobs, "job"), loss,
+                     some_never_ran ? " Jobs that did not start are not in the waits." : "");
+}
+
+static void find_all_done(Document *document, const double *figures)
+{
+    double jobs = figures[FIGURE_JOBS], ran = figures[FIGURE_STARTED];
+    if (figures[FIGURE_LOST_JOBS] > 0 || groups_waste_work(figures))
+        return;
+    if (ran < jobs)
         document_finding(document, TONE_GOOD,
                          "No work was lost: %s ran, and %s did not start in the trace either.",
-                         spell_count(document, jobs - withdrawn, "job"),
-                         spell(document, CELL_COUNT, withdrawn));
-    } else if (jobs > 0) {
+                         spell_count(document, ran, "job"),
+                         spell(document, CELL_COUNT, jobs - ran));
+    else if (jobs > 0)
         document_finding(document, TONE_GOOD, "No work was lost: %s of %s ran.",
                          spell(document, CELL_COUNT, jobs), spell_count(document, jobs, "job"));
-    } else {
+    else
         document_finding(document, TONE_WARNING, "No job was submitted in the period.");
-    }
 }
 
 static void find_waits(Document *document, const double *figures)
@@ -56,22 +72,10 @@ static void find_utilisation(Document *document, const double *figures, Period p
                                    spell(document, CELL_SHARE, figures[resources[i].figure]),
                                    resources[i].noun);
     if (held->len)
-        document_finding(document, TONE_PLAIN, "Utilisation over %s (allocated, not busy): %s.",
+        document_finding(document, TONE_PLAIN, "Over the %s from %s to %s, jobs were allocated %s.",
                          spell(document, CELL_SECONDS, (double)(period.to - period.from)),
-                         held->str);
-}
-
-/* A trace's last jobs run on in an emptying cluster, which no real one would be. */
-static void find_tail(Document *document, Period period, Time last_submit)
-{
-    Time tail_s = period.to - last_submit;
-    if (last_submit > period.from && tail_s > (period.to - period.from) / 5)
-        document_finding(document, TONE_PLAIN,
-                         "The last %s come after the last submission and lower the utilisation; "
-                         "`run --to %s%s` leaves them out.",
-                         spell(document, CELL_SECONDS, (double)tail_s),
-                         spell(document, CELL_TIME, (double)last_submit + 1),
-                         is_calendar_time((double)last_submit) ? "Z" : "");
+                         spell(document, CELL_TIME, (double)period.from),
+                         spell(document, CELL_TIME, (double)period.to), held->str);
 }
 
 static int most_often_first(const void *a, const void *b)
@@ -105,11 +109,14 @@ void overview_add_summary(Document *document, const Summary *summary)
                             FIGURE_BIT(GPU_UTILISATION);
     const double *figures = summary_figures(summary);
     find_loss(document, figures);
-    groups_find_requeues(document, figures, "");
+    groups_find_waste(document, figures, "");
+    groups_find_exempted(document, figures, "");
+    find_all_done(document, figures);
     find_waits(document, figures);
     find_utilisation(document, figures, summary_period(summary));
-    find_tail(document, summary_period(summary), summary_last_submit(summary));
-    groups_add_table(document, summary, BY_ALL, shown & ~FIGURE_BIT(LOST_JOBS));
+    groups_add_table(document, summary, BY_ALL,
+                     (shown & ~FIGURE_BIT(LOST_JOBS)) | FIGURE_BIT(TURNAROUND) |
+                         FIGURE_BIT(WASTED_CPU_HOURS) | FIGURE_BIT(WASTED_GPU_HOURS));
     add_refusals(document, summary_refusals(summary));
     document_heading(document, "Partitions");
     groups_add_chart(document, groups_add_table(document, summary, BY_PARTITION, shown),
@@ -165,7 +172,7 @@ Table *overview_add_notes(Document *document, const Notes *const *notes)
     Table *table = document_table(document, "assumptions", LAYOUT_ROWS, columns);
     table->shown_rows = MAX_SHOWN_NOTES;
     /* What was left out matters more than what was filled in. */
-    for (int kind = NOTE_NOT_MODELLED; kind >= NOTE_ASSUMED; kind--) {
+    for (int kind = NOTE_DOUBT; kind >= NOTE_ASSUMED; kind--) {
         for (const Notes *const *source = notes; *source; source++) {
             for (guint i = 0; i < (*source)->list->len; i++) {
                 const Note *note = (*source)->list->pdata[i];

@@ -4,7 +4,10 @@
 #include "model/check/anomaly.h"
 #include "reports/figures/summary.h"
 
-/* Lost work first, then waits and utilisation, overall and by partition. */
+/* The notes of kind NOTE_DOUBT, from a NULL-terminated list. They come before any other finding. */
+void overview_find_doubts(Document *document, const Notes *const *notes);
+
+/* Lost and wasted work first, then waits and utilisation, overall and by partition. */
 void overview_add_summary(Document *document, const Summary *summary);
 
 /* `is_history` is for the policy `recorded`. `database` is the run's file, for the commands that

@@ -99,19 +99,6 @@ static void add_anomalies(Document *document, const StoredRun *run)
     add_examples(document, run);
 }
 
-static void add_notes(Document *document, Database *database)
-{
-    const char *const kinds[] = {note_kind_name(NOTE_ASSUMED), note_kind_name(NOTE_SKIPPED),
-                                 note_kind_name(NOTE_NOT_MODELLED)};
-    g_autoptr(Notes) notes = notes_new();
-    g_auto(Rows) rows = database_query(database, "notes", "");
-    while (rows_next(&rows)) {
-        NoteKind kind = rows_choice(&rows, 0, kinds, G_N_ELEMENTS(kinds));
-        notes_add(notes, kind, "%s", rows_text(&rows, 2))->count += rows_integer(&rows, 1) - 1;
-    }
-    overview_add_notes(document, (const Notes *[]){notes, NULL});
-}
-
 static void add_origin(Document *document, const StoredRun *run)
 {
     static const Column columns[] = {{"cluster", "Cluster"},       {"from", "From", CELL_TIME},
@@ -166,11 +153,15 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     scan_shares(run, &analyses);
 
     g_autoptr(Document) document = new_document(run);
+    g_autoptr(Notes) notes = stored_notes(run);
+    overview_find_doubts(document, (const Notes *[]){notes, NULL});
     overview_add_summary(document, summary);
     timeline_describe(timeline, document);
     waits_describe(waits, document, summary);
     if (idle) {
-        g_autofree IdleGpus *found = idle_finish(idle, summary_figures(summary)[FIGURE_GPU_HOURS]);
+        const double *figures = summary_figures(summary);
+        g_autofree IdleGpus *found =
+            idle_finish(idle, figures[FIGURE_GPU_HOURS] + figures[FIGURE_WASTED_GPU_HOURS]);
         idle_gpus_describe(found, document);
     }
     if (validation_finish(validation) && !run->is_history)
@@ -178,7 +169,7 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     if (!run->is_pool)
         placements_describe(placements, document);
     add_anomalies(document, run);
-    add_notes(document, run->database);
+    overview_add_notes(document, (const Notes *[]){notes, NULL});
     add_origin(document, run);
     return database_check(run->database, error) ? g_steal_pointer(&document) : NULL;
 }

@@ -11,6 +11,8 @@ SELECT *, NULL AS recorded_partition,
        recorded_start AS recorded_first_start
 FROM main.job;
 
+CREATE TEMP VIEW run AS SELECT *, NULL AS period_from, NULL AS period_to FROM main.run;
+
 CREATE TEMP VIEW ending AS SELECT *, NULL AS directives, 0 AS exempted FROM main.ending;
 
 CREATE TEMP TABLE earlier_attempt (

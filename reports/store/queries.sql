@@ -4,7 +4,8 @@
 SELECT application_id, user_version FROM pragma_application_id, pragma_user_version;
 
 -- name: run
-SELECT version, cluster, is_pool, anonymized, window_from, window_to, first_submit, last_end, jobs
+SELECT version, cluster, is_pool, anonymized, window_from, window_to, first_submit, last_end, jobs,
+       period_from, period_to
 FROM run;
 
 -- name: option
@@ -40,6 +41,10 @@ FROM earlier_attempt ORDER BY id DESC;
 
 -- What stored.c keeps in memory
 
+-- name: job_times
+SELECT submit_time, ifnull(begin_time, 0), runtime_s, recorded_start, recorded_end
+FROM job ORDER BY sequence;
+
 -- name: node_kinds
 SELECT sockets, cores_per_socket, threads_per_core, cpus, mem_mb, gpus FROM node_kind ORDER BY id;
 
@@ -67,7 +72,7 @@ SELECT node, 'reserved', start_time, end_time FROM reservation;
 SELECT partition, account, user FROM terms ORDER BY id;
 
 -- name: endings
-SELECT loss, in_window, gpu_type, refusal, exempted FROM ending ORDER BY id;
+SELECT loss, in_window, gpu_type, refusal, exempted, state FROM ending ORDER BY id;
 
 -- name: request_gpu_types
 SELECT gpu_type FROM request ORDER BY id;
@@ -85,7 +90,8 @@ SELECT id, job_id, request, terms, ending, submit_time, eligible_time, start_tim
 FROM job WHERE id BETWEEN ?1 AND ?2;
 
 -- name: stints
-SELECT job, partition, start_time, end_time, cpus, mem_mb, gpus FROM stint WHERE job >= ?1;
+SELECT job, partition, start_time, end_time, cpus, mem_mb, gpus, attempt, state
+FROM stint WHERE job >= ?1;
 
 -- name: shares
 SELECT job, node, start_time, end_time, cpus, mem_mb, gpus, is_local FROM share;

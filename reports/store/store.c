@@ -251,9 +251,13 @@ static void write_totals(Store *store, const AnomalyCounts *counts)
     put_integer(table, store->options.anonymize);
     put_integer(table, store->options.from);
     put_integer(table, store->options.to == TIME_NEVER ? 0 : store->options.to);
-    put_integer(table, MIN(store->first_submit, store->last_end));
-    put_integer(table, store->last_end);
+    Period span = {MIN(store->first_submit, store->last_end), store->last_end};
+    Period period = period_within(store->options.period, span);
+    put_integer(table, span.from);
+    put_integer(table, span.to);
     put_integer(table, store->job_count);
+    put_integer(table, period.from);
+    put_integer(table, period.to);
 }
 
 bool store_commit(Store *store, const AnomalyCounts *counts, GError **error)

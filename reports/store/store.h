@@ -3,6 +3,7 @@
 
 #include "model/check/anomaly.h"
 #include "model/run.h"
+#include "reports/figures/period.h"
 
 typedef struct Store Store;
 
@@ -11,6 +12,7 @@ typedef struct {
     bool replace;
     bool anonymize; /* no user, account or job is named, and the files are not kept */
     Time from, to;  /* as in EngineOptions */
+    Period period;  /* as for a Summary */
     char *(*format_request)(const Request *request); /* as sbatch's options */
 } StoreOptions;
 

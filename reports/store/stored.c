@@ -27,6 +27,24 @@ static int count_at(const Rows *rows, int column, int most)
     return (int)CLAMP(count, 1, most);
 }
 
+/* Format 1 has no period, but all that decides it. */
+static Period period_of_stored_jobs(const StoredRun *run)
+{
+    g_autoptr(GArray) jobs = NEW_ARRAY(Job), histories = NEW_ARRAY(History);
+    g_auto(Rows) rows = database_query(run->database, "job_times", "");
+    while (rows_next(&rows)) {
+        Job job = {.submit = rows_integer(&rows, 0),
+                   .begin = rows_integer(&rows, 1),
+                   .runtime_s = (int)rows_integer(&rows, 2)};
+        History history = {.start = rows_time(&rows, 3), .end = rows_time(&rows, 4)};
+        g_array_append_val(jobs, job);
+        g_array_append_val(histories, history);
+    }
+    for (guint i = 0; i < jobs->len; i++)
+        g_array_index(jobs, Job, i).history = &g_array_index(histories, History, i);
+    return period_of_load((const Job *)(void *)jobs->data, (int)jobs->len, run->window);
+}
+
 static void read_facts(StoredRun *run, const Rows *row)
 {
     run->version = rows_kept_text(row, 0);
@@ -38,7 +56,11 @@ static void read_facts(StoredRun *run, const Rows *row)
     run->is_what_if = g_strcmp0(what_if[0], "yes") == 0;
     run->is_history = g_strcmp0(policy[0], "recorded") == 0;
     run->window = (Period){rows_integer(row, 4), rows_integer(row, 5)};
-    run->period = period_within(run->window, (Period){rows_integer(row, 6), rows_integer(row, 7)});
+    run->span = (Period){rows_integer(row, 6), rows_integer(row, 7)};
+    run->period = period_within(run->database->format == 1
+                                    ? period_of_stored_jobs(run)
+                                    : (Period){rows_integer(row, 9), rows_integer(row, 10)},
+                                run->span);
     run->job_count = rows_integer(row, 8);
 }
 
@@ -109,6 +131,7 @@ typedef struct {
     bool in_window;
     const char *gpu_type, *refusal;
     bool exempted;
+    JobState state;
 } Ending;
 
 static void read_owner(StoredRun *run, const Rows *row)
@@ -119,8 +142,9 @@ static void read_owner(StoredRun *run, const Rows *row)
 
 static void read_ending(StoredRun *run, const Rows *row)
 {
-    Ending ending = {ROWS_CHOICE(row, 0, loss_words), rows_integer(row, 1), rows_kept_text(row, 2),
-                     rows_kept_text(row, 3), rows_integer(row, 4)};
+    Ending ending = {
+        ROWS_CHOICE(row, 0, loss_words), rows_integer(row, 1), rows_kept_text(row, 2),
+        rows_kept_text(row, 3),          rows_integer(row, 4), job_state_named(rows_text(row, 5))};
     g_array_append_val(run->endings, ending);
 }
 
@@ -201,6 +225,18 @@ bool stored_node_suits(const StoredRun *run, int node, const char *partition, co
     return has_type && members && nodeset_has(members, node);
 }
 
+Notes *stored_notes(const StoredRun *run)
+{
+    const char *const kinds[] = {note_kind_name(NOTE_ASSUMED), note_kind_name(NOTE_SKIPPED),
+                                 note_kind_name(NOTE_NOT_MODELLED), note_kind_name(NOTE_DOUBT)};
+    Notes *notes = notes_new();
+    g_auto(Rows) rows = database_query(run->database, "notes", "");
+    while (rows_next(&rows))
+        notes_add(notes, ROWS_CHOICE(&rows, 0, kinds), "%s", rows_text(&rows, 2))->count +=
+            rows_integer(&rows, 1) - 1;
+    return notes;
+}
+
 int64_t stored_find_job(const StoredRun *run, const char *job_id, GError **error)
 {
     Database *database = run->database;
@@ -231,21 +267,41 @@ void job_scan_clear(JobScan *scan)
     g_array_unref(scan->uses);
 }
 
-/* Stints are in the order of their jobs. */
-static void read_uses(JobScan *scan, bool has_stints)
+/* An attempt's last stretch tells its fate. One that was ended while suspended shows none: it was
+ * discarded if another follows, and else ended as the job did. */
+static void add_up_attempts(JobRecord *record, Use *uses, int count, JobState job_state)
 {
-    const JobRecord *record = &scan->job.record;
+    for (int first = 0, end = 1; first < count; first = end++) {
+        while (end < count && uses[end].attempt == uses[first].attempt)
+            end++;
+        const Use *last = &uses[end - 1];
+        bool is_earlier = end < count || record->start == TIME_NEVER;
+        bool is_discarded = last->then == JOB_SUSPENDED ? is_earlier || discards_work(job_state)
+                                                        : discards_work(last->then);
+        for (int i = first; i < end; i++)
+            uses[i].is_discarded = is_discarded;
+        if (is_earlier)
+            attempts_add(&record->earlier, last->end - uses[first].start, is_discarded);
+    }
+}
+
+/* Stints are in the order of their jobs. */
+static void read_uses(JobScan *scan, bool has_stints, JobState state)
+{
+    JobRecord *record = &scan->job.record;
     Rows *stints = &scan->stints;
     g_array_set_size(scan->uses, !has_stints && record->start != TIME_NEVER);
     if (scan->uses->len)
-        g_array_index(scan->uses, Use, 0) =
-            (Use){record->partition, record->start, record->end, record->held};
+        g_array_index(scan->uses, Use, 0) = (Use){record->partition, record->start,    record->end,
+                                                  record->held,      record->attempts, state};
     while (has_stints && scan->has_stint && rows_integer(stints, 0) <= scan->job.row) {
-        Use use = {rows_kept_text(stints, 1), rows_integer(stints, 2), rows_integer(stints, 3),
-                   resources_at(stints, 4)};
+        Use use = {rows_kept_text(stints, 1),    rows_integer(stints, 2),
+                   rows_integer(stints, 3),      resources_at(stints, 4),
+                   (int)rows_integer(stints, 7), job_state_named(rows_text(stints, 8))};
         g_array_append_val(scan->uses, use);
         scan->has_stint = rows_next(stints);
     }
+    add_up_attempts(record, (Use *)(void *)scan->uses->data, (int)scan->uses->len, state);
     scan->job.uses = (const Use *)(void *)scan->uses->data;
     scan->job.use_count = (int)scan->uses->len;
 }
@@ -277,13 +333,13 @@ const StoredJob *job_scan_next(JobScan *scan)
         .has_reasons = rows_integer(row, 15),
         .recorded = {rows_time(row, 24), rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
                      rows_integer(row, 23), (int)rows_integer(row, 20)}};
-    read_uses(scan, rows_integer(row, 14));
+    read_uses(scan, rows_integer(row, 14), end->state);
     return &scan->job;
 }
 
 Summary *stored_new_summary(const StoredRun *run, Grouping finest)
 {
-    return summary_new_for_records(run->capacity, run->window.from, run->window.to, finest);
+    return summary_new_for_records(run->capacity, run->period, finest);
 }
 
 void stored_add_to_summary(Summary *summary, const StoredJob *job)
@@ -293,7 +349,7 @@ void stored_add_to_summary(Summary *summary, const StoredJob *job)
     for (const Use *use = job->uses; use < job->uses + job->use_count; use++) {
         record.partition = use->partition;
         record.held = use->held;
-        summary_add_use(summary, &record, use->start, use->end);
+        summary_add_use(summary, &record, use->start, use->end, use->is_discarded);
     }
 }
 

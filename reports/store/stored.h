@@ -38,8 +38,10 @@ typedef struct {
     Database *database;
     const char *version, *cluster;
     bool is_pool, is_anonymized, is_what_if;
-    bool is_history;       /* under the policy `recorded` */
-    Period window, period; /* as for a Summary */
+    bool is_history; /* under the policy `recorded` */
+    Period window;   /* --from and --to, or 0 */
+    Period span;     /* from the first submission to the last end */
+    Period period;   /* as summary_period gives it */
     int64_t job_count;
     GArray *kinds, *nodes, *closures;
     GArray *capacity;                    /* of CapacityStep */
@@ -60,6 +62,9 @@ static inline const StoredNode *stored_node(const StoredRun *run, int node)
 /* Whether the node is in the partition and, unless `gpu_type` is NULL, has such a GPU. */
 bool stored_node_suits(const StoredRun *run, int node, const char *partition, const char *gpu_type);
 
+/* Those of the site, the trace and the engine. For notes_free. */
+Notes *stored_notes(const StoredRun *run);
+
 /* The row of the job that the trace knows by this id; 0 with `error` if there is none. */
 int64_t stored_find_job(const StoredRun *run, const char *job_id, GError **error);
 
@@ -68,6 +73,9 @@ typedef struct {
     const char *partition;
     Time start, end;
     Resources held;
+    int attempt;
+    JobState then;     /* the state that ended it */
+    bool is_discarded; /* with the rest of its attempt */
 } Use;
 
 typedef struct {

@@ -37,6 +37,7 @@ static bool replay_in_view(Replay *replay, const Setup *setup, GError **error)
 static bool print_replay(const Replay *replay, const Plan *plan, GError **error)
 {
     g_autoptr(Document) document = document_new("Replay of %s", plan_value(plan, "trace"));
+    overview_find_doubts(document, replay->notes);
     overview_add_summary(document, replay->summary);
     if (!plan_value(plan, "no-check"))
         overview_add_anomalies(document, &replay->anomalies,

@@ -32,6 +32,7 @@ static Store *open_store(const Setup *setup, StoreOptions options, GError **erro
 {
     options.from = setup->engine.from;
     options.to = setup->engine.to;
+    options.period = setup->period;
     options.format_request = sbatch_format_request;
     Store *store = store_open(&options, setup->site, &setup->trace, error);
     if (!store)
@@ -57,7 +58,7 @@ bool replay_run(Replay *replay, const Setup *setup, const ReplayOptions *options
     Engine *engine = engine_new(setup->site, &setup->engine);
     *replay = (Replay){
         .engine = engine,
-        .summary = summary_new(setup->site, setup->engine.from, setup->engine.to, options->finest),
+        .summary = summary_new(setup->site, setup->period, options->finest),
         .notes = {setup->notes, setup->site->notes, setup->trace.notes, engine_notes(engine)}};
 
     g_autoptr(Checker) checker = NULL;

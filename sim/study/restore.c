@@ -132,14 +132,6 @@ static JobId restore_id(Restorer *restorer, const char *stored)
     return id;
 }
 
-static JobState state_named(const char *name)
-{
-    JobState state = JOB_SUSPENDED;
-    while (state > JOB_COMPLETED && g_strcmp0(job_state_name(state), name) != 0)
-        state--;
-    return state;
-}
-
 static History history_at(Trace *trace, const Rows *rows, int first)
 {
     return (History){.eligible = rows_time(rows, first),
@@ -166,7 +158,7 @@ static void restore_earlier_attempts(Restorer *restorer)
         EarlierAttempt attempt = {trace->jobs[sequence].earlier,
                                   history_at(trace, &rows, 5),
                                   .runtime_s = (int)rows_integer(&rows, 1),
-                                  .outcome = state_named(rows_text(&rows, 2)),
+                                  .outcome = job_state_named(rows_text(&rows, 2)),
                                   .pause_s = (int)rows_integer(&rows, 3),
                                   .next_begin = rows_integer(&rows, 4)};
         trace->jobs[sequence].earlier = trace_keep(trace, &attempt, sizeof attempt);
@@ -193,7 +185,7 @@ static bool restore_job(Restorer *restorer, const Rows *rows)
         .cancel = rows_time(rows, 7),
         .runtime_s = (int)rows_integer(rows, 8),
         .limit_s = (int)rows_integer(rows, 9),
-        .outcome = state_named(rows_text(rows, 10)),
+        .outcome = job_state_named(rows_text(rows, 10)),
         .directives = (unsigned)rows_integer(rows, 11),
         .history = rows_integer(rows, 12) ? trace_keep(trace, &history, sizeof history) : NULL};
     return true;

@@ -207,11 +207,13 @@ Setup *setup_new(const Inputs *inputs, const Plan *plan, int seed, GError **erro
     g_autoptr(Setup) setup = g_new(Setup, 1);
     *setup = (Setup){
         .plan = plan, .trace = *inputs->trace, .notes = notes_new(), .additions = trace_new()};
-    if (choose_policy(setup, error) && choose_defects(setup, error) &&
-        choose_site(setup, inputs, error) && change_jobs(setup, inputs, seed, error) &&
-        choose_window(setup, inputs->zone, error))
-        return g_steal_pointer(&setup);
-    return NULL;
+    if (!choose_policy(setup, error) || !choose_defects(setup, error) ||
+        !choose_site(setup, inputs, error) || !change_jobs(setup, inputs, seed, error) ||
+        !choose_window(setup, inputs->zone, error))
+        return NULL;
+    setup->period = period_of_load(inputs->trace->jobs, inputs->trace->job_count,
+                                   (Period){setup->engine.from, setup->engine.to});
+    return g_steal_pointer(&setup);
 }
 
 void setup_free(Setup *setup)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "configs/config.h"
+#include "reports/figures/period.h"
 #include "sim/engine/engine.h"
 #include "sim/study/plan.h"
 #include "workloads/trace.h"
@@ -24,7 +25,8 @@ typedef struct {
     const Site *site;
     Trace trace;
     EngineOptions engine;
-    Notes *notes; /* what the changes assumed */
+    Period period; /* of the load before any change, so that what-ifs share it */
+    Notes *notes;  /* what the changes assumed */
 
     Site *changed_site; /* or NULL */
     Job *changed_jobs;  /* or NULL */

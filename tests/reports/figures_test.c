@@ -25,7 +25,7 @@ TEST(figures, percentiles_are_those_of_sorting)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int count = 1; count < 400; count += 13) {
-        g_autoptr(Summary) summary = summary_new_for_records(NULL, 0, 0, BY_PARTITION);
+        g_autoptr(Summary) summary = summary_new_for_records(NULL, (Period){0}, BY_PARTITION);
         g_autofree int *waits = g_new(int, count);
         for (int i = 0; i < count; i++) {
             waits[i] = (int)(g_rand_int(random) >> 2 >> g_rand_int_range(random, 0, 32));
@@ -44,7 +44,7 @@ TEST(figures, percentiles_are_those_of_sorting)
 
 TEST(figures, slowdown_is_bounded_and_gpu_hours_weigh_the_wait)
 {
-    g_autoptr(Summary) summary = summary_new_for_records(NULL, 0, 0, BY_USER);
+    g_autoptr(Summary) summary = summary_new_for_records(NULL, (Period){0}, BY_USER);
     JobRecord jobs[] = {job_that_waited(0, 1), job_that_waited(39, 1), job_that_waited(100, 100)};
     jobs[0].held.gpus = 100;
     jobs[2].held.gpus = 3;
@@ -63,11 +63,12 @@ TEST(figures, utilisation_follows_the_window_and_the_capacity)
     const CapacityStep steps[] = {{NULL, 0, 1, {4}}, {NULL, 150, 2, {8}}};
     g_autoptr(GArray) capacity = g_array_new(FALSE, FALSE, sizeof(CapacityStep));
     g_array_append_vals(capacity, steps, G_N_ELEMENTS(steps));
-    g_autoptr(Summary) summary = summary_new_for_records(capacity, 100, 200, BY_PARTITION);
+    g_autoptr(Summary) summary =
+        summary_new_for_records(capacity, (Period){100, 200}, BY_PARTITION);
     JobRecord warm_up = job_that_waited(50, 1000);
     warm_up.in_window = false;
     summary_add_job(summary, &warm_up);
-    summary_add_use(summary, &warm_up, warm_up.start, warm_up.end);
+    summary_add_use(summary, &warm_up, warm_up.start, warm_up.end, false);
     summary_finish(summary);
     CHECK_NEAR(summary_figures(summary)[FIGURE_JOBS], 0);
     CHECK(isnan(summary_figures(summary)[FIGURE_MEAN_WAIT]));

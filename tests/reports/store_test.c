@@ -44,9 +44,9 @@ static const char *preempted(const char *mode)
 /* The report reads the database, and `run` listens to the engine. */
 static void check_report_agrees_with_run(void)
 {
-    const char *live = output_of("run jobs.jsonl --config site --json | grep -A23 '\"summary\"'");
+    const char *live = output_of("run jobs.jsonl --config site --json | sed -n '/summary/,/}/p'");
     CHECK_CONTAINS(live, "gpu_utilisation");
-    CHECK_TEXT(output_of("report run.db --json | grep -A23 '\"summary\"'"), live);
+    CHECK_TEXT(output_of("report run.db --json | sed -n '/summary/,/}/p'"), live);
 }
 
 TEST(store, keeps_each_attempt_of_a_requeued_job)
@@ -56,7 +56,7 @@ TEST(store, keeps_each_attempt_of_a_requeued_job)
                           "WHERE job_id = '1' ORDER BY 1"),
                "1|10\n2|100\n");
     CHECK_TEXT(query(run, "SELECT end_time - start_time FROM jobs WHERE job_id = '1'"), "1000\n");
-    CHECK_CONTAINS(output_of("report run.db"), "! 1 job had to begin again");
+    CHECK_CONTAINS(output_of("report run.db"), "! Preemption or outages wasted 0.22 CPU-hours");
     check_report_agrees_with_run();
 }
 
