@@ -63,7 +63,7 @@ static const History *first_attempt(const Job *job)
 
 /* An export holds the jobs that ended after some date. Of those that ran before it, it has only the
  * longest, so it is complete from about its first end: from the last start before that. 0 if the
- * trace has no ends, or most of its jobs come before the first. */
+ * trace has no ends, or its jobs came at least half as fast before that as after it. */
 static Time start_of_export(const Job *jobs, int count)
 {
     Time first_end = TIME_NEVER, last_start = 0;
@@ -71,15 +71,15 @@ static Time start_of_export(const Job *jobs, int count)
     for (; early < count && jobs[early].submit < first_end; early++) {
         const History *attempt = first_attempt(&jobs[early]);
         first_end = attempt ? MIN(first_end, attempt->end) : first_end;
-        if (2 * early >= count)
-            return 0;
     }
     for (const Job *job = jobs; job < jobs + early && first_end != TIME_NEVER; job++) {
         const History *attempt = first_attempt(job);
         if (attempt && (attempt->start < first_end || attempt->end == first_end))
             last_start = MAX(last_start, attempt->start);
     }
-    return last_start;
+    double before_s = (double)(last_start - jobs->submit) / MAX(early, 1),
+           after_s = (double)(jobs[count - 1].submit - last_start) / MAX(count - early, 1);
+    return 2 * early < count && before_s > 2 * after_s ? last_start : 0;
 }
 
 /* Whether half of the jobs would still run at the last submission even if none had to wait. */
