@@ -1,5 +1,4 @@
-/* The collector on stand-ins for Slurm's commands. tests/shared/collector.sh runs it on a real one.
- */
+/* The collector on stand-ins for Slurm's commands; tests/shared/collector.sh uses real ones. */
 #include "tests/test.h"
 #include "workloads/sbatch/table.h"
 
@@ -85,6 +84,8 @@ TEST(collect, keeps_only_the_scheduling_options_of_a_command_line)
         {"sbatch --plugin-key=SECRET -c2 job.sh", "sbatch --plugin-key=hidden -c2 hidden"},
         {"sbatch -c2 --wrap=a|SECRET~b -t 1-2 --mem=4G -C intel -p p -d afterok:7 -o log",
          "sbatch -c2 --wrap=hidden -t 1-2 --mem=4G -C intel -p p -d afterok:7"},
+        {"sbatch -N2 --export=K=SECRET job.sh SECRET", "sbatch -N2 --export=hidden hidden"},
+        {"sbatch --wrap=head -n 5 SECRET --mem=4G", "sbatch --wrap=hidden --mem=4G"},
         {"sbatch --wrap head -n 5 SECRET", "sbatch --wrap=hidden"},
         {"sbatch --wra=sql -pSECRET", "sbatch --wrap=hidden"},
         {"sbatch --wrap=sql -p 123456 -c2", "sbatch --wrap=hidden -c2"},
