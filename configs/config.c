@@ -2,6 +2,7 @@
 
 #include "configs/formats/formats.h"
 #include "configs/overrides.h"
+#include "configs/proposal.h"
 #include "configs/site/site.h"
 #include "text/moment.h"
 #include "text/units.h"
@@ -16,10 +17,25 @@ static Site *finish(Reader *reader, bool built, GError **error)
     return NULL;
 }
 
-static bool build(Reader *reader, const char *const *overrides)
+/* Building changes the records, so the original's are read afresh. */
+static bool mark_edits(Reader *reader, const Site *original)
 {
-    if (!nodes_list(reader) || !amendments_apply(reader) || !overrides_apply(reader, overrides) ||
-        !settings_build(reader))
+    Reader *fresh = reader_new();
+    ConfigSource source = {0};
+    source.files = site_files(original, &source.file_count);
+    fresh->zone = reader->zone;
+    bool marked =
+        files_read(fresh, &source) && nodes_list(fresh) && proposal_mark_edits(reader, fresh);
+    if (fresh->error)
+        reader->error = g_steal_pointer(&fresh->error);
+    reader_free(fresh);
+    return marked;
+}
+
+static bool build(Reader *reader, const Site *original, const char *const *overrides)
+{
+    if (!nodes_list(reader) || (original && !mark_edits(reader, original)) ||
+        !amendments_apply(reader) || !overrides_apply(reader, overrides) || !settings_build(reader))
         return false;
     speed_build(reader);
     return nodes_build(reader) && partitions_build(reader) && topology_build(reader) &&
@@ -33,7 +49,7 @@ Site *site_read(const ConfigSource *source, GError **error)
     reader->overrides = g_strdupv((char **)source->overrides);
     bool read = files_read(reader, source);
     reader->file_note_count = reader->site.notes->list->len;
-    return finish(reader, read && build(reader, source->overrides), error);
+    return finish(reader, read && build(reader, source->original, source->overrides), error);
 }
 
 /* Files that were passed over are not kept, so a second reading cannot tell of them. */
@@ -82,7 +98,7 @@ Site *site_new_pool(int processors, const char *const *overrides, GError **error
                                                   "NodeName=pool\n"
                                                   "PartitionName=pool Nodes=pool Default=YES\n"};
     Reader *reader = reader_new();
-    bool built = slurm_conf_read(reader, &file) && build(reader, overrides);
+    bool built = slurm_conf_read(reader, &file) && build(reader, NULL, overrides);
     if (built && (reader->site.cluster.node_count > 1 || reader->line_count > 1 ||
                   reader->site.cluster.partition_count > 1))
         built =

@@ -17,6 +17,8 @@ typedef struct {
     int file_count;
     const char *const *overrides; /* KEY=VALUE, as --set takes them; NULL-terminated, or NULL */
     GTimeZone *zone;              /* of times written without one; or NULL */
+    /* Or NULL. With it, the files are a proposal: an edited copy of some or all of this site's. */
+    const Site *original;
 } ConfigSource;
 
 Site *site_read(const ConfigSource *source, GError **error);

@@ -39,3 +39,13 @@ void record_rename(Record *record, const char *from, const char *to)
         if (same_word(field->key, from))
             field->key = to;
 }
+
+char *record_identity(RecordKind kind, const Record *record)
+{
+    const char *account = record_value(record, "Parent");
+    const char *partition = record_value(record, "Partition");
+    if (kind != RECORD_USER || !account)
+        return g_strdup(record->name);
+    return g_strconcat(record->name, " (", account, partition ? ", " : "",
+                       partition ? partition : "", ")", NULL);
+}

@@ -66,3 +66,7 @@ const char *record_value(const Record *record, const char *key);  /* NULL unless
 void record_set(Record *record, Field field);
 void record_remove(Record *record, const char *key);
 void record_rename(Record *record, const char *from, const char *to);
+
+/* What tells a record from the others of its kind: its name, and for a user the account and the
+ * partition too. For g_free. */
+char *record_identity(RecordKind kind, const Record *record);

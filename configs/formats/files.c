@@ -168,7 +168,7 @@ bool files_include(Reader *reader, const char *name, Place from, ConfigFile *fil
     }
     g_autofree char *base = g_path_get_basename(name);
     g_autofree char *path = reader->folder ? locate(reader->folder, name) : NULL;
-    if (!reader->folder && !(known = find_file(reader->offered, name)))
+    if (!path && !(known = find_file(reader->offered, name)))
         known = find_file(reader->offered, base);
     if (!known && !path)
         return reader_fail(
@@ -276,6 +276,67 @@ static bool offer_folder(Reader *reader, const char *path)
     return !reader->error;
 }
 
+/* The file of the original that a named file is an edited copy of: the one of its name, or
+ * gres.conf for gres-new.conf. NULL if neither tells. */
+static const char *name_in_original(const Site *original, const char *name)
+{
+    EACH_VALUE (ConfigFile, file, original->storage->files) {
+        g_autofree char *base = g_path_get_basename(file->name);
+        if (g_str_equal(base, name))
+            return file->name;
+    }
+    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
+        if (format->name && strncmp(name, format->name, strcspn(format->name, ".")) == 0 &&
+            strstr(name, strchr(format->name, '.')))
+            return format->name;
+    return NULL;
+}
+
+/* A named file may lie among any others, so only those that plainly belong come with it. What
+ * history added is the original's to say. */
+static bool belongs_to_proposal(const Site *original, const char *name, bool named)
+{
+    return !g_str_equal(name, HISTORY_FILE_NAME) &&
+           (!named || g_strcmp0(name_in_original(original, name), name) == 0);
+}
+
+/* The original supplies the files that the proposal lacks. */
+static void offer_original(Reader *reader, const Site *original, bool named)
+{
+    GArray *offered = reader->offered;
+    if (named) {
+        ConfigFile *file = &g_array_index(offered, ConfigFile, 0);
+        g_autofree char *base = g_path_get_basename(file->origin);
+        const char *name = name_in_original(original, base);
+        file->name = name ? name : file->name;
+    }
+    for (guint i = offered->len; i-- > named;) {
+        const ConfigFile *file = &g_array_index(offered, ConfigFile, i);
+        if (!belongs_to_proposal(original, file->name, named) ||
+            find_file(offered, file->name) != file)
+            g_array_remove_index(offered, i);
+    }
+    EACH_VALUE (ConfigFile, file, original->storage->files)
+        if (!find_file(offered, file->name))
+            g_array_append_vals(offered, file, 1);
+}
+
+/* A file outranks a dump of the same thing, so an edited dump may never be read. */
+static bool check_proposal_is_read(Reader *reader, const char *path, bool named)
+{
+    EACH_VALUE (ConfigFile, file, reader->offered) {
+        if (find_file(reader->files, file->name) && file->origin &&
+            g_str_has_prefix(file->origin, path))
+            return true;
+        if (named)
+            break;
+    }
+    return fail(&reader->error,
+                "%s would change nothing, as gresim reads no such file for this site; give an "
+                "edited copy of slurm.conf, or of the configuration's folder",
+                path);
+}
+
 static bool is_needed(const Reader *reader, const Format *format)
 {
     /* slurm.conf does not list the dynamic nodes that MaxNodeCount makes room for. */
@@ -364,13 +425,17 @@ bool files_read(Reader *reader, const ConfigSource *source)
     else if (!offer_folder(reader, source->path))
         return false;
     bool named = source->path && !g_str_equal(source->path, reader->folder);
+    bool is_proposal = source->path && source->original;
+    if (is_proposal)
+        offer_original(reader, source->original, named);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     EACH_VALUE (ConfigFile, file, reader->offered)
         g_ptr_array_add(found, (void *)format_of(reader, file));
     for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
         if (!read_format(reader, format, found, named))
             return false;
-    if (!read_association_ids(reader, found) || !associations_complete(reader))
+    if ((is_proposal && !check_proposal_is_read(reader, source->path, named)) ||
+        !read_association_ids(reader, found) || !associations_complete(reader))
         return false;
     if (find_file(reader->files, slurm_conf->name))
         return true;

@@ -12,7 +12,7 @@ static inline Status status_of(bool done)
 
 /* The groups of options in options.h. */
 typedef enum {
-    TAKES_CONFIG = 1 << 0, /* --config, --set, --timezone */
+    TAKES_CONFIG = 1 << 0, /* --config, --set, --proposal, --timezone */
     TAKES_TRACE = 1 << 1,  /* --columns, --delimiter, --rewrite */
     TAKES_JSON = 1 << 2,
     TAKES_FORCE = 1 << 3,

@@ -108,6 +108,8 @@ static Status run_command(char **words, GError **error)
              count < command->min_arguments ? "few" : "many", command->name, command->arguments);
         return STATUS_BAD_INPUT;
     }
+    if (shared_options.proposal && !shared_options.config)
+        return status_of(fail(error, "--proposal needs --config: the site as it is today"));
     return command->run((const char *const *)arguments, error);
 }
 

@@ -4,6 +4,7 @@
 #include "sim/cli/plan_options.h"
 #include "sim/cli/print.h"
 #include "sim/cli/study_options.h"
+#include "sim/study/setup.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -35,6 +36,9 @@ static const struct {
     {TAKES_CONFIG,
      {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &shared_options.overrides,
       "Change a setting without editing its file (repeatable)", "KEY=VALUE"}},
+    {TAKES_CONFIG,
+     {"proposal", 0, 0, G_OPTION_ARG_FILENAME, &shared_options.proposal,
+      "Make the changes of this edited copy of slurm.conf, or of its folder", "PATH"}},
     {TAKES_CONFIG,
      {"timezone", 0, 0, G_OPTION_ARG_CALLBACK, OPTION_CALLBACK(take_zone),
       "The zone of times written without one (default UTC)", "ZONE"}},
@@ -79,16 +83,22 @@ ConfigSource options_config_source(void)
                           .zone = shared_options.zone};
 }
 
+static char *find_rewrites(const char *config)
+{
+    if (!config)
+        return NULL;
+    g_autofree char *folder =
+        g_file_test(config, G_FILE_TEST_IS_DIR) ? g_strdup(config) : g_path_get_dirname(config);
+    g_autofree char *path = g_build_filename(folder, REWRITES_FILE_NAME, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
 const char *options_rewrites(void)
 {
-    const char *config = shared_options.config;
-    if (config && !shared_options.rewrites) {
-        g_autofree char *folder =
-            g_file_test(config, G_FILE_TEST_IS_DIR) ? g_strdup(config) : g_path_get_dirname(config);
-        g_autofree char *path = g_build_filename(folder, REWRITES_FILE_NAME, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            shared_options.rewrites = g_steal_pointer(&path);
-    }
+    if (!shared_options.rewrites)
+        shared_options.rewrites = find_rewrites(shared_options.proposal);
+    if (!shared_options.rewrites)
+        shared_options.rewrites = find_rewrites(shared_options.config);
     return shared_options.rewrites;
 }
 
@@ -109,7 +119,12 @@ Site *options_read_site(GError **error)
         return NULL;
     }
     ConfigSource source = options_config_source();
-    return site_read(&source, error);
+    if (!shared_options.proposal)
+        return site_read(&source, error);
+    g_autoptr(Site) original = read_past_site(&source, error);
+    source.path = shared_options.proposal;
+    source.original = original;
+    return original ? site_read(&source, error) : NULL;
 }
 
 static bool stat_of(const char *path, struct stat *status)
@@ -140,15 +155,23 @@ static bool is_in_folder(const char *path, const char *folder)
     return !g_str_has_suffix(path, ".db") && same_file(parent, folder);
 }
 
-static bool is_in_config(const char *path)
+static bool is_file_of(const Site *site, const char *path)
 {
-    g_autoptr(Site) site = options_read_site(NULL);
     int count = 0;
     const ConfigFile *files = site ? site_files(site, &count) : NULL;
     for (int i = 0; i < count; i++)
         if (same_file(files[i].origin ? files[i].origin : files[i].name, path))
             return true;
-    return options_rewrites() && same_file(options_rewrites(), path);
+    return false;
+}
+
+static bool is_in_config(const char *path)
+{
+    ConfigSource source = options_config_source();
+    g_autoptr(Site) site = options_read_site(NULL);
+    g_autoptr(Site) original = shared_options.proposal ? read_past_site(&source, NULL) : NULL;
+    return is_file_of(site, path) || is_file_of(original, path) ||
+           (options_rewrites() && same_file(options_rewrites(), path));
 }
 
 bool options_spare_inputs(const char *path, const char *const *inputs, GError **error)

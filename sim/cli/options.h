@@ -7,6 +7,7 @@
 
 typedef struct {
     char *config;     /* or NULL */
+    char *proposal;   /* or NULL */
     char **overrides; /* --set; or NULL */
     GTimeZone *zone;  /* or NULL */
     char *zone_name;
@@ -23,10 +24,11 @@ GOptionEntry *options_of(const Command *command);
 ConfigSource options_config_source(void);
 TraceSource options_trace_source(const char *const *paths, const Site *site);
 
-/* What --rewrite names, or else the file of rules beside the configuration; or NULL. */
+/* What --rewrite names, or else the file of rules beside the proposal or the configuration; or
+ * NULL. */
 const char *options_rewrites(void);
 
-/* Reads what --config names; an error if the option was not given. */
+/* Reads what --config names, as --proposal and --set change it; an error without --config. */
 Site *options_read_site(GError **error);
 
 /* Refuses a `path` that is one of the `inputs`, or part of the configuration. */

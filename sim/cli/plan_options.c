@@ -60,6 +60,7 @@ Plan *options_plan(const char *const *traces)
     for (; *traces; traces++)
         plan_add(plan, "trace", *traces);
     const Choice given[] = {{(char *)"config", shared_options.config},
+                            {(char *)"proposal", shared_options.proposal},
                             {(char *)"rewrite", (char *)options_rewrites()},
                             {(char *)"timezone", shared_options.zone_name},
                             {(char *)"columns", shared_options.columns},
@@ -75,5 +76,6 @@ Plan *options_plan(const char *const *traces)
 bool options_read_inputs(Inputs *inputs, const char *const *traces, GError **error)
 {
     ConfigSource config = options_config_source();
-    return inputs_read(inputs, &config, options_trace_source(traces, NULL), error);
+    return inputs_read(inputs, &config, shared_options.proposal, options_trace_source(traces, NULL),
+                       error);
 }

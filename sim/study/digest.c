@@ -67,15 +67,20 @@ static void add_job(GChecksum *digest, GHashTable *met, const Job *job)
     }
 }
 
+static void add_files(GChecksum *digest, const Site *site)
+{
+    int count = 0;
+    const ConfigFile *files = site ? site_files(site, &count) : NULL;
+    for (int i = 0; i < count; i++)
+        add_text(digest, files[i].text);
+}
+
 GChecksum *digest_inputs(const Inputs *inputs)
 {
     GChecksum *digest = g_checksum_new(G_CHECKSUM_MD5);
     add_text(digest, GRESIM_VERSION);
-    int count = 0;
-    const ConfigFile *files = inputs->site ? site_files(inputs->site, &count) : NULL;
-    for (int i = 0; i < count; i++)
-        add_text(digest, files[i].text);
-
+    add_files(digest, inputs->site);
+    add_files(digest, inputs->proposal);
     add_numbers(digest, &(int64_t){inputs->trace->processors}, sizeof(int64_t));
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < inputs->trace->job_count; i++)
@@ -85,7 +90,7 @@ GChecksum *digest_inputs(const Inputs *inputs)
 
 char *digest_plan(const GChecksum *of_inputs, const Plan *plan)
 {
-    static const char *const paths[] = {"trace", "config", "rewrite", NULL};
+    static const char *const paths[] = {"trace", "config", "proposal", "rewrite", NULL};
     g_autoptr(GChecksum) digest = g_checksum_copy(of_inputs);
     const Choice *choice;
     for (int i = 0; (choice = plan_choice(plan, i)); i++) {

@@ -126,6 +126,7 @@ static bool try_largest(Search *search, GError **error)
         Mix today = *mix_at(purchase, 0);
         g_autoptr(Plan) unchanged = plan_for(search, &today);
         plan_remove(unchanged, "set");
+        plan_remove(unchanged, "proposal");
         plan_remove(unchanged, "move-gpus");
         measure_plan(search, unchanged, &today, NULL);
         purchase->lost_anyway = today.lost_jobs > 0 ? MIN(today.lost_jobs, largest->lost_jobs) : 0;

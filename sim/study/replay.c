@@ -1,5 +1,6 @@
 #include "sim/study/replay.h"
 
+#include "sim/study/restore.h"
 #include "workloads/sbatch.h"
 
 #include <inttypes.h>
@@ -28,6 +29,16 @@ static void store_plan(Store *store, const Setup *setup)
         store_add_option(store, choice->name, choice->value);
 }
 
+static void store_files(Store *store, const Site *site, const char *prefix)
+{
+    int count = 0;
+    const ConfigFile *files = site_files(site, &count);
+    for (int i = 0; i < count; i++) {
+        g_autofree char *name = g_strconcat(prefix, files[i].name, NULL);
+        store_add_file(store, name, files[i].text);
+    }
+}
+
 static Store *open_store(const Setup *setup, StoreOptions options, GError **error)
 {
     options.from = setup->engine.from;
@@ -38,10 +49,9 @@ static Store *open_store(const Setup *setup, StoreOptions options, GError **erro
     if (!store)
         return NULL;
     store_plan(store, setup);
-    int count = 0;
-    const ConfigFile *files = site_files(setup->site, &count);
-    for (int i = 0; i < count; i++)
-        store_add_file(store, files[i].name, files[i].text);
+    store_files(store, setup->site, "");
+    if (setup->original)
+        store_files(store, setup->original, ORIGINAL_FILE_PREFIX);
     return store;
 }
 

@@ -1,6 +1,7 @@
 #include "sim/study/restore.h"
 
 #include "configs/tightened.h"
+#include "sim/study/setup.h"
 #include "text/units.h"
 #include "workloads/directives.h"
 #include "workloads/sbatch.h"
@@ -25,6 +26,21 @@ static Site *restore_pool(Database *database, const char *const *overrides, GErr
                : NULL;
 }
 
+static GArray *restore_files(Database *database, bool originals)
+{
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(ConfigFile));
+    g_auto(Rows) rows = database_query(database, "files", "");
+    while (rows_next(&rows)) {
+        const char *name = rows_kept_text(&rows, 0);
+        if (!name || (bool)g_str_has_prefix(name, ORIGINAL_FILE_PREFIX) != originals)
+            continue;
+        ConfigFile file = {name + (originals ? strlen(ORIGINAL_FILE_PREFIX) : 0),
+                           rows_kept_text(&rows, 1), .first_line = 1};
+        g_array_append_val(files, file);
+    }
+    return files;
+}
+
 Site *restore_site(Database *database, GError **error)
 {
     g_auto(GStrv) overrides = database_option(database, "set");
@@ -36,22 +52,26 @@ Site *restore_site(Database *database, GError **error)
         return NULL;
     }
 
-    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(ConfigFile));
-    g_auto(Rows) rows = database_query(database, "files", "");
-    while (rows_next(&rows)) {
-        ConfigFile file = {rows_kept_text(&rows, 0), rows_kept_text(&rows, 1), .first_line = 1};
-        g_array_append_val(files, file);
-    }
+    g_autoptr(GArray) files = restore_files(database, false),
+                      originals = restore_files(database, true);
+    if (!database_check(database, error))
+        return NULL;
     g_auto(GStrv) zones = database_option(database, "timezone");
     g_autoptr(GTimeZone) zone = zones[0] ? g_time_zone_new(zones[0]) : NULL;
-    ConfigSource source = {.files = (const ConfigFile *)(void *)files->data,
-                           .file_count = (int)files->len,
+    const GArray *past_files = originals->len ? originals : files;
+    ConfigSource source = {.files = (const ConfigFile *)(void *)past_files->data,
+                           .file_count = (int)past_files->len,
                            .overrides = (const char *const *)overrides,
                            .zone = zone};
-    Site *site = database_check(database, error) ? site_read(&source, error) : NULL;
-    source.overrides = NULL;
-    g_autoptr(Site) past = site && *overrides ? site_read(&source, NULL) : NULL;
-    if (past)
+    g_autoptr(Site) past = read_past_site(&source, error);
+    if (!past || (!*overrides && !originals->len))
+        return g_steal_pointer(&past);
+
+    source.files = (const ConfigFile *)(void *)files->data;
+    source.file_count = (int)files->len;
+    source.original = originals->len ? past : NULL;
+    Site *site = site_read(&source, error);
+    if (site)
         site_mark_tightened(site, past);
     return site;
 }

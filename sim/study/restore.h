@@ -5,6 +5,9 @@
 #include "reports/store/database.h"
 #include "workloads/trace.h"
 
+/* Begins the stored names of the files that a proposal took the place of. */
+#define ORIGINAL_FILE_PREFIX "before the proposal: "
+
 /* From the stored files and the options "set" and "timezone". */
 Site *restore_site(Database *database, GError **error);
 

@@ -12,9 +12,7 @@
 
 enum { MAX_PROCESSORS = 1 << 30 };
 
-/* Requests are rebuilt against the site on which they ran, so the overrides count only where the
- * files cannot be read without them. */
-static Site *read_past_site(const ConfigSource *config, GError **error)
+Site *read_past_site(const ConfigSource *config, GError **error)
 {
     ConfigSource unchanged = *config;
     unchanged.overrides = NULL;
@@ -22,7 +20,16 @@ static Site *read_past_site(const ConfigSource *config, GError **error)
     return site ? site : site_read(config, error);
 }
 
-bool inputs_read(Inputs *inputs, const ConfigSource *config, TraceSource trace, GError **error)
+static bool read_proposal(Inputs *inputs, ConfigSource source, const char *path, GError **error)
+{
+    source.path = path;
+    source.original = inputs->site;
+    return !path || (inputs->proposal = read_past_site(&source, error));
+}
+
+/* Requests are rebuilt against the site on which they ran. */
+bool inputs_read(Inputs *inputs, const ConfigSource *config, const char *proposal,
+                 TraceSource trace, GError **error)
 {
     inputs->zone = config->zone;
     if (config->path && !(inputs->site = read_past_site(config, error)))
@@ -31,7 +38,8 @@ bool inputs_read(Inputs *inputs, const ConfigSource *config, TraceSource trace, 
     if (!(inputs->trace = trace_read(&trace, error)))
         return false;
     if (inputs->site)
-        return history_amend(&inputs->site, inputs->trace, error);
+        return history_amend(&inputs->site, inputs->trace, error) &&
+               read_proposal(inputs, *config, proposal, error);
     return inputs->trace->is_swf ||
            fail(error,
                 "%s needs a cluster to run on; name it with --config PATH, such as --config "
@@ -42,6 +50,7 @@ bool inputs_read(Inputs *inputs, const ConfigSource *config, TraceSource trace, 
 void inputs_clear(Inputs *inputs)
 {
     g_clear_pointer(&inputs->trace, trace_free);
+    g_clear_pointer(&inputs->proposal, site_free);
     g_clear_pointer(&inputs->site, site_free);
 }
 
@@ -62,13 +71,17 @@ static bool choose_site(Setup *setup, const Inputs *inputs, GError **error)
 {
     g_autofree const char **overrides = plan_values(setup->plan, "set");
     const char *processors = plan_value(setup->plan, "processors");
+    bool is_proposed = plan_value(setup->plan, "proposal") != NULL;
     if (!inputs->site) {
         setup->site = setup->changed_site = new_pool(inputs->trace, processors, overrides, error);
     } else if (processors) {
         fail(error, "--processors sizes a pool, but --config names a cluster; leave one out");
-    } else if (overrides[0]) {
-        ConfigSource source = {.overrides = overrides, .zone = inputs->zone};
-        source.files = site_files(inputs->site, &source.file_count);
+    } else if (overrides[0] || is_proposed) {
+        setup->original = is_proposed ? inputs->site : NULL;
+        ConfigSource source = {
+            .overrides = overrides, .zone = inputs->zone, .original = setup->original};
+        source.files =
+            site_files(is_proposed ? inputs->proposal : inputs->site, &source.file_count);
         if ((setup->site = setup->changed_site = site_read(&source, error)))
             site_mark_tightened(setup->changed_site, inputs->site);
     } else {
@@ -154,7 +167,7 @@ bool plan_is_what_if(const Plan *plan)
     const char *stated = plan_value(plan, "what-if"), *policy = plan_value(plan, "policy");
     if (stated)
         return strcmp(stated, "yes") == 0;
-    return changes_jobs(plan) || plan_value(plan, "set") ||
+    return changes_jobs(plan) || plan_value(plan, "set") || plan_value(plan, "proposal") ||
            (policy && !g_strv_contains((const char *[]){"slurm", "recorded", NULL}, policy));
 }
 

@@ -11,11 +11,17 @@
 typedef struct {
     Site *site; /* NULL for a pool of processors */
     Trace *trace;
+    Site *proposal;  /* the edited copy that takes the site's place; or NULL */
     GTimeZone *zone; /* or NULL */
 } Inputs;
 
-/* Without a `config->path`, the trace must be in SWF. */
-bool inputs_read(Inputs *inputs, const ConfigSource *config, TraceSource trace, GError **error);
+/* Without a `config->path`, the trace must be in SWF. `proposal` is a path, or NULL. */
+bool inputs_read(Inputs *inputs, const ConfigSource *config, const char *proposal,
+                 TraceSource trace, GError **error);
+
+/* The site as its files have it. The overrides count only where it cannot be read without them. */
+Site *read_past_site(const ConfigSource *config, GError **error);
+
 void inputs_clear(Inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
@@ -23,6 +29,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 typedef struct {
     const Plan *plan;
     const Site *site;
+    const Site *original; /* of which `site` is an edited copy; or NULL */
     Trace trace;
     EngineOptions engine;
     Period period; /* of the load before any change, so that what-ifs share it */

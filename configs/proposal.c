@@ -1,0 +1,51 @@
+#include "configs/proposal.h"
+
+#include "configs/site/site.h"
+
+/* An edit outlasts the site's dated changes, as an override does. Messages still name its line. */
+static void mark_fields(Reader *reader, Record *record, const Record *before)
+{
+    EACH_VALUE (Field, field, record->fields) {
+        const Field *old = record_field(before, field->key);
+        if (field->place.line && !same_word(field->key, "Parent") &&
+            (!old || !same_word(old->value, field->value)))
+            field->place =
+                (Place){reader_format(reader, "%s:%d", field->place.file, field->place.line)};
+    }
+}
+
+static void mark_records(Reader *reader, const Reader *original, RecordKind kind)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    EACH (Record, record, original->records[kind])
+        g_hash_table_insert(known, record_identity(kind, record), record);
+    EACH (Record, record, reader->records[kind]) {
+        g_autofree char *identity = record_identity(kind, record);
+        const Record *before = g_hash_table_lookup(known, identity);
+        if (before)
+            mark_fields(reader, record, before);
+    }
+}
+
+/* Files that the proposal left alone, such as topology.conf, may still name these. */
+static bool mark_removed_nodes(Reader *reader, const Reader *original)
+{
+    EACH (NodeEntry, old, original->entries) {
+        if (g_hash_table_contains(reader->entries_by_name, old->name))
+            continue;
+        NodeEntry *entry = nodes_add_entry(reader, old->name,
+                                           reader_record(reader, "", reader->settings->place), 0);
+        if (!entry)
+            return false;
+        entry->removed = true;
+    }
+    return true;
+}
+
+bool proposal_mark_edits(Reader *reader, const Reader *original)
+{
+    static const RecordKind dated[] = {RECORD_PARTITION, RECORD_QOS, RECORD_ACCOUNT, RECORD_USER};
+    for (size_t i = 0; i < G_N_ELEMENTS(dated); i++)
+        mark_records(reader, original, dated[i]);
+    return mark_removed_nodes(reader, original);
+}
