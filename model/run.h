@@ -5,12 +5,13 @@
 #include "model/placement.h"
 #include "model/site.h"
 
-typedef enum { CAUSE_QUEUE, CAUSE_LIMIT, CAUSE_NODES, CAUSE_OWN } ReasonCause;
+typedef enum { CAUSE_QUEUE, CAUSE_LIMIT, CAUSE_NODES, CAUSE_SCHEDULER, CAUSE_OWN } ReasonCause;
 
 /* Why a job is pending. A pointer to one stays valid for the whole run. */
 typedef struct {
     const char *name; /* Slurm's word: "Resources", "Priority", "AssocGrpGRES" */
-    /* Other jobs, a limit or licence, nodes that are down or reserved, or the job's own terms. */
+    /* Other jobs, a limit or licence, nodes that are down or reserved, a cap on how many jobs the
+     * scheduler tries, or the job's own terms. */
     ReasonCause cause;
     const char *detail; /* "GrpTRES gres/gpu=3 of account bio"; or NULL */
 } Reason;

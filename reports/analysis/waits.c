@@ -34,6 +34,7 @@ const char *reason_meaning(const Reason *reason)
     static const char *const by_cause[] = {[CAUSE_QUEUE] = "other jobs were in the way",
                                            [CAUSE_LIMIT] = "a limit held it",
                                            [CAUSE_NODES] = "nodes were down or reserved",
+                                           [CAUSE_SCHEDULER] = "it had room, but was not tried",
                                            [CAUSE_OWN] = "its own terms held it"};
     for (size_t i = 0; i < G_N_ELEMENTS(by_name); i++)
         if (strcmp(reason->name, by_name[i][0]) == 0)

@@ -50,7 +50,7 @@ CREATE TABLE terms (
 CREATE TABLE ending (
     id INTEGER PRIMARY KEY, state TEXT, outcome TEXT, loss TEXT, starter TEXT, in_window INT,
     has_history INT, gpu_type TEXT, refusal TEXT, directives INT, exempted INT);
--- `cause` is queue, limit, nodes or own.
+-- `cause` is queue, limit, nodes, scheduler or own.
 CREATE TABLE reason (id INTEGER PRIMARY KEY, name TEXT, cause TEXT, detail TEXT);
 
 -- Jobs in the order in which they finished; `sequence` counts submissions from 0. Times and amounts

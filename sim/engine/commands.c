@@ -16,7 +16,8 @@ static bool others_are_ahead(const Engine *engine, const Entry *entry)
     for (guint i = 0; i < live->len; i++) {
         const Entry *other = live->pdata[i];
         if (other != entry && other->phase == PHASE_QUEUED &&
-            other->run.reason->cause == CAUSE_QUEUE &&
+            (other->run.reason->cause == CAUSE_QUEUE ||
+             other->run.reason->cause == CAUSE_SCHEDULER) &&
             other->tickets->rank >= entry->tickets->rank &&
             nodeset_overlaps(other->run.partition->nodes, entry->run.partition->nodes))
             return true;

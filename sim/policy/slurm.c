@@ -1,5 +1,6 @@
 /* The policy `slurm`: when the main scheduler and backfill run. */
 #include "sim/policy/backfill.h"
+#include "sim/policy/caps.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/main_pass.h"
 #include "sim/policy/policy.h"
@@ -10,6 +11,7 @@ typedef struct {
     Queue queue;
     MainPass *main_pass;
     Backfill *backfill;
+    Caps *caps;
     /* When each is next due, or TIME_NEVER. Batch and full passes come from a loop that wakes as
      * each second begins, so they see nothing of that second. */
     Time prompt_pass, batch_pass, full_pass, backfill_cycle;
@@ -30,12 +32,14 @@ static void *open_slurm(Engine *engine)
     queue_init(&self->queue, engine);
     self->main_pass = main_pass_new(engine, &self->queue);
     self->backfill = backfill_new(engine, &self->queue);
+    self->caps = caps_new(engine, &self->queue);
     return self;
 }
 
 static void close_slurm(void *data)
 {
     Slurm *self = data;
+    caps_free(self->caps);
     backfill_free(self->backfill);
     main_pass_free(self->main_pass);
     queue_clear(&self->queue);
@@ -123,6 +127,7 @@ static void run_what_is_due(Slurm *self)
         self->last_backfill_cycle = now;
     }
     queue_refresh(&self->queue);
+    caps_review(self->caps);
 }
 
 static void settle(Slurm *self)
