@@ -19,6 +19,63 @@ TEST(generate, offers_the_load_that_was_asked_for)
           0.01);
 }
 
+static const char *generate_and_run(const char *conf)
+{
+    scratch_file("slurm.conf", conf);
+    shell("gresim generate --config $SCRATCH --jobs 2000 --load 0.5 | gresim run - --config "
+          "$SCRATCH --policy fcfs --force --out $SCRATCH/run.db");
+    return scratch_path("run.db");
+}
+
+/* By partition, to one decimal: what the jobs held, over 64 CPUs or 16 GPUs while they arrived. */
+static const char *loads(const char *conf)
+{
+    return query(generate_and_run(conf),
+                 "SELECT partition, round(sum(CASE WHEN gpus THEN gpus / 16.0 ELSE cpus / 64.0 END "
+                 "* (end_time - start_time)) / (SELECT max(submit_time) - min(submit_time) FROM "
+                 "jobs), 1) FROM jobs GROUP BY 1");
+}
+
+#define NODES                                                                                      \
+    "GresTypes=gpu\nNodeName=DEFAULT Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 "                 \
+    "RealMemory=9000\n"                                                                            \
+    "NodeName=a[1-4],b[1-4]\nNodeName=g[1-4] Gres=gpu:4\n"
+
+TEST(generate, counts_what_jobs_will_hold)
+{
+    CHECK_TEXT(loads(NODES "PartitionName=alone Nodes=a[1-4] OverSubscribe=EXCLUSIVE\n"
+                           "PartitionName=gpu Nodes=g[1-4] OverSubscribe=EXCLUSIVE\n"
+                           "PartitionName=shared Nodes=b[1-4]\n"),
+               "alone|0.5\ngpu|0.5\nshared|0.5\n");
+    CHECK_TEXT(loads(NODES "SelectType=select/linear\nPartitionName=p Nodes=a[1-4]\n"), "p|0.5\n");
+    CHECK_TEXT(loads(NODES "SelectTypeParameters=CR_Socket\nPartitionName=p Nodes=a[1-4]\n"),
+               "p|0.5\n");
+}
+
+TEST(generate, partitions_share_the_load_of_their_common_nodes)
+{
+    CHECK_TEXT(loads(NODES "PartitionName=DEFAULT Nodes=a[1-4]\nPartitionName=p\nPartitionName=q\n"
+                           "PartitionName=r\nPartitionName=s\nPartitionName=t\n"
+                           "PartitionName=z Nodes=b[1-4]\n"),
+               "p|0.1\nq|0.1\nr|0.1\ns|0.1\nt|0.1\nz|0.5\n");
+}
+
+TEST(generate, keeps_out_of_the_administrators_partitions)
+{
+    const char *database =
+        generate_and_run(NODES "PartitionName=main Nodes=a[1-4] AllowQos=sysadm,standard\n"
+                               "PartitionName=lab Nodes=b[1-4] AllowGroups=badminton\n"
+                               "PartitionName=staff Nodes=ALL AllowGroups=ops\n"
+                               "PartitionName=DEFAULT Nodes=g[1-4]\n"
+                               "PartitionName=root RootOnly=YES\nPartitionName=hidden Hidden=YES\n"
+                               "PartitionName=group AllowGroups=wheel,hpc-admins\n"
+                               "PartitionName=account AllowAccounts=admin\n"
+                               "PartitionName=qos AllowQos=sysadm\n");
+    CHECK_TEXT(query(database, "SELECT DISTINCT partition FROM jobs ORDER BY 1"), "lab\nmain\n");
+    CHECK_TEXT(query(database, "SELECT DISTINCT qos FROM jobs WHERE partition = 'main'"),
+               "standard\n");
+}
+
 TEST(generate, keeps_within_partitions_and_limits)
 {
     scratch_file(

@@ -11,8 +11,8 @@ typedef struct {
     double load;
 } Recipe;
 
-/* Jobs that the site accepts, which offer `load` times the capacity of each kind of node: its GPUs,
- * or its CPUs if it has none. NULL if no partition takes any job. */
+/* Jobs that the site accepts, which will hold `load` times the capacity of each kind of node: its
+ * GPUs, or its CPUs if it has none. NULL if no partition takes any job. */
 Trace *generate_synthetic(const Site *site, const Recipe *recipe, GError **error);
 
 /* Days of `source` drawn at random and laid end to end, with `load` times their rate of submission.

@@ -58,10 +58,51 @@ static void add_member(GArray *members, const Site *site, const Partition *parti
     g_array_append_val(members, member);
 }
 
-/* The names in turn, or NULL if there are none. */
+/* Of a group, account or QOS. No file says who administers a site, but their names are alike. */
+static bool is_administrators(const char *name)
+{
+    return g_regex_match_simple(
+        "^(root|wheel|sudo|slurm)$|(^|[-_])admin|(^|sys|hpc|[-_])adm(in)?s?$", name,
+        G_REGEX_CASELESS, 0);
+}
+
+/* The names in turn, less the administrators'. NULL if there are none. */
 static const char *nth_of(const char *const *names, int n)
 {
-    return names && *names ? names[n % g_strv_length((char **)names)] : NULL;
+    int count = names ? (int)g_strv_length((char **)names) : 0;
+    for (int i = 0; i < count; i++)
+        if (!is_administrators(names[(n + i) % count]))
+            return names[(n + i) % count];
+    return NULL;
+}
+
+static bool names_only_administrators(const char *const *allowed)
+{
+    return allowed && !nth_of(allowed, 0);
+}
+
+static bool takes_ordinary_jobs(const Cluster *cluster, const Partition *partition)
+{
+    return partition->state == PARTITION_UP && !partition->requires_reservation &&
+           partition->max_nodes && !partition->root_only &&
+           (!partition->hidden || partition == cluster->default_partition) &&
+           !names_only_administrators(partition->allow_groups) &&
+           !names_only_administrators(partition->allow_accounts) &&
+           !names_only_administrators(partition->allow_qos);
+}
+
+/* Who is in a group is not known, so its partition gets jobs only if its nodes would otherwise have
+ * none. */
+static bool gets_jobs(const Cluster *cluster, const Partition *partition)
+{
+    bool is_for_a_group = partition->allow_groups && partition != cluster->default_partition;
+    for (int i = 0; is_for_a_group && i < cluster->partition_count; i++) {
+        const Partition *other = &cluster->partitions[i];
+        if ((!other->allow_groups || other == cluster->default_partition) &&
+            nodeset_overlaps(other->nodes, partition->nodes) && takes_ordinary_jobs(cluster, other))
+            return false;
+    }
+    return takes_ordinary_jobs(cluster, partition);
 }
 
 static void make_up_members(GArray *members, const Site *site, const Partition *partition,
@@ -84,6 +125,8 @@ static void make_up_members(GArray *members, const Site *site, const Partition *
 GArray *members_of(const Site *site, const Partition *partition, Trace *trace)
 {
     GArray *members = g_array_new(false, false, sizeof(Member));
+    if (!gets_jobs(&site->cluster, partition))
+        return members;
     bool has_users = false;
     for (int i = 0; i < site->accounts.association_count; i++) {
         const Association *association = &site->accounts.associations[i];

@@ -11,7 +11,8 @@ typedef struct {
     const Qos *qos, *partition_qos; /* or NULL */
 } Member;
 
-/* An array of Member: the site's own users that the partition admits, or else made-up ones. */
+/* An array of Member: the site's own users that the partition admits, or else made-up ones. It
+ * is empty for a partition that takes no jobs, or only those of administrators. */
 GArray *members_of(const Site *site, const Partition *partition, Trace *trace);
 
 /* The longest time limit with which such a job passes all limits: UNLIMITED, or 0 if none does. */

@@ -1,6 +1,7 @@
 /* A made-up workload: run times are log-normal, and people submit more by day and on weekdays. */
 #include "workloads/capacity.h"
 #include "workloads/generate/generate.h"
+#include "workloads/generate/holdings.h"
 #include "workloads/generate/rights.h"
 #include "workloads/generate/shapes.h"
 #include "workloads/storage.h"
@@ -9,89 +10,80 @@
 
 enum { FIRST_MONDAY = 1767571200 /* 2026-01-05 */, LONGEST_S = 3 * DAY_S };
 
+/* The jobs for one kind of node in one partition. */
 typedef struct {
     Offer offer;
     const GArray *members;
-} Door;
-
-/* One kind of node, with the partitions that lead to it. */
-typedef struct {
-    GArray *doors;
-    double capacity; /* GPUs, or CPUs */
-    double busy_s;   /* the work drawn so far, over the capacity */
-    bool closed;     /* it has no door, or nobody gets through */
-} Pool;
+    double own_nodes; /* the offer's, of which one that is in n partitions counts as 1/n */
+    double work_s;    /* drawn so far, in seconds of a whole node */
+    bool closed;      /* the site accepts none of its jobs */
+} Stream;
 
 typedef struct {
     const Site *site;
     Trace *trace;
     GRand *dice;
-    GArray *pools;
-    GPtrArray *members; /* by partition */
+    GArray *streams;
+    Holdings *holdings; /* NULL on a pool of processors */
 } Generator;
 
-static int count_nodes(const Cluster *cluster, const NodeSet *nodes, const NodeKind *kind)
+/* Load is counted in GPUs, or in CPUs on nodes that have none. */
+static int load_units(const NodeKind *kind, int gpus, int cpus)
 {
-    int count = 0;
-    NODESET_EACH (node, nodes)
-        count += cluster->nodes[node].kind == kind && cluster->nodes[node].state == NODE_UP;
-    return count;
+    return kind->gpus ? gpus : cpus;
 }
 
-static Pool open_pool(const Generator *generator, const NodeKind *kind)
+static void add_streams(Generator *generator, const Partition *partition, const GArray *members)
 {
     const Cluster *cluster = &generator->site->cluster;
-    Pool pool = {.doors = g_array_new(false, false, sizeof(Door))};
-    g_autoptr(NodeSet) reached = nodeset_new(cluster->node_count);
-    for (int i = 0; i < cluster->partition_count; i++) {
-        const Partition *partition = &cluster->partitions[i];
-        Door door = {{cluster, partition, kind, count_nodes(cluster, partition->nodes, kind)},
-                     generator->members->pdata[i]};
-        if (partition->state != PARTITION_UP || partition->requires_reservation ||
-            !door.members->len || door.offer.nodes < MAX(partition->min_nodes, 1) ||
-            !partition->max_nodes)
-            continue;
-        g_array_append_val(pool.doors, door);
-        nodeset_or(reached, partition->nodes);
+    g_autofree int *nodes = g_new0(int, cluster->kind_count);
+    NODESET_EACH (node, partition->nodes)
+        nodes[cluster->nodes[node].kind - cluster->kinds] += cluster->nodes[node].state == NODE_UP;
+    for (int i = 0; members->len && i < cluster->kind_count; i++) {
+        Stream stream = {{cluster, partition, &cluster->kinds[i], nodes[i]}, members};
+        if (nodes[i] >= MAX(partition->min_nodes, 1))
+            g_array_append_val(generator->streams, stream);
     }
-    pool.capacity = (double)count_nodes(cluster, reached, kind) *
-                    (kind->gpus ? kind->gpus : kind_usable_cpus(kind));
-    pool.closed = pool.capacity <= 0;
-    return pool;
 }
 
-static void pool_clear(void *pool)
+static bool has_node(const Stream *stream, int index)
 {
-    g_array_unref(((Pool *)pool)->doors);
+    const Node *node = &stream->offer.cluster->nodes[index];
+    return !stream->closed && node->kind == stream->offer.kind && node->state == NODE_UP;
 }
 
-static Pool *least_busy_pool(const Generator *generator)
+#define EACH_STREAM(stream, generator)                                                             \
+    for (Stream * (stream) = (Stream *)(generator)->streams->data;                                 \
+         (stream) < (Stream *)(generator)->streams->data + (generator)->streams->len; (stream)++)
+
+static void share_out_nodes(Generator *generator)
 {
-    Pool *least = NULL;
-    for (guint i = 0; i < generator->pools->len; i++) {
-        Pool *pool = &g_array_index(generator->pools, Pool, i);
-        if (!pool->closed && (!least || pool->busy_s < least->busy_s))
-            least = pool;
+    g_autofree int *sharers = g_new0(int, generator->site->cluster.node_count);
+    EACH_STREAM (stream, generator)
+        NODESET_EACH (node, stream->offer.partition->nodes)
+            sharers[node] += has_node(stream, node);
+    EACH_STREAM (stream, generator) {
+        stream->own_nodes = 0;
+        NODESET_EACH (node, stream->offer.partition->nodes)
+            stream->own_nodes += has_node(stream, node) ? 1.0 / sharers[node] : 0;
     }
+}
+
+static Stream *least_busy_stream(const Generator *generator)
+{
+    Stream *least = NULL;
+    EACH_STREAM (stream, generator)
+        if (!stream->closed &&
+            (!least || stream->work_s * least->own_nodes < least->work_s * stream->own_nodes))
+            least = stream;
     return least;
 }
 
-/* In proportion to their nodes. */
-static const Door *draw_door(const Pool *pool, GRand *dice)
-{
-    const Door *doors = &g_array_index(pool->doors, Door, 0), *chosen = doors;
-    int nodes = 0;
-    for (guint i = 0; i < pool->doors->len; i++)
-        if (g_rand_int_range(dice, 0, nodes += doors[i].offer.nodes) < doors[i].offer.nodes)
-            chosen = &doors[i];
-    return chosen;
-}
-
 /* A few people submit most of the jobs. */
-static const Member *draw_member(const Door *door, GRand *dice)
+static const Member *draw_member(const Stream *stream, GRand *dice)
 {
-    return &g_array_index(door->members, Member,
-                          (guint)(pow(g_rand_double(dice), 2) * door->members->len));
+    return &g_array_index(stream->members, Member,
+                          (guint)(pow(g_rand_double(dice), 2) * stream->members->len));
 }
 
 static double draw_runtime_s(GRand *dice)
@@ -113,39 +105,53 @@ static int draw_limit_s(GRand *dice, double runtime_s, int longest_s)
     return MIN(round_minutes[i] * MINUTE_S, longest_s);
 }
 
-/* Fills in a job, but for its id and times. False if the limits refuse what the dice chose. */
-static bool draw_job(Generator *generator, const Pool *pool, Job *job, Totals *totals)
+/* Fills in a job, but for its id and times. False if the site refuses what the dice chose. */
+static bool draw_job(Generator *generator, const Stream *stream, Job *job, Totals *held)
 {
-    const Door *door = draw_door(pool, generator->dice);
-    const Member *member = draw_member(door, generator->dice);
-    DrawnShape shape = shape_draw(&door->offer, generator->dice);
-    int longest_s = MIN(member_longest_s(member, &shape.totals, shape.gpu_type),
-                        door->offer.partition->max_time_s);
-    if (!longest_s)
+    const Member *member = draw_member(stream, generator->dice);
+    DrawnShape shape = shape_draw(&stream->offer, generator->dice);
+    const Request *request = trace_request(generator->trace, &shape.request);
+    *held = generator->holdings ? holdings_of(generator->holdings, &stream->offer, request)
+                                : shape.totals;
+    int as_asked_s = member_longest_s(member, &shape.totals, shape.gpu_type),
+        as_held_s = member_longest_s(member, held, shape.gpu_type);
+    int longest_s = MIN(MIN(as_asked_s, as_held_s), stream->offer.partition->max_time_s);
+    if (!held->nodes || !longest_s)
         return false;
     double runtime_s = fmin(draw_runtime_s(generator->dice), LONGEST_S);
-    *job = (Job){.request = trace_request(generator->trace, &shape.request),
+    *job = (Job){.request = request,
                  .terms = member->terms,
                  .cancel = TIME_NEVER,
                  .runtime_s = (int)runtime_s,
                  .limit_s = draw_limit_s(generator->dice, runtime_s, longest_s)};
-    *totals = shape.totals;
     return true;
 }
 
-/* One job or, now and then, an array of small ones. */
-static bool add_submission(Generator *generator, Pool *pool, int most, GError **error)
+static bool draw_accepted_job(Generator *generator, const Stream *stream, Job *job, Totals *held)
 {
     enum { MAX_DRAWS = 2000 };
-    GRand *dice = generator->dice;
-    Job job;
-    Totals totals;
-    for (int draws = 0; !draw_job(generator, pool, &job, &totals);)
-        if ((pool->closed = ++draws == MAX_DRAWS))
+    for (int draws = 0; draws < MAX_DRAWS; draws++)
+        if (draw_job(generator, stream, job, held))
             return true;
-    int units = totals.gpus ? totals.gpus : totals.cpus;
+    return false;
+}
+
+/* One job or, now and then, an array of small ones. */
+static bool add_submission(Generator *generator, Stream *stream, int most, GError **error)
+{
+    GRand *dice = generator->dice;
+    const NodeKind *kind = stream->offer.kind;
+    Job job;
+    Totals held;
+    if (!draw_accepted_job(generator, stream, &job, &held)) {
+        stream->closed = true;
+        share_out_nodes(generator);
+        return true;
+    }
+    double nodes_worth = (double)load_units(kind, held.gpus, held.cpus) /
+                         load_units(kind, kind->gpus, kind_usable_cpus(kind));
     bool is_array =
-        totals.nodes == 1 && units * 32.0 <= pool->capacity && g_rand_double(dice) < 0.02;
+        held.nodes == 1 && nodes_worth * 32 <= stream->offer.nodes && g_rand_double(dice) < 0.02;
     int wanted = is_array ? 4 << g_rand_int_range(dice, 0, 4) : 1, count = MIN(wanted, most);
     int64_t number = generator->trace->job_count;
     Job *tasks = trace_extend(generator->trace, count, error);
@@ -156,7 +162,7 @@ static bool add_submission(Generator *generator, Pool *pool, int most, GError **
         int runtime_s = (int)(job.runtime_s * g_rand_double_range(dice, 0.7, 1.3)) + 1;
         tasks[i].runtime_s = MIN(runtime_s, job.limit_s);
         tasks[i].outcome = runtime_s < job.limit_s ? JOB_COMPLETED : JOB_TIMEOUT;
-        pool->busy_s += (double)units * tasks[i].runtime_s / pool->capacity;
+        stream->work_s += nodes_worth * tasks[i].runtime_s;
     }
     return tasks;
 }
@@ -176,24 +182,23 @@ static Time draw_submit(GRand *dice, double span_s)
 /* The time over which the work that was drawn comes to this load. */
 static double span_for(const Generator *generator, double load)
 {
-    double busy_s = 0, open = 0;
-    for (guint i = 0; i < generator->pools->len; i++) {
-        const Pool *pool = &g_array_index(generator->pools, Pool, i);
-        busy_s += pool->busy_s;
-        open += pool->busy_s > 0;
+    double work_s = 0, nodes = 0;
+    EACH_STREAM (stream, generator) {
+        work_s += stream->work_s;
+        nodes += stream->own_nodes;
     }
-    return busy_s / open / load;
+    return work_s / nodes / load;
 }
 
 static bool draw_all(Generator *generator, const Recipe *recipe, GError **error)
 {
     Trace *trace = generator->trace;
     while (trace->job_count < recipe->jobs) {
-        Pool *pool = least_busy_pool(generator);
-        if (!pool)
-            return fail(error, "no partition is up, has a node in service, and admits a job of one "
-                               "of the site's users");
-        if (!add_submission(generator, pool, recipe->jobs - trace->job_count, error))
+        Stream *stream = least_busy_stream(generator);
+        if (!stream)
+            return fail(error, "no partition is up, is open to ordinary users, has a node in "
+                               "service, and admits a job of one of the site's users");
+        if (!add_submission(generator, stream, recipe->jobs - trace->job_count, error))
             return false;
     }
     double span_s = span_for(generator, recipe->load);
@@ -213,16 +218,15 @@ Trace *generate_synthetic(const Site *site, const Recipe *recipe, GError **error
     const Cluster *cluster = &site->cluster;
     g_autoptr(Trace) trace = trace_new();
     g_autoptr(GRand) dice = g_rand_new_with_seed(recipe->seed);
-    g_autoptr(GArray) pools = g_array_new(false, false, sizeof(Pool));
-    g_array_set_clear_func(pools, pool_clear);
+    g_autoptr(GArray) streams = g_array_new(false, false, sizeof(Stream));
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    Generator generator = {site, trace, dice, pools, members};
-    for (int i = 0; i < cluster->partition_count; i++)
+    g_autoptr(Holdings) holdings = cluster->is_pool ? NULL : holdings_new(site);
+    Generator generator = {site, trace, dice, streams, holdings};
+    for (int i = 0; i < cluster->partition_count; i++) {
         g_ptr_array_add(members, members_of(site, &cluster->partitions[i], trace));
-    for (int i = 0; i < cluster->kind_count; i++) {
-        Pool pool = open_pool(&generator, &cluster->kinds[i]);
-        g_array_append_val(pools, pool);
+        add_streams(&generator, &cluster->partitions[i], members->pdata[i]);
     }
+    share_out_nodes(&generator);
     trace->processors = cluster->is_pool ? cluster->kinds[0].cpus : 0;
     return draw_all(&generator, recipe, error) ? g_steal_pointer(&trace) : NULL;
 }
