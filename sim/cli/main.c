@@ -147,6 +147,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         fail(&error, "cannot write to standard output: %s", g_strerror(errno));
     if (!error)
         return (int)status;
-    fprintf(stderr, "gresim: %s\n", error->message);
+    /* A message may have cut what it quotes in the middle of a character. */
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    fprintf(stderr, "gresim: %s\n", message);
     return STATUS_BAD_INPUT;
 }

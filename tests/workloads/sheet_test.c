@@ -283,3 +283,12 @@ TEST(sheet, a_whole_count_of_days_is_no_time)
     CHECK_CONTAINS(census_of(text, NULL), "a spreadsheet's count of days");
     CHECK_TEXT(census_of(text, &(TraceSource){.columns = "Submit=Submit"}), "1 -1 9 -1");
 }
+
+TEST(sheet, a_message_that_cuts_a_value_short_is_still_text)
+{
+    scratch_file("jobs.csv", "Submit,Elapsed,NCPUS\n" AT ",9,"
+                             "一二三四五六七八九十一二三四五六七八九十一二三四五六七八九十\n");
+    const char *message = shell("gresim inspect $SCRATCH/jobs.csv").err;
+    CHECK_CONTAINS(message, "jobs.csv:2: NCPUS is \"一二三");
+    CHECK(g_utf8_validate(message, -1, NULL));
+}
