@@ -35,3 +35,11 @@ void append_integer(GString *out, int64_t value)
         *--first = '-';
     g_string_append_len(out, first, end - first);
 }
+
+bool names_include(const char *const *names, const char *name)
+{
+    for (; name && *names; names++)
+        if (same_word(*names, name))
+            return true;
+    return false;
+}

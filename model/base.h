@@ -45,3 +45,6 @@ static inline bool same_word(const char *a, const char *b)
 {
     return a == b || (a && b && g_ascii_strcasecmp(a, b) == 0);
 }
+
+/* Whether a NULL-terminated list has the name. Slurm ignores the case of accounts and QOS. */
+bool names_include(const char *const *names, const char *name);

@@ -54,14 +54,6 @@ void contracts_free(Contracts *contracts)
     g_free(contracts);
 }
 
-bool names_include(const char *const *names, const char *name)
-{
-    for (; name && *names; names++)
-        if (same_word(*names, name))
-            return true;
-    return false;
-}
-
 static const char *or_empty(const char *text)
 {
     return text ? text : "";

@@ -9,6 +9,3 @@ Contracts *contracts_new(Engine *engine);
 void contracts_free(Contracts *contracts);
 
 const Contract *contracts_get(Contracts *contracts, const Terms *terms, const Partition *partition);
-
-/* Whether a NULL-terminated list has the name. Slurm ignores the case of accounts and QOS. */
-bool names_include(const char *const *names, const char *name);

@@ -85,7 +85,7 @@ TEST(generate, keeps_within_partitions_and_limits)
         "NodeName=c[1-9] Sockets=2 CoresPerSocket=5 ThreadsPerCore=2 RealMemory=9000 "
         "CoreSpecCount=1\n"
         "NodeName=g[1-4] Sockets=1 CoresPerSocket=7 RealMemory=64000 Gres=gpu:a:1,gpu:b:2\n"
-        "PartitionName=wide Nodes=c[1-9] MinNodes=2 MaxTime=20 MaxMemPerCPU=100 AllowQos=big\n"
+        "PartitionName=wide Nodes=c[1-9] MinNodes=2 MaxTime=20 MaxMemPerCPU=100 AllowQos=Big\n"
         "PartitionName=gpu Nodes=g[1-4] MaxCPUsPerNode=5 DenyAccounts=chem\n"
         "PartitionName=shut Nodes=ALL State=DOWN\n");
     scratch_file(

@@ -10,14 +10,14 @@ enum { MADE_UP_USERS = 60, MADE_UP_ACCOUNTS = 8 };
 static const Qos *find_qos(const Accounts *accounts, const char *name)
 {
     for (int i = 0; name && i < accounts->qos_count; i++)
-        if (g_str_equal(accounts->qos[i].name, name))
+        if (same_word(accounts->qos[i].name, name))
             return &accounts->qos[i];
     return NULL;
 }
 
 static bool admits(const char *const *allowed, const char *const *denied, const char *name)
 {
-    return allowed ? g_strv_contains(allowed, name) : !denied || !g_strv_contains(denied, name);
+    return allowed ? names_include(allowed, name) : !denied || !names_include(denied, name);
 }
 
 static bool admits_qos(const Site *site, const Partition *partition, const char *name)
@@ -32,7 +32,7 @@ static bool admits_account(const Partition *partition, const Association *associ
 {
     const char *const *listed =
         partition->allow_accounts ? partition->allow_accounts : partition->deny_accounts;
-    while (listed && association && !g_strv_contains(listed, association->account))
+    while (listed && association && !names_include(listed, association->account))
         association = association->parent;
     return !listed || (association != NULL) == (partition->allow_accounts != NULL);
 }
@@ -41,7 +41,7 @@ static const char *choose_qos(const Site *site, const Partition *partition,
                               const Association *association)
 {
     const char *usual = association->default_qos ? association->default_qos : "normal";
-    if ((!*association->qos || g_strv_contains(association->qos, usual)) &&
+    if ((!*association->qos || names_include(association->qos, usual)) &&
         admits_qos(site, partition, usual))
         return usual;
     const char *const *name = association->qos;
