@@ -57,7 +57,7 @@ static bool set_partition(Reader *reader, const char *name, Field field)
     Record *record = reader_find(reader, RECORD_PARTITION, name);
     if (!record)
         return fail_no_record(reader, field.place, "partition", name, RECORD_PARTITION);
-    record_set(record, field);
+    partition_set(record, field);
     return true;
 }
 
@@ -143,44 +143,9 @@ static bool check_partitions(Reader *reader, const Record *changes)
     return true;
 }
 
-/* Returns whether the hardware changes. A new shape replaces what followed from the old one. */
-static bool change_record(Record *record, const Record *changes)
-{
-    bool reshaped = false;
-    EACH_VALUE (Field, field, changes->fields) {
-        bool shape =
-            word_among(field->key, "Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore");
-        if (shape && !record_field(changes, "CPUs") && record_field(record, "CoresPerSocket") &&
-            (record_field(record, "Sockets") || record_field(record, "SocketsPerBoard"))) {
-            record_remove(record, "CPUs");
-            record_remove(record, "Procs");
-        }
-        if (same_word(field->key, "Sockets"))
-            record_remove(record, "SocketsPerBoard");
-        record_set(record, *field);
-        reshaped |=
-            (shape && !same_word(field->key, "ThreadsPerCore")) || same_word(field->key, "Gres");
-    }
-    return reshaped;
-}
-
-/* The changed nodes of each line get a line of their own. */
 static bool change_nodes(Reader *reader, const GPtrArray *entries, const Record *changes)
 {
-    g_autoptr(GHashTable) models = g_hash_table_new(NULL, NULL);
-    EACH (NodeEntry, entry, entries) {
-        const NodeEntry *model = g_hash_table_lookup(models, entry->record);
-        if (model) {
-            entry->record = model->record;
-            entry->line = model->line;
-            entry->reshaped = model->reshaped;
-        } else if (changes->fields->len) {
-            g_hash_table_insert(models, entry->record, entry);
-            entry->record = reader_clone(reader, entry->record);
-            entry->line = reader->line_count++;
-            entry->reshaped |= change_record(entry->record, changes);
-        }
-    }
+    nodes_change(reader, entries, changes);
     reader->regrouped |= record_field(changes, "Partitions") != NULL;
     return check_partitions(reader, changes);
 }

@@ -10,6 +10,9 @@ Reader *reader_new(void)
     reader->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     reader->tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     reader->files = reader_array(reader, sizeof(ConfigFile));
+    reader->dumps = reader_array(reader, sizeof(ConfigFile));
+    reader->node_events = reader_array(reader, sizeof(NodeEvent));
+    reader->cluster_events = reader_array(reader, sizeof(ClusterEvent));
     reader->findings = reader_array(reader, sizeof(Finding));
     reader->settings = reader_record(reader, "slurm.conf", (Place){"slurm.conf", 1});
     for (int kind = 0; kind < RECORD_KINDS; kind++)

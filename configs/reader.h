@@ -4,6 +4,7 @@
 #pragma once
 
 #include "configs/config.h"
+#include "configs/evidence.h"
 #include "configs/lint.h"
 #include "configs/record.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     const char *like; /* the node whose place an added node shares; or NULL */
     bool reshaped;    /* an override changed its hardware, so gres.conf no longer describes it */
     bool removed;
+    bool was_up; /* when the history began, whatever its State= is today */
 } NodeEntry;
 
 typedef enum { SELECT_CONSUMABLE, SELECT_LINEAR } SelectType;
@@ -38,6 +40,7 @@ typedef struct SiteStorage {
 
     const char *folder;                 /* NULL if the files are in memory */
     GArray *offered, *included, *files; /* of ConfigFile; `files` are those that were read */
+    GArray *dumps;                      /* of ConfigFile: of scontrol, but outranked by a file */
     int include_count;
     guint file_note_count; /* the first of the site's notes come from reading the files */
 
@@ -50,6 +53,7 @@ typedef struct SiteStorage {
     bool accounts_partial;       /* they come from sshare alone */
     bool autodetects;            /* gres.conf has AutoDetect for every node */
     FormerUsers *former_users;   /* or NULL */
+    GArray *node_events, *cluster_events;
     Field block_sizes;
     Record *diagnosis; /* sdiag's figures; or NULL */
     int line_count, added_count;

@@ -75,6 +75,8 @@ static const Format formats[] = {
      associations_read},
     {NULL, HEADER(COLUMN("Node ?Name") COLUMN("Time ?Start") COLUMN("State")), event_table_read,
      .repeats = true},
+    {NULL, HEADER(COLUMN("Cluster ?Nodes") COLUMN("Time ?Start")), event_table_read,
+     .repeats = true},
     {"changes.conf", NULL, changes_conf_read},
     {HISTORY_FILE_NAME, NULL, history_conf_read},
     {NULL, MARGIN "ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
@@ -109,8 +111,7 @@ static char *without_passwords(const char *text)
     return hidden ? hidden : g_strdup(text);
 }
 
-/* Gives a file on disk its text, and keeps the file. */
-static bool load(Reader *reader, ConfigFile *file)
+bool files_load(Reader *reader, ConfigFile *file)
 {
     if (file->text) {
         file->text = reader_keep(reader, g_strdup(file->text));
@@ -175,7 +176,7 @@ bool files_include(Reader *reader, const char *name, Place from, ConfigFile *fil
             reader, from, "cannot find the included file %s; put %s beside slurm.conf", name, base);
     *file = known ? *known : (ConfigFile){.origin = path};
     file->name = name;
-    if (!load(reader, file))
+    if (!files_load(reader, file))
         return false;
     g_array_append_vals(reader->included, file, 1);
     return true;
@@ -395,7 +396,7 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
                         "%s, a table of sacctmgr or sshare that lacks a column that gresim "
                         "needs; export it without format=",
                         file->name);
-        else if (!load(reader, file) || !format->read(reader, file))
+        else if (!files_load(reader, file) || !format->read(reader, file))
             return false;
     return true;
 }
@@ -409,11 +410,30 @@ static bool read_association_ids(Reader *reader, const GPtrArray *found)
             continue;
         ConfigFile file = g_array_index(reader->offered, ConfigFile, i);
         const ConfigFile *loaded = find_file(reader->files, file.name);
-        if (!(loaded || load(reader, &file)) ||
+        if (!(loaded || files_load(reader, &file)) ||
             !association_ids_read(reader, loaded ? loaded : &file))
             return false;
     }
     return true;
+}
+
+/* Where such a dump differs from slurm.conf, `scontrol update` was at work. Of several, none is
+ * known to be the latest. */
+static void set_dump_aside(Reader *reader, const Format *format, const GPtrArray *found)
+{
+    if (format->read != scontrol_read ||
+        !(format->supplies & (SETTINGS | KIND(NODE) | KIND(PARTITION))) ||
+        !find_file(reader->files, slurm_conf->name) ||
+        (format->supplies == KIND(PARTITION) && is_needed(reader, format)))
+        return;
+    const ConfigFile *dump = NULL;
+    int count = 0;
+    for (guint i = 0; i < found->len; i++)
+        if (found->pdata[i] == format && !count++)
+            dump = &g_array_index(reader->offered, ConfigFile, i);
+    if (count == 1 && dump->origin && !dump->text)
+        g_array_append_vals(reader->dumps,
+                            &(ConfigFile){dump->name, NULL, reader_text(reader, dump->origin)}, 1);
 }
 
 bool files_read(Reader *reader, const ConfigSource *source)
@@ -431,9 +451,11 @@ bool files_read(Reader *reader, const ConfigSource *source)
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     EACH_VALUE (ConfigFile, file, reader->offered)
         g_ptr_array_add(found, (void *)format_of(reader, file));
-    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
+    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++) {
+        set_dump_aside(reader, format, found);
         if (!read_format(reader, format, found, named))
             return false;
+    }
     if ((is_proposal && !check_proposal_is_read(reader, source->path, named)) ||
         !read_association_ids(reader, found) || !associations_complete(reader))
         return false;

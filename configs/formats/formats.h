@@ -5,6 +5,9 @@
 
 bool files_read(Reader *reader, const ConfigSource *source);
 
+/* Gives a file on disk its text, and keeps the file. */
+bool files_load(Reader *reader, ConfigFile *file);
+
 /* The file that an Include at `from` names; false on an error. */
 bool files_include(Reader *reader, const char *name, Place from, ConfigFile *file);
 

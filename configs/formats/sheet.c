@@ -17,8 +17,8 @@ typedef struct {
     bool aligns_left; /* the Account column, whose indents mean nothing otherwise */
 } Sheet;
 
-static const char may_be_cut[] =
-    "Reason State Cluster Admin Descr Org CoordAccounts DefWCKey WCKeys Comment Lineage";
+static const char may_be_cut[] = "Reason State Cluster ClusterNodes Admin Descr Org CoordAccounts "
+                                 "DefWCKey WCKeys Comment Lineage";
 
 static GPtrArray *cut_at_ruler(const char *line, const char *ruler)
 {

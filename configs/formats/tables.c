@@ -1,6 +1,7 @@
 /* What the rows of tables mean, other than those of associations. */
 #include "configs/formats/formats.h"
 
+#include "model/hostlist.h"
 #include "text/units.h"
 
 bool row_enlist(Reader *reader, RecordKind kind, Record *row, const char *key)
@@ -38,12 +39,35 @@ static const char *outage_of(const char *state)
     return NULL;
 }
 
+/* Of the cluster's events, those with a list of nodes tell which it had from then on. */
+static bool visit_cluster_event(Reader *reader, const Record *row)
+{
+    ClusterEvent event = {TIME_NEVER, TIME_NEVER, record_value(row, "ClusterNodes")};
+    const Field *start = record_field(row, "TimeStart"), *end = record_field(row, "TimeEnd");
+    const char *cluster = record_value(row, "Cluster");
+    const char *own = record_value(reader->settings, "ClusterName");
+    if (!event.nodes || !start || (cluster && own && !same_word(cluster, own)))
+        return true;
+    if (g_str_has_suffix(event.nodes, "+"))
+        return reader_skip(reader, "events whose ClusterNodes is cut short; export with -P");
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folded = hostlist_unsorted(event.nodes, &error);
+    if (!folded)
+        return reader_fail(reader, row->place, "%s", error->message);
+    if (!as_moment(reader, start, NULL, &event.start) ||
+        (end && !as_moment(reader, end, NULL, &event.end)))
+        return false;
+    if (event.start != TIME_NEVER)
+        g_array_append_val(reader->cluster_events, event);
+    return true;
+}
+
 static bool visit_event(Reader *reader, Record *row)
 {
     const char *state = record_value(row, "State");
     const char *outage = state ? outage_of(state) : NULL;
     if (!record_value(row, "NodeName") || !state)
-        return true; /* an event of the cluster as a whole */
+        return visit_cluster_event(reader, row);
     if (!outage)
         return reader_skip(reader, "events in the state %.40s, which leaves a node usable", state);
     if (!record_value(row, "TimeEnd") && !record_value(row, "Duration"))

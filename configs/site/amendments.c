@@ -17,6 +17,32 @@ static bool take_qos(Reader *reader, Record *line)
     return true;
 }
 
+/* The outages that did end jobs are lines of history.conf itself. */
+static bool take_recorded_down(Reader *reader, Record *line)
+{
+    EACH (Record, change, reader->records[RECORD_CHANGE])
+        if (change->dumped && !g_str_equal(change->place.file, line->place.file) &&
+            same_word(record_value(change, "State"), "DOWN"))
+            record_set(change, (Field){"State", line->name, line->place});
+    return true;
+}
+
+static bool take_setting(Reader *reader, Record *line)
+{
+    if (amendment_applies(line, reader->settings))
+        record_set(reader->settings, g_array_index(line->fields, Field, 0));
+    return true;
+}
+
+bool amendment_applies(const Record *line, const Record *record)
+{
+    const Field *replaces = record_field(line, "Replaces");
+    if (!replaces || replaces == &g_array_index(line->fields, Field, 0))
+        return true;
+    const char *value = record_value(record, replaces[-1].key);
+    return g_str_equal(replaces->value, value ? value : "");
+}
+
 /* By a line's first key, whose value is the record's name. */
 static const struct {
     const char *key;
@@ -25,6 +51,12 @@ static const struct {
     {"Time", take_change},
     {"QOS", take_qos},
     {"User", former_user_add},
+    {"RecordedDown", take_recorded_down},
+    {"AddNodes", former_nodes_add},
+    {"NodeName", former_nodes_change},
+    {"AddPartition", former_partition_add},
+    {"PartitionName", former_partition_change},
+    {"FairShareDampeningFactor", take_setting},
 };
 
 static bool take_line(Reader *reader, Record *line)

@@ -91,10 +91,19 @@ static bool add_edges(Timeline *timeline, const Change *change)
                                              record->dumped ? NODES_OR_UNKNOWN : NODES_KNOWN);
     if (!nodes || !reader_spend(timeline->reader, nodeset_count(nodes), record->place))
         return false;
+    bool is_move = change->state >= ARRIVE;
+    NodeEvent event = {.nodes = record_value(record, "NodeName"),
+                       .start = change->time,
+                       .end = change->until,
+                       .state = is_move ? NODE_UP : change->state,
+                       .is_recorded = record->dumped,
+                       .is_move = is_move,
+                       .tres = record_value(record, "TRES")};
+    g_array_append_val(timeline->reader->node_events, event);
     NODESET_EACH (node, nodes) {
         Edge edges[] = {{change->time, node, change->state, 1},
                         {change->until, node, change->state, -1}};
-        if (change->state >= ARRIVE)
+        if (is_move)
             move_node(timeline, change, node);
         else if (change->until > change->time)
             g_array_append_vals(timeline->edges, edges, change->until == TIME_NEVER ? 1 : 2);
@@ -120,7 +129,7 @@ static bool redefine(Timeline *timeline, const Change *change, Record **current)
             return reader_fail(reader, field->place,
                                "a partition's change cannot have %s=", field->key);
         if (!word_among(field->key, "Time PartitionName") && (!before || before->place.line))
-            record_set(record, *field);
+            partition_set(record, *field);
     }
     Partition *partition = READER_NEW(reader, Partition, 1);
     partition->index = old->index;
@@ -193,6 +202,7 @@ bool changes_build(Reader *reader)
         g_array_append_val(listed, change);
     }
     g_array_sort(listed, by_time);
+    g_array_sort(reader->cluster_events, by_time);
 
     Site *site = &reader->site;
     const GPtrArray *partitions = reader->records[RECORD_PARTITION];

@@ -36,6 +36,46 @@ bool nodes_list(Reader *reader)
     return true;
 }
 
+/* Returns whether the hardware changes. A new shape replaces what followed from the old one. */
+static bool change_record(Record *record, const Record *changes)
+{
+    bool reshaped = false;
+    EACH_VALUE (Field, field, changes->fields) {
+        bool shape =
+            word_among(field->key, "Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore");
+        if (shape && !record_field(changes, "CPUs") && record_field(record, "CoresPerSocket") &&
+            (record_field(record, "Sockets") || record_field(record, "SocketsPerBoard"))) {
+            record_remove(record, "CPUs");
+            record_remove(record, "Procs");
+        }
+        if (same_word(field->key, "Sockets"))
+            record_remove(record, "SocketsPerBoard");
+        record_set(record, *field);
+        reshaped |=
+            (shape && !same_word(field->key, "ThreadsPerCore")) || same_word(field->key, "Gres");
+    }
+    return reshaped;
+}
+
+/* The changed nodes of each line get a line of their own. */
+void nodes_change(Reader *reader, const GPtrArray *entries, const Record *changes)
+{
+    g_autoptr(GHashTable) models = g_hash_table_new(NULL, NULL);
+    EACH (NodeEntry, entry, entries) {
+        const NodeEntry *model = g_hash_table_lookup(models, entry->record);
+        if (model) {
+            entry->record = model->record;
+            entry->line = model->line;
+            entry->reshaped = model->reshaped;
+        } else if (changes->fields->len) {
+            g_hash_table_insert(models, entry->record, entry);
+            entry->record = reader_clone(reader, entry->record);
+            entry->line = reader->line_count++;
+            entry->reshaped |= change_record(entry->record, changes);
+        }
+    }
+}
+
 /* Equal for equal kinds. */
 static GBytes *kind_signature(const NodeKind *kind)
 {
@@ -156,6 +196,17 @@ static bool take_down(Reader *reader, const Record *record, Node *nodes)
     return true;
 }
 
+/* An override still has the last word. */
+static void bring_up(Reader *reader, Node *nodes)
+{
+    for (guint i = 0; i < reader->entries->len; i++) {
+        const NodeEntry *entry = reader->entries->pdata[i];
+        const Field *state = entry->was_up ? record_field(entry->record, "State") : NULL;
+        if (entry->was_up && (!state || state->place.line))
+            nodes[i].state = NODE_UP;
+    }
+}
+
 static void note_unusable(Reader *reader)
 {
     const Cluster *cluster = &reader->site.cluster;
@@ -198,6 +249,7 @@ bool nodes_build(Reader *reader)
     EACH (Record, record, reader->records[RECORD_DOWN_NODES])
         if (!take_down(reader, record, nodes))
             return false;
+    bring_up(reader, nodes);
     note_unusable(reader);
     return true;
 }

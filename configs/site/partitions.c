@@ -111,10 +111,21 @@ const KeyTable partition_keys = {
     "AllocNodes AllowGroups Alternate PowerDownOnIdle RootOnly SuspendTime Topology",
     "CpuBind DisableRootJobs Hidden ResumeTimeout SuspendTimeout"};
 
-/* A node with Partitions= of its own is in those partitions, and not in its model's. */
-static void add_members(Reader *reader, const Record *record, NodeSet *nodes)
+static bool is_relative(const Field *field)
 {
-    const char *listed = record_value(record, "Nodes");
+    return same_word(field->key, "Nodes") && (*field->value == '+' || *field->value == '-');
+}
+
+void partition_set(Record *record, Field field)
+{
+    if (!is_relative(&field))
+        record_remove(record, field.key);
+    g_array_append_val(record->fields, field);
+}
+
+/* A node with Partitions= of its own is in those partitions, and not in its model's. */
+static void add_members(Reader *reader, const Record *record, const char *listed, NodeSet *nodes)
+{
     if (listed && (!reader->regrouped || same_word(listed, "ALL")))
         return;
     const char *parsed = NULL;
@@ -130,6 +141,35 @@ static void add_members(Reader *reader, const Record *record, NodeSet *nodes)
         }
         (member ? nodeset_add : nodeset_remove)(nodes, i);
     }
+}
+
+/* history.conf may name nodes that an edited copy of the configuration lacks. */
+static bool apply_relative(Reader *reader, const Field *field, NodeSet *nodes)
+{
+    bool lenient = g_str_has_suffix(field->place.file, HISTORY_FILE_NAME);
+    g_autoptr(NodeSet) named =
+        nodes_resolve(reader, &(Field){field->key, field->value + 1, field->place},
+                      NODES_AND_ADDED | (lenient ? NODES_OR_UNKNOWN : NODES_KNOWN));
+    if (named)
+        (*field->value == '+' ? nodeset_or : nodeset_subtract)(nodes, named);
+    return named != NULL;
+}
+
+static NodeSet *find_members(Reader *reader, const Record *record)
+{
+    const Field *listed = NULL;
+    EACH_VALUE (Field, field, record->fields)
+        if (same_word(field->key, "Nodes") && !is_relative(field))
+            listed = field;
+    NodeChoice choice = NODES_AND_ADDED | (record->dumped ? NODES_OR_UNKNOWN : NODES_KNOWN);
+    NodeSet *nodes = reader_keep(reader, nodes_resolve(reader, listed, choice));
+    if (!nodes)
+        return NULL;
+    EACH_VALUE (Field, field, record->fields)
+        if (is_relative(field) && !apply_relative(reader, field, nodes))
+            return NULL;
+    add_members(reader, record, listed && is_given(listed->value) ? listed->value : NULL, nodes);
+    return nodes;
 }
 
 static bool says_yes(const Record *record, const char *key)
@@ -170,27 +210,24 @@ static void settle(Partition *partition)
 bool partition_build(Reader *reader, const Record *record, Partition *partition)
 {
     const Cluster *cluster = &reader->site.cluster;
-    NodeChoice choice = NODES_AND_ADDED | (record->dumped ? NODES_OR_UNKNOWN : NODES_KNOWN);
-    *partition = (Partition){
-        .name = record->name,
-        .index = partition->index,
-        .nodes = reader_keep(reader, nodes_resolve(reader, record_field(record, "Nodes"), choice)),
-        .selection = cluster->selection,
-        .defaults = cluster->defaults,
-        .max_nodes = UNLIMITED,
-        .max_cpus_per_node = UNLIMITED,
-        .max_cpus_per_socket = UNLIMITED,
-        .max_time_s = UNLIMITED,
-        .over_time_limit_s = reader->over_time_limit_s,
-        .max_share = 1,
-        .priority_tier = 1,
-        .priority_job_factor = 1};
+    *partition = (Partition){.name = record->name,
+                             .index = partition->index,
+                             .nodes = find_members(reader, record),
+                             .selection = cluster->selection,
+                             .defaults = cluster->defaults,
+                             .max_nodes = UNLIMITED,
+                             .max_cpus_per_node = UNLIMITED,
+                             .max_cpus_per_socket = UNLIMITED,
+                             .max_time_s = UNLIMITED,
+                             .over_time_limit_s = reader->over_time_limit_s,
+                             .max_share = 1,
+                             .priority_tier = 1,
+                             .priority_job_factor = 1};
     if (!partition->nodes || !keys_apply(reader, &partition_keys, record, partition) ||
         !read_audience(reader, record, partition) ||
         !read_tres_weights(reader, record, "TRESBillingWeights", &partition->billing_weights,
                            &partition->billing_weight_count))
         return false;
-    add_members(reader, record, partition->nodes);
     settle(partition);
     return true;
 }

@@ -12,7 +12,19 @@ NodeEntry *nodes_add_entry(Reader *reader, const char *name, Record *record, int
 
 /* Adds what history.conf says to the records, before the overrides. */
 bool amendments_apply(Reader *reader);
+/* With "KEY=NEW Replaces=OLD", only if `record` has KEY=OLD: an edited copy keeps its own value. */
+bool amendment_applies(const Record *line, const Record *record);
 bool former_user_add(Reader *reader, Record *line);
+bool former_nodes_add(Reader *reader, Record *line);
+bool former_nodes_change(Reader *reader, Record *line);
+bool former_partition_add(Reader *reader, Record *line);
+bool former_partition_change(Reader *reader, Record *line);
+
+/* Gives the nodes the fields of `changes`. */
+void nodes_change(Reader *reader, const GPtrArray *entries, const Record *changes);
+
+/* Like record_set(), but Nodes=+LIST and Nodes=-LIST change the list that the partition has. */
+void partition_set(Record *record, Field field);
 
 bool settings_build(Reader *reader);
 void speed_build(Reader *reader);

@@ -103,6 +103,8 @@ static bool place_added(Tree *tree, bool blocks)
     for (guint i = 0; i < reader->entries->len; i++)
         if (((const NodeEntry *)reader->entries->pdata[i])->like)
             nodeset_add(left, (int)i);
+    EACH_VALUE (Switch, named, tree->switches) /* topology.conf may still have a retired node */
+        nodeset_subtract(left, named->nodes);
     int last = -1;
     for (int i = 0; i < (int)tree->records->len; i++) {
         if (switch_at(tree, i)->level)

@@ -151,8 +151,7 @@ void amend_accounts(Amendments *amendments)
     g_autoptr(GPtrArray) gone_qos = g_ptr_array_new();
     Search search = {amendments->site, by_user, by_key, lacks, gone_qos};
     int64_t without_association = 0, without_qos = 0;
-    const Trace *trace = amendments->trace;
-    for (const Job *job = trace->jobs; job && job < trace->jobs + trace->job_count; job++) {
+    EACH_JOB (job, amendments->trace) {
         if (!was_taken(job))
             continue;
         unsigned found = GPOINTER_TO_UINT(g_hash_table_lookup(by_terms, job->terms));

@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 static void (*const kinds[])(Amendments *amendments) = {
-    amend_accounts,
+    amend_retired_nodes, amend_moves,      amend_outages,
+    amend_updates,       amend_partitions, amend_accounts,
 };
 
 void amend_note(Amendments *amendments, NoteKind kind, int64_t count, const char *format, ...)
@@ -56,7 +57,16 @@ bool history_amend(Site **site, const Trace *trace, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    Amendments amendments = {*site, trace, text, values};
+    Dumps dumps = site_read_dumps(*site);
+    g_autoptr(PastNodes) past = past_nodes_new(*site, trace, &dumps);
+    if (!past->all.count) /* with no history to explain, slurm.conf outranks a dump */
+        g_array_set_size(dumps.updates, 0);
+    Amendments amendments = {.site = *site,
+                             .trace = trace,
+                             .text = text,
+                             .values = values,
+                             .past = past,
+                             .dumps = &dumps};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         kinds[i](&amendments);
     if (!text->len)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "configs/config.h"
-#include "model/job.h"
+#include "sim/history/past_nodes.h"
 
 /* Replaces `*site` if the trace implies any amendment. */
 bool history_amend(Site **site, const Trace *trace, GError **error);
@@ -16,6 +16,8 @@ typedef struct {
     const Trace *trace;
     GString *text; /* of history.conf */
     GPtrArray *values;
+    const PastNodes *past;
+    const Dumps *dumps;
 } Amendments;
 
 /* A comment that heads the lines of one kind, and that becomes a note of the site. */
@@ -28,5 +30,16 @@ void amend_line(Amendments *amendments, const char *format, ...) G_GNUC_PRINTF(2
 const char *amend_name(Amendments *amendments, const char *name);
 const char *amend_time(Amendments *amendments, Time time);
 
+/* Where the dump of that partition differs from slurm.conf in that key; or NULL. */
+const Update *update_find(const Amendments *amendments, const char *partition, const char *key);
+
+/* If so, changes.conf tells its history and nothing is inferred. */
+bool partition_has_changes(const Site *site, const Partition *partition);
+
 /* Each kind of amendment. */
 void amend_accounts(Amendments *amendments);
+void amend_retired_nodes(Amendments *amendments);
+void amend_moves(Amendments *amendments);
+void amend_outages(Amendments *amendments);
+void amend_updates(Amendments *amendments);
+void amend_partitions(Amendments *amendments);

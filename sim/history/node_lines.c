@@ -1,0 +1,88 @@
+#include "sim/history/node_lines.h"
+
+#include "configs/record.h"
+#include "model/hostlist.h"
+
+enum { MOST_NOTE_CHARACTERS = 80 };
+
+typedef struct {
+    char *text; /* with a newline in place of the list */
+    GPtrArray *names;
+} Line;
+
+struct NodeLines {
+    Amendments *amendments;
+    GPtrArray *lines, *names;
+    GHashTable *by_text, *named;
+};
+
+static void line_free(void *data)
+{
+    Line *line = data;
+    g_ptr_array_unref(line->names);
+    g_free(line->text);
+    g_free(line);
+}
+
+NodeLines *node_lines_new(Amendments *amendments)
+{
+    NodeLines *lines = g_new(NodeLines, 1);
+    *lines = (NodeLines){amendments, g_ptr_array_new_with_free_func(line_free), g_ptr_array_new(),
+                         g_hash_table_new(g_str_hash, g_str_equal),
+                         g_hash_table_new(g_str_hash, g_str_equal)};
+    return lines;
+}
+
+void node_lines_add(NodeLines *lines, const char *before, const char *name, const char *after)
+{
+    g_autofree char *text = g_strjoin("\n", before, after, NULL);
+    Line *line = g_hash_table_lookup(lines->by_text, text);
+    if (!line) {
+        line = g_new(Line, 1);
+        *line = (Line){g_steal_pointer(&text), g_ptr_array_new()};
+        g_ptr_array_add(lines->lines, line);
+        g_hash_table_insert(lines->by_text, line->text, line);
+    }
+    g_ptr_array_add(line->names, (char *)name);
+    if (g_hash_table_add(lines->named, (char *)name))
+        g_ptr_array_add(lines->names, (char *)name);
+}
+
+void node_lines_add_change(NodeLines *lines, Time time, const char *state, const char *name)
+{
+    g_autofree char *before =
+        g_strdup_printf("Time=%s State=%s NodeName=", amend_time(lines->amendments, time), state);
+    node_lines_add(lines, before, name, "");
+}
+
+static int in_table_order(const void *a, const void *b)
+{
+    return hostlist_table_order(*(char *const *)a, *(char *const *)b);
+}
+
+char *fold_names(GPtrArray *names)
+{
+    g_ptr_array_sort(names, in_table_order);
+    return hostlist_fold((const char *const *)names->pdata, (int)names->len);
+}
+
+void node_lines_finish(NodeLines *lines, NoteKind kind, const char *text)
+{
+    if (lines->names->len) {
+        g_autofree char *all = fold_names(lines->names);
+        amend_note(lines->amendments, kind, lines->names->len, "%.*s%s: %s", MOST_NOTE_CHARACTERS,
+                   all, strlen(all) > MOST_NOTE_CHARACTERS ? "..." : "", text);
+    }
+    EACH (Line, line, lines->lines) {
+        g_autofree char *names = fold_names(line->names);
+        int before = (int)strcspn(line->text, "\n");
+        if (before)
+            amend_line(lines->amendments, "%.*s%s%s", before, line->text, names,
+                       line->text + before + 1);
+    }
+    g_hash_table_unref(lines->named);
+    g_hash_table_unref(lines->by_text);
+    g_ptr_array_unref(lines->names);
+    g_ptr_array_unref(lines->lines);
+    g_free(lines);
+}

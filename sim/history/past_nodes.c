@@ -1,0 +1,247 @@
+#include "sim/history/past_nodes.h"
+
+#include "configs/record.h"
+#include "model/hostlist.h"
+
+/* With more names than this, the record is not of a cluster that gresim could hold. */
+enum { MOST_NODES = MAX_HOSTLIST_NAMES };
+
+void past_work_add(PastWork *all, const PastWork *more)
+{
+    if (!all->count) {
+        *all = *more;
+    } else if (more->count) {
+        all->count += more->count;
+        all->first_submit = MIN(all->first_submit, more->first_submit);
+        all->first_start = MIN(all->first_start, more->first_start);
+        all->last_end = MAX(all->last_end, more->last_end);
+        all->longest_s = MAX(all->longest_s, more->longest_s);
+        all->most_nodes = MAX(all->most_nodes, more->most_nodes);
+    }
+}
+
+size_t name_stem_length(const char *name)
+{
+    size_t length = strlen(name);
+    while (length && g_ascii_isdigit(name[length - 1]))
+        length--;
+    return length;
+}
+
+static void node_free(void *data)
+{
+    PastNode *node = data;
+    g_array_unref(node->uses);
+    g_array_unref(node->moves);
+    g_free(node->name);
+    g_free(node);
+}
+
+/* NULL for what cannot be the name of a node. */
+static PastNode *find_or_add(PastNodes *past, const char *name, const Node *today)
+{
+    PastNode *node = g_hash_table_lookup(past->by_name, name);
+    if (node)
+        return node;
+    if (!today && (past->nodes->len >= MOST_NODES || !g_ascii_isalnum(*name) ||
+                   name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-")] ||
+                   word_among(name, "ALL None assigned")))
+        return NULL;
+    node = g_new(PastNode, 1);
+    *node = (PastNode){.name = g_strdup(name),
+                       .today = today,
+                       .uses = g_array_new(false, false, sizeof(PartitionUse)),
+                       .moves = g_array_new(false, false, sizeof(Time)),
+                       .first_event = TIME_NEVER};
+    g_ptr_array_add(past->nodes, node);
+    g_hash_table_insert(past->by_name, node->name, node);
+    return node;
+}
+
+static GPtrArray *look_up(PastNodes *past, const char *hostlist, bool adds)
+{
+    GPtrArray *nodes = g_ptr_array_new();
+    PastNode *node = g_hash_table_lookup(past->by_name, hostlist);
+    g_autoptr(GPtrArray) names = node ? NULL : hostlist_expand(hostlist, NULL);
+    if (node)
+        g_ptr_array_add(nodes, node);
+    for (guint i = 0; names && i < names->len; i++)
+        if ((node = adds ? find_or_add(past, names->pdata[i], NULL)
+                         : g_hash_table_lookup(past->by_name, names->pdata[i])))
+            g_ptr_array_add(nodes, node);
+    return nodes;
+}
+
+GPtrArray *past_nodes_named(const PastNodes *past, const char *hostlist)
+{
+    return look_up((PastNodes *)past, hostlist, false);
+}
+
+const PastWork *past_node_use(const PastNode *node, const char *partition)
+{
+    EACH_VALUE (PartitionUse, use, node->uses)
+        if (g_str_equal(use->partition, partition))
+            return &use->attempts;
+    return NULL;
+}
+
+/* A trace keeps each text once, so the pointers compare. */
+static void add_use(GArray *uses, const PartitionUse *more)
+{
+    EACH_VALUE (PartitionUse, use, uses)
+        if (use->partition == more->partition) {
+            past_work_add(&use->attempts, &more->attempts);
+            return;
+        }
+    g_array_append_vals(uses, more, 1);
+}
+
+/* A job that a rewrite rule has moved says nothing of its new partition, and an earlier attempt may
+ * have run in another than the last. */
+static const char *partition_of(const Job *job, const History *history)
+{
+    return !(job->directives & EXEMPT_FROM_REFUSAL) ? NULL
+           : history->partition || history != job->history ? history->partition
+                                                    : job->terms->partition;
+}
+
+static void add_attempt(PastNodes *past, GHashTable *lists, const Job *job, const History *history)
+{
+    Time start = history->start, end = history->end == TIME_NEVER ? start : history->end;
+    PartitionUse use = {partition_of(job, history),
+                        {1, job->submit, start, end, end - job->submit, history->nodes}};
+    past_work_add(&past->all, &use.attempts);
+    GPtrArray *nodes = history->nodelist ? g_hash_table_lookup(lists, history->nodelist) : NULL;
+    if (history->nodelist && !nodes)
+        g_hash_table_insert(lists, (char *)history->nodelist,
+                            nodes = look_up(past, history->nodelist, true));
+    if (use.partition && (!nodes || !nodes->len))
+        add_use(past->unplaced, &use);
+    for (guint i = 0; nodes && i < nodes->len; i++) {
+        PastNode *node = nodes->pdata[i];
+        past_work_add(&node->attempts, &use.attempts);
+        if (use.partition)
+            add_use(node->uses, &use);
+    }
+}
+
+static void add_jobs(PastNodes *past, const Trace *trace)
+{
+    g_autoptr(GHashTable) lists =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    EACH_JOB (job, trace) {
+        past->last_submit = job->submit;
+        EACH_ATTEMPT (at, job)
+            if (at.history->start != TIME_NEVER)
+                add_attempt(past, lists, job, at.history);
+    }
+}
+
+static void add_node_events(PastNodes *past, const GArray *events)
+{
+    EACH_VALUE (NodeEvent, event, events) {
+        g_autoptr(GPtrArray) nodes = look_up(past, event->nodes, event->is_recorded);
+        EACH (PastNode, node, nodes) {
+            node->is_scheduled |= event->is_move;
+            if (!event->is_recorded || event->is_move)
+                continue;
+            node->first_event = MIN(node->first_event, event->start);
+            node->last_event = MAX(node->last_event, event->start);
+            node->tres = event->tres ? event->tres : node->tres;
+        }
+    }
+}
+
+/* The first event's nodes had been there all along. */
+static void add_cluster_events(PastNodes *past, const GArray *events)
+{
+    const ClusterEvent *before = NULL;
+    EACH_VALUE (ClusterEvent, event, events) {
+        if (!before || !g_str_equal(before->nodes, event->nodes)) {
+            g_autoptr(GPtrArray) nodes = look_up(past, event->nodes, true);
+            EACH (PastNode, node, past->nodes)
+                node->is_listed_now = false;
+            EACH (PastNode, node, nodes)
+                node->is_listed_now = true;
+            EACH (PastNode, node, past->nodes)
+                if (node->is_listed_now != (node->moves->len % 2 == 1))
+                    g_array_append_vals(node->moves, before ? &event->start : &(Time){0}, 1);
+        }
+        before = event;
+    }
+    EACH (PastNode, node, past->nodes)
+        node->is_listed_now &= before && before->end == TIME_NEVER;
+}
+
+static bool is_foreign(const PastNodes *past)
+{
+    bool used = false;
+    EACH (const PastNode, node, past->nodes) {
+        if (node->attempts.count && (node->today || node->last_event || node->moves->len))
+            return false;
+        used |= node->attempts.count > 0;
+    }
+    return used;
+}
+
+static const Node *find_model(const Cluster *cluster, const char *name)
+{
+    int low = 0, high = cluster->node_count;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+        if (hostlist_table_order(cluster->nodes[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    size_t stem = name_stem_length(name);
+    for (int i = MAX(low - 1, 0); i <= low && i < cluster->node_count; i++)
+        if (name_stem_length(cluster->nodes[i].name) == stem &&
+            !strncmp(cluster->nodes[i].name, name, stem))
+            return &cluster->nodes[i];
+    return NULL;
+}
+
+/* A node that the controller still had when the files were saved was taken out of them by hand. */
+static void find_retired(PastNodes *past, const Site *site, const Dumps *dumps)
+{
+    EACH (PastNode, node, past->nodes) {
+        node->is_listed_now |= g_hash_table_contains(dumps->node_names, node->name);
+        if (site_defines_node(site, node->name))
+            continue;
+        node->model = find_model(&site->cluster, node->name);
+        bool left_before =
+            node->moves->len && node->moves->len % 2 == 0 &&
+            g_array_index(node->moves, Time, node->moves->len - 1) <= past->all.first_submit;
+        bool idled = node->model && !left_before &&
+                     (node->moves->len || node->last_event >= past->all.first_submit);
+        node->is_retired = !past->is_foreign && !node->is_listed_now && past->all.count &&
+                           (node->attempts.count || idled);
+        for (guint i = 0; !node->is_retired && i < node->uses->len; i++)
+            add_use(past->unplaced, &g_array_index(node->uses, PartitionUse, i));
+    }
+}
+
+PastNodes *past_nodes_new(const Site *site, const Trace *trace, const Dumps *dumps)
+{
+    PastNodes *past = g_new(PastNodes, 1);
+    *past = (PastNodes){.nodes = g_ptr_array_new_with_free_func(node_free),
+                        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                        .unplaced = g_array_new(false, false, sizeof(PartitionUse))};
+    for (int i = 0; i < site->cluster.node_count; i++)
+        find_or_add(past, site->cluster.nodes[i].name, &site->cluster.nodes[i]);
+    add_jobs(past, trace);
+    add_node_events(past, site_node_events(site));
+    add_cluster_events(past, site_cluster_events(site));
+    past->is_foreign = is_foreign(past);
+    find_retired(past, site, dumps);
+    return past;
+}
+
+void past_nodes_free(PastNodes *past)
+{
+    g_array_unref(past->unplaced);
+    g_hash_table_unref(past->by_name);
+    g_ptr_array_unref(past->nodes);
+    g_free(past);
+}
