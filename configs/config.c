@@ -131,8 +131,12 @@ const Reservation *site_parse_reservation(Site *site, const char *pairs, Time no
     reader->zone = NULL;
     if (pairs_read(reader, pairs, record->place, record)) {
         anchor_times(reader, record, now);
-        if (reservation_build(reader, record, reservation))
+        if (reservation_build(reader, record, reservation)) {
+            if (reservation->repeats)
+                reader_not_modelled(reader, "further occurrences of reservation %s",
+                                    reservation->name);
             return reservation;
+        }
     }
     g_propagate_error(error, g_steal_pointer(&reader->error));
     return NULL;

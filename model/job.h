@@ -99,6 +99,8 @@ typedef enum {
     /* Before --from: it starts when and where it really did, or else waits for the window. */
     STARTS_AS_RECORDED = 1 << 6,
     WAITS_FOR_WINDOW = 1 << 7,
+    /* It really ran, so the end of its reservation does not stop it, nor hold it for good. */
+    OUTLASTS_RESERVATION = 1 << 8,
 } Directive;
 
 enum { RUNS_UNTIL_STOPPED = UNLIMITED };

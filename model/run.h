@@ -33,7 +33,7 @@ typedef struct {
     const char *account, *qos_name; /* after defaults; may be NULL */
     const Association *association; /* NULL unless the site's accounts have it */
     const Qos *qos;                 /* likewise */
-    const Reservation *reservation; /* or NULL */
+    const Reservation *reservation; /* that it names, or that attracted it; or NULL */
     JobState state;
     const Reason *reason; /* while pending; else NULL */
     const char *refusal;  /* why it is JOB_REJECTED */
@@ -85,5 +85,7 @@ typedef struct {
      */
     void (*planned)(void *self, Time now, const JobRun *run, Time start, const NodeSet *nodes);
     void (*changed)(void *self, Time now, const SiteChange *change);
+    /* A reservation that the Site does not list has been made. */
+    void (*reserved)(void *self, Time now, const Reservation *reservation);
     void (*restarted)(void *self, Time now, const Counters *counters);
 } Observer;

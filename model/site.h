@@ -31,7 +31,7 @@ typedef struct {
     PreemptSettings preempt;
     const License *licenses;
     int license_count;
-    const Reservation *reservations;
+    const Reservation *reservations; /* their periods, by name and then by start */
     int reservation_count;
     const SiteChange *changes; /* in order of time */
     int change_count;

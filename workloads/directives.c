@@ -82,7 +82,7 @@ void directives_settle(Trace *trace)
             continue;
         job->directives |= RETRIES_SUBMISSION;
         if (job->history->start != TIME_NEVER)
-            job->directives |= EXEMPT_FROM_REFUSAL;
+            job->directives |= EXEMPT_FROM_REFUSAL | OUTLASTS_RESERVATION;
         bool throttled = job->terms->array_throttle && job->id.task != NOT_A_PART;
         if (throttled && (!array || array->id.number != job->id.number))
             array_eligible = end_of_hold(array = job, end);

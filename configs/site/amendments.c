@@ -8,6 +8,12 @@ static bool take_change(Reader *reader, Record *line)
     return true;
 }
 
+static bool take_reservation(Reader *reader, Record *line)
+{
+    g_ptr_array_add(reader->records[RECORD_RESERVATION_AMENDMENT], line);
+    return true;
+}
+
 static bool take_qos(Reader *reader, Record *line)
 {
     g_autofree char *name = g_ascii_strdown(line->name, -1);
@@ -50,6 +56,7 @@ static const struct {
 } statements[] = {
     {"Time", take_change},
     {"QOS", take_qos},
+    {"ReservationName", take_reservation},
     {"User", former_user_add},
     {"RecordedDown", take_recorded_down},
     {"AddNodes", former_nodes_add},

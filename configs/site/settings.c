@@ -110,6 +110,7 @@ static const Key settings[] = {
     {"PriorityWeightPartition", as_uint32, PRIORITY(weight_partition)},
     {"PriorityWeightQOS", as_uint32, PRIORITY(weight_qos)},
     {"PriorityWeightTRES"},
+    {"ResvOverRun", as_minutes, SCHEDULER(reservation_overrun_s)},
     {"SchedulerParameters", as_options, 0, &scheduler_parameters},
     {"SchedulerType", as_either, AT(backfills), scheduler_types},
     {"SelectType", as_word, AT(select_type), select_types},
@@ -124,7 +125,7 @@ const KeyTable cluster_keys = {
     "slurm.conf settings", settings,
     "BurstBufferType CliFilterPlugins FederationParameters JobSubmitPlugins LicenseParameters "
     "MaxArraySize MaxJobCount MCSPlugin NodeFeaturesPlugins PowerPlugin PrioritySiteFactorPlugin "
-    "PrologSlurmctld RequeueExit RequeueExitHold ResvOverRun SuspendTime",
+    "PrologSlurmctld RequeueExit RequeueExitHold SuspendTime",
     "AccountingStorageBackupHost AccountingStorageExternalHost AccountingStorageHost "
     "AccountingStorageLoc AccountingStorageParameters AccountingStoragePass AccountingStoragePort "
     "AccountingStorageType AccountingStorageUser AccountingStoreFlags AccountingStoreJobComment "

@@ -53,4 +53,12 @@ extern const Word node_states[];
 
 bool node_set_build(Reader *reader, const Record *record);
 bool partition_build(Reader *reader, const Record *record, Partition *partition);
+
+/* One period, as if its reservation had no other. */
 bool reservation_build(Reader *reader, const Record *record, Reservation *reservation);
+
+/* Which cores it holds, from the record's CoreIDs, NodeCores, CoreCnt or TRES. */
+bool reserved_cores_read(Reader *reader, const Record *record, Reservation *reservation);
+
+/* Moves cores that are only assumed away from those that the `others` hold. */
+void reserved_cores_avoid(Reader *reader, Reservation *reservation, const GPtrArray *others);

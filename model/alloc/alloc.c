@@ -103,7 +103,8 @@ static bool fits_if_empty(Allocator *allocator, const Task *task, const NodeSet 
     Search *search = allocator->search;
     const Demand *demand = search->query->demand;
     EmptyTest *last = demand->empty_test;
-    if (!search->shortcuts || task->shape != &demand->shape || !nodeset_is_empty(search->penalised))
+    if (!search->shortcuts || task->shape != &demand->shape || search->closed ||
+        !nodeset_is_empty(search->penalised))
         return attempt(search, task, MODE_IF_EMPTY, nodes);
     if (!last->nodes || !nodeset_equal(last->nodes, nodes) ||
         memcmp(&last->counts, &task->counts, sizeof last->counts) != 0)
@@ -156,6 +157,7 @@ static AllocVerdict judge_failure(Allocator *allocator, const Task *task)
 {
     if (is_possible(allocator, task, allocator->search->query->up))
         return ALLOC_BUSY;
+    allocator->search->closed = NULL; /* reservations end */
     if (!is_possible(allocator, task, NULL))
         return ALLOC_NEVER;
     return is_kept_from_some_node(allocator->search, task) ? ALLOC_BUSY : ALLOC_UNAVAILABLE;
@@ -182,6 +184,7 @@ static AllocAnswer place(Allocator *allocator, const Task *task, Mode mode)
 
 static AllocAnswer run_task(Allocator *allocator, const Task *task, Mode mode)
 {
+    allocator->search->closed = allocator->search->query->closed;
     if (task->required && !nodeset_contains(task->nodes, task->required))
         return refusal(ALLOC_NEVER);
     if (task->required && !nodeset_contains(allocator->search->query->up, task->required))

@@ -49,18 +49,25 @@ typedef struct {
 
 const Needs *demand_needs(const Demand *demand);
 
+/* Cores that a job may not have, although it may use their nodes. */
+typedef struct {
+    NodeSet *nodes;
+    CoreSet *by_node; /* valid for those nodes */
+} ClosedCores;
+
 typedef struct {
     const Demand *demand;
     Occupancy occupancy;
-    const NodeSet *up;        /* nodes in service that it may use, reservations considered */
-    const NodeSet *available; /* those of them that it may take now */
-    int user;                 /* as in Tenant */
-    int max_nodes;            /* a ceiling from the partition or accounting limits, or UNLIMITED */
-    int min_nodes;            /* a floor from the partition, or 0 */
-    bool immediate;           /* salloc --immediate, whose only try keeps to --prefer */
-    bool switch_wait_over;    /* it no longer insists on --switches */
-    const NodeSet *counted;   /* nodes that its limit on nodes has paid for already; or NULL */
-    const NodeSet *busy;      /* bf_busy_nodes, in a forecast: the nodes in use today; or NULL */
+    const NodeSet *up;         /* nodes in service that it may use, reservations considered */
+    const NodeSet *available;  /* those of them that it may take now */
+    const ClosedCores *closed; /* by reservations; or NULL */
+    int user;                  /* as in Tenant */
+    int max_nodes;             /* a ceiling from the partition or accounting limits, or UNLIMITED */
+    int min_nodes;             /* a floor from the partition, or 0 */
+    bool immediate;            /* salloc --immediate, whose only try keeps to --prefer */
+    bool switch_wait_over;     /* it no longer insists on --switches */
+    const NodeSet *counted;    /* nodes that its limit on nodes has paid for already; or NULL */
+    const NodeSet *busy;       /* bf_busy_nodes, in a forecast: the nodes in use today; or NULL */
     /* Jobs that it may preempt, in the order in which to try them. */
     const Tenant *const *preemptable;
     int preemptable_count;

@@ -6,7 +6,7 @@ static bool takes_first_to_serve(const Search *search, const AllocQuery *query)
     const Demand *demand = query->demand;
     const Features *features = demand->scopes[0].features;
     return demand->shape.max_nodes == 1 && query->min_nodes <= 1 && query->max_nodes >= 1 &&
-           !demand->needs.required &&
+           !demand->needs.required && !query->closed &&
            !(features && (features->has_choices || features->has_counts)) &&
            !search->has_whole_topo && !partition_minds_own_jobs(demand->partition);
 }

@@ -76,9 +76,10 @@ typedef struct {
     const Demand *demand;
     const Shape *shape;
     Occupancy occupancy;
-    const NodeSet *required; /* or NULL */
-    NodeSet *penalised;      /* weigh one more; see AllocQuery.counted */
-    int *blocked;            /* by partition */
+    const NodeSet *required;   /* or NULL */
+    const ClosedCores *closed; /* or NULL */
+    NodeSet *penalised;        /* weigh one more; see AllocQuery.counted */
+    int *blocked;              /* by partition */
     NodeCounts counts;
     Mode mode;
     bool nodes_only;   /* the asker has no use for the placement */
@@ -154,6 +155,11 @@ static inline bool search_skips(const Search *search, int node)
 static inline const NodeKind *search_kind(const Search *search, int node)
 {
     return search->cluster->nodes[node].kind;
+}
+
+static inline bool search_has_closed_cores(const Search *search, int node)
+{
+    return search->closed && nodeset_has(search->closed->nodes, node);
 }
 
 static inline bool search_is_linear(const Search *search)

@@ -17,6 +17,7 @@ Checker *checker_new(const Site *site, AnomalyHandler handler, void *self)
         .holds = g_array_new(FALSE, FALSE, sizeof(Hold)),
     };
 
+    reservation_book_init(&checker->reservations, site);
     ledger_init(&checker->ledger, &site->cluster);
     return checker;
 }
@@ -24,6 +25,7 @@ Checker *checker_new(const Site *site, AnomalyHandler handler, void *self)
 void checker_free(Checker *checker)
 {
     ledger_clear(&checker->ledger);
+    reservation_book_clear(&checker->reservations);
     asks_free(checker->asks);
     usage_free(checker->usage);
     g_byte_array_unref(checker->marks);
@@ -113,6 +115,7 @@ static void on_started(void *self, Time now, const JobRun *run)
     if (run->starter == STARTED_AS_RECORDED)
         return;
     check_eligibility(checker, run, ask);
+    check_reservations(checker, run);
     check_booking(checker, run, ask);
     check_amounts(checker, run, ask);
     check_affinity(checker, run, ask);
@@ -140,12 +143,14 @@ static void on_stopped(void *self, Time now, const JobRun *run)
 static void on_preempting(void *self, Time now, const JobRun *run, const NodeSet *available,
                           const JobRun *const *victims, int count)
 {
-    check_victims(begin_event(self, now), run, ask_of(self, run), available, victims, count);
+    g_autoptr(NodeSet) nodes = without_reserved_cores(begin_event(self, now), available);
+    check_victims(self, run, ask_of(self, run), nodes, victims, count);
 }
 
 static void on_blocked(void *self, Time now, const JobRun *run, const NodeSet *available)
 {
-    check_waiting(begin_event(self, now), run, ask_of(self, run), available);
+    g_autoptr(NodeSet) nodes = without_reserved_cores(begin_event(self, now), available);
+    check_waiting(self, run, ask_of(self, run), nodes);
 }
 
 static void on_planned(void *self, Time now, const JobRun *run, Time start, const NodeSet *nodes)
@@ -163,6 +168,11 @@ static void on_changed(void *self, Time now, const SiteChange *change)
     if (!change->partition)
         NODESET_EACH (node, change->nodes)
             ledger_set_state(&checker->ledger, node, change->state);
+}
+
+static void on_reserved(void *self, Time now, const Reservation *reservation)
+{
+    g_ptr_array_add(begin_event(self, now)->reservations.known, (Reservation *)reservation);
 }
 
 static void on_restarted(void *self, Time now, const Counters *counters)
@@ -220,6 +230,7 @@ Observer checker_observer(Checker *checker)
         .blocked = on_blocked,
         .planned = on_planned,
         .changed = on_changed,
+        .reserved = on_reserved,
         .restarted = on_restarted,
     };
 }

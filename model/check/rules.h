@@ -11,6 +11,11 @@ typedef struct {
     const NodeSet *nodes;
 } Hold;
 
+typedef struct {
+    GPtrArray *to_come; /* the next to become known is the last */
+    GPtrArray *known;
+} ReservationBook;
+
 struct Checker {
     const Site *site;
     const Cluster *cluster;
@@ -30,6 +35,7 @@ struct Checker {
     JobRun pool_newest; /* the last job to overfill it in this second, if it has a `job` */
     GByteArray *marks;  /* by job sequence: what has been said of a waiting job */
     GArray *holds;      /* of Hold: backfill's, in its present cycle */
+    ReservationBook reservations;
 };
 
 /* Counts an anomaly, and describes it unless its kind has used up its quota. `run` may be NULL. */
@@ -58,6 +64,14 @@ void check_amounts(Checker *checker, const JobRun *run, const Ask *ask);
 void check_affinity(Checker *checker, const JobRun *run, const Ask *ask);
 void check_backfill(Checker *checker, const JobRun *run, const Ask *ask);
 void check_launch(Checker *checker, const JobRun *run);
+void check_reservations(Checker *checker, const JobRun *run);
+
+void reservation_book_init(ReservationBook *book, const Site *site);
+void reservation_book_clear(ReservationBook *book);
+
+/* A copy of the nodes, less those of which a reservation holds some cores. The checker's search
+ * knows nothing of such cores, so it claims no room there. */
+NodeSet *without_reserved_cores(Checker *checker, const NodeSet *nodes);
 
 /* After a restart, and from then on at each stop. */
 void check_counters(Checker *checker, int node);

@@ -48,13 +48,14 @@ static void size_by_any_partition(Engine *engine, Entry *entry)
 static const char *find_refusal(Engine *engine, Entry *entry, int tasks)
 {
     const Job *job = entry->run.job;
+    entry->run.reservation = reservations_named(engine, job);
     const char *refusal = tickets_issue(engine, entry);
     if (refusal)
         return refusal;
     if (entry->immediate && entry->barrier)
         return "Requested partition configuration not available now";
     const Contract *contract = first_contract(entry);
-    if ((refusal = reservations_enrol(engine, entry, contract)))
+    if ((refusal = reservations_refusal(engine, entry, contract)))
         return refusal;
     if (contract->rule_count && entry->tickets && limits_deny(engine->limits, entry->tickets))
         return over_limit;

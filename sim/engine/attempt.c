@@ -2,7 +2,7 @@
 
 #include "sim/engine/catalogue.h"
 #include "sim/engine/lifecycle.h"
-#include "sim/engine/reservations.h"
+#include "sim/engine/reserved.h"
 #include "sim/policy/limits.h"
 #include "sim/policy/preemption.h"
 
@@ -98,6 +98,7 @@ static AllocQuery query_now(Engine *engine, const Ticket *ticket, const NodeSet 
     query.occupancy = engine->ledger->occupancy;
     query.up = up;
     query.available = available;
+    query.closed = reservations_closed_cores(engine, ticket, engine->now, MIN(limit_s, YEAR_S));
     return query;
 }
 
@@ -105,7 +106,8 @@ static AllocQuery query_now(Engine *engine, const Ticket *ticket, const NodeSet 
 static bool is_repeatable(const Engine *engine, const Shape *shape, const AllocQuery *query)
 {
     return engine->shortcuts && !query->preemptable_count && !query->counted && !query->immediate &&
-           !shape->request->switches && alloc_is_local(engine->allocator, shape->demand) &&
+           !query->closed && !shape->request->switches &&
+           alloc_is_local(engine->allocator, shape->demand) &&
            nodeset_equal(query->up, query->available);
 }
 
@@ -152,9 +154,8 @@ static Attempt refused(Engine *engine, const Ticket *ticket, AllocVerdict verdic
     if (verdict == ALLOC_BUSY)
         return (Attempt){ATTEMPT_BUSY, &reason_resources};
     if (verdict == ALLOC_UNAVAILABLE)
-        return (Attempt){ATTEMPT_UNAVAILABLE, ticket->entry->run.reservation
-                                                  ? &reason_reservation
-                                                  : &reason_nodes_unavailable};
+        return (Attempt){ATTEMPT_UNAVAILABLE,
+                         ticket->reservation ? &reason_reservation : &reason_nodes_unavailable};
     return (Attempt){ATTEMPT_SKIPPED, &reason_bad_constraints};
 }
 
@@ -270,6 +271,12 @@ bool attempt_start_components(Engine *engine, Ticket *ticket, NodeSet *const *al
     return !failed;
 }
 
+static bool starts_on(Engine *engine, Ticket *ticket, const NodeSet *nodes)
+{
+    return attempt_start(engine, ticket, nodes, STARTED_AS_RECORDED, ticket->limit_s).result ==
+           ATTEMPT_STARTED;
+}
+
 bool attempt_start_as_recorded(Engine *engine, Entry *entry)
 {
     Ticket *ticket = entry->tickets;
@@ -278,9 +285,8 @@ bool attempt_start_as_recorded(Engine *engine, Entry *entry)
         return false;
     g_autoptr(NodeSet) nodes =
         nodelist && engine->ledger ? cluster_parse_nodes(engine->cluster, nodelist, NULL) : NULL;
-    return (nodes &&
-            attempt_start(engine, ticket, nodes, STARTED_AS_RECORDED, ticket->limit_s).result ==
-                ATTEMPT_STARTED) ||
-           attempt_start(engine, ticket, NULL, STARTED_AS_RECORDED, ticket->limit_s).result ==
-               ATTEMPT_STARTED;
+    for (Ticket *other = ticket; nodes && other; other = other->next)
+        if ((other == ticket || ticket_is_magnetic(other)) && starts_on(engine, other, nodes))
+            return true;
+    return starts_on(engine, ticket, NULL);
 }

@@ -44,14 +44,13 @@ static void set_node_state(Engine *engine, int node, NodeState state)
         fail_jobs(engine, node);
 }
 
-static bool names_partition(const Entry *entry, int index)
+static bool names_partition(const Entry *entry, const void *subject)
 {
-    for (; entry; entry = entry->next_component) {
-        const GPtrArray *contracts = entry->standing->contracts;
-        for (guint i = 0; i < contracts->len; i++)
-            if (((const Contract *)contracts->pdata[i])->partition->index == index)
-                return true;
-    }
+    const Partition *partition = subject;
+    const GPtrArray *contracts = entry->standing->contracts;
+    for (guint i = 0; i < contracts->len; i++)
+        if (((const Contract *)contracts->pdata[i])->partition->index == partition->index)
+            return true;
     return false;
 }
 
@@ -68,24 +67,31 @@ static void reissue_tickets(Engine *engine, Entry *entry, Entry *previous)
     waiting_review(engine, entry, previous);
 }
 
-static void redefine(Engine *engine, const Partition *partition)
+void changes_review_pending(Engine *engine, Concerns *concerns, const void *subject)
 {
-    engine->partitions[partition->index] = partition;
-    if (engine->allocator)
-        allocator_redefine(engine->allocator, partition);
-    catalogue_forget(engine->catalogue);
     if (engine->options.policy->replays_history)
         return;
     g_autoptr(GPtrArray) live = live_entries(engine);
     Entry *previous = NULL;
     for (guint i = 0; i < live->len; i++) {
         Entry *entry = live->pdata[i];
-        if (entry->phase < PHASE_RUNNING && !entry->first_component &&
-            names_partition(entry, partition->index)) {
+        const Entry *part = entry->phase < PHASE_RUNNING && !entry->first_component ? entry : NULL;
+        while (part && !concerns(part, subject))
+            part = part->next_component;
+        if (part) {
             reissue_tickets(engine, entry, previous);
             previous = entry;
         }
     }
+}
+
+static void redefine(Engine *engine, const Partition *partition)
+{
+    engine->partitions[partition->index] = partition;
+    if (engine->allocator)
+        allocator_redefine(engine->allocator, partition);
+    catalogue_forget(engine->catalogue);
+    changes_review_pending(engine, names_partition, partition);
 }
 
 void changes_apply(Engine *engine, const SiteChange *change)

@@ -126,8 +126,8 @@ static void handle(Engine *engine, const Event *event)
         changes_apply(engine, event->subject);
         break;
     case EVENT_RESERVATION_EDGE:
-        if (reservations_advance(engine, event->subject))
-            policy_react(engine, TRIGGER_CHANGE);
+        reservations_advance(engine, event->subject);
+        policy_react(engine, TRIGGER_CHANGE);
         break;
     case EVENT_RESTART:
         changes_restart(engine);

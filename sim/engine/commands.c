@@ -74,6 +74,7 @@ void engine_change(Engine *engine, const SiteChange *change)
 void engine_reserve(Engine *engine, const Reservation *reservation)
 {
     clock_boot(engine);
+    TELL(engine, reserved, reservation);
     reservations_add(engine, reservation);
 }
 

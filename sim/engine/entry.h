@@ -69,9 +69,10 @@ struct Ticket {
     Shape *shape;
     const Contract *contract;
     int limit_s;
-    int span_s;   /* how long plans take it to last: its --time-min if any, and at most a year */
-    int option;   /* which of the job's partitions */
-    Ticket *next; /* the same job in another partition */
+    int span_s; /* how long plans take it to last: its --time-min if any, and at most a year */
+    int option; /* which of the job's partitions */
+    const Reservation *reservation; /* in which it would run; or NULL */
+    Ticket *next;                   /* the same job in another partition */
     /* The policy's own. */
     uint64_t rank;
     int sequence;
@@ -166,6 +167,12 @@ static inline Holding entry_holding(const Cluster *cluster, const Entry *entry)
 static inline int entry_runtime_s(const Entry *entry)
 {
     return entry->earlier ? entry->earlier->runtime_s : entry->run.job->runtime_s;
+}
+
+/* A job that a magnetic reservation attracts has a further ticket for it, after its own. */
+static inline bool ticket_is_magnetic(const Ticket *ticket)
+{
+    return ticket->reservation && ticket->reservation != ticket->entry->run.reservation;
 }
 
 /* The job itself or, of components that wait together, the first. */

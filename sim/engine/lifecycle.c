@@ -122,6 +122,7 @@ void job_start(Engine *engine, Ticket *ticket, const Placement *placement, Start
     entry->contract = ticket->contract;
     entry->shape = ticket->shape;
     run->priority = ticket->priority;
+    run->reservation = ticket->reservation;
     waiting_leave(engine, entry);
     entry_set_reason(entry, engine->now, NULL);
     entry->phase = PHASE_RUNNING;

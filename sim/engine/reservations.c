@@ -1,22 +1,37 @@
 #include "sim/engine/reservations.h"
 
-#include "sim/engine/contracts.h"
+#include "sim/engine/changes.h"
 
-static const Reservation *nth(const Engine *engine, guint index)
+static void learn(Engine *engine, const Reservation *reservation)
 {
-    return engine->reservations->pdata[index];
+    if (g_ptr_array_find(engine->reservations, reservation, NULL))
+        return;
+    guint at = engine->reservations->len;
+    while (at > 0 && reservations_at(engine, at - 1)->start > reservation->start)
+        at--;
+    g_ptr_array_insert(engine->reservations, (int)at, (Reservation *)reservation);
+    int nodes = engine->cluster->node_count;
+    if (reservation->cores && !engine->scratch_closed.nodes)
+        engine->scratch_closed = (ClosedCores){nodeset_new(nodes), g_new(CoreSet, nodes)};
+}
+
+static void add_edge(Engine *engine, const Reservation *reservation, Time time)
+{
+    if (time != TIME_NEVER)
+        events_add(&engine->events, MAX(engine->now, time), EVENT_RESERVATION_EDGE,
+                   (Reservation *)reservation);
 }
 
 void reservations_add(Engine *engine, const Reservation *reservation)
 {
-    guint at = engine->reservations->len;
-    while (at > 0 && nth(engine, at - 1)->start > reservation->start)
-        at--;
-    g_ptr_array_insert(engine->reservations, (int)at, (Reservation *)reservation);
-    events_add(&engine->events, MAX(engine->now, reservation->start), EVENT_RESERVATION_EDGE, NULL);
-    if (reservation->end != TIME_NEVER)
-        events_add(&engine->events, MAX(engine->now, reservation->end), EVENT_RESERVATION_EDGE,
-                   NULL);
+    if (reservation->end <= engine->now)
+        return;
+    if (reservation->known_from <= engine->now)
+        learn(engine, reservation);
+    else if (reservation->known_from < reservation->start)
+        add_edge(engine, reservation, reservation->known_from);
+    add_edge(engine, reservation, reservation->start);
+    add_edge(engine, reservation, reservation->end);
 }
 
 void reservations_boot(Engine *engine)
@@ -28,126 +43,123 @@ void reservations_boot(Engine *engine)
 void reservations_close(Engine *engine)
 {
     g_ptr_array_unref(engine->reservations);
+    g_free(engine->scratch_closed.nodes);
+    g_free(engine->scratch_closed.by_node);
 }
 
-Time reservations_opening(Engine *engine, Entry *entry)
+static bool attracts(const Reservation *reservation, const Job *job, const Contract *contract)
 {
-    return entry->run.reservation->flexible ? engine->now : entry->run.reservation->start;
+    return !job->terms->reservation && job->id.component == NOT_A_PART &&
+           nodeset_overlaps(reservation->nodes, contract->partition->nodes) &&
+           reservation_attracts(reservation, job->terms->user, contract->account,
+                                contract->association);
 }
 
-Time reservations_job_end(Engine *engine, Entry *entry)
+bool reservations_attract(const Engine *engine, const Reservation *reservation,
+                          const Ticket *ticket)
 {
-    const Reservation *own = entry->run.reservation;
-    int overrun_s = engine->site->scheduler.reservation_overrun_s;
-    return own->flexible || own->end == TIME_NEVER || overrun_s == UNLIMITED ? TIME_NEVER
-                                                                             : own->end + overrun_s;
+    return reservation->magnetic &&
+           reservation_has_time_for(reservation, engine->now, ticket->span_s) &&
+           attracts(reservation, ticket->entry->run.job, ticket->contract);
 }
 
-bool reservations_advance(Engine *engine, G_GNUC_UNUSED void *subject)
+static bool concerns(const Entry *entry, const void *subject)
 {
-    for (guint i = 0; i < engine->reservations->len && nth(engine, i)->start <= engine->now;)
-        if (nth(engine, i)->end <= engine->now)
-            g_ptr_array_remove_index(engine->reservations, i);
-        else
-            i++;
-    return true;
-}
-
-static bool denies(const char *const *names, const char *name)
-{
-    for (; name && *names; names++)
-        if (**names == '-' && same_word(*names + 1, name))
+    const Reservation *reservation = subject;
+    const Job *job = entry->run.job;
+    const GPtrArray *contracts = entry->standing->contracts;
+    for (guint i = 0; reservation->magnetic && i < contracts->len; i++)
+        if (attracts(reservation, job, contracts->pdata[i]))
             return true;
-    return false;
+    return g_strcmp0(job->terms->reservation, reservation->name) == 0;
 }
 
-/* A list of denials admits everybody else. */
-static bool list_admits(const char *const *names, const char *name)
+void reservations_advance(Engine *engine, const Reservation *reservation)
 {
-    return !*names || (**names == '-' ? !denies(names, name) : names_include(names, name));
+    const Reservation *present = reservation->end > engine->now ? reservation : reservation->next;
+    if (present && present->known_from <= engine->now && present->end > engine->now)
+        learn(engine, present);
+    if (present != reservation)
+        g_ptr_array_remove(engine->reservations, (Reservation *)reservation);
+    if (reservation->start <= engine->now)
+        changes_review_pending(engine, concerns, reservation);
 }
 
-static bool admits(const Reservation *reservation, const char *user, const Contract *contract)
+/* Submissions come before all other events, so a period that ends in this second is still here. */
+const Reservation *reservations_named(const Engine *engine, const Job *job)
 {
-    bool account = list_admits(reservation->accounts, contract->account);
-    for (const Association *at = contract->association; at && !account; at = at->parent)
-        account = names_include(reservation->accounts, at->account);
-    return account && list_admits(reservation->users, user);
-}
-
-const char *reservations_enrol(Engine *engine, Entry *entry, const Contract *contract)
-{
-    const Terms *terms = entry->run.job->terms;
-    if (!terms->reservation) {
-        bool required = contract->partition->requires_reservation ||
-                        (contract->qos && contract->qos->requires_reservation);
-        return required && !(entry->run.job->directives & EXEMPT_FROM_REFUSAL)
-                   ? "Access/permission denied"
-                   : NULL;
+    const char *name = job->terms->reservation;
+    for (guint i = 0; name && i < engine->reservations->len; i++) {
+        const Reservation *known = reservations_at(engine, i);
+        if (strcmp(known->name, name) == 0 && (known->end > engine->now || known->next))
+            return known;
     }
-    for (guint i = 0; i < engine->reservations->len; i++) {
-        if (strcmp(nth(engine, i)->name, terms->reservation) != 0)
-            continue;
-        entry->run.reservation = nth(engine, i);
-        return admits(nth(engine, i), terms->user, contract)
-                   ? NULL
-                   : "Access denied to requested reservation";
-    }
-    if (!(entry->run.job->directives & IGNORES_UNKNOWN_NAMES))
-        return "Requested reservation is invalid";
-    notes_add(engine->notes, NOTE_ASSUMED,
-              "reservation '%s' is unknown or over, so its jobs queue like any other",
-              terms->reservation);
     return NULL;
 }
 
-static bool draws_in(const Reservation *reservation, const Ticket *ticket, Time start, Time end)
+const char *reservations_refusal(Engine *engine, const Entry *entry, const Contract *contract)
 {
-    return reservation->magnetic && reservation->start <= start && end <= reservation->end &&
-           admits(reservation, ticket->entry->run.job->terms->user, ticket->contract);
-}
-
-void reservations_restrict(const Engine *engine, const Ticket *ticket, Time start, int span_s,
-                           NodeSet *nodes)
-{
-    const Reservation *own = ticket->entry->run.reservation;
-    if (own && !own->flexible) {
-        nodeset_and(nodes, own->nodes);
-        if (start < own->start || start >= own->end)
-            nodeset_clear(nodes);
+    const Job *job = entry->run.job;
+    const Reservation *own = entry->run.reservation;
+    bool exempt = job->directives & EXEMPT_FROM_REFUSAL;
+    if (!job->terms->reservation) {
+        bool required = contract->partition->requires_reservation ||
+                        (contract->qos && contract->qos->requires_reservation);
+        return required && !exempt ? "Access/permission denied" : NULL;
     }
-    Time end = start + span_s;
-    for (guint i = 0; i < engine->reservations->len && nth(engine, i)->start < end; i++) {
-        const Reservation *other = nth(engine, i);
-        if (other != own && other->end > start &&
-            (!own || own->flexible || (other->maintenance && !own->maintenance)) &&
-            !draws_in(other, ticket, start, end))
-            nodeset_subtract(nodes, other->nodes);
+    if (own)
+        return exempt || reservation_admits(own, job->terms->user, contract->account,
+                                            contract->association)
+                   ? NULL
+                   : "Access denied to requested reservation";
+    if (!(job->directives & IGNORES_UNKNOWN_NAMES))
+        return "Requested reservation is invalid";
+    notes_add(engine->notes, NOTE_ASSUMED,
+              "reservation '%s' is unknown or over when a job names it, so that job queues like "
+              "any other",
+              job->terms->reservation);
+    return NULL;
+}
+
+/* A job that was submitted before its reservation was made joins it once it has begun. */
+static const Reservation *in_force(const Engine *engine, const Job *job)
+{
+    const Reservation *named = reservations_named(engine, job);
+    return named && named->start <= engine->now && engine->now < named->end ? named : NULL;
+}
+
+void reservations_follow(Engine *engine, Entry *entry)
+{
+    const Job *job = entry->run.job;
+    const Reservation *own = job->terms->reservation ? entry->run.reservation : NULL;
+    while (own && own->end <= engine->now && own->next)
+        own = own->next;
+    if (own && own->end <= engine->now &&
+        (own->flexible || job->directives & OUTLASTS_RESERVATION)) {
+        if (!own->flexible)
+            notes_add(engine->notes, NOTE_ASSUMED,
+                      "a job that ran in reservation '%s' is still pending at its end, and then "
+                      "queues like any other",
+                      own->name);
+        own = NULL;
     }
+    entry->run.reservation = own ? own : in_force(engine, job);
 }
 
-Time reservations_next_end(const Engine *engine, const NodeSet *nodes, Time time)
+/* Slurm holds the jobs that are pending when their reservation ends. */
+Time reservations_opening(const Engine *engine, const Entry *entry)
 {
-    Time first = TIME_NEVER;
-    for (guint i = 0; i < engine->reservations->len && nth(engine, i)->start < first; i++)
-        if (nth(engine, i)->end > time && nodeset_overlaps(nth(engine, i)->nodes, nodes))
-            first = MIN(first, nth(engine, i)->end);
-    return first;
+    const Reservation *own = entry->run.reservation;
+    return own->flexible ? engine->now : own->end <= engine->now ? TIME_NEVER : own->start;
 }
 
-Time reservations_last_end(const Engine *engine, const NodeSet *nodes, Time time)
+/* The controller moves a recurring reservation on before it looks for jobs that have outlived
+ * theirs, so those run on. */
+Time reservations_job_end(const Engine *engine, const Entry *entry)
 {
-    Time last = 0;
-    for (guint i = 0; i < engine->reservations->len && nth(engine, i)->start < time; i++)
-        if (nth(engine, i)->end < time && nodeset_overlaps(nth(engine, i)->nodes, nodes))
-            last = MAX(last, nth(engine, i)->end);
-    return last;
-}
-
-Time reservations_next_start(const Engine *engine, const NodeSet *nodes, Time time)
-{
-    for (guint i = 0; i < engine->reservations->len; i++)
-        if (nth(engine, i)->start > time && nodeset_overlaps(nth(engine, i)->nodes, nodes))
-            return nth(engine, i)->start;
-    return TIME_NEVER;
+    const Reservation *own = entry->run.reservation;
+    int overrun_s = engine->site->scheduler.reservation_overrun_s;
+    bool runs_on = own->flexible || own->repeats || own->planned_end == TIME_NEVER ||
+                   overrun_s == UNLIMITED || entry->run.job->directives & OUTLASTS_RESERVATION;
+    return runs_on ? TIME_NEVER : own->planned_end + overrun_s;
 }

@@ -1,4 +1,4 @@
-/* Advance reservations: nodes set aside for some users or for maintenance. */
+/* The reservations that the controller knows, and which jobs belong to them. */
 #pragma once
 
 #include "sim/engine/state.h"
@@ -8,24 +8,26 @@ void reservations_add(Engine *engine, const Reservation *reservation);
 void reservations_boot(Engine *engine);
 void reservations_close(Engine *engine);
 
-/* Handles an EVENT_RESERVATION_EDGE. Returns whether the scheduler should look again. */
-bool reservations_advance(Engine *engine, void *subject);
+/* Handles an EVENT_RESERVATION_EDGE: its subject becomes known, begins or ends. */
+void reservations_advance(Engine *engine, const Reservation *reservation);
+
+static inline const Reservation *reservations_at(const Engine *engine, guint index)
+{
+    return engine->reservations->pdata[index];
+}
+
+/* At submission: the reservation that the job names, if the controller knows it; and then why the
+ * job is refused, or NULL. */
+const Reservation *reservations_named(const Engine *engine, const Job *job);
+const char *reservations_refusal(Engine *engine, const Entry *entry, const Contract *contract);
+
+/* Before a pending job gets tickets: moves it on to its reservation's present period. */
+void reservations_follow(Engine *engine, Entry *entry);
+
+/* Whether a job gets a further ticket like this one, for a reservation that it does not name. */
+bool reservations_attract(const Engine *engine, const Reservation *reservation,
+                          const Ticket *ticket);
 
 /* For a job of a reservation: from when it may queue, and when it is stopped if it starts now. */
-Time reservations_opening(Engine *engine, Entry *entry);
-Time reservations_job_end(Engine *engine, Entry *entry);
-
-/* Sets the reservation that the job names. Returns why the job is refused, or NULL. */
-const char *reservations_enrol(Engine *engine, Entry *entry, const Contract *contract);
-
-/* Takes from `nodes` those that reservations deny the job over [start, start + span_s). */
-void reservations_restrict(const Engine *engine, const Ticket *ticket, Time start, int span_s,
-                           NodeSet *nodes);
-
-/* The first end of a reservation of any of these nodes after `time`, or TIME_NEVER; and the last
- * one before `time`, or 0. */
-Time reservations_next_end(const Engine *engine, const NodeSet *nodes, Time time);
-Time reservations_last_end(const Engine *engine, const NodeSet *nodes, Time time);
-
-/* The first beginning of a reservation of any of these nodes after `time`, or TIME_NEVER. */
-Time reservations_next_start(const Engine *engine, const NodeSet *nodes, Time time);
+Time reservations_opening(const Engine *engine, const Entry *entry);
+Time reservations_job_end(const Engine *engine, const Entry *entry);

@@ -13,7 +13,6 @@ typedef struct Limits Limits;
 typedef struct Shares Shares;
 typedef struct Dependencies Dependencies;
 typedef struct Preemption Preemption;
-typedef struct Calendar Calendar;
 
 enum { MAX_OBSERVERS = 8 };
 
@@ -44,8 +43,9 @@ struct Engine {
     const Partition **partitions; /* as defined now */
     NodeSet *up, *present;        /* in service; part of the cluster */
     int site_version;             /* rises with each change to those */
-    GPtrArray *reservations;      /* that are not over, by start */
+    GPtrArray *reservations;      /* that are known and not over, by start */
     NodeSet *scratch_up, *scratch_available;
+    ClosedCores scratch_closed; /* empty until a reservation holds cores */
 
     Catalogue *catalogue;
     Limits *limits;
@@ -53,7 +53,6 @@ struct Engine {
     Shares *shares;
     Dependencies *dependencies;
     Preemption *preemption;
-    Calendar *calendar; /* NULL until there is a reservation */
 
     Observer observers[MAX_OBSERVERS];
     int observer_count;

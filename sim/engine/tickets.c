@@ -2,6 +2,7 @@
 
 #include "sim/engine/catalogue.h"
 #include "sim/engine/lifecycle.h"
+#include "sim/engine/reservations.h"
 #include "sim/policy/policy.h"
 
 /* A partition's objection to a job: what it waits under, and the words if it is refused. */
@@ -117,8 +118,21 @@ static Ticket *ticket_new(Engine *engine, Entry *entry, int option)
     int limit_s = time_limit_s(job, contract);
     int span_s = MIN(limit_s, job->terms->min_limit_s ? job->terms->min_limit_s : YEAR_S);
     Ticket *ticket = stock_take(&engine->tickets);
-    *ticket = (Ticket){entry, shape, contract, limit_s, span_s, option};
+    *ticket = (Ticket){entry, shape, contract, limit_s, span_s, option, entry->run.reservation};
     return ticket;
+}
+
+/* Copies the job's tickets for each reservation that attracts them. `tail` ends their list. */
+static void add_magnetic_tickets(Engine *engine, const Entry *entry, Ticket **tail)
+{
+    for (const Ticket *own = entry->tickets; own && !own->reservation; own = own->next)
+        for (guint i = 0; i < engine->reservations->len; i++) {
+            if (!reservations_attract(engine, reservations_at(engine, i), own))
+                continue;
+            Ticket *ticket = *tail = ticket_new(engine, own->entry, own->option);
+            ticket->reservation = reservations_at(engine, i);
+            tail = &ticket->next;
+        }
 }
 
 static const char *issue(Engine *engine, Entry *entry, bool exempt)
@@ -146,6 +160,7 @@ static const char *issue(Engine *engine, Entry *entry, bool exempt)
         if (objection.reason || !last.reason)
             last = objection;
     }
+    add_magnetic_tickets(engine, entry, tail);
     entry->barrier = entry->tickets ? NULL : last.reason;
     return entry->tickets || (last.reason && may_wait_on_partition(engine, entry->run.job))
                ? NULL
@@ -164,6 +179,7 @@ const char *tickets_issue(Engine *engine, Entry *entry)
         notes_add(engine->notes, NOTE_ASSUMED,
                   "licence '%s' is not in Licenses=, so it is taken to be plentiful",
                   standing->unknown_license);
+    reservations_follow(engine, entry);
     const char *refusal = issue(engine, entry, false);
     if (entry->tickets || !(job->directives & EXEMPT_FROM_REFUSAL))
         return refusal;

@@ -7,6 +7,8 @@
 static void (*const kinds[])(Amendments *amendments) = {
     amend_retired_nodes, amend_moves,      amend_outages,
     amend_updates,       amend_partitions, amend_accounts,
+    amend_accounts,
+    amend_reservations,
 };
 
 void amend_note(Amendments *amendments, NoteKind kind, int64_t count, const char *format, ...)

@@ -43,3 +43,4 @@ void amend_moves(Amendments *amendments);
 void amend_outages(Amendments *amendments);
 void amend_updates(Amendments *amendments);
 void amend_partitions(Amendments *amendments);
+void amend_reservations(Amendments *amendments);

@@ -1,6 +1,6 @@
 #include "sim/policy/caps.h"
 
-#include "sim/engine/reservations.h"
+#include "sim/engine/reserved.h"
 #include "sim/policy/rooms.h"
 #include "sim/policy/slate.h"
 
@@ -48,9 +48,12 @@ Caps *caps_new(Engine *engine, Queue *queue)
         {"sched_max_job_start", scheduler->max_job_start, OF_ALL, false, true},
     };
     Caps *self = g_new(Caps, 1);
-    *self = (Caps){engine, queue, .smallest = UNLIMITED,
+    *self = (Caps){engine,
+                   queue,
+                   .smallest = UNLIMITED,
                    .rooms = engine->ledger ? rooms_new(engine) : NULL,
-                   .roomy = nodeset_dup(engine->up), .left = nodeset_dup(engine->up)};
+                   .roomy = nodeset_dup(engine->up),
+                   .left = nodeset_dup(engine->up)};
     for (const Cap *cap = all; cap < all + MOST_CAPS; cap++) {
         if (!cap->most || (cap->of_backfill ? !backfill->enabled : scheduler->interval_s < 0))
             continue;
@@ -76,7 +79,8 @@ void caps_free(Caps *self)
     g_free(self);
 }
 
-/* Whether enough is free now on these nodes, or with NULL on any, whatever backfill has reserved for other jobs. */
+/* Whether enough is free now on these nodes, or with NULL on any, whatever backfill has reserved
+ * for other jobs. */
 static bool has_room(Caps *self, const Seat *seat, const NodeSet *nodes)
 {
     const Engine *engine = self->engine;
@@ -138,7 +142,8 @@ static bool main_would_start(Caps *self, const Seat *seat)
 static const Reason *reason_to_wait(Caps *self, const Seat *seat)
 {
     bool is_next = main_would_start(self, seat), fits = has_room(self, seat, NULL);
-    const Cap *of_main = cap_met(self, seat, false, is_next), *backfill = cap_met(self, seat, true, fits);
+    const Cap *of_main = cap_met(self, seat, false, is_next),
+              *backfill = cap_met(self, seat, true, fits);
     if (of_main && is_next)
         return &of_main->reason;
     return backfill && fits ? &backfill->reason : &reason_priority;

@@ -1,5 +1,6 @@
 #include "sim/policy/forecast.h"
 
+#include "sim/engine/reserved.h"
 #include "sim/policy/preemption.h"
 
 enum { FIRST_BATCH_S = 30 };
@@ -269,6 +270,9 @@ Time forecast(Forecaster *forecaster, const Inquiry *inquiry, Time from, Time un
     Search search = {forecaster, inquiry, chosen, attempt_query(engine, inquiry->ticket)};
     search.query.occupancy = forecaster->occupancy;
     search.query.up = search.query.available = forecaster->candidates;
+    if (engine->reservations->len)
+        search.query.closed =
+            reservations_closed_cores(engine, inquiry->ticket, from, inquiry->ticket->span_s);
 
     bool is_now = from == engine->now;
     if (is_now && fits_after(&search, PRESENT))

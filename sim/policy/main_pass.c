@@ -93,7 +93,7 @@ static void tell_blocked(const MainPass *pass, const Ticket *ticket)
 static void wait_in_line(MainPass *pass, const Ticket *ticket, AttemptResult result)
 {
     const Needs *needs = ticket->shape->needs;
-    const Reservation *reservation = ticket->entry->run.reservation;
+    const Reservation *reservation = ticket->reservation;
     if (needs->required && nodeset_count(needs->required) >= needs->requested.nodes) {
         nodeset_subtract(pass->left, needs->required);
         return;
@@ -115,12 +115,24 @@ static bool too_few_nodes_left(const MainPass *pass, const Ticket *ticket)
     return missing > 0;
 }
 
+/* A job that does not fit the reservation which attracts it still has its own turn to come. */
+static bool try_attracted(MainPass *pass, Ticket *ticket)
+{
+    AttemptResult result =
+        attempt_start(pass->engine, ticket, pass->left, STARTED_BY_MAIN, ticket->limit_s).result;
+    if (result == ATTEMPT_BUSY || result == ATTEMPT_PREEMPTING)
+        g_ptr_array_add(pass->closed_reservations, (Reservation *)ticket->reservation);
+    return result == ATTEMPT_STARTED;
+}
+
 /* Returns whether the job started. */
 static bool try_job(MainPass *pass, Seat *seat)
 {
     Engine *engine = pass->engine;
     Ticket *ticket = seat->ticket;
     Entry *entry = ticket->entry;
+    if (ticket_is_magnetic(ticket))
+        return try_attracted(pass, ticket);
     bool held = queue_finds_obstacle(engine, seat);
     if (held && !pass->settings->assoc_limit_stop && !ticket->shape->needs->required)
         return false;
@@ -141,8 +153,7 @@ static bool try_job(MainPass *pass, Seat *seat)
 
 static bool is_shut_out(const MainPass *pass, const Ticket *ticket)
 {
-    const Reservation *reservation =
-        ticket->rank & RANK_IN_RESERVATION ? ticket->entry->run.reservation : NULL;
+    const Reservation *reservation = ticket->reservation;
     return reservation ? g_ptr_array_find(pass->closed_reservations, reservation, NULL)
                        : partition_of(pass, ticket)->closed;
 }

@@ -1,6 +1,6 @@
 #include "sim/policy/openings.h"
 
-#include "sim/engine/reservations.h"
+#include "sim/engine/reserved.h"
 #include "sim/policy/policy.h"
 
 void openings_init(Openings *self, Engine *engine, Holds *holds)

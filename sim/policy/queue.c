@@ -78,7 +78,7 @@ static Seat seat_of(Ticket *ticket)
                   ticket->shape->id,
                   ticket->span_s,
                   ticket->contract->partition->index,
-                  .is_special = entry->run.reservation || ticket->shape->needs->required,
+                  .is_special = ticket->reservation || ticket->shape->needs->required,
                   .is_single = !entry->array && !entry->next_component,
                   .is_unhindered = attempt_is_unhindered(ticket)};
 }
@@ -94,7 +94,7 @@ void queue_add(Queue *queue, Ticket *ticket)
         queue->spare = g_renew(Seat, queue->spare, queue->capacity);
     }
     ticket->sequence = run->sequence;
-    ticket->rank = (run->reservation ? RANK_IN_RESERVATION : 0) |
+    ticket->rank = (ticket->reservation ? RANK_IN_RESERVATION : 0) |
                    (uint64_t)ticket->contract->partition->priority_tier << 32;
     priority_prepare(queue->priorities, ticket, false);
     set_priority(queue, ticket);

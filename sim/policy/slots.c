@@ -1,7 +1,7 @@
 #include "sim/policy/slots.h"
 
 #include "sim/engine/catalogue.h"
-#include "sim/engine/reservations.h"
+#include "sim/engine/reserved.h"
 
 #include "sim/policy/policy.h"
 #include "sim/policy/precedents.h"

@@ -91,18 +91,6 @@ TEST(history, reservations_from_both_sources_count_once)
     CHECK(r && r->start == 220 && r->end == 280 && nodeset_count(r->nodes) == 2);
 }
 
-TEST(history, a_past_reservation_of_a_few_cores_takes_no_node)
-{
-    const Site *site = site_of("NodeName=n[1-2] CoresPerSocket=8\n"
-                               "-- past\nName|TRES|TimeStart|TimeEnd|NodeName\n"
-                               "few|cpu=4|2026-01-02|2026-01-03|n[1-2]\n"
-                               "all|cpu=16|2026-01-04|2026-01-05|n[1-2]\n",
-                               NULL);
-    REQUIRE(site && site->reservation_count == 1);
-    CHECK_TEXT(site->reservations->name, "all");
-    CHECK_CONTAINS(notes_of(site), "reservation few, which holds no whole node");
-}
-
 #define SDIAG(timeouts)                                                                            \
     SITE "SchedulerParameters=bf_continue\n-- sdiag\nsdiag output at Sat\n"                        \
          "Main schedule statistics (microseconds):\n\tMean cycle: 5\n"                             \

@@ -20,7 +20,7 @@ static inline bool search_is_repeatable(const Search *search)
 {
     const Shape *shape = search->shape;
     return search->shortcuts && search->mode != MODE_IF_EMPTY && shape == &search->demand->shape &&
-           !shape_shares_cores(shape, search->site) && !shape->owner_only;
+           !shape_shares_cores(shape, search->site) && !shape->owner_only && !search->closed;
 }
 
 static inline uint64_t verdict_question(const Demand *demand, const NodeUse *use, int pass,

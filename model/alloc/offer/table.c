@@ -52,9 +52,10 @@ bool offers_make(Search *search, int node)
 {
     OfferTable *table = &search->offers;
     const NodeUse *use = search->occupancy[node];
-    if (!use->tenants && use->kind == table->idle_kind)
+    bool untouched = !use->tenants && !search_has_closed_cores(search, node);
+    if (untouched && use->kind == table->idle_kind)
         return (table->of_node[node] = table->idle_offer);
-    Offer *shared = use->tenants ? NULL : new_shared_slot(search);
+    Offer *shared = untouched ? new_shared_slot(search) : NULL;
     Offer *offer = shared ? shared : slot(table, node);
     table->of_node[node] = make(search, node, offer) ? offer : NULL;
     if (shared) {

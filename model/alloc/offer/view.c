@@ -61,7 +61,8 @@ static bool can_take_all(const Search *search, int node)
     search_usable_cores(search, node, &usable);
     CoreSet free = usable;
     subtract_blocked(search, use, &free);
-    return coreset_equal(&free, &usable) && !holds_gres(use);
+    return coreset_equal(&free, &usable) && !holds_gres(use) &&
+           !search_has_closed_cores(search, node);
 }
 
 bool search_admits(const Search *search, int node)
@@ -117,6 +118,8 @@ void search_view(const Search *search, int node, NodeView *view)
     view->if_empty = search->mode == MODE_IF_EMPTY;
     search_usable_cores(search, node, &view->free);
     subtract_blocked(search, use, &view->free);
+    if (search_has_closed_cores(search, node))
+        coreset_subtract(&view->free, &search->closed->by_node[node]);
     restriction_apply(&search->kinds[use->kind - search->cluster->kinds].restriction, view);
     view->knows_own = search->partition_has_run;
     if (!view->knows_own)
