@@ -35,6 +35,7 @@ typedef struct {
     int reservation_count;
     const SiteChange *changes; /* in order of time */
     int change_count;
+    const char *release; /* of its Slurm, "24.11.5", where a dump names it; else NULL */
     Notes *notes;
     SiteStorage *storage; /* owns what the pointers above lead to */
 } Site;

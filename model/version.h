@@ -2,3 +2,6 @@
 #pragma once
 
 #define GRESIM_VERSION "0.2.0"
+
+/* The release of Slurm whose rules the simulation follows. */
+#define SLURM_RULES_RELEASE "26.05"

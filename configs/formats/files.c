@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { MAX_FILE_BYTES = 32 << 20, HEAD_BYTES = 8192, MAX_INCLUDES = 10000 };
+enum { MAX_FILE_BYTES = 32 << 20, HEAD_BYTES = 8192, SETTINGS_BYTES = 32768, MAX_INCLUDES = 10000 };
 
 typedef struct {
     const char *name;   /* Slurm's name for the file; or NULL */
@@ -436,6 +436,26 @@ static void set_dump_aside(Reader *reader, const Format *format, const GPtrArray
                             &(ConfigFile){dump->name, NULL, reader_text(reader, dump->origin)}, 1);
 }
 
+/* Only scontrol's dumps name Slurm's release, and beside slurm.conf they are not otherwise read. */
+static const char *find_release(Reader *reader, const GPtrArray *found)
+{
+    g_autoptr(GRegex) release =
+        g_regex_new("(?:SLURM_VERSION *= *| Version=)(\\d+\\.\\d+[\\w.-]*)", G_REGEX_RAW, 0, NULL);
+    for (guint i = 0; i < found->len; i++) {
+        const Format *format = found->pdata[i];
+        const ConfigFile *file = &g_array_index(reader->offered, ConfigFile, i);
+        if (!format || format->read != scontrol_read)
+            continue;
+        g_autoptr(Input) input = file->text ? NULL : input_open(file->origin, NULL);
+        size_t length;
+        const char *head = input ? input_peek(input, SETTINGS_BYTES, &length, NULL) : file->text;
+        g_autoptr(GMatchInfo) match = NULL;
+        if (head && g_regex_match(release, head, 0, &match))
+            return reader_keep(reader, g_match_info_fetch(match, 1));
+    }
+    return NULL;
+}
+
 bool files_read(Reader *reader, const ConfigSource *source)
 {
     reader->offered = reader_array(reader, sizeof(ConfigFile));
@@ -459,6 +479,7 @@ bool files_read(Reader *reader, const ConfigSource *source)
     if ((is_proposal && !check_proposal_is_read(reader, source->path, named)) ||
         !read_association_ids(reader, found) || !associations_complete(reader))
         return false;
+    reader->site.release = find_release(reader, found);
     if (find_file(reader->files, slurm_conf->name))
         return true;
     if (!reader->records[RECORD_NODE]->len)

@@ -30,11 +30,27 @@ static void append_number(GString *out, double number)
     if (fabs(number) >= 99.95 || number == floor(number))
         append_count(out, number);
     else
-        g_string_append_printf(out, "%.*f", fabs(number) >= 9.995 ? 1 : 2, number);
+        g_string_append_printf(out, "%.*f",
+                               fabs(number) >= 9.995    ? 1
+                               : fabs(number) >= 0.0095 ? 2
+                                                        : 3,
+                               number);
+}
+
+char *duration_format(double seconds, TimeUnit unit)
+{
+    if (isnan(seconds))
+        return g_strdup("-");
+    GString *out = g_string_new(NULL);
+    append_number(out, seconds / unit.seconds);
+    g_string_append_printf(out, " %s", unit.symbol);
+    return g_string_free(out, FALSE);
 }
 
 char *amount_format(CellKind kind, double number)
 {
+    if (kind == CELL_SECONDS)
+        return duration_format(number, time_unit_for(number));
     if (isnan(number))
         return g_strdup("-");
     if (kind == CELL_TIME && is_calendar_time(number))
@@ -45,10 +61,6 @@ char *amount_format(CellKind kind, double number)
         g_string_append_printf(out, "%.0f", number);
     } else if (kind == CELL_SHARE) {
         g_string_append_printf(out, "%.1f%%", 100 * number);
-    } else if (kind == CELL_SECONDS) {
-        TimeUnit unit = time_unit_for(number);
-        append_number(out, number / unit.seconds);
-        g_string_append_printf(out, " %s", unit.symbol);
     } else {
         append_number(out, number);
     }

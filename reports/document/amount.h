@@ -50,5 +50,6 @@ typedef struct {
 
 TimeUnit time_unit_for(double seconds);
 
-/* For g_free. */
+/* Both are for g_free. The first gives a duration the unit that suits it. */
 char *amount_format(CellKind kind, double number);
+char *duration_format(double seconds, TimeUnit unit);

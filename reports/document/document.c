@@ -46,7 +46,7 @@ static void part_clear(void *data)
 
 Document *document_new(const char *title_format, ...)
 {
-    Document *document = g_new(Document, 1);
+    Document *document = g_new0(Document, 1);
     document->strings = g_string_chunk_new(4096);
     document->parts = g_array_new(FALSE, FALSE, sizeof(Part));
     g_array_set_clear_func(document->parts, part_clear);
@@ -65,6 +65,11 @@ static Part *add_part(Document *document, Part part)
 {
     g_array_append_val(document->parts, part);
     return &g_array_index(document->parts, Part, document->parts->len - 1);
+}
+
+void document_subtitle(Document *document, const char *text)
+{
+    document->subtitle = keep_line(document->strings, text);
 }
 
 void document_finding(Document *document, Tone tone, const char *format, ...)
@@ -172,10 +177,14 @@ void table_add_column(Table *table, Column column)
     g_array_append_val(table->columns, column);
 }
 
+static const Column *next_column(const Table *table)
+{
+    return table_column(table, (int)(table->cells->len % table->columns->len));
+}
+
 static Cell *add_cell(Table *table)
 {
-    int column = (int)(table->cells->len % table->columns->len);
-    Cell cell = {.number = NAN, .kind = table_column(table, column)->kind};
+    Cell cell = {.number = NAN, .kind = next_column(table)->kind};
     g_array_append_val(table->cells, cell);
     return &g_array_index(table->cells, Cell, table->cells->len - 1);
 }
@@ -187,11 +196,14 @@ void table_text(Table *table, const char *text)
 
 void table_number(Table *table, double number)
 {
-    add_cell(table)->number = number;
+    table_amount(table, next_column(table)->kind, number);
 }
 
 void table_amount(Table *table, CellKind kind, double number)
 {
+    bool is_shown = !table->shown_rows || table_row_count(table) < table->shown_rows;
+    if (kind == CELL_SECONDS && is_shown && next_column(table)->heading)
+        table->longest_s = fmax(table->longest_s, fabs(number));
     *add_cell(table) = (Cell){.number = number, .kind = kind};
 }
 
@@ -245,7 +257,11 @@ char *table_spell(const Table *table, int row, int column)
     const Cell *cell = table_cell(table, row, column);
     if (is_text(cell->kind))
         return g_strdup(cell->text ? cell->text : "");
-    g_autofree char *amount = amount_format(cell->kind, cell->number);
+    /* In days, most waits would be nothing beside the longest. */
+    TimeUnit unit = time_unit_for(fmin(table->longest_s, DAY_S));
+    g_autofree char *amount = cell->kind == CELL_SECONDS && table->layout == LAYOUT_ROWS
+                                  ? duration_format(cell->number, unit)
+                                  : amount_format(cell->kind, cell->number);
     bool has_plus = table_column(table, column)->is_change && cell->number > 0;
     return g_strconcat(has_plus ? "+" : "", amount, NULL);
 }

@@ -28,6 +28,7 @@ typedef struct {
     const char *key;
     TableLayout layout;
     int shown_rows;        /* people see no more than these; 0 for all */
+    double longest_s;      /* of the durations that people see; it sets the unit of all */
     GArray *columns;       /* of Column */
     GArray *cells;         /* of Cell, row by row */
     GStringChunk *strings; /* the document's */
@@ -66,8 +67,8 @@ typedef struct {
 } Part;
 
 typedef struct {
-    const char *title;
-    GArray *parts; /* of Part. Findings are shown first, wherever they stand */
+    const char *title, *subtitle; /* the second may be NULL */
+    GArray *parts;                /* of Part. Findings are shown first, wherever they stand */
     GStringChunk *strings;
 } Document;
 
@@ -80,6 +81,7 @@ Document *document_new(const char *title_format, ...) G_GNUC_PRINTF(1, 2);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
+void document_subtitle(Document *document, const char *text);
 void document_finding(Document *document, Tone tone, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void document_heading(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void document_prose(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -115,5 +117,5 @@ const Cell *table_cell(const Table *table, int row, int column);
 bool table_shows_column(const Table *table, int column);
 int table_shown_row_count(const Table *table);
 
-/* As people see it; for g_free. */
+/* As people see it; for g_free. The durations in a table of rows all have one unit. */
 char *table_spell(const Table *table, int row, int column);

@@ -103,9 +103,13 @@ static void append_part(Page *page, const Part *part)
 }
 
 /* page.html names each place to be filled between dollar signs. */
-static char *fill_template(const Page *page, const char *title)
+static char *fill_template(const Page *page, const Document *document)
 {
+    g_autofree char *title = g_markup_escape_text(document->title, -1),
+                    *subtitle =
+                        g_markup_escape_text(document->subtitle ? document->subtitle : "", -1);
     const char *const values[][2] = {{"title", title},
+                                     {"subtitle", subtitle},
                                      {"style", reports_document_page_css},
                                      {"contents", page->contents->str},
                                      {"findings", page->findings->str},
@@ -147,8 +151,7 @@ char *render_html(const Document *document)
     g_autoptr(GPtrArray) body = document_body(document, gnuplot != NULL);
     for (guint i = 0; i < body->len; i++)
         append_part(&page, body->pdata[i]);
-    g_autofree char *title = g_markup_escape_text(document->title, -1);
-    return fill_template(&page, title);
+    return fill_template(&page, document);
 }
 
 bool is_rendered(const char *start_of_file)

@@ -160,6 +160,10 @@ char *render_text(const Document *document, bool colour)
     Page page = {g_string_new(NULL), colour};
     append_styled(&page, BOLD, document->title);
     g_string_append_c(page.out, '\n');
+    if (document->subtitle) {
+        append_wrapped(page.out, document->subtitle, 0);
+        g_string_append_c(page.out, '\n');
+    }
     append_findings(&page, document);
 
     g_autoptr(GPtrArray) body = document_body(document, false);

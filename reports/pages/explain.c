@@ -1,6 +1,7 @@
 #include "reports/pages/explain.h"
 
 #include "reports/analysis/waits.h"
+#include "reports/pages/about.h"
 #include "reports/pages/choice.h"
 #include "reports/pages/drawing.h"
 
@@ -213,6 +214,8 @@ static Document *story_of(const StoredRun *run, const char *job_id, bool in_full
     if (!row)
         return NULL;
     g_autoptr(Document) document = document_new("Job %s", job_id);
+    About about = about_stored_run(run);
+    about_describe(&about, document);
     g_auto(JobScan) scan = stored_jobs(run, row);
     const StoredJob *job = job_scan_next(&scan);
     if (job)

@@ -5,6 +5,7 @@
 #include "reports/analysis/validation.h"
 #include "reports/analysis/waits.h"
 #include "reports/figures/capacity.h"
+#include "reports/pages/about.h"
 #include "reports/pages/idle_gpus.h"
 #include "reports/pages/overview.h"
 
@@ -59,7 +60,7 @@ static void add_examples(Document *document, const StoredRun *run)
                                      {"id", NULL, CELL_COUNT},
                                      {"detail", NULL},
                                      {"explain", "See the job", CELL_COMMAND},
-                                     {"extract", "Make it a scenario", CELL_COMMAND},
+                                     {"extract", NULL, CELL_COMMAND},
                                      {0}};
     Table *table = document_table(document, "anomaly_examples", LAYOUT_ROWS, columns);
     const char *path = spell_word(document, run->database->path);
@@ -153,6 +154,8 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     scan_shares(run, &analyses);
 
     g_autoptr(Document) document = new_document(run);
+    About about = about_stored_run(run);
+    about_describe(&about, document);
     g_autoptr(Notes) notes = stored_notes(run);
     overview_find_doubts(document, (const Notes *[]){notes, NULL});
     overview_add_summary(document, summary);

@@ -11,7 +11,9 @@ SELECT *, NULL AS recorded_partition,
        recorded_start AS recorded_first_start
 FROM main.job;
 
-CREATE TEMP VIEW run AS SELECT *, NULL AS period_from, NULL AS period_to FROM main.run;
+CREATE TEMP VIEW run AS
+SELECT *, NULL AS period_from, NULL AS period_to, NULL AS slurm_release, '26.05' AS rules_release
+FROM main.run;
 
 CREATE TEMP VIEW ending AS SELECT *, NULL AS directives, 0 AS exempted FROM main.ending;
 

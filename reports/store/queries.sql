@@ -5,7 +5,7 @@ SELECT application_id, user_version FROM pragma_application_id, pragma_user_vers
 
 -- name: run
 SELECT version, cluster, is_pool, anonymized, window_from, window_to, first_submit, last_end, jobs,
-       period_from, period_to
+       period_from, period_to, slurm_release, rules_release
 FROM run;
 
 -- name: option

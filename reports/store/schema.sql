@@ -4,11 +4,12 @@
 -- Times are whole seconds, and NULL for what never happened. Rows are numbered from 1.
 
 -- The run: one row. Jobs submitted in [window_from, window_to) count; 0 leaves an end open.
--- Hours and utilisation cover the time from `period_from` to `period_to`.
+-- Hours and utilisation cover the time from `period_from` to `period_to`. `slurm_release` is
+-- the site's, if known, and `rules_release` the one whose rules were followed.
 CREATE TABLE run (
     id INTEGER PRIMARY KEY, version TEXT, cluster TEXT, is_pool INT, anonymized INT,
     window_from INT, window_to INT, first_submit INT, last_end INT, jobs INT, period_from INT,
-    period_to INT);
+    period_to INT, slurm_release TEXT, rules_release TEXT);
 CREATE TABLE option (id INTEGER PRIMARY KEY, name TEXT, value TEXT);
 CREATE TABLE file (id INTEGER PRIMARY KEY, name TEXT, text TEXT);
 CREATE TABLE note (id INTEGER PRIMARY KEY, kind TEXT, count INT, text TEXT);

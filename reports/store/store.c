@@ -11,6 +11,7 @@ enum { BATCH_COUNT = 4 };
 struct Store {
     StoreOptions options;
     const Cluster *cluster;
+    const char *release;
     Output *output;
     Aliases *aliases;
     GHashTable *stints; /* JobRun -> its last Stint, until it finishes */
@@ -84,6 +85,7 @@ Store *store_open(const StoreOptions *options, const Site *site, const Trace *tr
     g_autoptr(Store) store = g_new(Store, 1);
     *store = (Store){.options = *options,
                      .cluster = &site->cluster,
+                     .release = site->release,
                      .aliases = options->anonymize ? aliases_new(site, trace) : NULL,
                      .stints = g_hash_table_new_full(NULL, NULL, NULL, stints_free),
                      .first_submit = TIME_NEVER,
@@ -258,6 +260,8 @@ static void write_totals(Store *store, const AnomalyCounts *counts)
     put_integer(table, store->job_count);
     put_integer(table, period.from);
     put_integer(table, period.to);
+    put_text(table, store->release);
+    put_text(table, SLURM_RULES_RELEASE);
 }
 
 bool store_commit(Store *store, const AnomalyCounts *counts, GError **error)

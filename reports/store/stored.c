@@ -49,6 +49,8 @@ static void read_facts(StoredRun *run, const Rows *row)
 {
     run->version = rows_kept_text(row, 0);
     run->cluster = rows_kept_text(row, 1);
+    run->release = rows_kept_text(row, 11);
+    run->rules = rows_kept_text(row, 12);
     run->is_pool = rows_integer(row, 2);
     run->is_anonymized = rows_integer(row, 3);
     g_auto(GStrv) what_if = database_option(run->database, "what-if"),

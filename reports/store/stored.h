@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     Database *database;
     const char *version, *cluster;
+    const char *release, *rules; /* of Slurm: the site's or NULL, and the one that was followed */
     bool is_pool, is_anonymized, is_what_if;
     bool is_history; /* under the policy `recorded` */
     Period window;   /* --from and --to, or 0 */

@@ -1,5 +1,6 @@
 /* gresim report */
 #include "reports/pages/report.h"
+#include "reports/pages/about.h"
 #include "reports/pages/drawing.h"
 #include "reports/pages/explain.h"
 #include "sim/cli/command.h"
@@ -18,6 +19,8 @@ static Document *report_node(const StoredRun *stored, GError **error)
     }
     g_autofree char *when = amount_format(CELL_TIME, (double)time);
     g_autoptr(Document) document = document_new("Node %s at %s", node, when);
+    About about = about_stored_run(stored);
+    about_describe(&about, document);
     return drawing_add_node(document, stored, node, time, print_wants_charts(), error) &&
                    database_check(stored->database, error)
                ? g_steal_pointer(&document)

@@ -1,4 +1,5 @@
 /* gresim run */
+#include "reports/pages/about.h"
 #include "reports/pages/overview.h"
 #include "sim/cli/options.h"
 #include "sim/cli/plan_options.h"
@@ -34,14 +35,18 @@ static bool replay_in_view(Replay *replay, const Setup *setup, GError **error)
     return done;
 }
 
-static bool print_replay(const Replay *replay, const Plan *plan, GError **error)
+static bool print_replay(const Replay *replay, const Setup *setup, GError **error)
 {
+    const Plan *plan = setup->plan;
+    bool is_history = g_strcmp0(plan_value(plan, "policy"), "recorded") == 0;
     g_autoptr(Document) document = document_new("Replay of %s", plan_value(plan, "trace"));
+    About about = about_site(setup->site, summary_period(replay->summary));
+    about.rules = is_history ? NULL : about.rules;
+    about_describe(&about, document);
     overview_find_doubts(document, replay->notes);
     overview_add_summary(document, replay->summary);
     if (!plan_value(plan, "no-check"))
-        overview_add_anomalies(document, &replay->anomalies,
-                               g_strcmp0(plan_value(plan, "policy"), "recorded") == 0, out);
+        overview_add_anomalies(document, &replay->anomalies, is_history, out);
     overview_add_notes(document, replay->notes);
     return print_document(document, error);
 }
@@ -55,7 +60,7 @@ static Status run(const char *const *traces, GError **error)
     g_autoptr(Setup) setup = setup_new(&inputs, plan, 0, error);
     g_auto(Replay) replay = {0};
     return status_of(setup && replay_in_view(&replay, setup, error) &&
-                     print_replay(&replay, plan, error));
+                     print_replay(&replay, setup, error));
 }
 
 static const GOptionEntry options[] = {

@@ -1,5 +1,6 @@
 /* gresim validate */
 #include "reports/analysis/validation.h"
+#include "reports/pages/about.h"
 #include "sim/cli/options.h"
 #include "sim/cli/print.h"
 
@@ -21,6 +22,8 @@ static bool validate(const StoredRun *run, const Trace *history, GError **error)
                     "the column Start, or name one with --against",
                     against ? against : path);
     g_autoptr(Document) document = document_new("%s against history", path);
+    About about = about_stored_run(run);
+    about_describe(&about, document);
     validation_describe(validation, document);
     validation_describe_partings(validation, document);
     return database_check(run->database, error) && print_document(document, error);

@@ -82,8 +82,10 @@ static bool choose_site(Setup *setup, const Inputs *inputs, GError **error)
             .overrides = overrides, .zone = inputs->zone, .original = setup->original};
         source.files =
             site_files(is_proposed ? inputs->proposal : inputs->site, &source.file_count);
-        if ((setup->site = setup->changed_site = site_read(&source, error)))
+        if ((setup->site = setup->changed_site = site_read(&source, error))) {
             site_mark_tightened(setup->changed_site, inputs->site);
+            setup->changed_site->release = inputs->site->release;
+        }
     } else {
         setup->site = inputs->site;
     }

@@ -28,9 +28,9 @@ TEST(document, text_puts_findings_first_and_leaves_out_what_is_empty)
     g_autoptr(Document) document = example("größer");
     g_autofree char *text = render_text(document, false);
     CHECK_TEXT(text, "Title\n\n! Mind größer.\n\nJobs\n"
-                     "  Name      Wait\n"
-                     "  a       7.50 s\n"
-                     "  größer  90 min\n");
+                     "  Name        Wait\n"
+                     "  a       0.12 min\n"
+                     "  größer    90 min\n");
 }
 
 TEST(document, json_and_csv_hold_every_column)

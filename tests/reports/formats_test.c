@@ -15,8 +15,9 @@ TEST(store, each_format_can_be_reported_explained_validated_and_run_again)
             columns_of("report run.db", "summary", "rejected,requeued,mean_wait_s,gpu_utilisation"),
             "1|1|44.75|0.25\n");
         CHECK_CONTAINS(columns_of("report run.db", "idle_gpus", "cause,gpu_hours"), "down|1\n");
-        CHECK_CONTAINS(output_of("report run.db"),
-                       "gresim explain run.db 1  gresim extract run.db 2");
+        CHECK_CONTAINS(output_of("report run.db"), "gresim explain run.db 1\n");
+        CHECK_CONTAINS(output_of("report run.db --table anomaly_examples"),
+                       "gresim extract run.db 2");
         CHECK_CONTAINS(output_of("explain run.db 1"), "PREEMPTED");
         CHECK_TEXT(columns_of("validate run.db", "validation", "recorded_mean_wait_s"), "15.75\n");
         CHECK_CONTAINS(output_of("compare run.db run.db --replicates 2"), "There is no difference");

@@ -16,7 +16,7 @@ static void morning(const char *options)
 TEST(report, leads_with_lost_work)
 {
     morning("--policy fcfs");
-    CHECK_CONTAINS(output_of("report run.db"), "tiny, 2026-01-05\n\n! Work was lost in 1 of 4 "
+    CHECK_CONTAINS(output_of("report run.db"), "26.05.\n\n! Work was lost in 1 of 4 "
                                                "jobs: 1 rejected; 4 CPU-hours and 10 GPU-hours");
     CHECK_TEXT(columns_of("report run.db", "rejections", "jobs"), "1\n");
 }
