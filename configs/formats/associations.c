@@ -56,6 +56,10 @@ static bool visit_association(Reader *reader, Record *row)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         record_rename(row, names[i][0], names[i][1]);
+    /* The database tells who may use a reservation by these IDs. */
+    if (record_value(row, "ID") &&
+        !row_enlist(reader, RECORD_ASSOCIATION_ID, reader_clone(reader, row), "ID"))
+        return false;
     static const char *const positions[] = {"ID", "ParentID", "ParID", "LFT", "RGT", "Lineage"};
     for (size_t i = 0; i < G_N_ELEMENTS(positions); i++)
         record_remove(row, positions[i]);

@@ -401,22 +401,6 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
     return true;
 }
 
-/* The database tells who may use a reservation by association IDs, which accounts.cfg lacks. */
-static bool read_association_ids(Reader *reader, const GPtrArray *found)
-{
-    for (guint i = 0; i < found->len && reader->records[RECORD_RESERVATION]->len; i++) {
-        const Format *format = found->pdata[i];
-        if (!format || format->read != association_table_read)
-            continue;
-        ConfigFile file = g_array_index(reader->offered, ConfigFile, i);
-        const ConfigFile *loaded = find_file(reader->files, file.name);
-        if (!(loaded || files_load(reader, &file)) ||
-            !association_ids_read(reader, loaded ? loaded : &file))
-            return false;
-    }
-    return true;
-}
-
 /* Where such a dump differs from slurm.conf, `scontrol update` was at work. Of several, none is
  * known to be the latest. */
 static void set_dump_aside(Reader *reader, const Format *format, const GPtrArray *found)
@@ -477,7 +461,7 @@ bool files_read(Reader *reader, const ConfigSource *source)
             return false;
     }
     if ((is_proposal && !check_proposal_is_read(reader, source->path, named)) ||
-        !read_association_ids(reader, found) || !associations_complete(reader))
+        !associations_complete(reader))
         return false;
     reader->site.release = find_release(reader, found);
     if (find_file(reader->files, slurm_conf->name))

@@ -96,16 +96,6 @@ bool reservation_table_read(Reader *reader, const ConfigFile *file)
     return sheet_visit(reader, file, "TimeStart", visit_reservation);
 }
 
-static bool visit_association_id(Reader *reader, Record *row)
-{
-    return !record_value(row, "ID") || row_enlist(reader, RECORD_ASSOCIATION_ID, row, "ID");
-}
-
-bool association_ids_read(Reader *reader, const ConfigFile *file)
-{
-    return sheet_visit(reader, file, "User", visit_association_id);
-}
-
 /* A job of Alibaba's trace may ask for thousandths of a GPU, so each GPU has 1000 shards. */
 static bool visit_alibaba_node(Reader *reader, Record *row)
 {

@@ -33,6 +33,7 @@ CREATE TABLE capacity (
     id INTEGER PRIMARY KEY, partition TEXT, time INT, nodes INT, cpus INT, mem_mb INT, gpus INT);
 -- `state` is drained, down or absent.
 CREATE TABLE outage (id INTEGER PRIMARY KEY, node INT, state TEXT, start_time INT, end_time INT);
+-- Those of whole nodes.
 CREATE TABLE reservation (
     id INTEGER PRIMARY KEY, name TEXT, node INT, start_time INT, end_time INT);
 

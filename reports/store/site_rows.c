@@ -152,5 +152,6 @@ void write_site(Writer *writer, const Site *site, const Aliases *aliases)
     write_capacity(writer_table(writer, "capacity"), site, aliases);
     write_outages(writer_table(writer, "outage"), site);
     for (int i = 0; i < site->reservation_count; i++)
-        write_reservation(writer_table(writer, "reservation"), &site->reservations[i], aliases);
+        if (!site->reservations[i].cores) /* those leave their nodes open */
+            write_reservation(writer_table(writer, "reservation"), &site->reservations[i], aliases);
 }

@@ -245,3 +245,45 @@ TEST(check, a_pool_may_be_overfull_only_within_a_second)
     CHECK_INT(overfill_pool(10), 0);
     CHECK_INT(overfill_pool(11), 1);
 }
+
+static const Reservation *reserve(Stage *stage, const char *pairs)
+{
+    const Reservation *reservation = site_parse_reservation(stage->site, pairs, 0, NULL);
+    stage->observer.reserved(stage->checker, 0, reservation);
+    return reservation;
+}
+
+static const char *start_in(Stage *stage, const Reservation *reservation, const char *options,
+                            const char *rows)
+{
+    JobRun *run = stage_place(stage, stage_job(stage, options), rows);
+    run->reservation = reservation;
+    return stage_begin(stage, run);
+}
+
+TEST(check, other_jobs_stay_out_of_a_reservation)
+{
+    g_autoptr(Stage) stage = stage_new("", NULL);
+    reserve(stage, "ReservationName=a StartTime=now+10min Duration=60 Nodes=n1 Users=u2");
+    reserve(stage, "ReservationName=b StartTime=now Duration=60 Nodes=n2 CoreCnt=2 Users=u2");
+    START("-n1 -t10", "n1 CPU_IDs=0", "");
+    START("-n1 -t11", "n1 CPU_IDs=1", "ineligible-resource");
+    CHECK_TEXT(stage->detail, "reservation a holds n1 within the job's time limit");
+    START("-n1 -t10", "n2 CPU_IDs=2", "");
+    START("-n1 -t10", "n2 CPU_IDs=1", "ineligible-resource");
+}
+
+TEST(check, a_job_stays_within_its_reservation)
+{
+    g_autoptr(Stage) stage = stage_new("", NULL);
+    const Reservation *own = reserve(
+        stage,
+        "ReservationName=a StartTime=now Duration=60 Nodes=n1 CoreCnt=4 Users=u1 Flags=MAGNETIC");
+    CHECK_TEXT(start_in(stage, own, "-n1 -t90 --reservation=a", "n1 CPU_IDs=0"), "");
+    CHECK_TEXT(start_in(stage, own, "-n1 -t60", "n1 CPU_IDs=1"), "");
+    CHECK_TEXT(start_in(stage, own, "-n1 -t61", "n1 CPU_IDs=2"), "ineligible-resource");
+    CHECK_TEXT(start_in(stage, own, "-n1 -t9", "n1 CPU_IDs=4"), "ineligible-resource");
+    own = reserve(stage, "ReservationName=b StartTime=now Duration=60 Nodes=n2 Users=u2");
+    start_in(stage, own, "-n1 -t9 --reservation=b", "n2 CPU_IDs=0");
+    CHECK_TEXT(stage->detail, "reservation b is not for the job's user or account");
+}

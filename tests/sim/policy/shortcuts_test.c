@@ -125,6 +125,30 @@ TEST(shortcuts, change_nothing_where_running_jobs_are_reserved)
     }
 }
 
+TEST(shortcuts, change_nothing_among_reservations)
+{
+    scratch_file("ids", "ID|Account|User|ParentName|Share\n1|lab||root|1\n2|lab|ann||1\n");
+    scratch_file("res", "Name|ID|TimeStart|TimeEnd|NodeName|Flags|TRES|Assocs\n"
+                        "few|1|2026-01-05T00:10:00|2026-01-05T00:50:00|a1,c[1-3]||cpu=9|2\n"
+                        "few|1|2026-01-05T00:50:00|2026-01-05T03:00:00|c[2-4]||cpu=12|2\n"
+                        "mag|2|2026-01-05T00:20:00|2026-01-05T01:10:00|a2,c5|MAGNETIC,HOURLY||2\n"
+                        "mag|3|2026-01-05T01:20:00|2026-01-05T02:10:00|a2,c5|MAGNETIC,HOURLY||2\n"
+                        "pull|4|2026-01-05T00:30:07|2026-01-05T04:00:00|b1,c2|MAGNETIC|cpu=9|1\n");
+    for (int seed = 1; seed <= seed_count(12); seed++) {
+        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autofree char *conf = random_site(dice), *jobs = random_jobs(dice);
+        g_auto(GStrv) parts = g_strsplit(jobs, " -c1", 0);
+        g_autofree char *some_reserved = g_strjoinv(" --reservation=few -c1", parts);
+        scratch_file("slurm.conf", conf);
+        check_both_ways(seed, trace_of(some_reserved),
+                        PICK(dice, "", "", "", "--set release_delay=20", "--policy easy",
+                             "--policy conservative", "--policy fcfs"));
+        CHECK_TEXT(query(scratch_path("run.db"),
+                         "SELECT detail FROM anomalies WHERE kind = 'ineligible-resource'"),
+                   "");
+    }
+}
+
 /* Here little happens from one cycle to the next, so most slots are recalled. */
 TEST(shortcuts, change_nothing_over_long_waits)
 {
