@@ -38,6 +38,9 @@ Site *site_new_pool(int processors, const char *const *overrides, GError **error
 /* What follows `scontrol create reservation`. The site owns the result, but does not list it. */
 const Reservation *site_parse_reservation(Site *site, const char *pairs, Time now, GError **error);
 
+/* What sacctmgr calls a limit, such as MaxJobsPerUser. */
+const char *limit_key(const Limit *limit, bool of_qos);
+
 void site_free(Site *site);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
 

@@ -52,11 +52,19 @@ static bool set_option(Reader *reader, const char *list, Field option)
     return fail_unknown(reader, option.place, "setting", option.key, known);
 }
 
+/* Dated changes start from what the files say. */
+static void keep_original(Reader *reader, Record *record)
+{
+    if (!record->in_files)
+        record->in_files = reader_clone(reader, record);
+}
+
 static bool set_partition(Reader *reader, const char *name, Field field)
 {
     Record *record = reader_find(reader, RECORD_PARTITION, name);
     if (!record)
         return fail_no_record(reader, field.place, "partition", name, RECORD_PARTITION);
+    keep_original(reader, record);
     partition_set(record, field);
     return true;
 }
@@ -64,6 +72,7 @@ static bool set_partition(Reader *reader, const char *name, Field field)
 /* As with `sacctmgr modify`, a list of TRES changes only those that it names. */
 static void modify(Reader *reader, Record *record, Field field)
 {
+    keep_original(reader, record);
     field.key = accounts_long_key(reader, field.key);
     if (!is_given(field.value))
         record_remove(record, field.key);

@@ -14,6 +14,16 @@ static void mark_fields(Reader *reader, Record *record, const Record *before)
     }
 }
 
+/* Dated changes of limits start from the original's values. */
+static const Record *copy_original(Reader *reader, const Record *original)
+{
+    Record *copy = reader_clone(reader, original);
+    EACH_VALUE (Field, field, copy->fields)
+        *field = (Field){reader_text(reader, field->key), reader_text(reader, field->value),
+                         reader->settings->place};
+    return copy;
+}
+
 static void mark_records(Reader *reader, const Reader *original, RecordKind kind)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -24,6 +34,8 @@ static void mark_records(Reader *reader, const Reader *original, RecordKind kind
         const Record *before = g_hash_table_lookup(known, identity);
         if (before)
             mark_fields(reader, record, before);
+        if (before && kind != RECORD_PARTITION)
+            record->in_files = copy_original(reader, before);
     }
 }
 

@@ -32,6 +32,8 @@ typedef enum { SELECT_CONSUMABLE, SELECT_LINEAR } SelectType;
 
 typedef struct FormerUsers FormerUsers;
 
+typedef struct TransactionLog TransactionLog;
+
 typedef struct SiteStorage {
     Site site;
     GError *error;
@@ -46,16 +48,18 @@ typedef struct SiteStorage {
 
     Record *settings;
     GPtrArray *records[RECORD_KINDS];
-    GPtrArray *entries;          /* of NodeEntry; in table order once the nodes are built */
-    GHashTable *entries_by_name; /* the removed ones too */
-    GHashTable *node_sets;       /* name -> NodeSet */
-    GHashTable *gres_flags;      /* "name flag", of any line of gres.conf */
-    bool accounts_partial;       /* they come from sshare alone */
-    bool autodetects;            /* gres.conf has AutoDetect for every node */
-    FormerUsers *former_users;   /* or NULL */
+    GPtrArray *entries;                 /* of NodeEntry; in table order once the nodes are built */
+    GHashTable *entries_by_name;        /* the removed ones too */
+    GHashTable *node_sets;              /* name -> NodeSet */
+    GHashTable *gres_flags;             /* "name flag", of any line of gres.conf */
+    const Record **association_records; /* by the index of each association of the site */
+    bool accounts_partial;              /* they come from sshare alone */
+    bool autodetects;                   /* gres.conf has AutoDetect for every node */
+    FormerUsers *former_users;          /* or NULL */
     GArray *node_events, *cluster_events;
     Field block_sizes;
-    Record *diagnosis; /* sdiag's figures; or NULL */
+    TransactionLog *transactions; /* or NULL */
+    Record *diagnosis;            /* sdiag's figures; or NULL */
     int line_count, added_count;
     bool regrouped; /* an override gives nodes Partitions= */
     int64_t items_spent;

@@ -37,12 +37,13 @@ typedef enum {
 } RecordKind;
 
 /* A record does not own its strings. Keys compare in any letter case. */
-typedef struct {
+typedef struct Record {
     const char *name;
     Place place;
-    GArray *fields; /* of Field */
-    int indent;     /* of the Account in a table's row */
-    bool dumped;    /* a running Slurm printed it, so it holds no typing mistakes */
+    GArray *fields;                /* of Field */
+    int indent;                    /* of the Account in a table's row */
+    bool dumped;                   /* a running Slurm printed it, so it holds no typing mistakes */
+    const struct Record *in_files; /* as it was before any override; NULL if none has changed it */
 } Record;
 
 /* Visits the members of a GPtrArray. */

@@ -1,6 +1,6 @@
 #include "configs/tightened.h"
 
-#include "text/words.h"
+#include "configs/reader.h"
 
 /* NULL is a list that does not restrict. */
 static bool has_all(const char *const *list, const char *const *members)
@@ -46,6 +46,23 @@ static const Partition *partition_at(const Site *site, const char *name, Time ti
     return partition;
 }
 
+static const char *const *copy_names(Reader *reader, const char *const *names)
+{
+    GArray *copy = reader_array(reader, sizeof(const char *));
+    for (const char *const *name = names; name && *name; name++)
+        g_array_append_vals(copy, &(const char *){reader_text(reader, *name)}, 1);
+    return names ? (const void *)copy->data : NULL;
+}
+
+static const Partition *copy_access(Reader *reader, const Partition *partition)
+{
+    Partition copy = {.allow_accounts = copy_names(reader, partition->allow_accounts),
+                      .deny_accounts = copy_names(reader, partition->deny_accounts),
+                      .allow_qos = copy_names(reader, partition->allow_qos),
+                      .deny_qos = copy_names(reader, partition->deny_qos)};
+    return reader_copy(reader, &copy, sizeof copy);
+}
+
 static void mark_partition(const Site *site, Partition *now, const Site *past, Time time)
 {
     const Partition *before = partition_at(past, now->name, time);
@@ -60,17 +77,33 @@ static void mark_partition(const Site *site, Partition *now, const Site *past, T
                      (admits_fewer(now, before) ? RULE_ACCESS : 0) |
                      (now->max_time_s < before->max_time_s ? RULE_TIME : 0) |
                      (fewer_nodes ? RULE_NODES : 0) | (less_memory ? RULE_MEMORY : 0);
+    if (now->tightened & RULE_ACCESS)
+        now->real_access = copy_access(site->storage, before);
 }
 
-static void mark_limits(const Limit *limits, int count, const Limit *before, int before_count)
+static bool is_stricter(const Limit *limit, int64_t value, const Limit *old, Time time)
+{
+    int64_t before = old ? limit_at(old, time).value : NO_LIMIT;
+    if (limit->scope != SCOPE_JOB_MINIMUM || value == NO_LIMIT || before == NO_LIMIT)
+        return value < before;
+    return value > before;
+}
+
+/* A limit that the site did not enforce was none. */
+static void mark_limits(const Limit *limits, int count, const Limit *before, int before_count,
+                        const Accounts *past)
 {
     for (Limit *limit = (Limit *)limits; limit < limits + count; limit++) {
-        limit->tightened = true;
-        for (const Limit *old = before; old < before + before_count; old++)
-            if (old->scope == limit->scope && old->measure == limit->measure &&
-                !g_strcmp0(old->tres, limit->tres))
-                limit->tightened = limit->scope == SCOPE_JOB_MINIMUM ? limit->value > old->value
-                                                                     : limit->value < old->value;
+        const Limit *old = NULL;
+        if (past->enforce_limits &&
+            (!limit->tres || word_index(past->tracked_tres, limit->tres) >= 0))
+            for (int i = 0; i < before_count; i++)
+                old = limits_are_alike(&before[i], limit) ? &before[i] : old;
+        limit->tightened = is_stricter(limit, limit->value, old, INT64_MIN);
+        for (int i = 0; i < limit->changes.count; i++) {
+            DatedValue *change = (DatedValue *)&limit->changes.values[i];
+            change->tightened = is_stricter(limit, change->value, old, change->from);
+        }
     }
 }
 
@@ -90,10 +123,10 @@ static void mark_qos(const Site *site, const Site *past, const Qos *qos)
 {
     const Qos *before = &(Qos){0};
     for (int i = 0; i < past->accounts.qos_count; i++)
-        if (same_word(past->accounts.qos[i].name, qos->name) && past->accounts.enforce_limits &&
-            !is_newly_attached(site, past, qos))
+        if (same_word(past->accounts.qos[i].name, qos->name) && !is_newly_attached(site, past, qos))
             before = &past->accounts.qos[i];
-    mark_limits(qos->limits, qos->limit_count, before->limits, before->limit_count);
+    mark_limits(qos->limits, qos->limit_count, before->limits, before->limit_count,
+                &past->accounts);
 }
 
 static char *association_key(const Association *association)
@@ -106,7 +139,7 @@ static char *association_key(const Association *association)
 static void mark_associations(const Accounts *accounts, const Accounts *past)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (int i = 0; past->enforce_limits && i < past->association_count; i++)
+    for (int i = 0; i < past->association_count; i++)
         g_hash_table_insert(known, association_key(&past->associations[i]),
                             (Association *)&past->associations[i]);
     for (int i = 0; i < accounts->association_count; i++) {
@@ -114,7 +147,7 @@ static void mark_associations(const Accounts *accounts, const Accounts *past)
         g_autofree char *key = association_key(now);
         const Association *before = g_hash_table_lookup(known, key);
         mark_limits(now->limits, now->limit_count, before ? before->limits : NULL,
-                    before ? before->limit_count : 0);
+                    before ? before->limit_count : 0, past);
     }
 }
 

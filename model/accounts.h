@@ -3,6 +3,23 @@
 
 #include "model/cluster.h"
 
+#define NO_LIMIT INT64_MAX
+
+/* A value that a setting takes during a run, as after `sacctmgr modify`. */
+typedef struct {
+    Time from;
+    int64_t value;
+    bool tightened; /* as in Limit */
+} DatedValue;
+
+typedef struct {
+    const DatedValue *values; /* in order of time */
+    int count;
+} DatedValues;
+
+/* What a setting is at that time, given its value in the site's files. */
+int64_t value_at(int64_t in_files, DatedValues changes, Time time);
+
 /* Whose jobs a limit counts. */
 typedef enum {
     SCOPE_GROUP,       /* Grp*: all jobs of the QOS, or of the association and those below it */
@@ -27,13 +44,20 @@ typedef struct {
     LimitScope scope;
     LimitMeasure measure;
     const char *tres; /* spelt as in TresWeight; NULL for the last four measures */
-    int64_t value;    /* memory in MB */
+    int64_t value;    /* memory in MB; NO_LIMIT only if it has `changes` */
     bool tightened;   /* a what-if has added or lowered it */
+    DatedValues changes;
 } Limit;
+
+/* With the `value` and `tightened` of that time. */
+Limit limit_at(const Limit *limit, Time time);
+
+bool limits_are_alike(const Limit *a, const Limit *b); /* in scope, measure and TRES */
 
 typedef struct {
     const char *name;
     int priority;
+    DatedValues priority_changes;
     double usage_factor;
     const Limit *limits;
     int limit_count;
@@ -54,6 +78,7 @@ typedef struct Association {
     bool shares_parent; /* Fairshare=parent */
     bool is_default;    /* the user's DefaultAccount */
     int priority;       /* inherited */
+    DatedValues share_changes, priority_changes;
     /* Its own Grp* limits, and the others whether its own or inherited. */
     const Limit *limits;
     int limit_count;

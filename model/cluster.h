@@ -136,7 +136,7 @@ typedef enum {
     RULE_MEMORY = 1 << 4,
 } PartitionRule;
 
-typedef struct {
+typedef struct Partition {
     const char *name;
     int index; /* in the cluster's `partitions` */
     NodeSet *nodes;
@@ -161,6 +161,8 @@ typedef struct {
     const TresWeight *billing_weights;
     int billing_weight_count;
     unsigned tightened; /* of PartitionRule: those that a what-if has made stricter */
+    const struct Partition
+        *real_access; /* if that is RULE_ACCESS: only the site's own Allow and Deny lists */
 } Partition;
 
 typedef enum { TOPOLOGY_FLAT, TOPOLOGY_TREE, TOPOLOGY_BLOCK } TopologyKind;

@@ -12,12 +12,16 @@ typedef struct {
     int64_t count;
 } License;
 
-/* An outage beginning or ending, nodes arriving or leaving, or a partition being redefined. */
+/* An outage beginning or ending, nodes arriving or leaving, a partition being redefined, or a QOS
+ * or an association being modified. Of the pointers, one is set. */
 typedef struct {
     Time time;
-    const Partition *partition; /* takes the place of the one with its index; or NULL, and */
+    const Partition *partition; /* takes the place of the one with its index */
     NodeSet *nodes;             /* these nodes */
     NodeState state;            /* enter this state */
+    /* The DatedValues of these tell what changes. An account's reach those below it. */
+    const Qos *qos;
+    const Association *association;
 } SiteChange;
 
 typedef struct SiteStorage SiteStorage;

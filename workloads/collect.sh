@@ -496,7 +496,8 @@ collect_accounts() {
         rm -f accounts.cfg
     fi
     save tres.txt sacctmgr -P show tres
-    save transactions.txt sacctmgr -P show transaction format=TimeStamp,Action,Actor,Where,Info
+    save transactions.txt sacctmgr -P show transaction \
+        format=TimeStamp,Action,Actor,Cluster,Where,Info
     save_if_public usage sshare-at-end.txt sshare --all --long -P
 }
 

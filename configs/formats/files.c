@@ -14,6 +14,7 @@ typedef struct {
     FormatReader *read; /* NULL for a table that lacks a column which those above it need */
     unsigned supplies;  /* the kinds of record: it is passed over if an earlier file had one */
     bool repeats;       /* several such files add up */
+    bool is_log; /* it may be of any size, and is not kept: history.conf has what it implies */
 } Format;
 
 #define KIND(kind) (1U << RECORD_##kind)
@@ -77,6 +78,9 @@ static const Format formats[] = {
      .repeats = true},
     {NULL, HEADER(COLUMN("Cluster ?Nodes") COLUMN("Time ?Start")), event_table_read,
      .repeats = true},
+    {NULL, HEADER(COLUMN("Time(Stamp)?") COLUMN("Action") COLUMN("(Actor|Where|Info)")),
+     transactions_read, .repeats = true, .is_log = true},
+    {NULL, "^\\W*Type\\W+Name\\W+ID\\W*$", tres_table_read, .repeats = true},
     {"changes.conf", NULL, changes_conf_read},
     {HISTORY_FILE_NAME, NULL, history_conf_read},
     {NULL, MARGIN "ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
@@ -396,7 +400,7 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
                         "%s, a table of sacctmgr or sshare that lacks a column that gresim "
                         "needs; export it without format=",
                         file->name);
-        else if (!files_load(reader, file) || !format->read(reader, file))
+        else if (!(format->is_log || files_load(reader, file)) || !format->read(reader, file))
             return false;
     return true;
 }
@@ -464,6 +468,7 @@ bool files_read(Reader *reader, const ConfigSource *source)
         !associations_complete(reader))
         return false;
     reader->site.release = find_release(reader, found);
+    transactions_complete(reader);
     if (find_file(reader->files, slurm_conf->name))
         return true;
     if (!reader->records[RECORD_NODE]->len)

@@ -16,13 +16,16 @@ typedef bool FormatReader(Reader *reader, const ConfigFile *file);
 FormatReader slurm_conf_read, gres_conf_read, topology_conf_read, changes_conf_read,
     history_conf_read, accounts_read, topology_yaml_read, scontrol_read, sdiag_read, sshare_read,
     qos_table_read, association_table_read, event_table_read, reservation_table_read,
-    alibaba_nodes_read, nodes_json_read, sinfo_json_read, partitions_json_read;
+    transactions_read, tres_table_read, alibaba_nodes_read, nodes_json_read, sinfo_json_read, partitions_json_read;
 
 /* Makes up for the dumps that are missing beside `scontrol show nodes`. */
 void scontrol_complete(Reader *reader);
 
 /* Adds the accounts that tables only mention, and puts each after its parent. */
 bool associations_complete(Reader *reader);
+
+/* Puts names for the numbers in transactions. */
+void transactions_complete(Reader *reader);
 
 Place file_start(const ConfigFile *file);
 

@@ -5,23 +5,35 @@
 #define QOS(member) offsetof(AccountDraft, qos.member)
 #define ASSOCIATION(member) offsetof(AccountDraft, association.member)
 
+const Limit priority_setting = {SCOPE_USER, (LimitMeasure)MEASURE_PRIORITY};
+const Limit shares_setting = {SCOPE_GROUP, (LimitMeasure)MEASURE_SHARES};
+
 Limit *find_limit(const GArray *limits, const Limit *like)
 {
     EACH_VALUE (Limit, limit, limits)
-        if (limit->scope == like->scope && limit->measure == like->measure &&
-            g_strcmp0(limit->tres, like->tres) == 0)
+        if (limits_are_alike(limit, like))
             return limit;
     return NULL;
 }
 
-/* "-1" lifts the limit. */
-static bool set_limit(GArray *limits, Limit limit, const char *text)
+bool limit_covers(const Limit *setting, const Limit *limit)
 {
-    const Limit *old = find_limit(limits, &limit);
-    if (old)
-        g_array_remove_index(limits, old - &g_array_index(limits, Limit, 0));
-    if (word_among(text, "-1 UNLIMITED INFINITE"))
-        return true;
+    return setting->scope == limit->scope && setting->measure == limit->measure &&
+           (!setting->tres || !g_strcmp0(setting->tres, limit->tres));
+}
+
+/* "-1" lifts the limit. */
+static bool set_limit(AccountDraft *draft, Limit limit, const char *text)
+{
+    GArray *limits = draft->limits;
+    for (guint i = limits->len; i--;)
+        if (limit_covers(&limit, &g_array_index(limits, Limit, i)))
+            g_array_remove_index(limits, i);
+    if (word_among(text, "-1 UNLIMITED INFINITE")) {
+        limit.value = NO_LIMIT;
+        g_array_append_vals(limits, &limit, draft->keeps_lifted);
+        return limits->len <= MAX_FIELDS;
+    }
     int seconds;
     bool valid = limit.tres && word_among(limit.tres, "mem vmem")
                      ? parse_megabytes(text, &limit.value)
@@ -51,21 +63,23 @@ static void check_enforced(Reader *reader, const Field *field, const char *tres)
 
 static bool as_limit(Reader *reader, const Field *field, const Key *key, void *target)
 {
-    GArray *limits = ((AccountDraft *)target)->limits;
+    AccountDraft *draft = target;
     Limit limit = *(const Limit *)key->detail;
-    check_enforced(reader, field, NULL);
+    if (!draft->is_quiet)
+        check_enforced(reader, field, NULL);
     if (limit.tres || limit.measure > MEASURE_TRES_RUN_MINUTES)
-        return set_limit(limits, limit, field->value) ||
+        return set_limit(draft, limit, field->value) ||
                bad_value(reader, field,
                          limit.measure == MEASURE_WALL_MINUTES ? "a duration" : "a count, or -1");
     g_auto(GStrv) items = split_list(field->value);
-    for (char **item = items; *item && !g_str_equal(*item, "-1"); item++) {
+    for (char **item = items; *item; item++) {
         const char *equals = strchr(*item, '=');
-        if (equals)
-            limit.tres = reader_keep(reader, g_ascii_strdown(*item, equals - *item));
-        if (!equals || !set_limit(limits, limit, equals + 1))
+        limit.tres = equals ? reader_keep(reader, g_ascii_strdown(*item, equals - *item)) : NULL;
+        if ((!equals && !g_str_equal(*item, "-1")) ||
+            !set_limit(draft, limit, equals ? equals + 1 : *item))
             return bad_value(reader, field, "counts such as cpu=64,mem=512G,gres/gpu=8");
-        check_enforced(reader, field, limit.tres);
+        if (!draft->is_quiet)
+            check_enforced(reader, field, limit.tres);
     }
     return true;
 }
@@ -177,10 +191,15 @@ const KeyTable qos_keys = {"QOS settings", qos_fields,
                            "LimitFactor MinPrioThresh MinPrioThreshold UsageThres UsageThreshold",
                            "Description ID Name"};
 
+static bool means_parent(const Field *field)
+{
+    return word_among(field->value, "parent 2147483647");
+}
+
 static bool as_shares(Reader *reader, const Field *field, const Key *key, void *target)
 {
     Association *association = target;
-    association->shares_parent = word_among(field->value, "parent 2147483647");
+    association->shares_parent = means_parent(field);
     return association->shares_parent || as_int(reader, field, key, &association->shares);
 }
 
@@ -201,3 +220,47 @@ const KeyTable association_keys = {
     "account and user settings", association_fields, "MinPrioThresh MinPrioThreshold",
     "AdminLevel Classification Comment Coordinator DefaultWCKey Description Flags Organization "
     "WCKeys"};
+
+/* What a field sets if it can change with time; else NULL. */
+static const Key *find_datable(const KeyTable *table, const Field *field)
+{
+    static const Key priority = {"Priority", as_limit, 0, &priority_setting},
+                     shares = {"Fairshare", as_limit, 0, &shares_setting};
+    if (same_word(field->key, priority.name))
+        return &priority;
+    for (const Key *key = table->modelled; key->name; key++)
+        if (same_word(key->name, field->key))
+            return key->parse == as_limit                            ? key
+                   : key->parse == as_shares && !means_parent(field) ? &shares
+                                                                     : NULL;
+    return NULL;
+}
+
+bool account_field_is_datable(const KeyTable *table, const Field *field)
+{
+    return find_datable(table, field) != NULL;
+}
+
+bool account_field_read(Reader *reader, const KeyTable *table, const Field *field,
+                        AccountDraft *draft)
+{
+    const Key *key = find_datable(table, field);
+    if (!key || !is_given(field->value))
+        return true;
+    const Limit *setting = key->detail;
+    if (setting->measure < (LimitMeasure)MEASURE_PRIORITY)
+        return as_limit(reader, field, key, draft);
+    int number;
+    return (g_str_equal(field->value, "-1") || as_int(reader, field, key, &number)) &&
+           (set_limit(draft, *setting, field->value) || bad_value(reader, field, "a count"));
+}
+
+const char *limit_key(const Limit *limit, bool of_qos)
+{
+    const char *name = NULL;
+    for (const Key *key = (of_qos ? qos_keys : association_keys).modelled; key->name; key++)
+        if (key->parse == as_limit && !((const Limit *)key->detail)->tres &&
+            limit_covers(key->detail, limit) && (!name || strlen(key->name) > strlen(name)))
+            name = key->name;
+    return name;
+}

@@ -88,6 +88,7 @@ static bool add_association(Build *build, const Record *record, bool is_user)
         return false;
     if (parent)
         inherit_limits(draft.limits, parent);
+    reader->association_records[build->count] = record;
     Association *added = &build->associations[build->count++];
     *added = draft.association;
     added->limits = (const Limit *)(void *)draft.limits->data;
@@ -150,6 +151,7 @@ bool accounts_build(Reader *reader)
     guint count = reader->records[RECORD_ACCOUNT]->len + reader->records[RECORD_USER]->len;
     Build build = {reader, reader_array(reader, sizeof(Qos)), qos_names,
                    READER_NEW(reader, Association, count + 1), .by_name = by_name};
+    reader->association_records = READER_NEW(reader, const Record *, count + 1);
     if (!add_all(&build))
         return false;
     choose_default_accounts(&build);

@@ -17,7 +17,6 @@ enum { MAX_CHANGE_WORDS = 50000000 };
 
 typedef struct {
     Time time, until;
-    int duration_s;
     int state; /* a NodeState, ARRIVE or LEAVE */
     const Record *record;
 } Change;
@@ -26,37 +25,48 @@ static const Word change_states[] = {{"ARRIVE", ARRIVE},      {"LEAVE", LEAVE},
                                      {"DOWN", NODE_DOWN},     {"DRAIN", NODE_DRAINED},
                                      {"FUTURE", NODE_ABSENT}, {0}};
 
-static const Key change_fields[] = {{"Time", as_moment, offsetof(Change, time)},
-                                    {"Until", as_moment, offsetof(Change, until)},
-                                    {"Duration", as_time, offsetof(Change, duration_s)},
-                                    {"State", as_word, offsetof(Change, state), change_states},
-                                    {"NodeName"},
-                                    {0}};
+static const Key change_fields[] = {
+    {"Time"},     {"Until"},
+    {"Duration"}, {"State", as_word, offsetof(Change, state), change_states},
+    {"NodeName"}, {0}};
 
 static const KeyTable change_keys = {"settings of a change", change_fields, NULL,
                                      "ClusterNodes Event Reason StateRaw TRES User"};
 
+bool change_period_read(Reader *reader, const Record *record, Time *time, Time *until)
+{
+    const Field *ends = record_field(record, "Until"), *lasts = record_field(record, "Duration");
+    int duration_s = UNLIMITED;
+    *time = *until = TIME_NEVER;
+    if ((record_value(record, "Time") &&
+         !as_moment(reader, record_field(record, "Time"), NULL, time)) ||
+        (record_value(record, "Until") && !as_moment(reader, ends, NULL, until)) ||
+        (record_value(record, "Duration") && !as_time(reader, lasts, NULL, &duration_s)))
+        return false;
+    if (*time == TIME_NEVER)
+        return reader_fail(reader, record->place, "a change needs Time=");
+    if (!record_value(record, "Until") && duration_s != UNLIMITED)
+        *until = *time + duration_s;
+    return *until >= *time || record->dumped ||
+           reader_fail(reader, record->place, "Until= comes before Time=");
+}
+
 static bool change_read(Reader *reader, const Record *record, Change *change)
 {
-    *change = (Change){TIME_NEVER, TIME_NEVER, UNLIMITED, NODE_UP, record};
-    const Field *time = record_field(record, "Time");
+    *change = (Change){TIME_NEVER, TIME_NEVER, NODE_UP, record};
     bool of_nodes = !record_value(record, "PartitionName");
-    if (of_nodes ? !keys_apply(reader, &change_keys, record, change)
-                 : time && !as_moment(reader, time, NULL, &change->time))
+    if ((of_nodes && !keys_apply(reader, &change_keys, record, change)) ||
+        !change_period_read(reader, record, &change->time, &change->until))
         return false;
-    if (change->time == TIME_NEVER ||
-        (of_nodes && (!record_value(record, "NodeName") || change->state == NODE_UP)))
-        return reader_fail(reader, record->place,
-                           "a change needs Time=, and either PartitionName=, or NodeName= with "
-                           "State=ARRIVE, LEAVE, DOWN or DRAIN");
-    if (!record_value(record, "Until") && change->duration_s != UNLIMITED)
-        change->until = change->time + change->duration_s;
-    if (change->state >= ARRIVE && change->until != TIME_NEVER)
+    if (of_nodes && (!record_value(record, "NodeName") || change->state == NODE_UP))
         return reader_fail(
             reader, record->place,
-            "ARRIVE and LEAVE last until the node's next such line, so they cannot have an end");
-    return change->until >= change->time || record->dumped ||
-           reader_fail(reader, record->place, "Until= comes before Time=");
+            "a change needs PartitionName=, QOS=, Account=, User=, or NodeName= with "
+            "State=ARRIVE, LEAVE, DOWN or DRAIN");
+    return change->state < ARRIVE || change->until == TIME_NEVER ||
+           reader_fail(
+               reader, record->place,
+               "ARRIVE and LEAVE last until the node's next such line, so they cannot have an end");
 }
 
 typedef struct {
@@ -111,7 +121,8 @@ static bool add_edges(Timeline *timeline, const Change *change)
     return true;
 }
 
-/* `current` holds each partition's record as changed so far. An override outlasts the changes. */
+/* `current` holds each partition's record as changed so far. An override outlasts the changes,
+ * unless it only repeats what the files say. */
 static bool redefine(Timeline *timeline, const Change *change, Record **current)
 {
     Reader *reader = timeline->reader;
@@ -122,13 +133,18 @@ static bool redefine(Timeline *timeline, const Change *change, Record **current)
                            "there is no partition %s; define it in "
                            "slurm.conf, with State=INACTIVE if it comes later",
                            name);
-    Record *record = current[old->index] = reader_clone(reader, current[old->index]);
+    const Record *previous = current[old->index];
+    Record *record = current[old->index] = reader_clone(reader, previous);
+    if (previous->in_files && !partition_drop_repeats(reader, record, previous->in_files))
+        return false;
     EACH_VALUE (Field, field, change->record->fields) {
         const Field *before = record_field(record, field->key);
         if (word_among(field->key, "Until Duration Default"))
             return reader_fail(reader, field->place,
                                "a partition's change cannot have %s=", field->key);
-        if (!word_among(field->key, "Time PartitionName") && (!before || before->place.line))
+        if (before && !before->place.line)
+            reader_assume(reader, SET_HOLDS_THROUGHOUT);
+        else if (!word_among(field->key, "Time PartitionName"))
             partition_set(record, *field);
     }
     Partition *partition = READER_NEW(reader, Partition, 1);
@@ -197,6 +213,8 @@ bool changes_build(Reader *reader)
     g_autoptr(GArray) listed = g_array_new(false, false, sizeof(Change));
     EACH (Record, record, reader->records[RECORD_CHANGE]) {
         Change change;
+        if (is_account_change(record))
+            continue;
         if (!change_read(reader, record, &change))
             return false;
         g_array_append_val(listed, change);
@@ -219,7 +237,7 @@ bool changes_build(Reader *reader)
         if (record_value(change->record, "PartitionName") ? !redefine(&timeline, change, current)
                                                           : !add_edges(&timeline, change))
             return false;
-    if (!merge_all(&timeline))
+    if (!merge_all(&timeline) || !account_changes_build(reader, timeline.changes))
         return false;
     g_array_sort(timeline.changes, by_time);
     site->changes = (const SiteChange *)(void *)timeline.changes->data;

@@ -36,11 +36,37 @@ bool nodes_list(Reader *reader)
     return true;
 }
 
+/* A dump adds the sockets to Gres=, as in gpu:4(S:0-1). */
+static char *without_sockets(const char *value)
+{
+    g_autoptr(GRegex) sockets = g_regex_new("\\(S:[^)]*\\)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(sockets, value, -1, 0, "", 0, NULL);
+}
+
+/* Partitions= regroups nodes only as an override, so it always counts as a change. */
+static bool has_already(const Record *record, const Field *field)
+{
+    const char *own = record_value(record, field->key), *boards = record_value(record, "Boards");
+    bool has_one_board = !boards || g_str_equal(boards, "1");
+    if (same_word(field->key, "Partitions"))
+        return false;
+    if (!own && has_one_board && word_among(field->key, "Sockets SocketsPerBoard"))
+        own =
+            record_value(record, same_word(field->key, "Sockets") ? "SocketsPerBoard" : "Sockets");
+    if (!own)
+        return same_word(field->key, "Boards") ? g_str_equal(field->value, "1")
+                                               : !is_given(field->value);
+    g_autofree char *plain = same_word(field->key, "Gres") ? without_sockets(own) : NULL;
+    return g_str_equal(own, field->value) || !g_strcmp0(plain, field->value);
+}
+
 /* Returns whether the hardware changes. A new shape replaces what followed from the old one. */
 static bool change_record(Record *record, const Record *changes)
 {
     bool reshaped = false;
     EACH_VALUE (Field, field, changes->fields) {
+        if (has_already(record, field))
+            continue;
         bool shape =
             word_among(field->key, "Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore");
         if (shape && !record_field(changes, "CPUs") && record_field(record, "CoresPerSocket") &&
@@ -57,12 +83,20 @@ static bool change_record(Record *record, const Record *changes)
     return reshaped;
 }
 
-/* The changed nodes of each line get a line of their own. */
+/* The changed nodes of each line get a line of their own, unless they are all that it has. */
 void nodes_change(Reader *reader, const GPtrArray *entries, const Record *changes)
 {
+    g_autofree int *others_on_line = g_new0(int, reader->line_count);
+    EACH (NodeEntry, entry, reader->entries)
+        others_on_line[entry->line]++;
+    EACH (NodeEntry, entry, entries)
+        others_on_line[entry->line]--;
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) models = g_hash_table_new(NULL, NULL);
     EACH (NodeEntry, entry, entries) {
         const NodeEntry *model = g_hash_table_lookup(models, entry->record);
+        if (!g_hash_table_add(done, entry))
+            continue;
         if (model) {
             entry->record = model->record;
             entry->line = model->line;
@@ -70,7 +104,8 @@ void nodes_change(Reader *reader, const GPtrArray *entries, const Record *change
         } else if (changes->fields->len) {
             g_hash_table_insert(models, entry->record, entry);
             entry->record = reader_clone(reader, entry->record);
-            entry->line = reader->line_count++;
+            if (others_on_line[entry->line]++)
+                entry->line = reader->line_count++;
             entry->reshaped |= change_record(entry->record, changes);
         }
     }

@@ -232,6 +232,50 @@ bool partition_build(Reader *reader, const Record *record, Partition *partition)
     return true;
 }
 
+/* However it is spelt: MaxTime=1-0 for MaxTime=1440, or a default that the files leave out. */
+static bool has_already(Reader *reader, const Partition *partition, const Record *record,
+                        const Field *field)
+{
+    const char *own = record_value(record, field->key);
+    if (!is_given(field->value) || same_word(own, field->value))
+        return !own || is_given(field->value);
+    if (is_relative(field)) {
+        g_autoptr(NodeSet) nodes = nodeset_dup(partition->nodes);
+        return apply_relative(reader, field, nodes) && nodeset_equal(nodes, partition->nodes);
+    }
+    if (same_word(field->key, "Nodes")) {
+        g_autoptr(NodeSet) nodes = nodes_resolve(reader, field, NODES_AND_ADDED | NODES_OR_UNKNOWN);
+        return nodes && nodeset_equal(nodes, partition->nodes);
+    }
+    Partition changed;
+    memcpy(&changed, partition, sizeof changed);
+    bool parsed = false;
+    for (const Key *key = partition_fields; key->name; key++)
+        if (key->parse && same_word(key->name, field->key))
+            parsed = key->parse(reader, field, key, (char *)&changed + key->offset);
+    settle(&changed);
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): a copy */
+    return parsed && memcmp(&changed, partition, sizeof changed) == 0;
+}
+
+bool partition_drop_repeats(Reader *reader, Record *record, const Record *in_files)
+{
+    Partition original = {0};
+    if (!partition_build(reader, in_files, &original))
+        return false;
+    g_autoptr(GArray) fields = g_array_new(false, false, sizeof(Field));
+    g_array_append_vals(fields, record->fields->data, record->fields->len);
+    g_array_set_size(record->fields, 0);
+    EACH_VALUE (Field, field, fields) {
+        if (field->place.line || !has_already(reader, &original, in_files, field))
+            g_array_append_vals(record->fields, field, 1);
+        else if (!is_relative(field))
+            EACH_VALUE (Field, own, in_files->fields)
+                g_array_append_vals(record->fields, own, same_word(own->key, field->key));
+    }
+    return !reader->error;
+}
+
 bool partitions_build(Reader *reader)
 {
     Cluster *cluster = &reader->site.cluster;

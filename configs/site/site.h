@@ -51,6 +51,22 @@ bool node_line_read(Reader *reader, const NodeEntry *entry, const GPtrArray *row
                     NodeKind *kind);
 extern const Word node_states[];
 
+#define SET_HOLDS_THROUGHOUT                                                                       \
+    "a --set holds for the whole run, in place of the setting's dated changes"
+
+/* Takes those overrides out of a partition's record that give it what it has in the files. */
+bool partition_drop_repeats(Reader *reader, Record *record, const Record *in_files);
+
+/* Whether a line of changes.conf is about a QOS or an association. */
+bool is_account_change(const Record *record);
+
+/* Gives QOS and associations the dated values of those lines, and adds to `changes`, of SiteChange.
+ */
+bool account_changes_build(Reader *reader, GArray *changes);
+
+/* The Time= of a line, and its Until= or the end of its Duration=, else TIME_NEVER. */
+bool change_period_read(Reader *reader, const Record *record, Time *time, Time *until);
+
 bool node_set_build(Reader *reader, const Record *record);
 bool partition_build(Reader *reader, const Record *record, Partition *partition);
 

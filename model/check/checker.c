@@ -165,7 +165,9 @@ static void on_planned(void *self, Time now, const JobRun *run, Time start, cons
 static void on_changed(void *self, Time now, const SiteChange *change)
 {
     Checker *checker = begin_event(self, now);
-    if (!change->partition)
+    if (change->qos || change->association)
+        checker->usage->modified_at = change->time;
+    if (change->nodes)
         NODESET_EACH (node, change->nodes)
             ledger_set_state(&checker->ledger, node, change->state);
 }

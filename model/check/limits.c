@@ -78,7 +78,7 @@ static void raise_bound(Checker *checker, const JobRun *run, const Bound *bound,
     const char *what = limit->measure == MEASURE_JOBS ? "jobs" : "minutes";
     raise_anomaly(checker, ANOMALY_LIMIT_EXCEEDED, run, NO_NODE,
                   "%s comes to %" PRId64 ", and %s allows %" PRId64 " %s",
-                  limit->tres ? limit->tres : what, held, bound->owner_name, limit->value,
+                  limit->tres ? limit->tres : what, held, bound->owner_name, bound->most,
                   scopes[limit->scope]);
 }
 
@@ -133,7 +133,7 @@ void check_limits(Checker *checker, const JobRun *run, int sign)
     for (guint i = 0; i < bounds->len; i++) {
         const Bound *bound = &g_array_index(bounds, Bound, i);
         int64_t held = meter_count(checker, bound->meter, run, sign);
-        if (judged && bound->binds && held > bound->meter->limit->value)
+        if (judged && held > bound->most)
             raise_bound(checker, run, bound, held);
     }
     count_licenses(checker, run, sign, judged);
@@ -151,14 +151,14 @@ bool limits_allow(Checker *checker, const JobRun *run, const Ask *ask, const Pla
     for (guint i = 0; i < bounds->len; i++) {
         const Bound *bound = &g_array_index(bounds, Bound, i);
         Meter *meter = bound->meter;
-        if (!bound->binds || meter->limit->measure != MEASURE_TRES)
+        if (bound->most == NO_LIMIT || meter->limit->measure != MEASURE_TRES)
             continue;
         /* Such a job would hold more of each node than the placement shows. */
         if (ask->takes_whole_nodes && meter->resource != RESOURCE_NODE)
             return false;
         int64_t held = meter_count(checker, meter, &placed, 1);
         meter_count(checker, meter, &placed, -1);
-        if (held > meter->limit->value)
+        if (held > bound->most)
             return false;
     }
     return true;

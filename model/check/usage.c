@@ -45,7 +45,7 @@ Usage *usage_new(const Site *site)
     Usage *usage = g_new(Usage, 1);
     *usage = (Usage){site, g_hash_table_new_full(regime_hash, regime_equal, regime_free, NULL),
                      g_hash_table_new_full(meter_hash, meter_equal, meter_free, NULL),
-                     g_new0(int64_t, site->license_count)};
+                     g_new0(int64_t, site->license_count), .modified_at = INT64_MIN};
     return usage;
 }
 
@@ -67,15 +67,24 @@ static bool is_checked(const Accounts *accounts, const Limit *limit)
            (limit->measure == MEASURE_WALL_MINUTES && limit->scope == SCOPE_JOB);
 }
 
-static bool is_overridden(const Regime *regime, const Limit *limit, guint qos_bounds)
+static bool is_overridden(const Regime *regime, const Bound *bound)
 {
-    for (guint i = 0; i < qos_bounds; i++) {
-        const Limit *other = g_array_index(regime->bounds, Bound, i).meter->limit;
-        if (other->scope == limit->scope && other->measure == limit->measure &&
-            g_strcmp0(other->tres, limit->tres) == 0)
+    for (guint i = 0; i < bound->outranked_by; i++) {
+        const Bound *other = &g_array_index(regime->bounds, Bound, i);
+        if (other->most != NO_LIMIT && limits_are_alike(other->meter->limit, bound->meter->limit))
             return true;
     }
     return false;
+}
+
+static void update_bounds(Regime *regime, Time time)
+{
+    regime->modified_at = time;
+    for (guint i = 0; i < regime->bounds->len; i++) {
+        Bound *bound = &g_array_index(regime->bounds, Bound, i);
+        bound->most =
+            is_overridden(regime, bound) ? NO_LIMIT : limit_at(bound->meter->limit, time).value;
+    }
 }
 
 /* "cpu", "gres/gpu:a100" or "license/solver". */
@@ -95,7 +104,8 @@ static void read_tres(Meter *meter)
 static void add_bound(Usage *usage, Regime *regime, Meter key, const char *owner_name,
                       guint qos_bounds)
 {
-    if (!is_checked(&usage->site->accounts, key.limit))
+    if (!is_checked(&usage->site->accounts, key.limit) &&
+        !(usage->with_submit_limits && key.limit->measure == MEASURE_SUBMITTED))
         return;
     Meter *meter = g_hash_table_lookup(usage->meters, &key);
     if (!meter) {
@@ -106,7 +116,7 @@ static void add_bound(Usage *usage, Regime *regime, Meter key, const char *owner
             meter->jobs_on_node = g_new0(int, usage->site->cluster.node_count);
         g_hash_table_add(usage->meters, meter);
     }
-    Bound bound = {meter, owner_name, !is_overridden(regime, key.limit, qos_bounds)};
+    Bound bound = {meter, owner_name, qos_bounds};
     g_array_append_val(regime->bounds, bound);
 }
 
@@ -144,6 +154,8 @@ const Regime *usage_regime(Usage *usage, const JobRun *run)
     const Accounts *accounts = &usage->site->accounts;
     Regime key = {run->association, run->qos, run->partition};
     Regime *regime = g_hash_table_lookup(usage->regimes, &key);
+    if (regime && regime->modified_at != usage->modified_at)
+        update_bounds(regime, usage->modified_at);
     if (regime)
         return regime;
     regime = g_new(Regime, 1);
@@ -154,6 +166,7 @@ const Regime *usage_regime(Usage *usage, const JobRun *run)
             regime->partition_qos = &accounts->qos[i];
     if (accounts->enforce_limits && run->association)
         find_bounds(usage, regime);
+    update_bounds(regime, usage->modified_at);
     g_hash_table_add(usage->regimes, regime);
     return regime;
 }

@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     Meter *meter;
     const char *owner_name;
-    bool binds; /* false if a QOS that comes first sets the same limit */
+    guint outranked_by; /* how many of the first bounds are of a QOS that comes before its owner */
+    int64_t most;       /* now; NO_LIMIT if lifted, or if such a QOS sets the same limit */
 } Bound;
 
 /* The limits over the jobs of one association, QOS and partition. */
@@ -36,13 +37,16 @@ typedef struct {
     const Qos *qos;
     const Partition *partition;
     const Qos *partition_qos;
-    GArray *bounds; /* of Bound */
+    GArray *bounds;   /* of Bound */
+    Time modified_at; /* of the Usage, when the bounds were set */
 } Regime;
 
 typedef struct {
     const Site *site;
     GHashTable *regimes, *meters; /* sets */
     int64_t *licenses;            /* in use, by index */
+    bool with_submit_limits;      /* which the checker does not judge */
+    Time modified_at;             /* the last dated change of a QOS or an association */
 } Usage;
 
 Usage *usage_new(const Site *site);

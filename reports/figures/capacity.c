@@ -28,9 +28,9 @@ static bool apply(const SiteChange *change, NodeSet *present, const Partition **
 {
     if (change->partition)
         partitions[change->partition->index] = change->partition;
-    else if (change->state == NODE_ABSENT)
+    else if (change->nodes && change->state == NODE_ABSENT)
         nodeset_subtract(present, change->nodes);
-    else if (nodeset_contains(present, change->nodes))
+    else if (!change->nodes || nodeset_contains(present, change->nodes))
         return false;
     else
         nodeset_or(present, change->nodes);

@@ -122,7 +122,7 @@ static void write_outages(RowBuffer *table, const Site *site)
         spells[node].state = cluster->nodes[node].state;
     for (int i = 0; i < site->change_count; i++) {
         const SiteChange *change = &site->changes[i];
-        if (!change->partition)
+        if (change->nodes)
             NODESET_EACH (node, change->nodes)
                 enter_state(table, node, &spells[node], change->state, change->time);
     }

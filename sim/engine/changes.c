@@ -4,7 +4,10 @@
 #include "sim/engine/lifecycle.h"
 #include "sim/engine/tickets.h"
 #include "sim/engine/waiting.h"
+#include "sim/policy/accrual.h"
+#include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
+#include "sim/policy/shares.h"
 
 static int by_sequence(const void *a, const void *b)
 {
@@ -94,16 +97,29 @@ static void redefine(Engine *engine, const Partition *partition)
     changes_review_pending(engine, names_partition, partition);
 }
 
+/* Running jobs go on, even above a lowered limit. */
+static void modify_accounts(Engine *engine, const SiteChange *change)
+{
+    engine->accounts_modified_at = change->time;
+    limits_modify(engine->limits, change);
+    if (change->association)
+        shares_modify(engine->shares, change->association);
+    accrual_admit(engine->accrual);
+    waiting_retry_over_limit(engine);
+}
+
 void changes_apply(Engine *engine, const SiteChange *change)
 {
     TELL(engine, changed, change);
     if (change->partition)
         redefine(engine, change->partition);
-    else
+    else if (change->nodes)
         NODESET_EACH (node, change->nodes)
             set_node_state(engine, node, change->state);
+    else
+        modify_accounts(engine, change);
     engine->site_version++;
-    policy_react(engine, TRIGGER_CHANGE);
+    policy_react(engine, change->partition || change->nodes ? TRIGGER_CHANGE : TRIGGER_ACCOUNTS);
 }
 
 /* For observers a job is over once it has stopped, though its nodes come free only later. */

@@ -179,6 +179,8 @@ static Contract *contract_new(Contracts *contracts, const Terms *terms, const Pa
                                   or_empty(contract->account)));
     contract->refusal = find_refusal(accounts, terms, contract);
     contract->admitted_to_partition = partition_admits(partition, contract);
+    contract->was_shut_out =
+        partition->real_access && !partition_admits(partition->real_access, contract);
     if (!contract->refusal)
         contract->share = shares_find(engine->shares, contract);
     limits_draw_up(engine->limits, contract, terms->user);

@@ -49,6 +49,7 @@ Engine *engine_new(const Site *site, const EngineOptions *options)
         .now = SCENARIO_EPOCH,
         .origin = TIME_NEVER,
         .wake = TIME_NEVER,
+        .accounts_modified_at = INT64_MIN,
         .licenses_in_use = g_new0(int64_t, site->license_count),
         .backlogs = g_ptr_array_new(),
         .reservations = g_ptr_array_new(),

@@ -38,6 +38,7 @@ typedef struct {
     int user, association_id;       /* each counts from 1 */
     const char *refusal;            /* why the controller takes no such job; or NULL */
     bool admitted_to_partition;     /* by its Allow and Deny lists */
+    bool was_shut_out;              /* by those lists, before a what-if tightened them */
     Billing billing;
     ShareNode *share;
     Rule *rules;

@@ -43,6 +43,7 @@ struct Engine {
     const Partition **partitions; /* as defined now */
     NodeSet *up, *present;        /* in service; part of the cluster */
     int site_version;             /* rises with each change to those */
+    Time accounts_modified_at;    /* the last dated change of a QOS or an association */
     GPtrArray *reservations;      /* that are known and not over, by start */
     NodeSet *scratch_up, *scratch_available;
     ClosedCores scratch_closed; /* empty until a reservation holds cores */

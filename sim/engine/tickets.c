@@ -58,9 +58,10 @@ static bool redefinition_ahead(const Engine *engine)
 
 /* The rules of its partition that the job is let past: a set of PartitionRule. A state that
  * changes with time is history itself. */
-static unsigned waived_rules(const Engine *engine, const Partition *partition)
+static unsigned waived_rules(const Engine *engine, const Contract *contract)
 {
-    unsigned kept = partition->tightened;
+    const Partition *partition = contract->partition;
+    unsigned kept = partition->tightened & ~(contract->was_shut_out ? RULE_ACCESS : 0U);
     if (partition != &engine->cluster->partitions[partition->index] || redefinition_ahead(engine))
         kept |= RULE_STATE;
     return ~kept;
@@ -141,8 +142,8 @@ static const char *issue(Engine *engine, Entry *entry, bool exempt)
     Ticket **tail = &entry->tickets;
     for (guint i = 0; i < entry->standing->contracts->len; i++) {
         Ticket *ticket = ticket_new(engine, entry, (int)i);
-        Objection objection = find_objection(
-            engine, ticket, exempt ? waived_rules(engine, ticket->contract->partition) : 0);
+        Objection objection =
+            find_objection(engine, ticket, exempt ? waived_rules(engine, ticket->contract) : 0);
         bool valid = !objection.reason && !objection.refusal;
         if (i == 0 || (valid && !entry->tickets))
             describe_request(entry, ticket);

@@ -36,10 +36,12 @@ static void append_limits(GString *out, const Draft *draft, const char *owner, c
     for (size_t i = 0; i < G_N_ELEMENTS(limit_keys) && draft->with_limits; i++) {
         gsize start = out->len;
         for (const Limit *limit = limits; limit < limits + count; limit++) {
-            if (limit->scope != limit_keys[i].scope || limit->measure != limit_keys[i].measure)
+            int64_t value = limit_at(limit, draft->anomaly->time).value;
+            if (limit->scope != limit_keys[i].scope || limit->measure != limit_keys[i].measure ||
+                value == NO_LIMIT)
                 continue;
             g_autofree char *item = g_strdup_printf("%s%s%" PRId64, limit->tres ? limit->tres : "",
-                                                    limit->tres ? "=" : "", limit->value);
+                                                    limit->tres ? "=" : "", value);
             g_autofree char *setting = g_strjoin(" ", owner, limit_keys[i].key, item, NULL);
             if (draft_keeps(draft, setting))
                 append_item(out, start, limit_keys[i].key, item);

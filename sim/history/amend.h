@@ -38,6 +38,7 @@ bool partition_has_changes(const Site *site, const Partition *partition);
 
 /* Each kind of amendment. */
 void amend_accounts(Amendments *amendments);
+void amend_limits(Amendments *amendments);
 void amend_retired_nodes(Amendments *amendments);
 void amend_moves(Amendments *amendments);
 void amend_outages(Amendments *amendments);

@@ -145,7 +145,7 @@ void accrual_add(Accrual *accrual, Entry *entry)
 }
 
 /* A line that is served moves back, so all up to the last full one stay as they are. */
-static void admit_waiters(Accrual *accrual)
+void accrual_admit(Accrual *accrual)
 {
     for (GSequenceIter *full = NULL;;) {
         GSequenceIter *next =
@@ -167,6 +167,6 @@ void accrual_release(Accrual *accrual, Entry *entry)
 {
     if (entry->accruing) {
         limits_stop_accruing(entry);
-        admit_waiters(accrual);
+        accrual_admit(accrual);
     }
 }

@@ -16,3 +16,6 @@ void accrual_withdraw(Accrual *accrual, Entry *entry);
 
 /* The job gives up its place, if it has one, to whoever's turn it is. */
 void accrual_release(Accrual *accrual, Entry *entry);
+
+/* Lets in those for whom there is room, as after a limit is raised. */
+void accrual_admit(Accrual *accrual);

@@ -40,14 +40,50 @@ static bool over_budget(const Limits *limits, const Rule *rule, double wanted_s)
     return used_s >= budget_s;
 }
 
-/* For a job that could not pass the rule even if nothing else ran: whether it is let past. One of
- * several partitions is not, since another may take it. */
-static bool lets_past(const Rule *rule, Entry *entry)
+static Time recorded_start(const Entry *entry)
 {
-    bool exempt = entry->run.job->directives & EXEMPT_FROM_REFUSAL && !rule->limit->tightened &&
-                  !(rule->of_partition && entry->standing->contracts->len > 1);
+    const History *history = entry->earlier ? &entry->earlier->history : entry->run.job->history;
+    return history ? history->start : TIME_NEVER;
+}
+
+/* For a job that could not pass the rule even if nothing else ran: whether it is let past. Of
+ * several partitions, only the one in which it really ran lifts its limits. */
+static bool lets_past(const Rule *rule, Entry *entry, const Contract *contract)
+{
+    const Job *job = entry->run.job;
+    bool exempt = job->directives & EXEMPT_FROM_REFUSAL && !rule->limit->tightened &&
+                  (!rule->of_partition || entry->standing->contracts->len == 1 ||
+                   (job->history && same_word(job->history->partition, contract->partition->name)));
     entry->run.exempted |= exempt;
     return exempt;
+}
+
+/* A job that really waited for the limit to be changed waits for that here too. */
+static bool awaits_change(const Limits *limits, const Rule *rule, const Entry *entry)
+{
+    if (!rule->limit->changes.count)
+        return false;
+    Time start = recorded_start(entry);
+    return start >= limits->engine->now && start != TIME_NEVER &&
+           limit_at(rule->limit, start).value != rule->limit->value;
+}
+
+static bool lets_start(const Limits *limits, const Rule *rule, const Ticket *ticket)
+{
+    return !awaits_change(limits, rule, ticket->entry) &&
+           lets_past(rule, ticket->entry, ticket->contract);
+}
+
+/* Whether a budget is too far spent for the job even if nothing else ran, and waiting is no answer:
+ * usage neither decays nor is reset, or the job has really started by now. */
+static bool is_spent(const Limits *limits, const Rule *rule, const Ticket *ticket, double wanted_s)
+{
+    const Site *site = limits->engine->site;
+    double left_s = (double)rule->limit->value * MINUTE_S - spent_s(limits, rule);
+    bool recovers = (rule->decays && site->priority.decay_half_life_s > 0) ||
+                    site->priority.usage_reset != RESET_NONE;
+    return (site->accounts.enforce_safe ? wanted_s > left_s : left_s <= 0) &&
+           (!recovers || recorded_start(ticket->entry) <= limits->engine->now);
 }
 
 const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket)
@@ -55,14 +91,18 @@ const Reason *limits_before_selection(const Limits *limits, const Ticket *ticket
     EACH_RULE (rule, ticket->contract) {
         const Limit *limit = rule->limit;
         bool over = false;
+        if (!rule->binds)
+            continue;
         if (limit->measure == MEASURE_JOBS)
             over = rule->tally->in_use >= limit->value;
         else if (limit->measure == MEASURE_WALL_MINUTES)
             over = is_per_job(rule) ? ticket->span_s > limit->value * MINUTE_S
                                     : over_budget(limits, rule, ticket->span_s);
-        if (over && rule->binds &&
-            !((is_per_job(rule) || !limit->value) && lets_past(rule, ticket->entry)))
-            return &rule->tally->reason;
+        if (over && !((is_per_job(rule) || !limit->value ||
+                       (limit->measure == MEASURE_WALL_MINUTES &&
+                        is_spent(limits, rule, ticket, ticket->span_s))) &&
+                      lets_start(limits, rule, ticket)))
+            return rule->tally->reason;
     }
     return NULL;
 }
@@ -135,7 +175,12 @@ static bool breaks_alone(const Limits *limits, const Rule *rule, const Ticket *t
     if ((given.placement = catalogue_typical_placement(engine->catalogue, ticket->shape)))
         given.totals = ticket->shape->typical_totals;
     return breaks(limits, rule, &asked, ticket->span_s, AS_IF_ALONE) ||
-           breaks(limits, rule, &given, ticket->span_s, AS_IF_ALONE);
+           breaks(limits, rule, &given, ticket->span_s, AS_IF_ALONE) ||
+           (rule->limit->measure == MEASURE_TRES_MINUTES && !is_per_job(rule) &&
+            is_spent(
+                limits, rule, ticket,
+                (double)MAX(tres_amount(&rule->tres, &asked), tres_amount(&rule->tres, &given)) *
+                    ticket->span_s));
 }
 
 static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
@@ -145,8 +190,10 @@ static const Reason *first_broken(const Limits *limits, const Ticket *ticket,
         if (rule->binds && rule->limit->tres &&
             breaks(limits, rule, holding, ticket->span_s, view) &&
             !(ticket->entry->run.job->directives & EXEMPT_FROM_REFUSAL &&
-              breaks_alone(limits, rule, ticket) && lets_past(rule, ticket->entry)))
-            return &rule->tally->reason;
+              breaks_alone(limits, rule, ticket) &&
+              (view == AS_IF_ALONE ? lets_past(rule, ticket->entry, ticket->contract)
+                                   : lets_start(limits, rule, ticket))))
+            return rule->tally->reason;
     return NULL;
 }
 
@@ -193,7 +240,8 @@ bool limits_deny(const Limits *limits, const Ticket *ticket)
     Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
     EACH_RULE (rule, contract)
         if (rule->binds && is_per_job(rule) && rule->limit->measure == MEASURE_WALL_MINUTES &&
-            ticket->span_s > rule->limit->value * MINUTE_S && !lets_past(rule, ticket->entry))
+            ticket->span_s > rule->limit->value * MINUTE_S &&
+            !lets_past(rule, ticket->entry, contract))
             return true;
     return first_broken(limits, ticket, &holding, AS_IF_ALONE);
 }
@@ -202,7 +250,7 @@ Bar limits_bar(const Limits *limits, const Ticket *ticket, const Reason *reason)
 {
     EACH_RULE (rule, ticket->contract) {
         const Limit *limit = rule->limit;
-        if (&rule->tally->reason != reason || is_per_job(rule) || rule->tally->nodes)
+        if (rule->tally->reason != reason || is_per_job(rule) || rule->tally->nodes)
             continue;
         Holding holding = ticket_holding(limits->engine->cluster, ticket, NULL);
         int64_t amount = limit->measure == MEASURE_TRES ? tres_amount(&rule->tres, &holding)
@@ -216,7 +264,7 @@ Bar limits_bar(const Limits *limits, const Ticket *ticket, const Reason *reason)
 const NodeSet *limits_counted_nodes(const Contract *contract)
 {
     EACH_RULE (rule, contract)
-        if (rule->tally->nodes)
+        if (rule->tally->nodes && rule->limit->value != NO_LIMIT)
             return rule->tally->nodes;
     return NULL;
 }
@@ -238,8 +286,8 @@ const Reason *limits_on_submission(Entry *entry, int jobs)
 {
     EACH_RULE (rule, first_contract(entry))
         if (is_full(rule, MEASURE_SUBMITTED, jobs) &&
-            (rule->limit->value || !lets_past(rule, entry)))
-            return &rule->tally->reason;
+            (rule->limit->value || !lets_past(rule, entry, first_contract(entry))))
+            return rule->tally->reason;
     return NULL;
 }
 

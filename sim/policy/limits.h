@@ -10,6 +10,9 @@ void limits_free(Limits *limits);
 /* Gives the contract its rules, `max_nodes` and `max_time_s`. */
 void limits_draw_up(Limits *limits, Contract *contract, const char *user);
 
+/* Brings those up to date for the contracts under the change's QOS or association. */
+void limits_modify(Limits *limits, const SiteChange *change);
+
 /* Whether the controller refuses the job because it breaks a limit all by itself. */
 bool limits_deny(const Limits *limits, const Ticket *ticket);
 const Reason *limits_on_submission(Entry *entry, int jobs);

@@ -8,6 +8,7 @@ typedef enum {
     TRIGGER_RELEASE,    /* a job has ended by itself and given its resources back */
     TRIGGER_KILL,       /* likewise, but the controller ended it */
     TRIGGER_CHANGE,     /* a node, partition or reservation changed, or a pending job left */
+    TRIGGER_ACCOUNTS,   /* limits, shares or priorities of a QOS or an association changed */
     TRIGGER_TIMER,      /* the time has come that it set in `wake` */
     TRIGGER_SETTLE,     /* do at once all that the timers would */
 } Trigger;

@@ -3,6 +3,7 @@
 #include "sim/engine/contracts.h"
 #include "sim/engine/lifecycle.h"
 #include "sim/policy/policy.h"
+#include "sim/policy/priority.h"
 
 struct Preemption {
     Engine *engine;
@@ -104,20 +105,22 @@ static Entry *entry_of(const Tenant *tenant)
 }
 
 /* The least important first and, of equals, those on the fewest nodes. */
-static int64_t worth(const PreemptSettings *settings, const Entry *entry)
+static int64_t worth(const Engine *engine, const Entry *entry)
 {
+    const PreemptSettings *settings = &engine->site->preempt;
     const Contract *contract = entry->contract;
     if (settings->youngest_first)
         return -entry->run.start;
-    int64_t standing = settings->type == PREEMPT_TYPE_QOS ? MIN(contract->qos->priority, UINT16_MAX)
-                                                          : contract->partition->priority_tier;
+    int64_t standing = settings->type == PREEMPT_TYPE_QOS
+                           ? MIN(qos_priority(engine, contract->qos), UINT16_MAX)
+                           : contract->partition->priority_tier;
     return standing << 32 | entry->run.totals.nodes;
 }
 
-static int cheapest_first(const void *a, const void *b, void *settings)
+static int cheapest_first(const void *a, const void *b, void *engine)
 {
     const Entry *first = entry_of(*(Tenant *const *)a), *second = entry_of(*(Tenant *const *)b);
-    int64_t difference = worth(settings, first) - worth(settings, second);
+    int64_t difference = worth(engine, first) - worth(engine, second);
     return difference ? (difference > 0) - (difference < 0)
                       : first->run.sequence - second->run.sequence;
 }
@@ -163,7 +166,7 @@ const Tenant *const *preemption_candidates(Preemption *preemption, const Ticket 
                 preemption_allows(preemption, ticket, ending->entry))
                 g_ptr_array_add(candidates, &ending->entry->tenant);
         }
-        g_ptr_array_sort_with_data(candidates, cheapest_first, (void *)preemption->settings);
+        g_ptr_array_sort_with_data(candidates, cheapest_first, preemption->engine);
     }
     *count = (int)candidates->len;
     return (const Tenant *const *)candidates->pdata;

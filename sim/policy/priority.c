@@ -16,6 +16,19 @@ struct Priorities {
     double *tres_in_partition; /* by partition, then by weight */
 };
 
+static int association_priority(const Engine *engine, const Association *association)
+{
+    return association ? (int)value_at(association->priority, association->priority_changes,
+                                       engine->accounts_modified_at)
+                       : 0;
+}
+
+int qos_priority(const Engine *engine, const Qos *qos)
+{
+    return qos ? (int)value_at(qos->priority, qos->priority_changes, engine->accounts_modified_at)
+               : 0;
+}
+
 static void measure_partition(const Priorities *priorities, const Partition *partition)
 {
     const Engine *engine = priorities->engine;
@@ -45,10 +58,10 @@ static void take_measure(Priorities *priorities)
     priorities->cpus = (double)tres_capacity(&(Tres){TRES_CPU}, engine->site, engine->present);
     priorities->top_association = priorities->top_qos = priorities->top_partition = 1;
     for (int i = 0; i < accounts->association_count; i++)
-        priorities->top_association =
-            MAX(priorities->top_association, accounts->associations[i].priority);
+        priorities->top_association = MAX(priorities->top_association,
+                                          association_priority(engine, &accounts->associations[i]));
     for (int i = 0; i < accounts->qos_count; i++)
-        priorities->top_qos = MAX(priorities->top_qos, accounts->qos[i].priority);
+        priorities->top_qos = MAX(priorities->top_qos, qos_priority(engine, &accounts->qos[i]));
     for (int i = 0; i < engine->cluster->partition_count; i++) {
         const Partition *partition = engine->partitions[i];
         priorities->top_partition = MAX(priorities->top_partition, partition->priority_job_factor);
@@ -156,12 +169,12 @@ static double fixed_points(const Priorities *priorities, const Ticket *ticket, b
     const PrioritySettings *settings = priorities->settings;
     const Contract *contract = ticket->contract;
     return points(settings->weight_assoc,
-                  contract->association ? contract->association->priority : 0,
+                  association_priority(priorities->engine, contract->association),
                   priorities->top_association, settings->no_normal_assoc) +
            settings->weight_job_size * size_factor(priorities, ticket, was_tried) +
            points(settings->weight_partition, contract->partition->priority_job_factor,
                   priorities->top_partition, settings->no_normal_part) +
-           points(settings->weight_qos, contract->qos ? contract->qos->priority : 0,
+           points(settings->weight_qos, qos_priority(priorities->engine, contract->qos),
                   priorities->top_qos, settings->no_normal_qos) +
            tres_points(priorities, ticket);
 }

@@ -13,3 +13,6 @@ void priority_prepare(Priorities *priorities, Ticket *ticket, bool was_tried);
 
 /* As of the last tick of PriorityCalcPeriod. */
 uint32_t priority_of(const Priorities *priorities, const Ticket *ticket);
+
+/* As it is now; 0 for NULL. */
+int qos_priority(const Engine *engine, const Qos *qos);

@@ -184,6 +184,14 @@ static void update_priorities(Queue *queue)
     }
 }
 
+void queue_reassess(Queue *queue)
+{
+    for (Seat *seat = queue->seats; seat < queue->seats + queue->count; seat++) {
+        seat->bar = (Bar){0};
+        seat->is_unhindered = seat->ticket->entry && attempt_is_unhindered(seat->ticket);
+    }
+}
+
 void queue_refresh(Queue *queue)
 {
     Engine *engine = queue->engine;

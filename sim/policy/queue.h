@@ -51,5 +51,8 @@ static inline void queue_look_ahead(const Queue *queue, int at)
     __builtin_prefetch(&ticket->accrues_from);
 }
 
+/* After limits have changed: no job is known to be held by one, or to be free of them. */
+void queue_reassess(Queue *queue);
+
 /* Before a pass: brings priorities and order up to date. */
 void queue_refresh(Queue *queue);

@@ -7,23 +7,34 @@
 static void tally_free(void *data)
 {
     Tally *tally = data;
-    g_free((char *)tally->reason.name);
-    g_free((char *)tally->reason.detail);
+    g_free(tally->owner);
     g_free(tally->jobs_on_node);
     g_free(tally->nodes);
     g_free(tally);
 }
 
+static void reason_free(void *data)
+{
+    Reason *reason = data;
+    g_free((char *)reason->name);
+    g_free((char *)reason->detail);
+    g_free(reason);
+}
+
 Limits *limits_new(Engine *engine)
 {
     Limits *limits = g_new(Limits, 1);
-    *limits = (Limits){engine, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, tally_free)};
+    *limits = (Limits){engine, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, tally_free),
+                       g_ptr_array_new_with_free_func(reason_free),
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
     return limits;
 }
 
 void limits_free(Limits *limits)
 {
     g_hash_table_unref(limits->tallies);
+    g_ptr_array_unref(limits->reasons);
+    g_hash_table_unref(limits->dated);
     g_free(limits);
 }
 
@@ -61,10 +72,10 @@ static Tally *find_tally(Limits *limits, const Rule *rule, const Source *source)
     Tally *tally = g_hash_table_lookup(limits->tallies, key);
     if (tally)
         return tally;
-    g_autofree char *setting = limit_describe(rule->limit);
     tally = g_new0(Tally, 1);
-    tally->reason = (Reason){limit_reason_name(rule->limit, rule->tres.kind, source->qos),
-                             CAUSE_LIMIT, g_strdup_printf("%s of %s", setting, owner)};
+    tally->limit = *rule->limit;
+    tally->owner = g_steal_pointer(&owner);
+    tally->of_qos = source->qos != NULL;
     if (rule->tres.kind == TRES_NODE && rule->limit->measure == MEASURE_TRES &&
         rule->limit->scope < SCOPE_JOB) {
         tally->jobs_on_node = g_new0(int, limits->engine->cluster->node_count);
@@ -72,17 +83,6 @@ static Tally *find_tally(Limits *limits, const Rule *rule, const Source *source)
     }
     g_hash_table_insert(limits->tallies, g_steal_pointer(&key), tally);
     return tally;
-}
-
-static bool is_hidden(const GArray *rules, guint count, const Limit *limit)
-{
-    for (guint i = 0; i < count; i++) {
-        const Limit *other = g_array_index(rules, Rule, i).limit;
-        if (other->scope == limit->scope && other->measure == limit->measure &&
-            !g_strcmp0(other->tres, limit->tres))
-            return true;
-    }
-    return false;
 }
 
 static void add_rule(Limits *limits, GArray *rules, guint hiding, const Limit *limit,
@@ -93,11 +93,12 @@ static void add_rule(Limits *limits, GArray *rules, guint hiding, const Limit *l
     Rule rule = {
         .limit = limit,
         .tres = limit->tres ? tres_parse(limit->tres) : (Tres){TRES_OTHER},
-        .binds = !is_hidden(rules, hiding, limit),
+        .outranked_by = (int)hiding,
         .of_partition = source->qos && source->qos == source->partition_qos,
         .decays = !source->qos || !source->qos->no_decay,
     };
     rule.tally = find_tally(limits, &rule, source);
+    rule.limit = &rule.tally->limit;
     limits->fade |= limit->scope == SCOPE_GROUP && (limit->measure == MEASURE_TRES_MINUTES ||
                                                     limit->measure == MEASURE_WALL_MINUTES);
     g_array_append_val(rules, rule);
@@ -122,6 +123,7 @@ static void add_association_rules(Limits *limits, GArray *rules, const Associati
 
 static void set_ceilings(Contract *contract)
 {
+    contract->max_nodes = contract->max_time_s = UNLIMITED;
     for (const Rule *rule = contract->rules; rule < contract->rules + contract->rule_count;
          rule++) {
         const Limit *limit = rule->limit;
@@ -131,6 +133,65 @@ static void set_ceilings(Contract *contract)
         if (rule->binds && limit->measure == MEASURE_WALL_MINUTES && limit->scope == SCOPE_JOB)
             contract->max_time_s = (int)MIN(contract->max_time_s, limit->value * MINUTE_S);
     }
+}
+
+/* Each value has a reason of its own, since jobs keep theirs to the end. */
+static void update_tally(Limits *limits, Tally *tally, TresKind tres)
+{
+    int64_t before = tally->limit.value;
+    tally->limit = limit_at(&tally->limit, limits->engine->accounts_modified_at);
+    if (tally->reason && tally->limit.value == before)
+        return;
+    g_autofree char *setting = limit_describe(&tally->limit);
+    Reason *reason = g_new(Reason, 1);
+    *reason = (Reason){limit_reason_name(&tally->limit, tres, tally->of_qos), CAUSE_LIMIT,
+                       g_strdup_printf("%s of %s", setting, tally->owner)};
+    g_ptr_array_add(limits->reasons, reason);
+    tally->reason = reason;
+}
+
+static bool is_hidden(const Rule *rules, const Rule *rule)
+{
+    for (const Rule *other = rules; other < rules + rule->outranked_by; other++)
+        if (other->binds && limits_are_alike(other->limit, rule->limit))
+            return true;
+    return false;
+}
+
+static void update_rules(Limits *limits, Contract *contract)
+{
+    for (int i = 0; i < contract->rule_count; i++) {
+        Rule *rule = &contract->rules[i];
+        update_tally(limits, rule->tally, rule->tres.kind);
+        rule->binds = rule->limit->value != NO_LIMIT && !is_hidden(contract->rules, rule);
+    }
+    set_ceilings(contract);
+}
+
+static bool has_dated_limits(const Contract *contract)
+{
+    for (int i = 0; i < contract->rule_count; i++)
+        if (contract->rules[i].limit->changes.count)
+            return true;
+    return false;
+}
+
+static void follow(Limits *limits, const void *owner, Contract *contract)
+{
+    GPtrArray *contracts = g_hash_table_lookup(limits->dated, owner);
+    if (!contracts)
+        g_hash_table_insert(limits->dated, (void *)owner, contracts = g_ptr_array_new());
+    g_ptr_array_add(contracts, contract);
+}
+
+static void follow_owners(Limits *limits, Contract *contract)
+{
+    if (contract->qos)
+        follow(limits, contract->qos, contract);
+    if (contract->partition_qos)
+        follow(limits, contract->partition_qos, contract);
+    for (const Association *at = contract->association; at; at = at->parent)
+        follow(limits, at, contract);
 }
 
 void limits_draw_up(Limits *limits, Contract *contract, const char *user)
@@ -150,5 +211,15 @@ void limits_draw_up(Limits *limits, Contract *contract, const char *user)
     add_association_rules(limits, rules, contract->association);
     contract->rule_count = (int)rules->len;
     contract->rules = (Rule *)g_array_free(rules, FALSE);
-    set_ceilings(contract);
+    update_rules(limits, contract);
+    if (has_dated_limits(contract))
+        follow_owners(limits, contract);
+}
+
+void limits_modify(Limits *limits, const SiteChange *change)
+{
+    const void *owner = change->qos ? (const void *)change->qos : change->association;
+    const GPtrArray *contracts = g_hash_table_lookup(limits->dated, owner);
+    for (guint i = 0; contracts && i < contracts->len; i++)
+        update_rules(limits, contracts->pdata[i]);
 }

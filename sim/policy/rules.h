@@ -5,7 +5,10 @@
 
 /* The usage that one limit counts for one owner: a QOS, an association, a user or an account. */
 typedef struct {
-    Reason reason;
+    Limit limit;          /* as it is now */
+    const Reason *reason; /* names that value */
+    char *owner;
+    bool of_qos;
     int64_t in_use;
     double due;   /* Σ amount × expected end, in seconds since the run began */
     double spent; /* amount × seconds, decayed until `spent_at` */
@@ -15,10 +18,11 @@ typedef struct {
 } Tally;
 
 struct Rule {
-    const Limit *limit;
+    const Limit *limit; /* the tally's */
     Tally *tally;
     Tres tres;
-    bool binds; /* false if a QOS overrides it; usage counts all the same */
+    int outranked_by; /* how many of the first rules are of a QOS that comes before its owner */
+    bool binds;       /* false if it is lifted, or such a QOS sets it; usage counts all the same */
     bool decays;
     bool of_partition; /* it comes from the partition's QOS */
 };
@@ -26,6 +30,8 @@ struct Rule {
 struct Limits {
     Engine *engine;
     GHashTable *tallies;
+    GPtrArray *reasons;
+    GHashTable *dated; /* QOS or association -> GPtrArray of its contracts whose limits change */
     bool fade;
 };
 

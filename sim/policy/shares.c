@@ -112,6 +112,18 @@ ShareNode *shares_find(Shares *shares, const Contract *contract)
     return make_up(shares, account, g_strdup_printf("%s\n%d", name, contract->user), "");
 }
 
+void shares_modify(Shares *shares, const Association *association)
+{
+    const Engine *engine = shares->engine;
+    ShareNode *node = shares->nodes->pdata[association - engine->site->accounts.associations];
+    int now = (int)value_at(association->shares, association->share_changes,
+                            engine->accounts_modified_at);
+    if (node->parent && !node->uses_parent)
+        node->rival_of->rival_shares += now - node->shares;
+    node->shares = now;
+    shares->ranked = false;
+}
+
 double shares_decay(const Shares *shares, Time seconds)
 {
     return exp(shares->log_decay * (double)seconds);

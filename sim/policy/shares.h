@@ -14,6 +14,9 @@ bool shares_matter(const Shares *shares);
 /* The contract's association, made up if the site's files lack it. NULL if shares do not matter. */
 ShareNode *shares_find(Shares *shares, const Contract *contract);
 
+/* Takes the association's shares after a dated change. */
+void shares_modify(Shares *shares, const Association *association);
+
 void shares_start(Shares *shares, Entry *entry);
 void shares_stop(Shares *shares, const Entry *entry);
 

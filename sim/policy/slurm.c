@@ -154,6 +154,8 @@ static void react(void *data, Trigger trigger)
     Time now = self->engine->now;
     if (trigger != TRIGGER_TIMER)
         self->last_news = now;
+    if (trigger == TRIGGER_ACCOUNTS)
+        queue_reassess(&self->queue);
     if (trigger == TRIGGER_TIMER)
         run_what_is_due(self);
     else if (trigger == TRIGGER_SETTLE)

@@ -177,7 +177,8 @@ static double minutes_under_all(const Limit *limits, int count, const Totals *to
 {
     double minutes = INFINITY;
     for (int i = 0; i < count; i++)
-        minutes = fmin(minutes, minutes_under(&limits[i], totals, gpu_type));
+        if (limits[i].value != NO_LIMIT)
+            minutes = fmin(minutes, minutes_under(&limits[i], totals, gpu_type));
     return minutes;
 }
 

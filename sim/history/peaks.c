@@ -1,0 +1,293 @@
+#include "sim/history/peaks.h"
+
+#include "configs/record.h"
+#include "model/check/usage.h"
+
+/* Either scheduler runs within this time, at most sites. */
+enum { SOON_S = 2 * MINUTE_S };
+
+/* What one user, account or group holds under a limit. */
+typedef struct {
+    Peak *peak;
+    const Meter *meter;
+    int64_t held;
+    Time last_end;
+} Gauge;
+
+typedef struct {
+    Gauge *gauge;
+    bool binds;
+} Share;
+
+/* The gauges that count a job: of Share. Either may be empty. */
+typedef struct {
+    GArray *running, *submitted;
+} Shares;
+
+/* An attempt or, without a history, the job's whole stay. */
+typedef struct {
+    const Job *job;
+    const History *history;
+    const GArray *shares;
+} Stay;
+
+typedef struct {
+    const Site *site;
+    PeakFilter *filter;
+    void *data;
+    Usage *usage;
+    GHashTable *associations;            /* see association_key */
+    GHashTable *by_terms, *by_regime;    /* -> Shares */
+    GHashTable *gauges, *peaks_by_limit; /* the first by Meter */
+    GPtrArray *peaks;
+    GArray *stays;
+    GArray *moments; /* see add_stay */
+    Time origin;
+} Survey;
+
+static char *association_key(const char *user, const char *account, const char *partition)
+{
+    g_autofree char *key = g_strjoin("\n", user, account ? account : "", partition, NULL);
+    return g_ascii_strdown(key, -1);
+}
+
+static void index_associations(Survey *survey)
+{
+    const Accounts *accounts = &survey->site->accounts;
+    for (const Association *at = accounts->associations;
+         at < accounts->associations + accounts->association_count; at++)
+        for (int by_default = 0; at->user && by_default <= at->is_default; by_default++)
+            g_hash_table_insert(
+                survey->associations,
+                association_key(at->user, by_default ? NULL : at->account, at->partition),
+                (void *)at);
+}
+
+static const Association *find_association(const Survey *survey, const Terms *terms,
+                                           const Partition *partition)
+{
+    g_autofree char *own = association_key(terms->user, terms->account, partition->name);
+    g_autofree char *general = association_key(terms->user, terms->account, NULL);
+    const Association *found = g_hash_table_lookup(survey->associations, own);
+    return found ? found : g_hash_table_lookup(survey->associations, general);
+}
+
+/* A record does not tell which nodes jobs shared, or the types of their GPUs. */
+static bool is_measurable(const Meter *meter)
+{
+    return meter->limit->scope < SCOPE_JOB && meter->limit->value != NO_LIMIT &&
+           (!meter->limit->tres || meter->resource == RESOURCE_CPU ||
+            meter->resource == RESOURCE_MEM ||
+            (meter->resource == RESOURCE_GRES && is_gpu(meter->name) && !meter->type));
+}
+
+static Gauge *find_gauge(Survey *survey, const Regime *regime, const Meter *meter)
+{
+    Peak *peak = g_hash_table_lookup(survey->peaks_by_limit, meter->limit);
+    if (!peak) {
+        bool of_qos = meter->owner == regime->qos || meter->owner == regime->partition_qos;
+        peak = g_new(Peak, 1);
+        *peak = (Peak){meter->limit, of_qos ? meter->owner : NULL, of_qos ? NULL : meter->owner,
+                       .first_submit = TIME_NEVER};
+        peak->before = survey->filter(peak, survey->data);
+        g_hash_table_insert(survey->peaks_by_limit, (void *)meter->limit, peak);
+        g_ptr_array_add(survey->peaks, peak);
+    }
+    Gauge *gauge = g_hash_table_lookup(survey->gauges, meter);
+    if (!gauge && peak->before > survey->origin) {
+        gauge = g_new(Gauge, 1);
+        *gauge = (Gauge){peak, meter};
+        g_hash_table_insert(survey->gauges, (void *)meter, gauge);
+    }
+    return gauge;
+}
+
+static void shares_free(void *data)
+{
+    Shares *shares = data;
+    g_array_unref(shares->running);
+    g_array_unref(shares->submitted);
+    g_free(shares);
+}
+
+static const Shares *shares_of_regime(Survey *survey, const Regime *regime)
+{
+    Shares *shares = g_hash_table_lookup(survey->by_regime, regime);
+    if (shares)
+        return shares;
+    shares = g_new(Shares, 1);
+    *shares = (Shares){g_array_new(false, false, sizeof(Share)),
+                       g_array_new(false, false, sizeof(Share))};
+    EACH_VALUE (Bound, bound, regime->bounds) {
+        Share share = {is_measurable(bound->meter) ? find_gauge(survey, regime, bound->meter)
+                                                   : NULL,
+                       bound->most != NO_LIMIT};
+        if (share.gauge)
+            g_array_append_val(bound->meter->limit->measure == MEASURE_SUBMITTED ? shares->submitted
+                                                                                 : shares->running,
+                               share);
+    }
+    g_hash_table_insert(survey->by_regime, (void *)regime, shares);
+    return shares;
+}
+
+/* NULL if the site has no such partition. */
+static const Shares *look_up_shares(Survey *survey, const Terms *terms, const char *ran_in)
+{
+    const Site *site = survey->site;
+    const char *name = ran_in ? ran_in : terms->partition;
+    JobRun run = {.partition = name ? cluster_find_partition(&site->cluster, name)
+                                    : site->cluster.default_partition};
+    if (!run.partition || !terms->user ||
+        !(run.association = find_association(survey, terms, run.partition)))
+        return NULL;
+    const char *qos = terms->qos ? terms->qos : run.association->default_qos;
+    for (int i = 0; i < site->accounts.qos_count; i++)
+        if (same_word(site->accounts.qos[i].name, qos))
+            run.qos = &site->accounts.qos[i];
+    return shares_of_regime(survey, usage_regime(survey->usage, &run));
+}
+
+static const Shares *find_shares(Survey *survey, const Terms *terms, const History *history)
+{
+    void *shares;
+    if (history->partition)
+        return look_up_shares(survey, terms, history->partition);
+    if (!g_hash_table_lookup_extended(survey->by_terms, terms, NULL, &shares))
+        g_hash_table_insert(survey->by_terms, (void *)terms,
+                            shares = (void *)look_up_shares(survey, terms, NULL));
+    return shares;
+}
+
+/* A moment is the seconds since the origin, a bit for a beginning, and the index of the stay. So
+ * within a second, ends come first. */
+enum { INDEX_BITS = 31, TIME_SHIFT = INDEX_BITS + 1 };
+
+static void add_stay(Survey *survey, Stay stay, Time begin, Time end)
+{
+    if (!stay.shares->len || begin < survey->origin || end <= begin ||
+        end - survey->origin > UINT32_MAX)
+        return;
+    uint64_t moments[] = {(uint64_t)(begin - survey->origin) << TIME_SHIFT | 1U << INDEX_BITS |
+                              survey->stays->len,
+                          (uint64_t)(end - survey->origin) << TIME_SHIFT | survey->stays->len};
+    g_array_append_vals(survey->moments, moments, 2);
+    g_array_append_val(survey->stays, stay);
+}
+
+/* By its run time, since a job that was suspended held nothing for a while. */
+static void add_attempt(Survey *survey, const Job *job, const History *history, int runtime_s)
+{
+    const Shares *shares =
+        history->start == TIME_NEVER ? NULL : find_shares(survey, job->terms, history);
+    if (shares)
+        add_stay(survey, (Stay){job, history, shares->running}, history->start,
+                 MIN(history->end, history->start + runtime_s));
+}
+
+/* A job that a rewrite rule has changed did not run on these terms. */
+static void add_job(Survey *survey, const Job *job)
+{
+    if (!job->history ||
+        (job->history->start != TIME_NEVER && !(job->directives & EXEMPT_FROM_REFUSAL)))
+        return;
+    for (const EarlierAttempt *attempt = job->earlier; attempt; attempt = attempt->next)
+        add_attempt(survey, job, &attempt->history, attempt->runtime_s);
+    add_attempt(survey, job, job->history, job->runtime_s);
+    const Shares *shares = find_shares(survey, job->terms, job->history);
+    if (shares)
+        add_stay(survey, (Stay){job, NULL, shares->submitted}, job->submit, job->history->end);
+}
+
+static int64_t amount_of(const Stay *stay, const Meter *meter)
+{
+    if (!meter->limit->tres)
+        return 1;
+    return meter->resource == RESOURCE_CPU   ? stay->history->cpus
+           : meter->resource == RESOURCE_MEM ? stay->history->mem_mb
+                                             : stay->history->gpus;
+}
+
+static void note_beginning(const Gauge *gauge, const Stay *stay, Time time, int64_t amount)
+{
+    Peak *peak = gauge->peak;
+    if (gauge->held > peak->most) {
+        peak->most = gauge->held;
+        peak->refills = 0;
+    }
+    peak->refills += gauge->held == peak->most && stay->job->submit < gauge->last_end &&
+                     time - gauge->last_end <= SOON_S;
+    if (gauge->held > peak->limit->value && amount <= peak->limit->value) {
+        peak->excess_count++;
+        peak->first_submit = MIN(peak->first_submit, stay->job->submit);
+        peak->last_begin = time;
+    }
+}
+
+static void pass_moment(const Survey *survey, uint64_t moment)
+{
+    const Stay *stay = &g_array_index(survey->stays, Stay, moment & ((1U << INDEX_BITS) - 1));
+    Time time = survey->origin + (Time)(moment >> TIME_SHIFT);
+    bool begins = moment >> INDEX_BITS & 1;
+    EACH_VALUE (Share, share, stay->shares) {
+        Gauge *gauge = share->gauge;
+        int64_t amount = amount_of(stay, gauge->meter);
+        gauge->held += begins ? amount : -amount;
+        if (amount && !begins)
+            gauge->last_end = time;
+        else if (amount && share->binds && time < gauge->peak->before)
+            note_beginning(gauge, stay, time, amount);
+    }
+}
+
+/* A radix sort: a comparing one would take as long as reading the trace. */
+static void sort_moments(GArray *moments)
+{
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+    uint64_t *all = (uint64_t *)(void *)moments->data;
+    g_autofree uint64_t *sorted = g_new(uint64_t, moments->len);
+    for (int shift = INDEX_BITS; shift < 64 && moments->len; shift += DIGIT_BITS) {
+        size_t places[DIGITS + 1] = {0};
+        for (guint i = 0; i < moments->len; i++)
+            places[(all[i] >> shift) % DIGITS + 1]++;
+        for (int digit = 0; digit < DIGITS; digit++)
+            places[digit + 1] += places[digit];
+        for (guint i = 0; i < moments->len; i++)
+            sorted[places[(all[i] >> shift) % DIGITS]++] = all[i];
+        memcpy(all, sorted, moments->len * sizeof *all);
+    }
+}
+
+GPtrArray *peaks_measure(const Site *site, const Trace *trace, PeakFilter *filter, void *data)
+{
+    g_autoptr(GHashTable) associations =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_terms = g_hash_table_new(NULL, NULL),
+                          by_limit = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_regime = g_hash_table_new_full(NULL, NULL, NULL, shares_free);
+    g_autoptr(GHashTable) gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GArray) stays = g_array_new(false, false, sizeof(Stay)),
+                      moments = g_array_new(false, false, sizeof(uint64_t));
+    Survey survey = {site,
+                     filter,
+                     data,
+                     usage_new(site),
+                     associations,
+                     by_terms,
+                     by_regime,
+                     gauges,
+                     by_limit,
+                     g_ptr_array_new_with_free_func(g_free),
+                     stays,
+                     moments,
+                     trace->jobs[0].submit};
+    survey.usage->with_submit_limits = true;
+    index_associations(&survey);
+    for (int i = 0; i < trace->job_count; i++)
+        add_job(&survey, &trace->jobs[i]);
+    sort_moments(moments);
+    EACH_VALUE (uint64_t, moment, moments)
+        pass_moment(&survey, *moment);
+    usage_free(survey.usage);
+    return survey.peaks;
+}
