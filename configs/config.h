@@ -32,6 +32,9 @@ Site *site_amend(const Site *site, const char *lines, GError **error);
 /* What that file says, or "". An edited copy of the configuration is amended with the same. */
 const char *site_amendments(const Site *site);
 
+/* The name of the n-th node that --set adds like another. */
+#define ADDED_NODE_NAME "%s-new%d"
+
 /* A pool of processors, with Slurm's default settings but for the overrides. */
 Site *site_new_pool(int processors, const char *const *overrides, GError **error);
 

@@ -173,7 +173,7 @@ static bool add_like(Reader *reader, const NodeEntry *model, Field field)
     record_remove(record, "State");
     g_autoptr(GPtrArray) added = g_ptr_array_new();
     for (int number = 1; added->len < count; number++) {
-        g_autofree char *name = g_strdup_printf("%s-new%d", model->name, number);
+        g_autofree char *name = g_strdup_printf(ADDED_NODE_NAME, model->name, number);
         if (g_hash_table_contains(reader->entries_by_name, name))
             continue;
         NodeEntry *entry = nodes_add_entry(reader, name, record, model->line);

@@ -43,3 +43,9 @@ typedef struct {
     Notes *notes;
     SiteStorage *storage; /* owns what the pointers above lead to */
 } Site;
+
+/* One way in which two sites differ. */
+typedef struct {
+    char *setting;   /* "partition.gpu.MaxTime", or a whole thing such as "node.gpu[21-24]" */
+    char *values[2]; /* NULL in the site that lacks it */
+} Difference;

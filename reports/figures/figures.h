@@ -41,6 +41,12 @@ extern const Column figure_columns[FIGURE_COUNT];
 /* A column's heading is short; this is for where there is room. */
 const char *figure_name(Figure figure);
 
+/* Whether the figure measures how long jobs had to wait, in one way or another. */
+static inline bool figure_is_wait(Figure figure)
+{
+    return figure >= FIGURE_MEAN_WAIT && figure <= FIGURE_SLOWDOWN;
+}
+
 int figure_find(const char *key); /* "p95_wait_s"; or -1 */
 
 typedef enum { BY_ALL, BY_PARTITION, BY_SIZE, BY_GPU_TYPE, BY_ACCOUNT, BY_USER, BY_COUNT } Grouping;

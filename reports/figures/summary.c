@@ -30,6 +30,8 @@ struct Summary {
     GArray *capacity;
     Notes *refusals;
     const Cluster *cluster;
+    PartitionOf *partition_of; /* or NULL */
+    const void *partition_self;
     GHashTable *interrupted; /* by JobRun */
     /* A job's placement is gone when it finishes, which as a rule is right after it has stopped. */
     const Job *stopped_job;
@@ -205,7 +207,21 @@ static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
         job.earlier = run->start == TIME_NEVER ? past->all : past->before_latest;
         g_hash_table_remove(summary->interrupted, run);
     }
+    const char *partition =
+        summary->partition_of ? summary->partition_of(summary->partition_self, run->job) : NULL;
+    job.partition = partition ? partition : job.partition;
     summary_add_job(summary, &job);
+}
+
+void summary_group_as(Summary *summary, PartitionOf *partition_of, const void *self)
+{
+    summary->partition_of = partition_of;
+    summary->partition_self = self;
+}
+
+void summary_extend(Summary *summary, Time until)
+{
+    summary->seen.to = MAX(summary->seen.to, until);
 }
 
 Observer summary_observer(Summary *summary)

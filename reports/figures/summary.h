@@ -22,6 +22,14 @@ void summary_add_job(Summary *summary, const JobRecord *job);
 void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end,
                      bool is_discarded);
 
+/* For a run that is set beside others: the period lasts until then even if the run ends sooner. */
+void summary_extend(Summary *summary, Time until);
+
+/* Likewise: a job's waits count under the partition that `partition_of` gives, unless that is NULL.
+ * What it holds still counts where it runs. */
+typedef const char *PartitionOf(const void *self, const Job *job);
+void summary_group_as(Summary *summary, PartitionOf *partition_of, const void *self);
+
 /* Call this when the run is over, before asking for figures. The summary then needs neither site,
  * trace nor engine. */
 void summary_finish(Summary *summary);

@@ -1,11 +1,7 @@
 /* Two runs side by side. */
 #pragma once
 
-#include "reports/store/stored.h"
+#include "reports/analysis/comparison.h"
 
-typedef struct {
-    const StoredRun *run;
-    GPtrArray *replicates; /* a Summary by user for each seed, the same in both; or NULL */
-} Side;
-
-Document *compare_runs(const Side *a, const Side *b, GError **error);
+/* `settings` holds the Differences of the two configurations; NULL if they are not known. */
+Document *compare_runs(const Comparison *comparison, const GArray *settings);

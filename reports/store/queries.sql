@@ -86,7 +86,7 @@ SELECT ifnull(name, ''), cause, detail FROM reason ORDER BY id;
 SELECT id, job_id, request, terms, ending, submit_time, eligible_time, start_time, end_time,
        limit_wait_s, nodes, cpus, mem_mb, gpus, has_stints, wait_count, work_s,
        recorded_eligible, recorded_start, recorded_end, recorded_cpus, attempts, wait_s,
-       recorded_wait_s, recorded_first_start
+       recorded_wait_s, recorded_first_start, sequence
 FROM job WHERE id BETWEEN ?1 AND ?2;
 
 -- name: stints

@@ -323,6 +323,7 @@ const StoredJob *job_scan_next(JobScan *scan)
     const char *id = rows_text(row, 1);
     scan->job = (StoredJob){
         .row = rows_integer(row, 0),
+        .sequence = rows_integer(row, 25),
         .id = id ? id : "",
         .record = {by->partition, by->account, by->user, end->gpu_type, end->refusal, end->loss,
                    end->in_window, end->exempted, .wait_s = rows_integer(row, 22),

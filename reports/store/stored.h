@@ -80,7 +80,7 @@ typedef struct {
 } Use;
 
 typedef struct {
-    int64_t row;
+    int64_t row, sequence; /* the second as in JobRun */
     const char *id; /* until the next job is read */
     JobRecord record;
     const char *asked_gpu_type;

@@ -1,8 +1,10 @@
 /* gresim compare */
 #include "reports/pages/compare.h"
+#include "configs/differences.h"
 #include "sim/cli/command.h"
 #include "sim/cli/print.h"
 #include "sim/study/replicate.h"
+#include "sim/study/restore.h"
 
 enum { NOT_GIVEN = G_MININT, USUAL_REPLICATES = 10, FEWEST_REPLICATES = 4, MAX_REPLICATES = 10000 };
 
@@ -16,34 +18,44 @@ static int64_t affordable_replicates(const StoredRun *run)
     return (run->is_pool ? POOL_JOB_BUDGET : CLUSTER_JOB_BUDGET) / MAX(run->job_count, 1);
 }
 
-/* Sets both sides' replicates, for the caller to free. */
-static bool replicate(Side *sides, GError **error)
+static bool replicate(Comparison *comparison, GError **error)
 {
+    Side *sides = comparison->sides;
     int64_t affordable =
         MIN(affordable_replicates(sides[0].run), affordable_replicates(sides[1].run));
     if (replicates == NOT_GIVEN && affordable < FEWEST_REPLICATES)
         return fail(error, "these runs are large; add --replicates 10 to tell change from noise");
     int count = replicates == NOT_GIVEN ? (int)MIN(affordable, USUAL_REPLICATES) : replicates;
-    for (Side *side = sides; side < sides + 2 && count; side++) {
-        side->replicates = replicate_stored_run(side->run->database, seed, count, BY_USER, error);
-        if (!side->replicates)
+    for (int i = 0; i < 2 && count; i++) {
+        g_autofree Observer *watchers = comparison_watch(comparison, i, count);
+        sides[i].replicates = replicate_stored_run(sides[i].run->database, seed, count,
+                                                   sides[i].period, watchers, error);
+        if (!sides[i].replicates)
             return false;
     }
     return true;
 }
 
+/* NULL if a run keeps no configuration, as under --anonymize. */
+static GArray *changed_settings(const StoredRun *a, const StoredRun *b)
+{
+    g_autoptr(Site) first = restore_site(a->database, NULL), second = restore_site(b->database, NULL);
+    return first && second ? site_differences(first, second) : NULL;
+}
+
 static bool compare(const StoredRun *a, const StoredRun *b, GError **error)
 {
-    Side sides[] = {{a}, {b}};
+    g_autoptr(Comparison) comparison = comparison_new(a, b, error);
     g_autoptr(GError) obstacle = NULL;
     /* Replicates that nobody asked for must not stand in the way of the comparison. */
-    bool goes_on = replicate(sides, replicates == NOT_GIVEN ? &obstacle : error) || obstacle;
-    g_autoptr(Document) document = goes_on ? compare_runs(&sides[0], &sides[1], error) : NULL;
-    g_clear_pointer(&sides[0].replicates, g_ptr_array_unref);
-    g_clear_pointer(&sides[1].replicates, g_ptr_array_unref);
-    if (document && obstacle)
+    if (!comparison || (!replicate(comparison, replicates == NOT_GIVEN ? &obstacle : error) && !obstacle))
+        return false;
+    g_autoptr(GArray) settings = changed_settings(a, b);
+    g_autoptr(Document) document = compare_runs(comparison, settings);
+    if (obstacle)
         document_finding(document, TONE_WARNING, "There are no intervals: %s.", obstacle->message);
-    return document && print_document(document, error);
+    return database_check(a->database, error) && database_check(b->database, error) &&
+           print_document(document, error);
 }
 
 static bool check_options(const char *const *arguments, GError **error)
@@ -77,9 +89,10 @@ const Command command_compare = {
     .name = "compare",
     .arguments = "A.db B.db",
     .summary = "Show who wins and loses between two runs, and what is only noise",
-    .details = "Lost work comes first. Both runs are replayed from their databases with run\n"
-               "times moved by a second, under the same seeds; a change whose 95% interval holds\n"
-               "zero is called noise.\n\n"
+    .details = "Lost and wasted work comes first. Each row of winners and losers has the same\n"
+               "jobs on both sides. Both runs are replayed from their databases with run times\n"
+               "moved by a second, under the same seeds; a change whose 95% interval holds zero\n"
+               "is called noise. A run goes by its `run --name`, or by its file's name.\n\n"
                "Example:\n"
                "  gresim compare today.db proposal.db --html change.html\n",
     .min_arguments = 2,

@@ -6,7 +6,7 @@
 #include "sim/cli/study_options.h"
 #include "sim/study/purchase_page.h"
 
-static char **offers, *target;
+static char **offers, **targets;
 static gboolean exhaustive;
 
 static void show_progress(void *progress, int done, int expected)
@@ -16,14 +16,17 @@ static void show_progress(void *progress, int done, int expected)
 
 static bool read_question(Purchase *purchase, GError **error)
 {
-    if (!offers || !target || !shared_options.config)
+    if (!offers || !targets || !shared_options.config)
         return fail(error,
                     "a search needs --config, --offer and --target; `gresim purchase --help` "
                     "has an example");
     for (char **offer = offers; *offer; offer++)
         if (!purchase_add_offer(purchase, *offer, error))
             return false;
-    return measure_parse_target(&purchase->measure, &purchase->limit, target, error);
+    for (char **target = targets; *target; target++)
+        if (!purchase_add_target(purchase, *target, error))
+            return false;
+    return true;
 }
 
 static Status run(const char *const *traces, GError **error)
@@ -52,7 +55,7 @@ static Status run(const char *const *traces, GError **error)
 static const GOptionEntry options[] = {
     {"offer", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &offers,
      "A node type: \"gpu05 price=30000 max=8\" (repeatable)", "OFFER"},
-    {"target", 0, 0, G_OPTION_ARG_STRING, &target, "Such as \"p95 wait in gpu under 2 hours\"",
+    {"target", 0, 0, G_OPTION_ARG_STRING_ARRAY, &targets, "Such as \"p95 wait in gpu under 2 hours\" (repeatable)",
      "TARGET"},
     {"exhaustive", 0, 0, G_OPTION_ARG_NONE, &exhaustive, "Try every mix"},
     {0},
@@ -64,8 +67,8 @@ const Command command_purchase = {
     .summary = "Find the cheapest new nodes that meet a wait target",
     .details = "An offer names an existing node, whose partitions and place in the network the\n"
                "new ones share, and price= for one. It may add max= (default 8), name=, and the\n"
-               "attributes of a NodeName line in which they differ. A mix that loses work never\n"
-               "meets the target.\n\n"
+               "attributes of a NodeName line in which they differ. A mix must meet every\n"
+               "target, and lose no work.\n\n"
                "Example:\n"
                "  gresim purchase sacct.txt --config /etc/slurm --load 1.3 \\\n"
                "      --offer 'gpu01 price=60000' --offer 'gpu01 price=95000 Gres=gpu:a100:8' \\\n"

@@ -7,7 +7,7 @@
 #include "sim/cli/progress.h"
 #include "sim/study/replay.h"
 
-static char *out;
+static char *out, *name;
 static gboolean anonymize;
 
 typedef struct {
@@ -57,6 +57,8 @@ static Status run(const char *const *traces, GError **error)
     if (!options_may_write(out, traces, error) || !options_read_inputs(&inputs, traces, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Plan) plan = options_plan(traces);
+    if (name && *name)
+        plan_add(plan, "name", name);
     g_autoptr(Setup) setup = setup_new(&inputs, plan, 0, error);
     g_auto(Replay) replay = {0};
     return status_of(setup && replay_in_view(&replay, setup, error) &&
@@ -65,6 +67,7 @@ static Status run(const char *const *traces, GError **error)
 
 static const GOptionEntry options[] = {
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store the run in this database", "RUN.db"},
+    {"name", 0, 0, G_OPTION_ARG_STRING, &name, "What pages call the run (default: its file's name)", "TEXT"},
     {"anonymize", 0, 0, G_OPTION_ARG_NONE, &anonymize, "Store no name of a user, account or job"},
     {0},
 };

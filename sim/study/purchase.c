@@ -3,6 +3,7 @@
  * nodes, so the cheaper mixes that were closed untried are then run too, if they are few. */
 #include "sim/study/purchase.h"
 
+#include "sim/study/offer_use.h"
 #include "sim/study/trials.h"
 
 enum { FEW_MIXES = 64 };
@@ -25,6 +26,19 @@ static int by_cost(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static void clear_mix(void *mix)
+{
+    g_free(((Mix *)mix)->result);
+}
+
+bool purchase_add_target(Purchase *purchase, const char *text, GError **error)
+{
+    if (purchase->target_count == MAX_TARGETS)
+        return fail(error, "a search takes at most %d targets", MAX_TARGETS);
+    Target *target = &purchase->targets[purchase->target_count++];
+    return measure_parse_target(&target->measure, &target->limit, text, error);
+}
+
 static bool list_mixes(Purchase *purchase, GError **error)
 {
     int64_t count = 1;
@@ -32,8 +46,9 @@ static bool list_mixes(Purchase *purchase, GError **error)
         if ((count *= purchase->offers[i].most + 1) > MAX_MIXES)
             return fail(error, "the offers make more than %d mixes; lower their max=", MAX_MIXES);
     purchase->mixes = g_array_sized_new(FALSE, FALSE, sizeof(Mix), count);
+    g_array_set_clear_func(purchase->mixes, clear_mix);
     for (int number = 0; number < count; number++) {
-        Mix mix = {.value = {NAN, NAN, NAN}, .lost_jobs = NAN};
+        Mix mix = {0};
         for (int i = 0, rest = number; i < purchase->offer_count; i++) {
             const Offer *offer = &purchase->offers[i];
             mix.counts[i] = rest % (offer->most + 1);
@@ -57,41 +72,71 @@ static Plan *plan_for(const Search *search, const Mix *mix)
     return plan;
 }
 
-static bool keep_result(G_GNUC_UNUSED void *self, const Trial *trial, Replay *replay,
-                        G_GNUC_UNUSED GError **error)
+typedef struct {
+    Purchase *purchase;
+    const Mix *mix;
+} Trying;
+
+static bool keep_result(void *self, const Trial *trial, Replay *replay, G_GNUC_UNUSED GError **error)
 {
+    const Trying *trying = self;
     *(void **)trial->owner = result_of(replay, BY_PARTITION);
+    offer_use_credit(trial->watcher->self, trying->purchase, trying->mix, replay->setup, trial->seed);
     return true;
+}
+
+static MixResult *add_up(const Purchase *purchase, Result *const *results)
+{
+    int count = purchase->replicates;
+    MixResult *sum = g_new0(MixResult, 1);
+    for (int i = 0; i < purchase->target_count; i++) {
+        const Measure *measure = &purchase->targets[i].measure;
+        const Measure held = {FIGURE_LIMIT_WAIT, measure->partition};
+        const Measure wait = {FIGURE_MEAN_WAIT, measure->partition};
+        sum->values[i] = results_interval(NULL, results, count, measure);
+        sum->limit_shares[i] = ratio(results_interval(NULL, results, count, &held).mean,
+                                     results_interval(NULL, results, count, &wait).mean);
+    }
+    results_figures(results, count, sum->figures);
+    for (int seed = 0; seed < count; seed++)
+        sum->lost_jobs = fmax(sum->lost_jobs, result_value(results[seed], &(Measure){FIGURE_LOST_JOBS}));
+    return sum;
 }
 
 static bool measure_plan(const Search *search, const Plan *plan, Mix *mix, GError **error)
 {
-    const Purchase *purchase = search->purchase;
+    Purchase *purchase = search->purchase;
     int count = purchase->replicates;
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(result_free);
     g_ptr_array_set_size(results, count);
     g_autofree Trial *trials = g_new(Trial, count);
+    g_autofree Observer *watchers = g_new(Observer, count);
+    for (int seed = 0; seed < count; seed++) {
+        watchers[seed] = offer_use_observer(purchase);
+        trials[seed] = (Trial){plan, seed, &results->pdata[seed], &watchers[seed]};
+    }
+    Batch batch = {search->inputs, {BY_PARTITION}, purchase->threads, keep_result, &(Trying){purchase, mix}};
+    if (trials_run(&batch, trials, count, error))
+        mix->result = add_up(purchase, (Result **)results->pdata);
     for (int seed = 0; seed < count; seed++)
-        trials[seed] = (Trial){plan, seed, &results->pdata[seed]};
-    Batch batch = {search->inputs, BY_PARTITION, purchase->threads, keep_result};
-    if (!trials_run(&batch, trials, count, error))
-        return false;
-    mix->value = results_interval(NULL, (Result **)results->pdata, count, &purchase->measure);
-    for (int seed = 0; seed < count; seed++)
-        mix->lost_jobs =
-            fmax(mix->lost_jobs, result_value(results->pdata[seed], &(Measure){FIGURE_LOST_JOBS}));
-    return true;
+        offer_use_free(watchers[seed].self);
+    return mix->result != NULL;
 }
 
-/* The whole interval must lie below the limit, so that luck with a seed does not decide. */
+bool mix_meets(const Purchase *purchase, const Mix *mix, int target)
+{
+    const Interval *value = &mix->result->values[target];
+    return fmax(value->mean, value->high) <= purchase->targets[target].limit;
+}
+
 static void judge(Search *search, Mix *mix, int expected)
 {
     Purchase *purchase = search->purchase;
-    if (!(mix->lost_jobs <= purchase->lost_anyway))
-        mix->state = MIX_LOSES_WORK;
-    else
-        mix->state =
-            fmax(mix->value.mean, mix->value.high) <= purchase->limit ? MIX_MEETS : MIX_MISSES;
+    bool keeps_work = mix->result && mix->result->lost_jobs <= purchase->lost_anyway;
+    mix->state = keeps_work ? MIX_MEETS : MIX_LOSES_WORK;
+    for (int i = 0; keeps_work && i < purchase->target_count; i++)
+        if (!mix_meets(purchase, mix, i))
+            mix->state = MIX_MISSES;
     if (mix->state == MIX_MEETS && (!purchase->best || mix < purchase->best))
         purchase->best = mix;
     search->tried++;
@@ -108,6 +153,18 @@ static void try_mix(Search *search, Mix *mix, int expected)
     judge(search, mix, expected);
 }
 
+static double lost_today(const Search *search)
+{
+    Mix today = {0};
+    g_autoptr(Plan) plan = plan_new(search->base);
+    plan_remove(plan, "set");
+    plan_remove(plan, "proposal");
+    plan_remove(plan, "move-gpus");
+    double lost = measure_plan(search, plan, &today, NULL) ? today.result->lost_jobs : 0;
+    clear_mix(&today);
+    return lost;
+}
+
 /* Jobs that no purchase saves, such as those of a partition that is gone, count against no mix. */
 static bool try_largest(Search *search, GError **error)
 {
@@ -119,18 +176,12 @@ static bool try_largest(Search *search, GError **error)
         return false;
     purchase->notes = notes_new();
     setup_gather_notes(setup, purchase->notes);
-    if (isnan(largest->value.mean))
-        return fail(error, "no job gives a %s; a plain run lists the partitions that have jobs",
-                    purchase->measure.text);
-    if (largest->lost_jobs > 0) {
-        Mix today = *mix_at(purchase, 0);
-        g_autoptr(Plan) unchanged = plan_for(search, &today);
-        plan_remove(unchanged, "set");
-        plan_remove(unchanged, "proposal");
-        plan_remove(unchanged, "move-gpus");
-        measure_plan(search, unchanged, &today, NULL);
-        purchase->lost_anyway = today.lost_jobs > 0 ? MIN(today.lost_jobs, largest->lost_jobs) : 0;
-    }
+    for (int i = 0; i < purchase->target_count; i++)
+        if (isnan(largest->result->values[i].mean))
+            return fail(error, "no job gives a %s; a plain run lists the partitions that have jobs",
+                        purchase->targets[i].measure.text);
+    if (largest->result->lost_jobs > 0)
+        purchase->lost_anyway = MIN(lost_today(search), largest->result->lost_jobs);
     judge(search, largest, (int)g_bit_storage(purchase->mixes->len));
     return true;
 }
@@ -213,8 +264,10 @@ void purchase_clear(Purchase *purchase)
         g_free(purchase->offers[i].name);
         g_free(purchase->offers[i].like);
         g_free(purchase->offers[i].attributes);
+        g_free(purchase->offers[i].why_unused);
     }
-    measure_clear(&purchase->measure);
+    for (int i = 0; i < purchase->target_count; i++)
+        measure_clear(&purchase->targets[i].measure);
     g_clear_pointer(&purchase->notes, notes_free);
     g_clear_pointer(&purchase->mixes, g_array_unref);
 }

@@ -1,9 +1,14 @@
-/* The cheapest mix of new nodes that meets a target and loses no work. */
+/* The cheapest mix of new nodes that meets all targets and loses no work. */
 #pragma once
 
 #include "sim/study/result.h"
 
-enum { MAX_OFFERS = 8, MAX_MIXES = 1000000 };
+enum { MAX_OFFERS = 8, MAX_TARGETS = 8, MAX_MIXES = 1000000 };
+
+typedef struct {
+    Measure measure;
+    double limit;
+} Target;
 
 typedef struct {
     char *name;
@@ -11,23 +16,35 @@ typedef struct {
     char *attributes; /* in which the new ones differ; may be empty */
     double price;
     int most;
+
+    /* What the search saw of its nodes. */
+    bool is_used;             /* they ran a job in some mix */
+    bool serves[MAX_TARGETS]; /* one of this target's */
+    bool is_filled;           /* in the largest mix, each of them ran a job */
+    char *why_unused;         /* in the largest mix; or NULL */
 } Offer;
 
 typedef enum { MIX_UNTRIED, MIX_MEETS, MIX_MISSES, MIX_LOSES_WORK } MixState;
+
+/* Over a mix's replicates. */
+typedef struct {
+    Interval values[MAX_TARGETS];
+    double limit_shares[MAX_TARGETS]; /* how much of those jobs' wait a limit caused */
+    double figures[FIGURE_COUNT];     /* the means, for all jobs */
+    double lost_jobs;                 /* in the worst replicate */
+} MixResult;
 
 typedef struct {
     int counts[MAX_OFFERS];
     double cost;
     MixState state;
-    Interval value;   /* of the measure, over the replicates */
-    double lost_jobs; /* in the worst replicate */
+    MixResult *result; /* NULL unless it was run */
 } Mix;
 
 typedef struct {
     Offer offers[MAX_OFFERS];
-    int offer_count;
-    Measure measure;
-    double limit;
+    Target targets[MAX_TARGETS];
+    int offer_count, target_count;
     int replicates, threads;
     bool exhaustive;
     void (*tried)(void *self, int done, int expected); /* or NULL */
@@ -42,6 +59,12 @@ typedef struct {
 
 /* "gpu05 price=30000 max=8", and optionally name= and attributes as on a NodeName line. */
 bool purchase_add_offer(Purchase *purchase, const char *text, GError **error);
+
+/* "p95 wait in gpu under 2 hours". */
+bool purchase_add_target(Purchase *purchase, const char *text, GError **error);
+
+/* The whole interval must lie below the limit, so that luck with a seed does not decide. */
+bool mix_meets(const Purchase *purchase, const Mix *mix, int target);
 
 bool purchase_search(Purchase *purchase, const Inputs *inputs, const Plan *base, GError **error);
 

@@ -67,9 +67,13 @@ bool replay_run(Replay *replay, const Setup *setup, const ReplayOptions *options
         return false;
     Engine *engine = engine_new(setup->site, &setup->engine);
     *replay = (Replay){
+        .setup = setup,
         .engine = engine,
-        .summary = summary_new(setup->site, setup->period, options->finest),
+        .summary = summary_new(setup->site, options->period.to ? options->period : setup->period, options->finest),
         .notes = {setup->notes, setup->site->notes, setup->trace.notes, engine_notes(engine)}};
+
+    summary_extend(replay->summary, options->period.to);
+    summary_group_as(replay->summary, options->partition_of, options->partition_self);
 
     g_autoptr(Checker) checker = NULL;
     if (!plan_value(setup->plan, "no-check")) {

@@ -10,9 +10,14 @@ typedef struct {
     Grouping finest;
     const Observer *watcher; /* or NULL */
     StoreOptions store;      /* nothing is stored without a `path`; the setup gives the rest */
+    /* What runs that are compared share, in place of their own; zeroed, nothing. */
+    Period period;
+    PartitionOf *partition_of;
+    const void *partition_self;
 } ReplayOptions;
 
 typedef struct {
+    const Setup *setup;
     Summary *summary; /* finished */
     AnomalyCounts anomalies;
     const Notes *notes[5]; /* NULL-terminated; some are the setup's */

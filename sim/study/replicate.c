@@ -29,7 +29,7 @@ static void free_summary(void *summary)
         summary_free(summary);
 }
 
-GPtrArray *replicate_stored_run(Database *database, int first_seed, int count, Grouping finest,
+GPtrArray *replicate_stored_run(Database *database, int first_seed, int count, Period period, const Observer *watchers,
                                 GError **error)
 {
     g_auto(Inputs) inputs = {0};
@@ -43,7 +43,7 @@ GPtrArray *replicate_stored_run(Database *database, int first_seed, int count, G
     g_ptr_array_set_size(summaries, count);
     g_autofree Trial *trials = g_new(Trial, count);
     for (int i = 0; i < count; i++)
-        trials[i] = (Trial){plan, first_seed + i, &summaries->pdata[i]};
-    Batch batch = {.inputs = &inputs, .finest = finest, .handler = keep_summary};
+        trials[i] = (Trial){plan, first_seed + i, &summaries->pdata[i], watchers ? &watchers[i] : NULL};
+    Batch batch = {.inputs = &inputs, .options = {BY_GPU_TYPE, .period = period}, .handler = keep_summary};
     return trials_run(&batch, trials, count, error) ? g_steal_pointer(&summaries) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "reports/figures/summary.h"
 #include "reports/store/database.h"
 
-/* A finished Summary for each of `count` seeds, in order; the array frees them. */
-GPtrArray *replicate_stored_run(Database *database, int first_seed, int count, Grouping finest,
-                                GError **error);
+/* A finished Summary for each of `count` seeds, in order; the array frees them. `period` is as in
+ * ReplayOptions, and `watchers` has an observer for each seed, or is NULL. */
+GPtrArray *replicate_stored_run(Database *database, int first_seed, int count, Period period,
+                                const Observer *watchers, GError **error);

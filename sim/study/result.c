@@ -76,3 +76,11 @@ double results_mean(Result *const *results, int count, Figure figure)
 {
     return results_interval(NULL, results, count, &(Measure){figure}).mean;
 }
+
+void results_figures(Result *const *results, int count, double *figures)
+{
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
+        double mean = results_mean(results, count, figure);
+        figures[figure] = figure_columns[figure].kind == CELL_COUNT ? ceil(mean) : mean;
+    }
+}

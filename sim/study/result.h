@@ -29,3 +29,6 @@ double result_value(const Result *result, const Measure *measure);
 Interval results_interval(Result *const *reference, Result *const *results, int count,
                           const Measure *measure);
 double results_mean(Result *const *results, int count, Figure figure);
+
+/* The mean of each figure of all jobs. Counts of jobs are rounded up, for sentences. */
+void results_figures(Result *const *results, int count, double *figures);

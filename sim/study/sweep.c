@@ -1,7 +1,10 @@
 #include "sim/study/sweep.h"
 
 #include "sim/study/digest.h"
+#include "sim/study/reference.h"
 #include "sim/study/trials.h"
+
+#include "text/words.h"
 
 #include <string.h>
 
@@ -61,6 +64,9 @@ static bool add_axis(Sweep *sweep, const char *const *axes, GError **error)
     if (is_given_twice(sweep, g_strstrip(sides[0]), axes + 1))
         return fail(error, "--vary %s: %s is given twice; list all its values in one --vary", axis,
                     sides[0]);
+    sweep->moves_jobs |= strcmp(sides[0], "move-gpus") == 0 || word_among(sides[0], "PartitionName") ||
+                         g_regex_match_simple("\\.default$", sides[0], G_REGEX_CASELESS, 0);
+    sweep->varies_window |= word_among(sides[0], "from to");
     g_auto(GStrv) values = g_strsplit(sides[1], strchr(sides[1], '|') ? "|" : ",", -1);
     if ((int64_t)sweep->variants->len * g_strv_length(values) * sweep->replicates > MAX_SWEEP_RUNS)
         return fail(error, "the sweep has more than %d runs; vary less", MAX_SWEEP_RUNS);
@@ -92,6 +98,10 @@ Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes
     sweep->results = g_new0(Result *, sweep->run_count);
     sweep->keys = g_new0(char *, sweep->run_count + 1);
     g_autoptr(GChecksum) of_inputs = digest_inputs(inputs);
+    /* The reference has a part in every result. */
+    g_autofree char *of_reference = digest_plan(of_inputs, sweep_variant(sweep, 0)->plan);
+    g_checksum_update(of_inputs, (const guchar *)of_reference, -1);
+    g_checksum_update(of_inputs, (const guchar[]){sweep->moves_jobs, sweep->varies_window}, 2);
     for (int run = 0; run < sweep->run_count; run++) {
         g_autofree char *digest =
             digest_plan(of_inputs, sweep_variant(sweep, run / replicates)->plan);
@@ -179,6 +189,15 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepWork *work, GError
             (work->task == ALL_TASKS || work->task == sweep_task_of(sweep, run)))
             trials[count++] = (Trial){sweep_variant(sweep, run / sweep->replicates)->plan,
                                       run % sweep->replicates, &sweep->results[run]};
-    Batch batch = {inputs, finest, work->threads, keep_result, &(Running){sweep, work}};
+    Batch batch = {inputs, {finest}, work->threads, keep_result, &(Running){sweep, work}};
+    if (!count)
+        return true;
+    g_autoptr(Reference) reference =
+        reference_new(inputs, sweep_variant(sweep, 0)->plan, sweep->moves_jobs, error);
+    if (!reference)
+        return false;
+    reference_impose(reference, &batch.options);
+    if (sweep->varies_window)
+        batch.options.period = (Period){0};
     return trials_run(&batch, trials, count, error);
 }

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     GPtrArray *variants; /* the first is the reference for the others */
     int replicates, run_count;
+    bool moves_jobs;    /* an axis can put jobs in other partitions */
+    bool varies_window; /* so the variants cannot share a period */
     Result **results; /* by run; NULL until it is done */
     char **keys;      /* by run: a digest of all that decides its result */
     Notes *notes;     /* from sweep_check */

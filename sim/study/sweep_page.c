@@ -1,18 +1,20 @@
 #include "sim/study/sweep_page.h"
 
+#include "reports/pages/groups.h"
 #include "reports/pages/overview.h"
 
 const char *const sweep_tables[] = {"variants", "figures", "assumptions", NULL};
 
-typedef enum { REFERENCE, LOSES_WORK, LOWER, HIGHER, NOISE, UNKNOWN } Verdict;
+typedef enum { REFERENCE, LOSES_WORK, LOWER, HIGHER, NOISE, UNKNOWN, WAIVES_LIMITS, ENDS_LATER } Verdict;
 
-static const char *const verdict_names[] = {"reference", "loses work", "lower",
-                                            "higher",    "noise",      "unknown"};
+static const char *const verdict_names[] = {"reference", "loses work", "lower", "higher", "noise",
+                                            "unknown", "limits waived", "jobs end later"};
 
 typedef struct {
     const char *label, *values;
     Interval value, change;
     double lost_jobs;
+    double figures[FIGURE_COUNT]; /* of all jobs */
     Verdict verdict;
 } Standing;
 
@@ -35,6 +37,21 @@ static bool loses_more(Result *const *results, Result *const *reference, int cou
     return false;
 }
 
+/* Shorter waits are no gain if they come from waived limits, or if jobs then take longer. Under a
+ * higher load, more jobs are exempt without any limit being waived further. */
+static Verdict judge_fall(const Sweep *sweep, int variant, const Measure *measure)
+{
+    Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
+    int count = sweep->replicates;
+    const Measure turnaround = {FIGURE_TURNAROUND, measure->partition};
+    if (!figure_is_wait(measure->figure))
+        return LOWER;
+    if (results_interval(first, results, count, &(Measure){FIGURE_EXEMPTED}).mean > 0 &&
+        results_mean(results, count, FIGURE_JOBS) <= results_mean(first, count, FIGURE_JOBS))
+        return WAIVES_LIMITS;
+    return results_interval(first, results, count, &turnaround).low > 0 ? ENDS_LATER : LOWER;
+}
+
 static Standing standing_of(const Sweep *sweep, int variant, const Measure *measure)
 {
     Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
@@ -45,6 +62,7 @@ static Standing standing_of(const Sweep *sweep, int variant, const Measure *meas
         .change = results_interval(first, results, sweep->replicates, measure),
         .lost_jobs = results_mean(results, sweep->replicates, FIGURE_LOST_JOBS),
     };
+    results_figures(results, sweep->replicates, standing.figures);
     if (variant == 0)
         standing.change = (Interval){NAN, NAN, NAN};
     else if (loses_more(results, first, sweep->replicates))
@@ -54,7 +72,7 @@ static Standing standing_of(const Sweep *sweep, int variant, const Measure *meas
     else if (interval_is_noise(standing.change))
         standing.verdict = NOISE;
     else
-        standing.verdict = standing.change.mean < 0 ? LOWER : HIGHER;
+        standing.verdict = standing.change.mean < 0 ? judge_fall(sweep, variant, measure) : HIGHER;
     return standing;
 }
 
@@ -84,6 +102,34 @@ static void find_lost_work(Document *document, const Standing *standings, int co
                          spell_count(document, ceil(standings->lost_jobs), "job"));
 }
 
+/* The variant with the most of a figure, and of equals the first. */
+static const Standing *most_of(const Standing *standings, int count, Figure figure)
+{
+    const Standing *most = standings;
+    for (const Standing *other = standings; other < standings + count; other++)
+        most = other->figures[figure] > most->figures[figure] ? other : most;
+    return most;
+}
+
+static void find_harm(Document *document, const Standing *standings, int count, Figure figure,
+                      void (*find)(Document *, const double *, const char *))
+{
+    const Standing *worst = most_of(standings, count, figure);
+    g_autofree char *where = g_strdup_printf(" with %s", worst->label);
+    if (worst != standings)
+        find(document, worst->figures, where);
+    find(document, standings->figures, " in the reference");
+}
+
+static void find_no_gain(Document *document, const Standing *standings, int count, Verdict verdict,
+                         const char *cause)
+{
+    int found = count_verdict(standings, count, verdict);
+    if (found)
+        document_finding(document, TONE_WARNING, "In %s it is lower, which is no gain: %s.",
+                         spell_count(document, found, "variant"), cause);
+}
+
 static void find_extreme(Document *document, const Standing *standings, int count, Verdict verdict,
                          const Measure *measure)
 {
@@ -105,11 +151,15 @@ static void add_findings(Document *document, const Sweep *sweep, const Standing 
 {
     int count = (int)sweep->variants->len, faulty = 0;
     find_lost_work(document, standings, count);
+    find_harm(document, standings, count, FIGURE_WASTED_CPU_HOURS, groups_find_waste);
+    find_harm(document, standings, count, FIGURE_EXEMPTED, groups_find_exempted);
     document_finding(document, TONE_PLAIN, "The %s is %s in the reference, %s.", measure->text,
                      spell(document, measure_kind(measure), standings->value.mean),
                      standings->label);
     find_extreme(document, standings, count, LOWER, measure);
     find_extreme(document, standings, count, HIGHER, measure);
+    find_no_gain(document, standings, count, WAIVES_LIMITS, "more jobs are let past limits");
+    find_no_gain(document, standings, count, ENDS_LATER, "jobs take longer to finish");
     int noise = count_verdict(standings, count, NOISE);
     if (noise)
         document_finding(document, TONE_PLAIN, "In %s the difference is noise.",
@@ -121,7 +171,7 @@ static void add_findings(Document *document, const Sweep *sweep, const Standing 
         faulty += sweep->results[run]->errors > 0;
     if (faulty)
         document_finding(document, TONE_WARNING,
-                         "The checker found errors in %s; the view \"runs\" names them.",
+                         "The checker found errors in the allocations of %s.",
                          spell_count(document, faulty, "run"));
 }
 
@@ -170,12 +220,13 @@ static void add_standings(Document *document, const Standing *standings, int cou
                                           {"values", "change", "change_low", "change_high"}});
 }
 
-static void add_figures(Document *document, const Sweep *sweep)
+static void add_figures(Document *document, const Sweep *sweep, const Standing *standings)
 {
     static const bool shown[FIGURE_COUNT] = {[FIGURE_JOBS] = true,
                                              [FIGURE_MEAN_WAIT] = true,
-                                             [FIGURE_GPU_WEIGHTED_WAIT] = true,
-                                             [FIGURE_P95_WAIT] = true,
+[FIGURE_GPU_WEIGHTED_WAIT] = true,
+                                                                                          [FIGURE_P95_WAIT] = true,
+[FIGURE_TURNAROUND] = true,
                                              [FIGURE_CPU_UTILISATION] = true,
                                              [FIGURE_GPU_UTILISATION] = true};
     document_heading(document, "All jobs");
@@ -183,7 +234,9 @@ static void add_figures(Document *document, const Sweep *sweep)
     table_add_column(table, (Column){"variant", "Variant", CELL_TEXT});
     for (int i = 0; i < FIGURE_COUNT; i++) {
         Column column = figure_columns[i];
-        column.heading = shown[i] ? column.heading : NULL;
+        bool is_harm = i == FIGURE_WASTED_CPU_HOURS || i == FIGURE_WASTED_GPU_HOURS || i == FIGURE_EXEMPTED;
+        if (is_harm ? !(most_of(standings, (int)sweep->variants->len, i)->figures[i] > 0) : !shown[i])
+            column.heading = NULL;
         table_add_column(table, column);
     }
     for (int variant = 0; variant < (int)sweep->variants->len; variant++) {
@@ -205,6 +258,6 @@ void sweep_describe(Document *document, const Sweep *sweep, const Measure *measu
         standings[i] = standing_of(sweep, i, measure);
     add_findings(document, sweep, standings, measure);
     add_standings(document, standings, count, measure);
-    add_figures(document, sweep);
+    add_figures(document, sweep, standings);
     overview_add_notes(document, (const Notes *[]){sweep->notes, NULL});
 }

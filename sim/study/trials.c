@@ -25,7 +25,9 @@ static void run_trial(Work *work, const Trial *trial)
     g_autoptr(GError) error = NULL;
     g_autoptr(Setup) setup = setup_new(batch->inputs, trial->plan, trial->seed, &error);
     g_auto(Replay) replay = {0};
-    bool ran = setup && replay_run(&replay, setup, &(ReplayOptions){batch->finest}, &error);
+    ReplayOptions options = batch->options;
+    options.watcher = trial->watcher;
+    bool ran = setup && replay_run(&replay, setup, &options, &error);
 
     g_mutex_lock(&work->lock);
     if (!(ran && batch->handler(batch->self, trial, &replay, &error)) && !work->error)

@@ -7,6 +7,7 @@ typedef struct {
     const Plan *plan;
     int seed;
     void *owner;
+    const Observer *watcher; /* or NULL */
 } Trial;
 
 /* Hears of one trial at a time, in any order and on any thread. It may take the summary. False ends
@@ -15,7 +16,7 @@ typedef bool (*TrialHandler)(void *self, const Trial *trial, Replay *replay, GEr
 
 typedef struct {
     const Inputs *inputs;
-    Grouping finest;
+    ReplayOptions options;
     int threads; /* 0 for as many as there are cores to run on */
     TrialHandler handler;
     void *self;

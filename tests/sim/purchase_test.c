@@ -93,9 +93,63 @@ TEST(purchase, a_mistyped_table_is_refused_before_the_work)
 {
     small_trace(4, 1000, "-n1");
     const char *question = "--offer 'c1 price=1' --target 'max wait < 1h' --replicates 2";
-    CHECK_CONTAINS(shell("gresim purchase absent --config absent %s --table mix", question).err,
-                   "no table \"mix\"; try one of purchase, curve, frontier, mixes, assumptions\n");
+    CHECK_CONTAINS(
+        shell("gresim purchase absent --config absent %s --table mix", question).err,
+        "no table \"mix\"; try one of purchase, targets, curve, frontier, mixes, assumptions\n");
     /* Each is there even if nothing is to be bought. */
     for (const char *const *key = purchase_tables; *key; key++)
         CHECK_INT(shell(IN_SCRATCH "gresim purchase $on %s --table %s", question, *key).status, 0);
+}
+
+static void add_jobs(const char *id, int count, const char *options)
+{
+    shell(IN_SCRATCH "for i in $(seq %d); do echo '{\"id\": \"%s'$i'\", \"submit\": 1767600000, "
+                     "\"runtime\": 1000, \"user\": \"u0\", \"sbatch\": \"%s\"}'; done >>jobs.jsonl",
+          count, id, options);
+}
+
+TEST(purchase, meets_every_target)
+{
+    /* At once, twelve jobs need two more nodes in cpu, and four need one more in old. */
+    small_trace(12, 0, "-n1");
+    add_jobs("g", 4, "-p old --gpus=1");
+    const char *offers = "--offer 'c1 price=10 max=3' --offer 'v1 price=100 max=2'";
+    const char *cpu = "--target 'max wait in cpu under 1 min'",
+               *old = "--target 'max wait in old under 1 min'";
+    const char *const cases[][3] = {{cpu, "", "Buy 2 x c1, at a cost of 20:"},
+                                    {cpu, old, "Buy 2 x c1 + 1 x v1, at a cost of 120:"},
+                                    {old, cpu, "Buy 2 x c1 + 1 x v1, at a cost of 120:"},
+                                    {old, "--target 'mean wait under 1 day'", "Buy 1 x v1, at"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *question = g_strjoin(" ", offers, cases[i][0], cases[i][1], NULL);
+        CHECK_CONTAINS(first_line_with("Buy", question), cases[i][2]);
+    }
+}
+
+TEST(purchase, advises_a_higher_max_only_where_more_nodes_would_help)
+{
+    static const char *const cases[][2] = {
+        {"--offer 'v1 price=1 max=2 Gres=gpu:h100:2'",
+         "get no job at all: all jobs in their partitions ask for another type of GPU"},
+        {"--offer 'a1 price=1 max=2'", "get no job at all: no job is submitted to a partition"},
+        {"--offer 'v1 price=1 max=2 CPUs=1'", "get no job at all: they lack the CPUs"},
+        {"--offer 'v1 price=1 max=2 Weight=9' --set qos.one.GrpJobs=1 --set partition.old.QOS=one "
+         "--set AccountingStorageEnforce=limits",
+         "get no job at all: the jobs that could run"},
+        {"--offer 'v1 price=1 max=2' --set qos.few.GrpJobs=3 --set partition.old.QOS=few "
+         "--set AccountingStorageEnforce=limits",
+         "Limits cause"},
+        {"--offer 'c1 price=1 max=2'", "No job of partition old runs on the offered nodes"},
+        {"--offer 'v1 price=1 max=2'", "a higher max= for v1"},
+    };
+    small_trace(24, 0, "-p old -c2 --gres=gpu:v100:1");
+    add_jobs("c", 12, "-n1");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *page = shell(IN_SCRATCH "gresim purchase $on --replicates 2 --json %s "
+                                            "--target 'mean wait in old under 1 min'",
+                                 cases[i][0])
+                               .out;
+        CHECK_CONTAINS(page, cases[i][1]);
+        CHECK(!strstr(page, "max=") == (i + 1 < G_N_ELEMENTS(cases)));
+    }
 }

@@ -131,3 +131,17 @@ TEST(sweep, a_mistyped_table_is_refused_before_the_work)
     for (const char *const *key = sweep_tables; *key; key++)
         CHECK_INT(shell(IN_SCRATCH "gresim sweep $on --table %s", *key).status, 0);
 }
+
+TEST(sweep, a_partition_has_the_same_jobs_in_every_variant)
+{
+    /* Eight jobs take two turns on old's one node, which is 500 s of wait each. Moved to new, where
+     * they are twice as fast, they are still old's jobs. */
+    small_trace(8, 0, "-p old --gpus=1 -c2");
+    const char *values =
+        shell(IN_SCRATCH
+              "gresim sweep $on --policy fcfs --replicates 1 --set node.v1.Gres=gpu:v100:4 "
+              "--vary move-gpus=none,v100:a100:2 --figure 'mean wait in old' "
+              "--table variants | cut -d, -f4")
+            .out;
+    CHECK_TEXT(values, "value\n500\n250\n");
+}
