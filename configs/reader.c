@@ -19,6 +19,7 @@ Reader *reader_new(void)
         reader->records[kind] = g_ptr_array_new();
     reader->entries = g_ptr_array_new();
     reader->entries_by_name = reader_table(reader, NULL);
+    reader->groups = reader_table(reader, NULL);
     reader->node_sets = reader_table(reader, NULL);
     reader->gres_flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->flagged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

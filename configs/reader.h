@@ -50,6 +50,7 @@ typedef struct SiteStorage {
     GPtrArray *records[RECORD_KINDS];
     GPtrArray *entries;                 /* of NodeEntry; in table order once the nodes are built */
     GHashTable *entries_by_name;        /* the removed ones too */
+    GHashTable *groups;                 /* name -> its users, each after a comma */
     GHashTable *node_sets;              /* name -> NodeSet */
     GHashTable *gres_flags;             /* "name flag", of any line of gres.conf */
     const Record **association_records; /* by the index of each association of the site */

@@ -19,6 +19,7 @@ static bool allows_fewer(const char *const *allowed, const char *const *before)
 static bool admits_fewer(const Partition *now, const Partition *before)
 {
     return allows_fewer(now->allow_accounts, before->allow_accounts) ||
+           allows_fewer(now->allow_users, before->allow_users) ||
            allows_fewer(now->allow_qos, before->allow_qos) ||
            !has_all(before->deny_accounts, now->deny_accounts) ||
            !has_all(before->deny_qos, now->deny_qos) ||

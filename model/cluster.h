@@ -155,9 +155,9 @@ typedef struct Partition {
     const char *qos; /* or NULL */
     /* NULL-terminated; NULL where the partition does not restrict. */
     const char *const *allow_accounts, *const *deny_accounts, *const *allow_qos, *const *deny_qos;
-    /* Who may submit is not simulated; these only keep generated jobs out. */
-    const char *const *allow_groups; /* NULL-terminated; NULL for ALL */
-    bool root_only, hidden;
+    const char *const *allow_groups;
+    const char *const *allow_users; /* their members; NULL also if those are not known */
+    bool root_only, hidden;         /* these only keep generated jobs out */
     const TresWeight *billing_weights;
     int billing_weight_count;
     unsigned tightened; /* of PartitionRule: those that a what-if has made stricter */

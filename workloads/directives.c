@@ -43,6 +43,14 @@ static void drop_dependency(Trace *trace, Job *job)
               "a dependency that the record shows unmet when the job became eligible was lifted");
 }
 
+/* The controller requeues a job whose node fails, unless the job may not be requeued. */
+static void forbid_requeue(Trace *trace, Job *job)
+{
+    Terms terms = *job->terms;
+    terms.requeue = REQUEUE_NO;
+    job->terms = trace_terms(trace, &terms);
+}
+
 /* A job follows its parents as they run in the replay. The recorded time stands only for a hold
  * that they do not explain. */
 static void settle_hold(Trace *trace, Parents *parents, Job *job, Time eligible)
@@ -83,6 +91,8 @@ void directives_settle(Trace *trace)
         job->directives |= RETRIES_SUBMISSION;
         if (job->history->start != TIME_NEVER)
             job->directives |= EXEMPT_FROM_REFUSAL | OUTLASTS_RESERVATION;
+        if (job->outcome == JOB_NODE_FAIL && !job->earlier)
+            forbid_requeue(trace, job);
         bool throttled = job->terms->array_throttle && job->id.task != NOT_A_PART;
         if (throttled && (!array || array->id.number != job->id.number))
             array_eligible = end_of_hold(array = job, end);

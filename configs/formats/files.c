@@ -81,6 +81,7 @@ static const Format formats[] = {
     {NULL, HEADER(COLUMN("Time(Stamp)?") COLUMN("Action") COLUMN("(Actor|Where|Info)")),
      transactions_read, .repeats = true, .is_log = true},
     {NULL, "^\\W*Type\\W+Name\\W+ID\\W*$", tres_table_read, .repeats = true},
+    {"groups.txt", NULL, groups_read},
     {"changes.conf", NULL, changes_conf_read},
     {HISTORY_FILE_NAME, NULL, history_conf_read},
     {NULL, MARGIN "ReservationName=\\S+ StartTime=", scontrol_read, .repeats = true},
@@ -210,6 +211,12 @@ static const char *head_of_unreadable(Reader *reader, const char *path, const GE
     return reader_keep(reader, g_strndup(bytes, kept));
 }
 
+/* Traces and stored scripts hold users' own text, which may look like anything. */
+static bool is_of_jobs(const char *head)
+{
+    return g_str_has_prefix(head, "JobID") || g_str_has_prefix(head, "Batch Script for ");
+}
+
 /* NULL for a file that is no part of the site. */
 static const Format *format_of(Reader *reader, const ConfigFile *file)
 {
@@ -227,6 +234,8 @@ static const Format *format_of(Reader *reader, const ConfigFile *file)
     const char *head = input ? input_peek(input, HEAD_BYTES, &length, &fault) : file->text;
     if (fault)
         head = head_of_unreadable(reader, file->origin, fault);
+    if (head && is_of_jobs(head))
+        return NULL;
     for (const Format *format = formats; head && format < end; format++)
         if (format->head && head_matches(format, head))
             return format;

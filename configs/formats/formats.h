@@ -14,9 +14,13 @@ bool files_include(Reader *reader, const char *name, Place from, ConfigFile *fil
 /* Each format's reader. */
 typedef bool FormatReader(Reader *reader, const ConfigFile *file);
 FormatReader slurm_conf_read, gres_conf_read, topology_conf_read, changes_conf_read,
-    history_conf_read, accounts_read, topology_yaml_read, scontrol_read, sdiag_read, sshare_read,
-    qos_table_read, association_table_read, event_table_read, reservation_table_read,
-    transactions_read, tres_table_read, alibaba_nodes_read, nodes_json_read, sinfo_json_read, partitions_json_read;
+    history_conf_read, groups_read, accounts_read, topology_yaml_read, scontrol_read, sdiag_read,
+    sshare_read, qos_table_read, association_table_read, event_table_read, reservation_table_read,
+    transactions_read, tres_table_read, alibaba_nodes_read, nodes_json_read, sinfo_json_read,
+    partitions_json_read;
+
+/* The users in these groups, each after a comma. NULL if groups.txt lacks one of the groups. */
+const char *groups_members(Reader *reader, const char *const *groups);
 
 /* Makes up for the dumps that are missing beside `scontrol show nodes`. */
 void scontrol_complete(Reader *reader);

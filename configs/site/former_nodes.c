@@ -80,7 +80,11 @@ bool former_partition_change(Reader *reader, Record *line)
         return true;
     }
     const Record *settings = settings_of(reader, line);
-    EACH_VALUE (Field, field, settings->fields)
-        partition_set(partition, *field);
+    EACH_VALUE (Field, field, settings->fields) {
+        const Field *own = record_field(partition, field->key);
+        /* A proposal's edit stands, though its partition still has the nodes retired since. */
+        if (!own || own->place.line || same_word(field->key, "Nodes"))
+            partition_set(partition, *field);
+    }
     return true;
 }

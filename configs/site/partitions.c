@@ -1,6 +1,7 @@
 /* Partitions. Each starts from the cluster's selection and defaults. */
 #include "configs/site/site.h"
 
+#include "configs/formats/formats.h"
 #include "text/units.h"
 
 #define AT(member) offsetof(Partition, member)
@@ -69,6 +70,7 @@ static bool as_least_loaded(Reader *reader, const Field *field, const Key *key, 
 
 static const Key partition_fields[] = {
     {"AllowAccounts", as_names, AT(allow_accounts)},
+    {"AllowGroups"},
     {"AllowQos", as_names, AT(allow_qos)},
     {"Default"},
     {"DefaultTime", as_time_limit, AT(default_time_s)},
@@ -108,7 +110,7 @@ static const Key partition_fields[] = {
 
 const KeyTable partition_keys = {
     "partition settings", partition_fields,
-    "AllocNodes AllowGroups Alternate PowerDownOnIdle RootOnly SuspendTime Topology",
+    "AllocNodes Alternate PowerDownOnIdle RootOnly SuspendTime Topology",
     "CpuBind DisableRootJobs Hidden ResumeTimeout SuspendTimeout"};
 
 static bool is_relative(const Field *field)
@@ -178,14 +180,20 @@ static bool says_yes(const Record *record, const char *key)
     return value && word_among(value, "yes true up 1");
 }
 
-/* A run does not model these, so they are no rows of the table. */
 static bool read_audience(Reader *reader, const Record *record, Partition *partition)
 {
     const char *groups = record_value(record, "AllowGroups");
     partition->root_only = says_yes(record, "RootOnly");
     partition->hidden = says_yes(record, "Hidden");
-    return !groups || same_word(groups, "ALL") ||
-           as_list(reader, record_field(record, "AllowGroups"), NULL, &partition->allow_groups);
+    if (!groups || same_word(groups, "ALL"))
+        return true;
+    Field field = *record_field(record, "AllowGroups");
+    if (!as_list(reader, &field, NULL, &partition->allow_groups))
+        return false;
+    if (!(field.value = groups_members(reader, partition->allow_groups)))
+        return reader_not_modelled(reader, "AllowGroups=%s, since no groups.txt lists the members",
+                                   groups);
+    return as_list(reader, &field, NULL, &partition->allow_users);
 }
 
 static void settle(Partition *partition)

@@ -125,8 +125,8 @@ static bool lists_account(const char *const *names, const Contract *contract)
     return names_include(names, contract->account);
 }
 
-/* A trace that names no account or QOS gives no ground to keep a job out. */
-static bool partition_admits(const Partition *partition, const Contract *contract)
+/* A trace that names no user, account or QOS gives no ground to keep a job out. */
+static bool partition_admits(const Partition *partition, const Contract *contract, const char *user)
 {
     bool account =
         !contract->account ||
@@ -137,7 +137,9 @@ static bool partition_admits(const Partition *partition, const Contract *contrac
                (partition->allow_qos ? names_include(partition->allow_qos, contract->qos_name)
                                      : !partition->deny_qos ||
                                            !names_include(partition->deny_qos, contract->qos_name));
-    return account && qos;
+    bool group = !user || !partition->allow_users || g_str_equal(user, "root") ||
+                 names_include(partition->allow_users, user);
+    return account && qos && group;
 }
 
 static const char *find_refusal(const Accounts *accounts, const Terms *terms,
@@ -178,9 +180,9 @@ static Contract *contract_new(Contracts *contracts, const Terms *terms, const Pa
                   g_strdup_printf("%d %p %s", contract->user, (const void *)association,
                                   or_empty(contract->account)));
     contract->refusal = find_refusal(accounts, terms, contract);
-    contract->admitted_to_partition = partition_admits(partition, contract);
+    contract->admitted_to_partition = partition_admits(partition, contract, terms->user);
     contract->was_shut_out =
-        partition->real_access && !partition_admits(partition->real_access, contract);
+        partition->real_access && !partition_admits(partition->real_access, contract, terms->user);
     if (!contract->refusal)
         contract->share = shares_find(engine->shares, contract);
     limits_draw_up(engine->limits, contract, terms->user);

@@ -67,7 +67,7 @@ void amend_outages(Amendments *amendments)
     int64_t harmless = 0;
     EACH_VALUE (NodeEvent, event, events)
         harmless += is_recorded_down(event);
-    if (!harmless)
+    if (!harmless || !amendments->past->all.count)
         return;
     g_autoptr(GHashTable) failures = find_failures(amendments);
     NodeLines *lines = node_lines_new(amendments);

@@ -91,8 +91,7 @@ static bool takes_ordinary_jobs(const Cluster *cluster, const Partition *partiti
            !names_only_administrators(partition->allow_qos);
 }
 
-/* Who is in a group is not known, so its partition gets jobs only if its nodes would otherwise have
- * none. */
+/* A group's own partition gets jobs only if its nodes would otherwise have none. */
 static bool gets_jobs(const Cluster *cluster, const Partition *partition)
 {
     bool is_for_a_group = partition->allow_groups && partition != cluster->default_partition;
@@ -114,6 +113,8 @@ static void make_up_members(GArray *members, const Site *site, const Partition *
         Terms terms = {.user = user,
                        .account = nth_of(partition->allow_accounts, i),
                        .partition = partition->name};
+        if (partition->allow_users && !(terms.user = nth_of(partition->allow_users, i)))
+            return;
         if (!terms.account)
             terms.account = account;
         if (!admits_qos(site, partition, "normal"))
@@ -138,6 +139,7 @@ GArray *members_of(const Site *site, const Partition *partition, Trace *trace)
                        .partition = partition->name,
                        .qos = choose_qos(site, partition, association)};
         if (terms.qos && admits_account(partition, association) &&
+            admits(partition->allow_users, NULL, terms.user) &&
             (!association->partition || g_str_equal(association->partition, partition->name)))
             add_member(members, site, partition, trace_terms(trace, &terms), association);
     }

@@ -154,3 +154,22 @@ TEST(past_outages, a_job_that_failed_for_good_runs_as_long_as_it_did)
     CHECK_CONTAINS(past_amendments(),
                    "Time=" AT("00:05:01") "Z State=DOWN Until=" AT("01:00:00") "Z NodeName=n1\n");
 }
+
+TEST(past_outages, a_job_that_failed_for_good_is_not_run_twice_when_the_replay_is_late)
+{
+    past_site(SITE EVENTS N1_DOWN);
+    past_jobs("1 u a normal p n2 8 0 0 100\n2 u a normal p n2 8 0 100 900\n3 u a normal p n1 8 0 0 "
+              "300 NODE_FAIL\n");
+    CHECK_CONTAINS(past_replay(""), "3 NODE_FAIL\n");
+    CHECK_TEXT(
+        query(scratch_path("run.db"), "SELECT end_time % 86400 FROM jobs WHERE job_id = '3'"),
+        "301\n");
+}
+
+TEST(past_outages, one_that_requeued_a_job_does_so_again)
+{
+    past_site(SITE EVENTS N1_DOWN);
+    past_jobs("1 u a normal p n1 8 0 0 300 NODE_FAIL\n1 u a normal p n2 8 300 421 1021\n");
+    CHECK_CONTAINS(past_replay(""), " n2\n");
+    CHECK_CONTAINS(past_amendments(), "Time=" AT("00:05:00") "Z State=DOWN Until=");
+}

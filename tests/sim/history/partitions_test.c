@@ -1,6 +1,7 @@
 #include "configs/config.h"
 #include "tests/configs/sites.h"
 #include "tests/sim/history/past.h"
+#include "text/words.h"
 
 #define NODES                                                                                      \
     "ClusterName=c SelectType=select/cons_tres SelectTypeParameters=CR_CPU\nNodeName=n[1-2] "      \
@@ -125,4 +126,40 @@ TEST(past_updates, an_edited_copy_keeps_its_own_values)
     CHECK_INT(site->cluster.partitions[0].max_time_s, 1200);
     CHECK_INT(site->cluster.partitions[0].priority_tier, 5);
     CHECK_INT(nodeset_count(site->cluster.partitions[0].nodes), 2);
+}
+
+#define FOR_A_GROUP                                                                                \
+    NODES "PartitionName=lab Nodes=n1 AllowGroups=lab,staff PriorityTier=2\nPartitionName=p "      \
+          "Nodes=n2\n"
+#define GROUPS "-- groups.txt\nlab:x:100:ann,bob\nstaff:x:101:\n"
+
+TEST(past_partitions, groups_decide_among_a_jobs_partitions_but_refuse_none_that_ran)
+{
+    past_jobs("1 eve a normal lab,p n2 1 0 0 60\n2 bob a normal lab,p n1 1 0 0 60\n3 eve a normal "
+              "lab n1 1 0 0 60\n");
+    past_site(FOR_A_GROUP GROUPS);
+    CHECK_TEXT(past_replay(""), "1 0 n2\n2 0 n1\n3 0 n1\n");
+    CHECK(!strstr(past_notes(), "AllowGroups"));
+    CHECK_TEXT(past_replay("--set partition.lab.AllowGroups=staff"),
+               "1 0 n2\n2 0 n2\n3 REJECTED\n");
+    past_site(FOR_A_GROUP);
+    CHECK_TEXT(past_replay(""), "1 0 n1\n2 0 n1\n3 0 n1\n");
+    CHECK_CONTAINS(past_notes(), "AllowGroups=lab,staff, since no groups.txt lists the members");
+    CHECK_REFUSED("groups.txt:1: expected NAME:x:GID", FOR_A_GROUP "-- groups.txt\nlab ann bob\n");
+}
+
+TEST(past_partitions, the_collectors_other_files_are_passed_over)
+{
+    Site *site = site_of(
+        ONE_NODE
+        "-- job-scripts.txt\nBatch Script for 1\n-----\nsdiag output at noon\n"
+        "-- usage-2026-03.txt\nJobID|MaxRSS\nName|MaxJobs\n-- tres.txt\nType|Name|ID\ncpu||1\n"
+        "-- job_submit.lua\nAccount|User|Share\n",
+        NULL);
+    REQUIRE(site);
+    CHECK(!strstr(notes_of(site), ".txt"));
+    int count;
+    const ConfigFile *files = site_files(site, &count);
+    while (count--)
+        CHECK(word_among(files[count].name, "slurm.conf tres.txt"));
 }
