@@ -201,6 +201,7 @@ static void list_period(Search *search, Evidence *evidence, bool follows)
 
 Evidence *evidence_gather(const Site *site, const Trace *trace)
 {
+    g_assert(site->reservation_count > 0);
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
     g_autoptr(GPtrArray) late = g_ptr_array_new();
     g_autoptr(GPtrArray) unsized = g_ptr_array_new();

@@ -45,31 +45,29 @@ static int *count_needs(const Cluster *cluster, const Evidence *evidence)
 }
 
 /* Moves cores to the nodes on which its jobs needed more, from those that had some to spare.
- * `counts` begins as those needs. False if no node lacked any. */
-static bool rebalance(const Reservation *period, int *counts)
+ * `counts` begins as those needs. */
+static void rebalance(const Reservation *period, int *counts)
 {
     int lacking = 0;
     RESERVED_CORES_EACH (part, period)
         lacking += MAX(0, counts[part->node] - coreset_count(&part->cores));
-    bool lacked = lacking > 0;
     RESERVED_CORES_EACH (part, period) {
         int least = MAX(1, counts[part->node]), spare = MAX(0, coreset_count(&part->cores) - least);
         counts[part->node] = least + MAX(0, spare - lacking);
         lacking = MAX(0, lacking - spare);
     }
-    return lacked;
 }
 
-/* Without TRES, only the jobs beside it show that it did not hold a node whole. */
+/* Counts by node also hold where a what-if changes the nodes' hardware, which TRES do not. Without
+ * TRES, only the jobs beside it show that it did not hold a node whole. */
 static char *find_cores(Amendments *amendments, const Evidence *evidence)
 {
     const Cluster *cluster = &amendments->site->cluster;
     const Reservation *period = evidence->period;
-    if (period->cores ? !evidence->steps->len : nodeset_is_empty(evidence->shared))
+    if (!period->cores_assumed && nodeset_is_empty(evidence->shared))
         return NULL;
     g_autofree int *counts = count_needs(cluster, evidence);
-    if (period->cores && !rebalance(period, counts))
-        return NULL;
+    rebalance(period, counts);
     g_autoptr(GString) list = g_string_new(NULL);
     NODESET_EACH (node, period->nodes)
         if (period->cores || nodeset_has(evidence->shared, node))
@@ -126,7 +124,7 @@ static const struct {
     {find_known_from, "the record shows that a reservation was made at short notice, so the "
                       "scheduler does not know of it sooner"},
     {find_cores, "the files do not tell how many cores of each node a reservation held, so it has "
-                 "those that its recorded jobs needed"},
+                 "at least those that its recorded jobs needed"},
     {find_users, "the files do not tell who may use a magnetic reservation, so it attracts the "
                  "users who ran in it"},
     {find_earlier_occurrences, "jobs ran in a recurring reservation before its first listed "

@@ -19,6 +19,6 @@ typedef struct {
     GHashTable *users; /* of its jobs */
 } Evidence;
 
-/* One for each of the site's periods, in their order. */
+/* One for each of the site's periods, in their order. There must be some. */
 Evidence *evidence_gather(const Site *site, const Trace *trace);
 void evidence_free(Evidence *evidence, int count);

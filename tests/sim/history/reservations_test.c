@@ -76,6 +76,8 @@ TEST(past_reservations, cores_are_where_its_jobs_needed_them)
     recorded("1 ann r n2 3 00:10 00:00 00:00 00:05\n2 bob - n1 3 00:10 00:00 00:00 00:05");
     CHECK_TEXT(past_replay(""), "1 0 n2\n2 0 n1\n");
     CHECK_CONTAINS(past_amendments(), "NodeCores=n1:1;n2:3");
+    recorded("1 bob - n1 2 00:10 00:00 00:00 00:05");
+    CHECK_TEXT(past_replay("--set 'node.n[1-2].CoresPerSocket=8'"), "1 0 n1\n");
 }
 
 TEST(past_reservations, without_tres_the_jobs_beside_one_show_that_it_held_cores)
