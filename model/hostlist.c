@@ -355,3 +355,21 @@ int hostlist_table_order(const char *a, const char *b)
     }
     return 0;
 }
+
+bool hostlist_first(const char *hostlist, char name[MAX_HOST_NAME_LENGTH + 1])
+{
+    int length = 0;
+    bool in_brackets = false;
+    for (const char *at = hostlist; *at && (*at != ',' || in_brackets); at++) {
+        if (in_brackets && (*at == ',' || *at == '-'))
+            at = strchrnul(at, ']') - 1;
+        else if (*at == '[' || *at == ']')
+            in_brackets = *at == '[';
+        else if (length == MAX_HOST_NAME_LENGTH)
+            return false;
+        else
+            name[length++] = *at;
+    }
+    name[length] = '\0';
+    return true;
+}

@@ -8,6 +8,9 @@ enum { MAX_HOSTLIST_NAMES = 131072, MAX_HOST_NAME_LENGTH = 255 };
 /* The names in the order written, as an array that owns them. NULL if malformed or too long. */
 GPtrArray *hostlist_expand(const char *hostlist, GError **error);
 
+/* The first name, without expanding the others. False if it is too long. */
+bool hostlist_first(const char *hostlist, char name[MAX_HOST_NAME_LENGTH + 1]);
+
 /* Folds neighbouring names into ranges, keeping their order. */
 char *hostlist_fold(const char *const *names, int count);
 

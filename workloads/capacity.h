@@ -29,3 +29,11 @@ static inline double request_least_gres(const Request *request, const GresReques
                         (double)gres->per_task * request_least_tasks(request));
     return MAX((double)gres->per_job, spread);
 }
+
+static inline double request_least_gpus(const Request *request)
+{
+    double gpus = 0;
+    for (int i = 0; i < request->gres_count; i++)
+        gpus += is_gpu(request->gres[i].name) ? request_least_gres(request, &request->gres[i]) : 0;
+    return gpus;
+}

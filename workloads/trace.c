@@ -1,5 +1,6 @@
 /* Finds each file's format by its content, and puts the jobs of all files in order. */
 #include "workloads/accounting/accounting.h"
+#include "workloads/accounting/stored_scripts.h"
 #include "workloads/directives.h"
 #include "workloads/rewrite.h"
 #include "workloads/stand_ins.h"
@@ -26,8 +27,8 @@ static bool adopt_format(Reader *reader, const Format *format, const char *path,
     Census *census = reader->census;
     if (!census->format) {
         census->format = format->name;
-        if (format->records_history)
-            reader->accounting = accounting_new(reader);
+        if (format->records_history && !(reader->accounting = accounting_new(reader, error)))
+            return false;
     }
     bool alike =
         format->records_history ? reader->accounting != NULL : census->format == format->name;
@@ -38,6 +39,8 @@ static bool adopt_format(Reader *reader, const Format *format, const char *path,
 static bool read_file(Reader *reader, const char *path, GError **error)
 {
     enum { SAMPLE_BYTES = 60 << 10 };
+    if (is_stored_scripts(path))
+        return true;
     size_t length;
     g_autoptr(Input) input = input_open(path, error);
     const char *start = input ? input_peek(input, SAMPLE_BYTES, &length, error) : NULL;

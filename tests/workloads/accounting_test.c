@@ -50,7 +50,7 @@ TEST(accounting, learns_from_the_allocation)
     check_rebuilt("NNodes|NCPUS|ReqGRES|AllocGRES", "1|4|PER_TASK:gpu:1|gpu:4",
                   "-N1 -n4 --gres=gpu:4");
     check_rebuilt(TRES, "cpu=20,gres/gpu=1,mem=2G,node=1|cpu=20,gres/gpu=2,mem=4G,node=2",
-                  "-N2 -n20 --mem=2G --gres=gpu:1");
+                  "-n20 --mem=2G --gres=gpu:1");
     check_rebuilt(TRES, "cpu=1,mem=1000M,node=1|cpu=2,mem=2000M,node=1",
                   "-N1 -n1 --mem-per-cpu=1000");
     check_rebuilt(TRES, "cpu=2,mem=32000M,node=1|cpu=2,mem=64000M,node=1", "-N1 -n2 --mem=0");
@@ -63,8 +63,8 @@ TEST(accounting, infers_exclusive_jobs)
                   "-N1 -n2 --exclusive");
     check_rebuilt(TRES, "cpu=2,node=1|cpu=16,node=1", "-N1 -n2 --exclusive");
     check_rebuilt(TRES, "cpu=15,node=1|cpu=16,node=1", "-N1 -n15");
-    check_rebuilt(TRES, "cpu=8,gres/gpu=2,node=1|cpu=16,gres/gpu=2,node=1", "-N1 -n8 --gres=gpu:2");
-    check_rebuilt(TRES "|Exclusive", "cpu=2,node=1|cpu=16,node=1|NO", "-N1 -n2");
+    check_rebuilt(TRES, "cpu=8,gres/gpu=2,node=1|cpu=16,gres/gpu=2,node=1", "-N1 -n16 --gres=gpu:2");
+    check_rebuilt(TRES "|Exclusive", "cpu=2,node=1|cpu=16,node=1|NO", "-N1 -n16");
     check_rebuilt(TRES "|Exclusive", "cpu=2,node=1|cpu=2,node=1|USER", "-N1 -n2 --exclusive=user");
 }
 

@@ -11,7 +11,8 @@
     "Eligible,Start,End,Elapsed,Timelimit,ReqNodes,ReqCPUS,ReqMem,ReqTRES,NCPUS,AllocTRES,"        \
     "NodeList,Constraints"
 
-Accounting *accounting_new(Reader *reader);
+/* NULL if the stored job scripts cannot be read. */
+Accounting *accounting_new(Reader *reader, GError **error);
 void accounting_free(Accounting *accounting);
 
 /* `line` is where the row begins in the input. */

@@ -1,20 +1,28 @@
 /* Makes a job of one row, or several of a row that stands for a range of array tasks. */
+#include "model/hostlist.h"
 #include "text/units.h"
+#include "workloads/accounting/peers.h"
 #include "workloads/accounting/record.h"
 #include "workloads/accounting/shapes.h"
+#include "workloads/accounting/typed.h"
 #include "workloads/sbatch/values.h"
 
 #include <string.h>
 
-Accounting *accounting_new(Reader *reader)
+Accounting *accounting_new(Reader *reader, GError **error)
 {
+    StoredScripts *scripts = stored_scripts_read(reader, error);
+    if (!scripts)
+        return NULL;
     const Site *site = reader->source->site;
     Accounting *accounting = g_new(Accounting, 1);
     *accounting = (Accounting){
         .reader = reader,
         .site_cluster = site && !site->cluster.is_pool ? &site->cluster : NULL,
         .shapes = memo_new(g_free),
-        .submit_lines = memo_new(g_free),
+        .scripts = scripts,
+        .typed = memo_new(g_free),
+        .peers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)peers_free),
         .whole_nodes = memo_new(NULL),
         .key = g_string_new(NULL),
     };
@@ -25,7 +33,9 @@ void accounting_free(Accounting *accounting)
 {
     g_free(accounting->entries);
     memo_free(accounting->shapes);
-    memo_free(accounting->submit_lines);
+    stored_scripts_free(accounting->scripts);
+    memo_free(accounting->typed);
+    g_hash_table_unref(accounting->peers);
     memo_free(accounting->whole_nodes);
     g_string_free(accounting->key, true);
     g_free(accounting);
@@ -34,6 +44,15 @@ void accounting_free(Accounting *accounting)
 static const char *value_of(const Row *row, Field field)
 {
     return row->fields[field] && *row->fields[field] ? row->fields[field] : NULL;
+}
+
+/* Once a job has started, sacct shows only the partition in which it did. */
+static bool lists_partition(const char *list, const char *name)
+{
+    if (!list || !name || !strchr(list, ','))
+        return false;
+    g_auto(GStrv) names = split_list(list);
+    return g_strv_contains((const char *const *)names, name);
 }
 
 static Terms make_terms(const Row *row, const Record *record, const Terms *typed,
@@ -57,6 +76,11 @@ static Terms make_terms(const Row *row, const Record *record, const Terms *typed
     for (size_t i = 0; i < G_N_ELEMENTS(recorded); i++)
         if (row_term(row, recorded[i].field))
             *recorded[i].term = row->fields[recorded[i].field];
+    if (row->fields[FIELD_RESERVATION] && !row_term(row, FIELD_RESERVATION) &&
+        !record->never_started)
+        terms.reservation = NULL;
+    if (lists_partition(typed->partition, terms.partition))
+        terms.partition = typed->partition;
     int64_t throttle;
     if (row->fields[FIELD_THROTTLE] &&
         parse_integer(row->fields[FIELD_THROTTLE], 1, INT_MAX, &throttle))
@@ -72,6 +96,15 @@ static const Partition *find_partition(const Cluster *cluster, const char *name)
     return !cluster ? NULL
            : name   ? cluster_find_partition(cluster, name)
                     : cluster->default_partition;
+}
+
+static const Node *find_first_node(const Cluster *cluster, const char *nodelist)
+{
+    char name[MAX_HOST_NAME_LENGTH + 1];
+    int node = cluster && nodelist && hostlist_first(nodelist, name)
+                   ? cluster_find_node(cluster, name)
+                   : -1;
+    return node < 0 ? NULL : &cluster->nodes[node];
 }
 
 /* If the database never hears of a job's end, it stays RUNNING. Slurm stopped it at its limit at
@@ -101,9 +134,11 @@ static int choose_limit(const Partition *partition, const Record *record)
 }
 
 static const History *make_history(Trace *trace, const Row *row, const Record *record,
-                                   const Shape *shape)
+                                   const Shape *shape, const Terms *terms)
 {
     History history = shape->totals;
+    if (!record->never_started && terms->partition && strchr(terms->partition, ','))
+        history.partition = trace_string(trace, row_term(row, FIELD_PARTITION));
     const char *nodelist = row->fields[FIELD_NODELIST];
     history.eligible = record->eligible;
     /* The clock may have been put back in between. */
@@ -121,9 +156,10 @@ static const History *make_history(Trace *trace, const Row *row, const Record *r
     return tells ? trace_keep(trace, &history, sizeof history) : NULL;
 }
 
-static Entry make_entry(Accounting *accounting, const Row *row, const Record *record,
+static Entry make_entry(Accounting *accounting, const Evidence *evidence, const Record *record,
                         const Shape *shape)
 {
+    const Row *row = evidence->row;
     const char *name = value_of(row, FIELD_CLUSTER);
     const Cluster *cluster = accounting->site_cluster;
     bool own = name && cluster && same_word(name, cluster->name);
@@ -139,6 +175,11 @@ static Entry make_entry(Accounting *accounting, const Row *row, const Record *re
         .cpu_seconds =
             counts_cpus || record->cpu_time_s == UNTOLD ? shape->cpus * ran_s : record->cpu_time_s,
         .gpu_seconds = shape->gpus * ran_s,
+        .peers = shape->peers,
+        .partition = evidence->partition,
+        .node = evidence->node,
+        .signs = shape->signs,
+        .partition_typed = evidence->typed.terms->partition != NULL,
         .has_start = record->has_start,
         .unfinished =
             !row->foreign && (record->state == JOB_RUNNING || record->state == JOB_PENDING),
@@ -216,28 +257,39 @@ static bool append_by_id(Accounting *accounting, const Row *row, Job *job, Entry
     return append(accounting, job, entry, NULL, error);
 }
 
+static Evidence gather_evidence(Accounting *accounting, const Row *row, const Record *record)
+{
+    const Cluster *cluster = accounting->site_cluster;
+    Typed typed = typed_find(accounting, row_id(row), row->fields[FIELD_SUBMIT_LINE]);
+    const char *partition = row_term(row, FIELD_PARTITION);
+    return (Evidence){
+        .row = row,
+        .typed = typed,
+        .cluster = cluster,
+        .partition = find_partition(cluster, partition ? partition : typed.terms->partition),
+        .node =
+            record->never_started ? NULL : find_first_node(cluster, row->fields[FIELD_NODELIST]),
+        .never_started = record->never_started,
+    };
+}
+
 static bool add_job(Accounting *accounting, const Row *row, GError **error)
 {
     Trace *trace = accounting->reader->trace;
     Record record;
     if (!record_from_row(row, accounting->reader->source->zone, &record, error))
         return false;
-    Typed typed = submit_line_read(accounting, row->fields[FIELD_SUBMIT_LINE]);
-    Evidence evidence = {.row = row,
-                         .typed = typed.request,
-                         .cluster = accounting->site_cluster,
-                         .never_started = record.never_started};
+    Evidence evidence = gather_evidence(accounting, row, &record);
     const Shape *shape = shape_find(accounting, evidence, error);
     if (!shape)
         return false;
 
-    Entry entry = make_entry(accounting, row, &record, shape);
-    Terms terms = make_terms(row, &record, typed.terms, shape->licenses);
+    Entry entry = make_entry(accounting, &evidence, &record, shape);
+    Terms terms = make_terms(row, &record, evidence.typed.terms, shape->licenses);
     if (!terms.user)
         terms.user = reader_user(accounting->reader, NO_USER);
-    const Partition *partition = find_partition(evidence.cluster, terms.partition);
-    end_runaway(accounting, partition, &record);
-    const History *history = make_history(trace, row, &record, shape);
+    end_runaway(accounting, evidence.partition, &record);
+    const History *history = make_history(trace, row, &record, shape, &terms);
     bool ends_itself = record.state != JOB_RUNNING && record.state != JOB_PENDING;
     Job job = {
         .name = trace_string(trace, value_of(row, FIELD_NAME)),
@@ -249,7 +301,7 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
                       ? MAX(record.end == TIME_NEVER ? 0 : record.end, record.submit)
                       : TIME_NEVER,
         .runtime_s = record.never_started ? 0 : MAX(record.elapsed_s, 0),
-        .limit_s = choose_limit(partition, &record),
+        .limit_s = choose_limit(evidence.partition, &record),
         .outcome = record.never_started ? JOB_PENDING
                    : ends_itself        ? record.state
                                         : JOB_COMPLETED,

@@ -50,7 +50,13 @@ void accounting_finish(Accounting *accounting)
 {
     Reader *reader = accounting->reader;
     Trace *trace = reader->trace;
+    if (accounting->site_cluster) {
+        layouts_infer(accounting);
+        gpu_types_infer(accounting);
+        partition_lists_infer(accounting);
+    }
     attempts_merge(accounting);
+    doubts_note(accounting);
 
     Remarks remarks = {0};
     int kept = 0;

@@ -2,11 +2,31 @@
 #pragma once
 
 #include "workloads/accounting/accounting.h"
+#include "workloads/accounting/evidence.h"
+#include "workloads/accounting/stored_scripts.h"
 #include "workloads/memo.h"
+
+typedef struct Peers Peers;
+
+enum { THREADS_UNTOLD, THREADS_ALL, THREADS_ONE };
+
+/* What a row shows of the options that the record does not keep. */
+typedef struct {
+    unsigned char threads; /* how many of a core's threads it uses: THREADS_ */
+    bool spread;           /* it left the number of nodes to Slurm */
+    bool options_known;    /* all that were typed */
+    bool type_hidden;      /* it asked for GPUs, and may have named a type */
+    bool recorded_gpus;    /* accounting shows some */
+} Signs;
 
 /* Beside each job of the trace, until accounting_finish(). */
 typedef struct {
     double cpu_seconds, gpu_seconds;
+    Peers *peers;
+    const Partition *partition; /* the only one that the row names; or NULL */
+    const Node *node;           /* the first that it ran on; or NULL */
+    Signs signs;
+    bool partition_typed;
     bool has_start;
     bool unfinished;    /* still pending or running at the export */
     bool interrupted;   /* it ended in a way that can lead to a requeue */
@@ -30,12 +50,14 @@ struct Accounting {
     int capacity; /* of `entries` */
     Telling tells;
     uint64_t columns; /* the Fields of the last row, as bits */
-    Memo *shapes, *submit_lines, *whole_nodes;
+    StoredScripts *scripts;
+    Memo *shapes, *typed, *whole_nodes;
+    GHashTable *peers; /* Request -> Peers */
     GString *key;
     const char *cluster; /* the last one named */
     bool has_own_cluster, has_several_clusters;
     Time latest; /* of all that happened: the export is no older */
-    Note *steps, *exclusive, *cut_names, *runaways;
+    Note *steps, *exclusive, *cut_names, *runaways, *constraints;
 };
 
 /* Notes what a row's columns leave open, and fails if a replay needs one that it lacks. */
@@ -43,6 +65,14 @@ bool columns_check(Accounting *accounting, const Row *row, GError **error);
 
 /* Looks at the first Submit for what a spreadsheet has done to its times. */
 bool columns_check_time(Notes *notes, const Row *row, GError **error);
+
+/* Each completes the jobs' requests from those of their peers, before attempts are merged. */
+void layouts_infer(Accounting *accounting);
+void gpu_types_infer(Accounting *accounting);
+void partition_lists_infer(Accounting *accounting);
+
+/* Notes what the rows leave in doubt. */
+void doubts_note(const Accounting *accounting);
 
 /* Marks the rows that go into another row's job as `merged`. */
 void attempts_merge(Accounting *accounting);

@@ -1,23 +1,19 @@
-/* Rebuilds a job's request from its record. docs/traces.md gives the rules. */
+/* Rebuilds a job's request from the evidence. What its owner typed stands wherever the record bears
+ * it out; a submit plugin or an update may have changed it. docs/traces.md gives the rules. */
 #pragma once
 
-#include "workloads/accounting/amounts.h"
-
-typedef struct {
-    const Row *row;
-    const Resources *resources;
-    const Request *typed;   /* what SubmitLine shows; all zero without one */
-    const Cluster *cluster; /* or NULL */
-    bool never_started;
-} Evidence;
+#include "workloads/accounting/held_cpus.h"
 
 /* Its texts point into the evidence. */
 Request request_rebuild(const Evidence *evidence, bool exclusive);
 
-/* True if the record does not say, but the job got more than its request explains. Then it was
- * exclusive if it also held its nodes whole. */
-bool may_be_exclusive(const Evidence *evidence);
+/* The parts, in the order in which they are called. */
+void rebuild_tasks(Request *request, const Evidence *evidence);
+void rebuild_gres(Request *request, const Evidence *evidence);
+void rebuild_memory(Request *request, const Evidence *evidence);
 
-/* Whether the job held all CPUs of its nodes or, where those are not named, all of one kind of
- * node. */
-bool fills_nodes(const Cluster *cluster, const History *held);
+static inline bool uses_one_thread_per_core(const Request *request)
+{
+    return request->threads_per_core == 1 || request->hint == HINT_NOMULTITHREAD ||
+           request->hint == HINT_COMPUTE_BOUND || request->hint == HINT_MEMORY_BOUND;
+}

@@ -1,32 +1,42 @@
 #include "workloads/accounting/shapes.h"
 
-#include "text/units.h"
-#include "workloads/sbatch/options.h"
+#include "workloads/accounting/peers.h"
+#include "workloads/accounting/rebuild.h"
 
-#include <string.h>
-
-/* The components of a heterogeneous job share one line, of which no part is surely a row's own. */
-Typed submit_line_read(Accounting *accounting, const char *line)
+static Signs signs_of(const Evidence *evidence, const Request *request)
 {
-    static const Request no_request;
-    static const Terms no_terms;
-    const char *options = line ? strchr(line, ' ') : NULL;
-    if (!options || *++options != '-' || strstr(options, " : "))
-        return (Typed){&no_request, &no_terms};
-    Typed *typed = memo_find(accounting->submit_lines, options, strlen(options));
-    if (typed)
-        return *typed;
+    const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
+    bool one_thread = uses_one_thread_per_core(request) || request->tasks_per_core == 1;
+    bool shows_threads = !evidence->never_started && held_cpus_per_core(evidence) > 1 &&
+                         asked->cpus > MAX(got->nodes, 1) && got->cpus > 0;
+    bool types_tracked = false;
+    for (int i = 0; i < got->with_gres.gres_count; i++)
+        types_tracked |= got->with_gres.gres[i].type != NULL;
+    return (Signs){
+        .threads = one_thread      ? THREADS_ONE
+                   : shows_threads ? THREADS_ALL
+                                   : THREADS_UNTOLD,
+        .spread = !request->min_nodes && got->nodes > MAX(asked->nodes, 1),
+        .options_known = evidence->typed.complete,
+        .type_hidden = !evidence->typed.complete && !types_tracked && request->gres_count == 1 &&
+                       is_gpu(request->gres[0].name) && !request->gres[0].type,
+        .recorded_gpus = got->gpus || asked->gpus,
+    };
+}
 
-    Trace *trace = accounting->reader->trace;
-    g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    JobOptions job = sbatch_glean((const char *const *)words);
-    const char *percent = job.array ? strchr(job.array, '%') : NULL;
-    int64_t throttle;
-    if (percent && parse_integer(percent + 1, 0, INT_MAX, &throttle))
-        job.terms.array_throttle = (int)throttle;
-    typed = g_new(Typed, 1);
-    *typed = (Typed){trace_request(trace, &job.request), trace_terms(trace, &job.terms)};
-    return *(Typed *)memo_add(accounting->submit_lines, options, strlen(options), typed);
+/* Peers are the jobs that would have the same request if their allocations were not known. */
+static Peers *find_peers(Accounting *accounting, Evidence evidence, const Request *request)
+{
+    Resources resources = *evidence.resources;
+    const Amounts *asked = &resources.asked, *got = &resources.got;
+    bool differs = got->cpus != asked->cpus || got->nodes != asked->nodes;
+    if (differs && !evidence.never_started && asked->cpus > 0 && asked->nodes) {
+        resources.got = resources.asked;
+        evidence.resources = &resources;
+        Request unallocated = request_rebuild(&evidence, false);
+        request = trace_request(accounting->reader->trace, &unallocated);
+    }
+    return peers_of(accounting, request);
 }
 
 static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **error)
@@ -49,7 +59,12 @@ static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **erro
         .licenses = trace_string(trace, licenses),
         .cpus = allocated ? got->cpus : resources.asked.cpus,
         .gpus = (double)held->gpus,
+        .signs = signs_of(&evidence, &request),
+        .constraint_dropped =
+            !request.constraint && !is_unset(evidence.row->fields[FIELD_CONSTRAINTS]),
     };
+    shape->peers = find_peers(accounting, evidence, shape->request);
+    shape->peers->layout.shown |= shape->signs.spread || shape->signs.threads == THREADS_ONE;
     if (!evidence.never_started)
         shape->totals = (History){.nodes = got->nodes,
                                   .cpus = (int)got->cpus,
@@ -65,8 +80,14 @@ static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **erro
 const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **error)
 {
     GString *key = g_string_truncate(accounting->key, 0);
-    g_string_append_len(key, (const char *)&evidence.typed, sizeof evidence.typed);
-    g_string_append_c(key, evidence.never_started);
+    /* Nodes that slurm.conf describes alike share a line. */
+    intptr_t node_line = evidence.node ? evidence.node->line + 1 : 0;
+    const intptr_t context[] = {(intptr_t)evidence.typed.request, (intptr_t)evidence.partition,
+                                node_line * 4 + evidence.typed.complete * 2 +
+                                    evidence.never_started};
+    g_string_append_len(key, (const char *)context, sizeof context);
+    if (evidence.typed.request->nodelist && evidence.node)
+        g_string_append(key, evidence.row->fields[FIELD_NODELIST]);
     for (Field field = 0; field < SHAPE_FIELD_COUNT; field++)
         if (evidence.row->fields[field]) {
             g_string_append_c(key, (char)field);
@@ -81,6 +102,9 @@ const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **erro
 
 const Request *shape_request(Accounting *accounting, const Shape *shape, const History *held)
 {
+    if (shape->constraint_dropped)
+        reader_count(accounting->reader, &accounting->constraints, NOTE_ASSUMED,
+                     "a constraint that the job's own node no longer meets is left out");
     if (!shape->exclusive || !held)
         return shape->request;
     const void *key[] = {shape->request, shape->exclusive, GINT_TO_POINTER(held->cpus),

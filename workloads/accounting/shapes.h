@@ -2,25 +2,18 @@
 #pragma once
 
 #include "workloads/accounting/ledger.h"
-#include "workloads/accounting/rebuild.h"
 
-/* What SubmitLine adds to the recorded fields. */
-typedef struct {
-    const Request *request;
-    const Terms *terms;
-} Typed;
-
-/* All that follows from the fields of the request and the allocation. */
+/* All that follows from the evidence of one row. */
 typedef struct {
     const Request *request;
     const Request *exclusive; /* instead, if the job held its nodes whole; or NULL */
     const char *licenses;
     History totals;
     double cpus, gpus; /* for the census */
+    Peers *peers;
+    Signs signs;
+    bool constraint_dropped;
 } Shape;
-
-/* `line` may be NULL. */
-Typed submit_line_read(Accounting *accounting, const char *line);
 
 /* It lasts until the next call. NULL if a field is malformed. */
 const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **error);

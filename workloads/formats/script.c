@@ -1,10 +1,9 @@
 /* Job scripts, by their #SBATCH lines. Each is submitted at time 0 and runs to its time limit. */
 #include "workloads/reader.h"
+#include "workloads/sbatch/directive.h"
 #include "workloads/sbatch/options.h"
 
 #include <string.h>
-
-enum { MAX_WORDS = 4096 };
 
 typedef struct {
     GPtrArray *words;
@@ -16,39 +15,12 @@ static bool recognise(const char *start)
     return g_str_has_prefix(start, "#!") || g_str_has_prefix(start, "#SBATCH");
 }
 
-/* One word with its quotes and backslashes resolved. A bare # ends the line, even within a word. */
-static bool take_word(const char **at, GString *word, GError **error)
+static bool add_words(Directives *directives, const char *text, int line, GError **error)
 {
-    char quote = 0;
-    for (; **at && (quote || (!g_ascii_isspace(**at) && **at != '#')); ++*at) {
-        if (**at == '\\' && (*at)[1])
-            g_string_append_c(word, *++*at);
-        else if (**at == quote)
-            quote = 0;
-        else if (!quote && (**at == '"' || **at == '\''))
-            quote = **at;
-        else
-            g_string_append_c(word, **at);
-    }
-    return !quote || fail(error, "unmatched %c", quote);
-}
-
-static bool add_words(Directives *directives, const char *at, int line, GError **error)
-{
-    while (*(at += strspn(at, " \t\r\v\f")) && *at != '#' && *at != '\n') {
-        g_autoptr(GString) word = g_string_new(NULL);
-        if (*at == ':')
-            return fail(error, "unexpected \":\"; a line \"#SBATCH hetjob\" parts the components");
-        if (directives->words->len == MAX_WORDS)
-            return fail(error, "the directives have more than %d words, the limit", MAX_WORDS);
-        if (!take_word(&at, word, error))
-            return false;
-        bool parts =
-            !g_ascii_strcasecmp(word->str, "hetjob") || !g_ascii_strcasecmp(word->str, "packjob");
-        g_ptr_array_add(directives->words, g_strdup(parts ? ":" : word->str));
+    bool valid = directive_add_words(directives->words, text, error);
+    while (directives->lines->len < directives->words->len)
         g_array_append_val(directives->lines, line);
-    }
-    return true;
+    return valid;
 }
 
 /* Directives end at the first command. */

@@ -214,16 +214,21 @@ static bool check_shape(const Request *request, GError **error)
     return true;
 }
 
+/* An option that states the node's shape outright silences the hint. */
+static void settle_hint(Scan *scan)
+{
+    Request *request = &scan->draft.job.request;
+    if (request->tasks_per_core || request->sockets_per_node || request->cores_per_socket ||
+        request->threads_per_core || was_given(scan, "extra-node-info"))
+        request->hint = HINT_NONE;
+}
+
 static bool read_component(Scan *scan, GError **error)
 {
     if (!read_options(scan, error) || !add_gres(scan, error) || !check_rivals(scan, error))
         return false;
-    Request *request = &scan->draft.job.request;
-    /* An option that states the node's shape outright silences the hint. */
-    if (request->tasks_per_core || request->sockets_per_node || request->cores_per_socket ||
-        request->threads_per_core || was_given(scan, "extra-node-info"))
-        request->hint = HINT_NONE;
-    return check_shape(request, error);
+    settle_hint(scan);
+    return check_shape(&scan->draft.job.request, error);
 }
 
 /* A component inherits its terms, times, --mem and --exclude from the one before. */
@@ -291,5 +296,7 @@ JobOptions sbatch_glean(const char *const *words)
     Scan scan = {.next = words, .given = given};
     while (!read_options(&scan, NULL))
         continue;
+    add_gres(&scan, NULL);
+    settle_hint(&scan);
     return scan.draft.job;
 }

@@ -1,0 +1,29 @@
+/* All that is known of one attempt's request. */
+#pragma once
+
+#include "workloads/accounting/amounts.h"
+
+/* The options that the job's owner typed; all zero where nothing shows them. */
+typedef struct {
+    const Request *request;
+    const Terms *terms;
+    bool complete; /* no unseen script or command line holds more */
+} Typed;
+
+typedef struct {
+    const Row *row;
+    const Resources *resources;
+    Typed typed;
+    /* Each is NULL if it is not known. */
+    const Cluster *cluster;
+    const Partition *partition;
+    const Node *node; /* the first of NodeList */
+    bool never_started;
+} Evidence;
+
+/* The nodes that the job ran on, or else asked for; 0 if the record does not tell. */
+static inline int recorded_nodes(const Evidence *evidence)
+{
+    const Resources *resources = evidence->resources;
+    return resources->got.nodes ? resources->got.nodes : resources->asked.nodes;
+}
