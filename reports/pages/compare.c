@@ -1,7 +1,9 @@
 #include "reports/pages/compare.h"
 
+#include "reports/pages/about.h"
 #include "reports/pages/compare_tables.h"
 #include "reports/pages/groups.h"
+#include "reports/pages/overview.h"
 
 enum { MAX_SHOWN_SETTINGS = 40 };
 
@@ -38,6 +40,45 @@ static void name_runs(const Side *sides, char **names)
         g_autofree char *name = names[side];
         names[side] = g_strconcat(marks[side], " ", name, NULL);
     }
+}
+
+/* "a and b" where they differ; NULL if both are. */
+static char *both(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) != 0 ? g_strconcat(a, " and ", b, NULL) : g_strdup(a ? a : b);
+}
+
+static void add_about(const ComparePage *page)
+{
+    const Side *sides = page->comparison->sides;
+    About a = about_stored_run(sides[0].run), b = about_stored_run(sides[1].run);
+    g_autofree char *cluster = both(a.cluster, b.cluster), *release = both(a.release, b.release),
+                    *rules = both(a.rules, b.rules);
+    about_describe(&(About){cluster, release, rules, .period = sides[0].period}, page->document);
+}
+
+static void find_doubts(const ComparePage *page)
+{
+    g_autoptr(Notes) all = notes_new();
+    for (int side = 0; side < 2; side++) {
+        g_autoptr(Notes) notes = stored_notes(page->comparison->sides[side].run);
+        for (guint i = 0; i < notes->list->len; i++) {
+            const Note *note = notes->list->pdata[i];
+            notes_add(all, note->kind, "%s", note->text)->count = note->count;
+        }
+    }
+    overview_find_doubts(page->document, (const Notes *[]){all, NULL});
+}
+
+static void find_periods(const ComparePage *page)
+{
+    const Side *sides = page->comparison->sides;
+    if (sides[0].period.from != sides[1].period.from)
+        document_finding(page->document, TONE_WARNING,
+                         "The runs have no time in common: the period of \"%s\" is %s to %s.",
+                         page->names[1],
+                         spell(page->document, CELL_TIME, (double)sides[1].period.from),
+                         spell(page->document, CELL_TIME, (double)sides[1].period.to));
 }
 
 static const double *figures_of(const ComparePage *page, int side)
@@ -137,8 +178,8 @@ static void find_changes(const ComparePage *page)
     g_autofree char *subject = g_strdup_printf("For the %s that started in both runs, it",
                                                spell_count(page->document, compared, "job"));
     find_change(page, &wait, "The mean wait");
-    if (comparison->pairing->is_paired && compared < fmax(figures_of(page, 0)[FIGURE_STARTED],
-                                                          figures_of(page, 1)[FIGURE_STARTED]))
+    if (comparison->pairing->is_paired &&
+        compared < fmax(figures_of(page, 0)[FIGURE_STARTED], figures_of(page, 1)[FIGURE_STARTED]))
         find_change(page, &common, subject);
     if (weighted.verdict != VERDICT_SAME)
         find_change(page, &weighted, "Weighted by GPU-hours, the wait");
@@ -151,8 +192,10 @@ static GPtrArray *read_options(Database *database)
     GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
     g_auto(Rows) rows = database_query(database, "options", "");
     while (rows_next(&rows))
-        if (g_strcmp0(rows_text(&rows, 0), "what-if") != 0 && g_strcmp0(rows_text(&rows, 0), "name") != 0)
-            g_ptr_array_add(options, g_strjoin(" ", rows_text(&rows, 0), rows_text(&rows, 1), NULL));
+        if (g_strcmp0(rows_text(&rows, 0), "what-if") != 0 &&
+            g_strcmp0(rows_text(&rows, 0), "name") != 0)
+            g_ptr_array_add(options,
+                            g_strjoin(" ", rows_text(&rows, 0), rows_text(&rows, 1), NULL));
     return options;
 }
 
@@ -197,9 +240,14 @@ Document *compare_runs(const Comparison *comparison, const GArray *settings)
     g_auto(GStrv) names = g_new0(char *, 3);
     name_runs(comparison->sides, names);
     Document *document = document_new("\"%s\" compared with \"%s\"", names[1], names[0]);
-    ComparePage page = {comparison, document, {g_string_chunk_insert(document->strings, names[0]),
-                                               g_string_chunk_insert(document->strings, names[1])}};
+    ComparePage page = {comparison,
+                        document,
+                        {g_string_chunk_insert(document->strings, names[0]),
+                         g_string_chunk_insert(document->strings, names[1])}};
+    add_about(&page);
+    find_doubts(&page);
     find_work(&page);
+    find_periods(&page);
     find_changes(&page);
     document_heading(document, "What differs");
     add_runs(&page);

@@ -6,7 +6,7 @@
 #include "sim/cli/study_options.h"
 #include "sim/study/purchase_page.h"
 
-static char **offers, **targets;
+static char **offers, **targets, *currency;
 static gboolean exhaustive;
 
 static void show_progress(void *progress, int done, int expected)
@@ -35,6 +35,7 @@ static Status run(const char *const *traces, GError **error)
     g_auto(Purchase) purchase = {.replicates = study_options.replicates,
                                  .threads = study_options.threads,
                                  .exhaustive = exhaustive,
+                                 .currency = currency,
                                  .tried = show_progress,
                                  .self = &progress};
     g_auto(Inputs) inputs = {0};
@@ -47,7 +48,10 @@ static Status run(const char *const *traces, GError **error)
     progress_end(&progress);
     if (!searched)
         return STATUS_BAD_INPUT;
-    g_autoptr(Document) document = document_new("What to buy for %s", traces[0]);
+    g_autoptr(Document) document = document_new("What to buy");
+    About about = inputs_about(&inputs, purchase.period);
+    about.currency = currency ? currency : "the currency of the offers";
+    about_describe(&about, document);
     purchase_describe(document, &purchase);
     return status_of(print_document(document, error));
 }
@@ -55,8 +59,10 @@ static Status run(const char *const *traces, GError **error)
 static const GOptionEntry options[] = {
     {"offer", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &offers,
      "A node type: \"gpu05 price=30000 max=8\" (repeatable)", "OFFER"},
-    {"target", 0, 0, G_OPTION_ARG_STRING_ARRAY, &targets, "Such as \"p95 wait in gpu under 2 hours\" (repeatable)",
-     "TARGET"},
+    {"target", 0, 0, G_OPTION_ARG_STRING_ARRAY, &targets,
+     "Such as \"p95 wait in gpu under 2 hours\" (repeatable)", "TARGET"},
+    {"currency", 0, 0, G_OPTION_ARG_STRING, &currency, "What the prices are in, such as EUR",
+     "NAME"},
     {"exhaustive", 0, 0, G_OPTION_ARG_NONE, &exhaustive, "Try every mix"},
     {0},
 };

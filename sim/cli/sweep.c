@@ -109,12 +109,14 @@ static bool complete(Sweep *sweep, const Inputs *inputs, const char *const *trac
            sweep_save(sweep, out, shared_options.force, error);
 }
 
-static bool print_sweep(const Sweep *sweep, const Measure *measure, const char *trace,
+static bool print_sweep(const Sweep *sweep, const Measure *measure, const Inputs *inputs,
                         GError **error)
 {
     if (isnan(results_interval(NULL, sweep->results, sweep->run_count, measure).mean))
         return fail(error, "no job gives a %s; choose another --figure", measure->text);
-    g_autoptr(Document) document = document_new("Sweep over %s", trace);
+    g_autoptr(Document) document = document_new("The %s of each variant", measure->text);
+    About about = inputs_about(inputs, sweep->period);
+    about_describe(&about, document);
     sweep_describe(document, sweep, measure);
     return print_document(document, error);
 }
@@ -163,7 +165,7 @@ static Status run(const char *const *traces, GError **error)
     if (script)
         return status_of(write_script(sweep, traces, error));
     return status_of(complete(sweep, &inputs, traces, error) &&
-                     print_sweep(sweep, &measure, traces[0], error));
+                     print_sweep(sweep, &measure, &inputs, error));
 }
 
 static const GOptionEntry options[] = {

@@ -21,8 +21,10 @@ static bool find_figure(Measure *measure, const char *name, GError **error)
         g_autofree char *words = in_words(figure_columns[figure].key);
         if (strcmp(words, wanted) == 0) {
             measure->figure = figure;
-            measure->text =
-                g_strconcat(words, measure->partition ? " in " : NULL, measure->partition, NULL);
+            measure->text = measure->gpu_type
+                                ? g_strconcat(words, " on ", measure->gpu_type, NULL)
+                                : g_strconcat(words, measure->partition ? " in " : NULL,
+                                              measure->partition, NULL);
             return true;
         }
         g_string_append_printf(known, "%s%s", figure ? ", " : "", words);
@@ -33,9 +35,13 @@ static bool find_figure(Measure *measure, const char *name, GError **error)
 bool measure_parse(Measure *measure, const char *text, GError **error)
 {
     g_auto(GStrv) parts =
-        g_regex_split_simple("\\s+in\\s+(?:partition\\s+)?", text, G_REGEX_CASELESS, 0);
-    if (parts[0] && parts[1])
-        measure->partition = g_strdup(g_strstrip(parts[1]));
+        g_regex_split_simple("\\s+(in|on)\\s+(?:partition\\s+)?", text, G_REGEX_CASELESS, 0);
+    if (g_strv_length(parts) > 3)
+        return fail(error, "\"%s\": name one partition with \"in\", or one GPU type with \"on\"",
+                    text);
+    if (g_strv_length(parts) == 3)
+        *(g_ascii_tolower(*parts[1]) == 'i' ? &measure->partition : &measure->gpu_type) =
+            g_strdup(g_strstrip(parts[2]));
     return find_figure(measure, parts[0] ? g_strstrip(parts[0]) : "", error);
 }
 
@@ -83,6 +89,7 @@ bool measure_parse_target(Measure *measure, double *limit, const char *text, GEr
 void measure_clear(Measure *measure)
 {
     g_free(measure->partition);
+    g_free(measure->gpu_type);
     g_free(measure->text);
 }
 

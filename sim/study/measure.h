@@ -5,11 +5,12 @@
 
 typedef struct {
     Figure figure;
-    char *partition; /* NULL for all jobs */
-    char *text;      /* "p95 wait in gpu" */
+    char *partition, *gpu_type; /* at most one; neither for all jobs */
+    char *text;                 /* "p95 wait in gpu" */
 } Measure;
 
-/* "mean wait", "p95 wait in gpu", or a figure's key such as "gpu_utilisation". */
+/* "mean wait", "p95 wait in gpu", "mean wait on a100", or a figure's key such as "gpu_utilisation".
+ */
 bool measure_parse(Measure *measure, const char *text, GError **error);
 
 /* "p95 wait in gpu under 2 hours". */
@@ -19,3 +20,9 @@ void measure_clear(Measure *measure);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measure, measure_clear)
 
 CellKind measure_kind(const Measure *measure);
+
+/* Another figure of the same jobs. It owns nothing. */
+static inline Measure measure_of_same_jobs(const Measure *measure, Figure figure)
+{
+    return (Measure){figure, measure->partition, measure->gpu_type};
+}

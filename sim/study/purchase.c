@@ -77,11 +77,13 @@ typedef struct {
     const Mix *mix;
 } Trying;
 
-static bool keep_result(void *self, const Trial *trial, Replay *replay, G_GNUC_UNUSED GError **error)
+static bool keep_result(void *self, const Trial *trial, Replay *replay,
+                        G_GNUC_UNUSED GError **error)
 {
     const Trying *trying = self;
-    *(void **)trial->owner = result_of(replay, BY_PARTITION);
-    offer_use_credit(trial->watcher->self, trying->purchase, trying->mix, replay->setup, trial->seed);
+    *(void **)trial->owner = result_of(replay, BY_GPU_TYPE);
+    offer_use_credit(trial->watcher->self, trying->purchase, trying->mix, replay->setup,
+                     trial->seed);
     return true;
 }
 
@@ -91,15 +93,16 @@ static MixResult *add_up(const Purchase *purchase, Result *const *results)
     MixResult *sum = g_new0(MixResult, 1);
     for (int i = 0; i < purchase->target_count; i++) {
         const Measure *measure = &purchase->targets[i].measure;
-        const Measure held = {FIGURE_LIMIT_WAIT, measure->partition};
-        const Measure wait = {FIGURE_MEAN_WAIT, measure->partition};
+        const Measure held = measure_of_same_jobs(measure, FIGURE_LIMIT_WAIT);
+        const Measure wait = measure_of_same_jobs(measure, FIGURE_MEAN_WAIT);
         sum->values[i] = results_interval(NULL, results, count, measure);
         sum->limit_shares[i] = ratio(results_interval(NULL, results, count, &held).mean,
                                      results_interval(NULL, results, count, &wait).mean);
     }
     results_figures(results, count, sum->figures);
     for (int seed = 0; seed < count; seed++)
-        sum->lost_jobs = fmax(sum->lost_jobs, result_value(results[seed], &(Measure){FIGURE_LOST_JOBS}));
+        sum->lost_jobs =
+            fmax(sum->lost_jobs, result_value(results[seed], &(Measure){FIGURE_LOST_JOBS}));
     return sum;
 }
 
@@ -115,7 +118,8 @@ static bool measure_plan(const Search *search, const Plan *plan, Mix *mix, GErro
         watchers[seed] = offer_use_observer(purchase);
         trials[seed] = (Trial){plan, seed, &results->pdata[seed], &watchers[seed]};
     }
-    Batch batch = {search->inputs, {BY_PARTITION}, purchase->threads, keep_result, &(Trying){purchase, mix}};
+    Batch batch = {
+        search->inputs, {BY_GPU_TYPE}, purchase->threads, keep_result, &(Trying){purchase, mix}};
     if (trials_run(&batch, trials, count, error))
         mix->result = add_up(purchase, (Result **)results->pdata);
     for (int seed = 0; seed < count; seed++)
@@ -174,12 +178,15 @@ static bool try_largest(Search *search, GError **error)
     g_autoptr(Setup) setup = setup_new(search->inputs, plan, 0, error);
     if (!setup || !measure_plan(search, plan, largest, error))
         return false;
+    purchase->period = setup->period;
     purchase->notes = notes_new();
     setup_gather_notes(setup, purchase->notes);
     for (int i = 0; i < purchase->target_count; i++)
         if (isnan(largest->result->values[i].mean))
-            return fail(error, "no job gives a %s; a plain run lists the partitions that have jobs",
-                        purchase->targets[i].measure.text);
+            return fail(
+                error,
+                "no job gives a %s; a report lists the partitions and GPU types that have jobs",
+                purchase->targets[i].measure.text);
     if (largest->result->lost_jobs > 0)
         purchase->lost_anyway = MIN(lost_today(search), largest->result->lost_jobs);
     judge(search, largest, (int)g_bit_storage(purchase->mixes->len));

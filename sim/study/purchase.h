@@ -47,6 +47,7 @@ typedef struct {
     int offer_count, target_count;
     int replicates, threads;
     bool exhaustive;
+    const char *currency;                              /* of the prices; or NULL */
     void (*tried)(void *self, int done, int expected); /* or NULL */
     void *self;
 
@@ -54,6 +55,7 @@ typedef struct {
     GArray *mixes;      /* of Mix, the cheapest first */
     const Mix *best;    /* or NULL */
     double lost_anyway; /* jobs that are lost today and with the largest mix */
+    Period period;
     Notes *notes;
 } Purchase;
 

@@ -3,8 +3,8 @@
 #include "reports/pages/groups.h"
 #include "reports/pages/overview.h"
 
-const char *const purchase_tables[] = {"purchase", "targets",     "curve", "frontier",
-                                       "mixes",    "assumptions", NULL};
+const char *const purchase_tables[] = {"about",    "purchase", "targets",     "curve",
+                                       "frontier", "mixes",    "assumptions", NULL};
 
 static const char *verdict_on(const Purchase *purchase, const Mix *mix)
 {
@@ -82,8 +82,10 @@ static void find_answer(Document *document, const Purchase *purchase)
     if (best == nothing)
         document_finding(document, TONE_GOOD, "Buy nothing: %s.", values);
     else if (best)
-        document_finding(document, TONE_GOOD, "Buy %s, at a cost of %s: %s.", name,
-                         spell(document, cost_kind(purchase), best->cost), values);
+        document_finding(document, TONE_GOOD, "Buy %s, at a cost of %s%s%s: %s.", name,
+                         spell(document, cost_kind(purchase), best->cost),
+                         purchase->currency ? " " : "",
+                         purchase->currency ? purchase->currency : "", values);
     else if (shown->state == MIX_LOSES_WORK)
         document_finding(document, TONE_WARNING, "No mix will do: even %s loses %s.", name,
                          spell_count(document, shown->result->lost_jobs, "job"));
@@ -251,7 +253,6 @@ static const struct {
 
 static const Figure waste_figures[] = {FIGURE_WASTED_CPU_HOURS, FIGURE_WASTED_GPU_HOURS};
 
-/* People are shown waste and turnaround only if some mix wastes work. */
 static bool any_has(const Purchase *purchase, Figure figure)
 {
     for (const Mix *mix = first_mix(purchase); mix < first_mix(purchase) + purchase->mixes->len;
@@ -261,6 +262,7 @@ static bool any_has(const Purchase *purchase, Figure figure)
     return false;
 }
 
+/* People are shown waste and turnaround only if some mix wastes work. */
 static Table *mix_table(Document *document, const Purchase *purchase, const char *key,
                         TableLayout layout)
 {
@@ -377,6 +379,8 @@ static void find_harm(Document *document, const Purchase *purchase)
 void purchase_describe(Document *document, const Purchase *purchase)
 {
     const Mix *shown = shown_mix(purchase);
+    const Notes *notes[] = {purchase->notes, NULL};
+    overview_find_doubts(document, notes);
     find_harm(document, purchase);
     find_answer(document, purchase);
     bool all_unused = find_unused_offers(document, purchase);
@@ -391,5 +395,5 @@ void purchase_describe(Document *document, const Purchase *purchase)
     add_order(document, purchase);
     add_targets(document, purchase);
     add_mixes(document, purchase);
-    overview_add_notes(document, (const Notes *[]){purchase->notes, NULL});
+    overview_add_notes(document, notes);
 }

@@ -46,11 +46,13 @@ Result *result_of(const Replay *replay, Grouping finest)
 
 double result_value(const Result *result, const Measure *measure)
 {
+    Grouping grouping = measure->partition  ? BY_PARTITION
+                        : measure->gpu_type ? BY_GPU_TYPE
+                                            : BY_ALL;
+    const char *name = measure->partition ? measure->partition : measure->gpu_type;
     for (guint i = 0; i < result->rows->len; i++) {
         const ResultRow *row = &g_array_index(result->rows, ResultRow, i);
-        if (measure->partition ? row->grouping == BY_PARTITION &&
-                                     g_strcmp0(row->group.name, measure->partition) == 0
-                               : row->grouping == BY_ALL)
+        if (row->grouping == grouping && (!name || g_strcmp0(row->group.name, name) == 0))
             return row->group.figures[measure->figure];
     }
     return NAN;

@@ -22,7 +22,7 @@ void result_free(void *result); /* takes NULL */
 /* A row whose figures are all unknown. It moves when the next is added. */
 Group *result_add_row(Result *result, Grouping grouping, const char *name);
 
-/* NAN if the partition had no jobs. */
+/* NAN if the partition or GPU type had no jobs. */
 double result_value(const Result *result, const Measure *measure);
 
 /* Over `count` replicates: the mean or, with a `reference` of the same seeds, the mean change. */

@@ -47,6 +47,11 @@ bool inputs_read(Inputs *inputs, const ConfigSource *config, const char *proposa
                 trace.paths[0]);
 }
 
+About inputs_about(const Inputs *inputs, Period period)
+{
+    return inputs->site ? about_site(inputs->site, period) : (About){.period = period};
+}
+
 void inputs_clear(Inputs *inputs)
 {
     g_clear_pointer(&inputs->trace, trace_free);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "configs/config.h"
-#include "reports/figures/period.h"
+#include "reports/pages/about.h"
 #include "sim/engine/engine.h"
 #include "sim/study/plan.h"
 #include "workloads/trace.h"
@@ -21,6 +21,9 @@ bool inputs_read(Inputs *inputs, const ConfigSource *config, const char *proposa
 
 /* The site as its files have it. The overrides count only where it cannot be read without them. */
 Site *read_past_site(const ConfigSource *config, GError **error);
+
+/* What a study's page says of the site. */
+About inputs_about(const Inputs *inputs, Period period);
 
 void inputs_clear(Inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)

@@ -64,7 +64,8 @@ static bool add_axis(Sweep *sweep, const char *const *axes, GError **error)
     if (is_given_twice(sweep, g_strstrip(sides[0]), axes + 1))
         return fail(error, "--vary %s: %s is given twice; list all its values in one --vary", axis,
                     sides[0]);
-    sweep->moves_jobs |= strcmp(sides[0], "move-gpus") == 0 || word_among(sides[0], "PartitionName") ||
+    sweep->moves_jobs |= strcmp(sides[0], "move-gpus") == 0 ||
+                         word_among(sides[0], "PartitionName") ||
                          g_regex_match_simple("\\.default$", sides[0], G_REGEX_CASELESS, 0);
     sweep->varies_window |= word_among(sides[0], "from to");
     g_auto(GStrv) values = g_strsplit(sides[1], strchr(sides[1], '|') ? "|" : ",", -1);
@@ -120,6 +121,7 @@ bool sweep_check(Sweep *sweep, const Inputs *inputs, const Measure *measure, GEr
             g_prefix_error(error, "variant %s: ", variant->label);
             return false;
         }
+        sweep->period = i ? sweep->period : setup->period;
         setup_gather_notes(setup, sweep->notes);
         measurable =
             measurable || cluster_find_partition(&setup->site->cluster, measure->partition);

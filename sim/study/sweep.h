@@ -17,9 +17,10 @@ typedef struct {
     int replicates, run_count;
     bool moves_jobs;    /* an axis can put jobs in other partitions */
     bool varies_window; /* so the variants cannot share a period */
-    Result **results; /* by run; NULL until it is done */
-    char **keys;      /* by run: a digest of all that decides its result */
-    Notes *notes;     /* from sweep_check */
+    Result **results;   /* by run; NULL until it is done */
+    char **keys;        /* by run: a digest of all that decides its result */
+    Period period;      /* the reference's, from sweep_check */
+    Notes *notes;       /* from sweep_check */
 } Sweep;
 
 /* Each of the NULL-terminated `axes` is KEY=A,B,C, or KEY=A|B|C where a value has commas. KEY is an

@@ -3,12 +3,22 @@
 #include "reports/pages/groups.h"
 #include "reports/pages/overview.h"
 
-const char *const sweep_tables[] = {"variants", "figures", "assumptions", NULL};
+const char *const sweep_tables[] = {"about", "variants", "figures", "assumptions", NULL};
 
-typedef enum { REFERENCE, LOSES_WORK, LOWER, HIGHER, NOISE, UNKNOWN, WAIVES_LIMITS, ENDS_LATER } Verdict;
+typedef enum {
+    REFERENCE,
+    LOSES_WORK,
+    LOWER,
+    HIGHER,
+    NOISE,
+    UNKNOWN,
+    WAIVES_LIMITS,
+    ENDS_LATER
+} Verdict;
 
-static const char *const verdict_names[] = {"reference", "loses work", "lower", "higher", "noise",
-                                            "unknown", "limits waived", "jobs end later"};
+static const char *const verdict_names[] = {"reference",     "loses work",    "lower",
+                                            "higher",        "noise",         "unknown",
+                                            "limits waived", "jobs end later"};
 
 typedef struct {
     const char *label, *values;
@@ -43,7 +53,7 @@ static Verdict judge_fall(const Sweep *sweep, int variant, const Measure *measur
 {
     Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
     int count = sweep->replicates;
-    const Measure turnaround = {FIGURE_TURNAROUND, measure->partition};
+    const Measure turnaround = measure_of_same_jobs(measure, FIGURE_TURNAROUND);
     if (!figure_is_wait(measure->figure))
         return LOWER;
     if (results_interval(first, results, count, &(Measure){FIGURE_EXEMPTED}).mean > 0 &&
@@ -197,7 +207,7 @@ static void add_standings(Document *document, const Standing *standings, int cou
                               {"change_high", "to", kind, true},
                               {"verdict", "Verdict", CELL_TEXT},
                               {0}};
-    document_heading(document, "The %s by variant", measure->text);
+    document_heading(document, "Against the reference");
     Table *table = document_table(document, "variants", LAYOUT_ROWS, columns);
     for (const Standing *standing = standings; standing < standings + count; standing++) {
         table_text(table, standing->label);
@@ -224,9 +234,9 @@ static void add_figures(Document *document, const Sweep *sweep, const Standing *
 {
     static const bool shown[FIGURE_COUNT] = {[FIGURE_JOBS] = true,
                                              [FIGURE_MEAN_WAIT] = true,
-[FIGURE_GPU_WEIGHTED_WAIT] = true,
-                                                                                          [FIGURE_P95_WAIT] = true,
-[FIGURE_TURNAROUND] = true,
+                                             [FIGURE_GPU_WEIGHTED_WAIT] = true,
+                                             [FIGURE_P95_WAIT] = true,
+                                             [FIGURE_TURNAROUND] = true,
                                              [FIGURE_CPU_UTILISATION] = true,
                                              [FIGURE_GPU_UTILISATION] = true};
     document_heading(document, "All jobs");
@@ -234,8 +244,10 @@ static void add_figures(Document *document, const Sweep *sweep, const Standing *
     table_add_column(table, (Column){"variant", "Variant", CELL_TEXT});
     for (int i = 0; i < FIGURE_COUNT; i++) {
         Column column = figure_columns[i];
-        bool is_harm = i == FIGURE_WASTED_CPU_HOURS || i == FIGURE_WASTED_GPU_HOURS || i == FIGURE_EXEMPTED;
-        if (is_harm ? !(most_of(standings, (int)sweep->variants->len, i)->figures[i] > 0) : !shown[i])
+        bool is_harm =
+            i == FIGURE_WASTED_CPU_HOURS || i == FIGURE_WASTED_GPU_HOURS || i == FIGURE_EXEMPTED;
+        if (is_harm ? !(most_of(standings, (int)sweep->variants->len, i)->figures[i] > 0)
+                    : !shown[i])
             column.heading = NULL;
         table_add_column(table, column);
     }
@@ -256,8 +268,10 @@ void sweep_describe(Document *document, const Sweep *sweep, const Measure *measu
     g_autofree Standing *standings = g_new0(Standing, count);
     for (int i = 0; i < count; i++)
         standings[i] = standing_of(sweep, i, measure);
+    const Notes *notes[] = {sweep->notes, NULL};
+    overview_find_doubts(document, notes);
     add_findings(document, sweep, standings, measure);
     add_standings(document, standings, count, measure);
     add_figures(document, sweep, standings);
-    overview_add_notes(document, (const Notes *[]){sweep->notes, NULL});
+    overview_add_notes(document, notes);
 }

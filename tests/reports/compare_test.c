@@ -190,6 +190,7 @@ TEST(compare, runs_go_by_their_names)
     run_into("new/run.db", "");
     const char *text = output_of("compare today.db b.db");
     CHECK(g_str_has_prefix(text, "\"One more node\" compared with \"today\"\n"));
+    CHECK_CONTAINS(text, "\nCluster tiny. Period 2026-01-05T08:00:00 to ");
     CHECK(!strstr(text, ".db"));
     CHECK_TEXT(columns_of("compare old/run.db new/run.db", "runs", "name"), "old run\nnew run\n");
 }

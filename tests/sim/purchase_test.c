@@ -93,9 +93,9 @@ TEST(purchase, a_mistyped_table_is_refused_before_the_work)
 {
     small_trace(4, 1000, "-n1");
     const char *question = "--offer 'c1 price=1' --target 'max wait < 1h' --replicates 2";
-    CHECK_CONTAINS(
-        shell("gresim purchase absent --config absent %s --table mix", question).err,
-        "no table \"mix\"; try one of purchase, targets, curve, frontier, mixes, assumptions\n");
+    CHECK_CONTAINS(shell("gresim purchase absent --config absent %s --table mix", question).err,
+                   "no table \"mix\"; try one of about, purchase, targets, curve, frontier, mixes, "
+                   "assumptions\n");
     /* Each is there even if nothing is to be bought. */
     for (const char *const *key = purchase_tables; *key; key++)
         CHECK_INT(shell(IN_SCRATCH "gresim purchase $on %s --table %s", question, *key).status, 0);
@@ -152,4 +152,17 @@ TEST(purchase, advises_a_higher_max_only_where_more_nodes_would_help)
         CHECK_CONTAINS(page, cases[i][1]);
         CHECK(!strstr(page, "max=") == (i + 1 < G_N_ELEMENTS(cases)));
     }
+}
+
+TEST(purchase, takes_a_target_for_one_gpu_type_and_says_its_currency)
+{
+    small_trace(4, 0, "-p old --gpus=1");
+    add_jobs("g", 8, "-p new --gpus=1");
+    const char *page =
+        shell(IN_SCRATCH "gresim purchase $on --offer 'v1 price=1' --offer 'a1 price=3 max=2' "
+                         "--target 'max wait on a100 under 1 min' --currency EUR --replicates 2")
+            .out;
+    CHECK_CONTAINS(page, "Buy 1 x a1, at a cost of 3 EUR: the max wait on a100 is then");
+    CHECK_CONTAINS(page, "Period from 2026-01-05T08:00:00");
+    CHECK_CONTAINS(page, "Prices in EUR.");
 }
