@@ -47,6 +47,7 @@ typedef struct {
     int min_limit_s;    /* --time-min */
     Requeue requeue;
     bool hold;
+    bool reservation_untyped; /* only the record names it, so it may have attracted the job */
     /* --dependency as typed; its ids are the trace's. */
     const char *dependency;
     Time deadline;

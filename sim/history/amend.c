@@ -1,5 +1,6 @@
 #include "sim/history/amend.h"
 
+#include "sim/history/attracted.h"
 #include "text/units.h"
 
 #include <inttypes.h>
@@ -53,7 +54,7 @@ const char *amend_time(Amendments *amendments, Time time)
     return keep_value(amendments, g_strconcat(text, "Z", NULL));
 }
 
-bool history_amend(Site **site, const Trace *trace, GError **error)
+static bool amend_site(Site **site, const Trace *trace, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
@@ -78,4 +79,12 @@ bool history_amend(Site **site, const Trace *trace, GError **error)
         *site = amended;
     }
     return amended != NULL;
+}
+
+bool history_amend(Site **site, Trace *trace, GError **error)
+{
+    if (!amend_site(site, trace, error))
+        return false;
+    attracted_jobs_release(*site, trace);
+    return true;
 }

@@ -6,8 +6,9 @@
 #include "configs/config.h"
 #include "sim/history/past_nodes.h"
 
-/* Replaces `*site` if the trace implies any amendment. */
-bool history_amend(Site **site, const Trace *trace, GError **error);
+/* Replaces `*site` if the trace implies any amendment, and settles what that implies for the jobs.
+ */
+bool history_amend(Site **site, Trace *trace, GError **error);
 
 /* What follows is for the files of this folder. */
 

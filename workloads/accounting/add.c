@@ -79,6 +79,7 @@ static Terms make_terms(const Row *row, const Record *record, const Terms *typed
     if (row->fields[FIELD_RESERVATION] && !row_term(row, FIELD_RESERVATION) &&
         !record->never_started)
         terms.reservation = NULL;
+    terms.reservation_untyped = terms.reservation && !typed->reservation;
     if (lists_partition(typed->partition, terms.partition))
         terms.partition = typed->partition;
     int64_t throttle;
