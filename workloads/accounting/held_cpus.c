@@ -53,6 +53,9 @@ HeldCpus held_cpus_explain(const Evidence *evidence)
     if (evidence->partition && evidence->partition->selection.one_task_per_core &&
         got->cpus <= whole_cores)
         return HELD_BY_SITE;
+    /* Where nodes with and without threads share a job's GPUs, Slurm gives some a core a CPU. */
+    if (mixes && asked->gpus && got->cpus < whole_cores)
+        return HELD_AS_ASKED;
     bool by_cores = mixes ? got->cpus <= whole_cores : got->cpus == whole_cores;
     return evidence->cluster && by_cores && !holds_unasked_gpus(evidence->resources)
                ? HELD_WHOLE_CORES

@@ -40,8 +40,14 @@ static bool is_surely_slurms(const char *word)
     return false;
 }
 
+/* Of sbatch's short options, the record bears out or contradicts all but these. */
+static bool may_be_unrecorded(const char *word)
+{
+    return word[0] == '-' && word[1] && strchr("-NG", word[1]);
+}
+
 /* SubmitLine has lost its quotes, so nothing shows where the command of --wrap ends. Drops that
- * command. True if there was one, and no option can have gone with it. */
+ * command. True if there was one, and no unrecorded option can have gone with it. */
 static bool drop_wrapped_command(GPtrArray *options)
 {
     guint kept = 0;
@@ -52,7 +58,7 @@ static bool drop_wrapped_command(GPtrArray *options)
         if (is_surely_slurms(options->pdata[i]))
             options->pdata[kept++] = options->pdata[i];
         else
-            nothing_lost &= *(char *)options->pdata[i] != '-';
+            nothing_lost &= !may_be_unrecorded(options->pdata[i]);
     g_ptr_array_set_size(options, (int)kept);
     return nothing_lost;
 }
