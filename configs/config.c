@@ -52,14 +52,15 @@ Site *site_read(const ConfigSource *source, GError **error)
     return finish(reader, read && build(reader, source->original, source->overrides), error);
 }
 
-/* Files that were passed over are not kept, so a second reading cannot tell of them. */
-static void keep_file_notes(Site *site, const Reader *first)
+void site_keep_first_reading(Site *site, const Site *first)
 {
-    for (guint i = 0; i < first->file_note_count; i++) {
-        const Note *note = first->site.notes->list->pdata[i];
-        if (note->kind == NOTE_SKIPPED)
+    for (guint i = 0; i < first->storage->file_note_count; i++) {
+        const Note *note = first->notes->list->pdata[i];
+        if (note->kind == NOTE_SKIPPED || note->kind == NOTE_DOUBT)
             notes_add(site->notes, note->kind, "%s", note->text)->count = note->count;
     }
+    if (first->release)
+        site->release = reader_text(site->storage, first->release);
 }
 
 Site *site_amend(const Site *site, const char *lines, GError **error)
@@ -79,7 +80,7 @@ Site *site_amend(const Site *site, const char *lines, GError **error)
                            .zone = first->zone};
     Site *amended = site_read(&source, error);
     if (amended)
-        keep_file_notes(amended, first);
+        site_keep_first_reading(amended, site);
     return amended;
 }
 

@@ -23,6 +23,10 @@ typedef struct {
 
 Site *site_read(const ConfigSource *source, GError **error);
 
+/* For a site that was read again from the files of `first`. Those that were passed over are not
+ * kept, so this copies what they told: the notes on them, and Slurm's release. */
+void site_keep_first_reading(Site *site, const Site *first);
+
 /* The file that says where the site differed in the past: see sim/history/amend.h. */
 #define HISTORY_FILE_NAME "history.conf"
 

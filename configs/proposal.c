@@ -54,10 +54,50 @@ static bool mark_removed_nodes(Reader *reader, const Reader *original)
     return true;
 }
 
+static const char *text_of(const Reader *reader, const char *name)
+{
+    EACH_VALUE (ConfigFile, file, reader->files)
+        if (g_str_equal(file->name, name))
+            return file->text;
+    return NULL;
+}
+
+static bool is_left_alone(const Reader *reader, const Reader *original, const char *name)
+{
+    return g_strcmp0(text_of(reader, name), text_of(original, name)) == 0;
+}
+
+static bool is_reshaped(const Record *record, const Record *before)
+{
+    static const char *const keys[] = {"Boards", "Sockets", "SocketsPerBoard", "CoresPerSocket",
+                                       "Gres"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (g_strcmp0(record_value(record, keys[i]), record_value(before, keys[i])) != 0)
+            return true;
+    return false;
+}
+
+/* A gres.conf or a topology that the proposal left alone does not describe its new hardware. */
+static void mark_new_hardware(Reader *reader, const Reader *original)
+{
+    bool has_old_gres = is_left_alone(reader, original, "gres.conf");
+    bool has_old_topology = is_left_alone(reader, original, "topology.conf") &&
+                            is_left_alone(reader, original, "topology.yaml");
+    EACH (NodeEntry, entry, reader->entries) {
+        const NodeEntry *old = g_hash_table_lookup(original->entries_by_name, entry->name);
+        entry->reshaped = has_old_gres && (!old || is_reshaped(entry->record, old->record));
+        if (!old && has_old_topology) {
+            entry->like = "";
+            reader->added_count++;
+        }
+    }
+}
+
 bool proposal_mark_edits(Reader *reader, const Reader *original)
 {
     static const RecordKind dated[] = {RECORD_PARTITION, RECORD_QOS, RECORD_ACCOUNT, RECORD_USER};
     for (size_t i = 0; i < G_N_ELEMENTS(dated); i++)
         mark_records(reader, original, dated[i]);
+    mark_new_hardware(reader, original);
     return mark_removed_nodes(reader, original);
 }

@@ -351,6 +351,30 @@ static bool check_proposal_is_read(Reader *reader, const char *path, bool named)
                 path);
 }
 
+/* The original keeps no file that it passed over, so its folder is asked. */
+static bool is_edited(const Site *original, const ConfigFile *file)
+{
+    const char *origin = g_array_index(original->storage->files, ConfigFile, 0).origin;
+    g_autofree char *folder = g_path_get_dirname(origin ? origin : ".");
+    g_autofree char *path = g_build_filename(folder, file->name, NULL);
+    g_autofree char *before = NULL, *after = NULL;
+    return g_file_get_contents(path, &before, NULL, NULL) &&
+           g_file_get_contents(file->origin, &after, NULL, NULL) && strcmp(before, after) != 0;
+}
+
+static void doubt_unread_edits(Reader *reader, const Site *original, const GPtrArray *found)
+{
+    for (guint i = 0; i < found->len; i++) {
+        const ConfigFile *file = &g_array_index(reader->offered, ConfigFile, i);
+        if (found->pdata[i] && !file->text && !find_file(reader->files, file->name) &&
+            is_edited(original, file))
+            notes_add(reader->site.notes, NOTE_DOUBT,
+                      "the proposal's %s was edited, but is not read; make the change in "
+                      "slurm.conf or accounts.cfg",
+                      file->name);
+    }
+}
+
 static bool is_needed(const Reader *reader, const Format *format)
 {
     /* slurm.conf does not list the dynamic nodes that MaxNodeCount makes room for. */
@@ -476,6 +500,8 @@ bool files_read(Reader *reader, const ConfigSource *source)
     if ((is_proposal && !check_proposal_is_read(reader, source->path, named)) ||
         !associations_complete(reader))
         return false;
+    if (is_proposal)
+        doubt_unread_edits(reader, source->original, found);
     reader->site.release = find_release(reader, found);
     transactions_complete(reader);
     if (find_file(reader->files, slurm_conf->name))

@@ -157,7 +157,7 @@ static void find_change(const ComparePage *page, const Change *change, const cha
     g_autofree char *interval =
         isnan(change->interval.low) || change->verdict == VERDICT_SAME
             ? g_strdup("")
-            : g_strdup_printf(" (95%% interval of the change: %s to %s)",
+            : g_strdup_printf(" (over replicates, the change is %s to %s at 95%% confidence)",
                               spell_change(document, change->interval.low),
                               spell_change(document, change->interval.high));
     document_finding(document, tones[change->verdict], "%s is %s in \"%s\" and %s in \"%s\"%s. %s.",

@@ -97,3 +97,29 @@ TEST(proposal, an_outage_ends_the_recorded_jobs_on_its_nodes)
               "FROM placements ORDER BY 1, 2"),
         "1|1|0|20\n1|2|1|50\n2|1|1|5\n");
 }
+
+TEST(proposal, new_hardware_needs_no_edit_of_gres_conf_or_the_topology)
+{
+    const char *sql = "SELECT * FROM placements ORDER BY 1, node";
+    write_history();
+    scratch_file("site/gres.conf",
+                 "NodeName=v1 Name=gpu Type=v100 File=/dev/nvidia[0-1] Cores=0\n");
+    scratch_file("jobs.jsonl", "{\"id\": \"1\", \"submit\": 0, \"runtime\": 9, \"user\": \"ann\", "
+                               "\"sbatch\": \"-p old -N2 --gres=gpu:4 -A bio\"}\n");
+    shell(IN_SCRATCH "sed 's/v100:2/v100:4/; /^NodeName=v1/{p;s/v1 /v2 /}; s/Nodes=v1/&,v2/' "
+                     "site/slurm.conf >lone/new.conf");
+    CHECK_TEXT(jobs_with("--proposal lone/new.conf"), "1|COMPLETED|0|v[1-2]\n");
+    const char *proposed = query(scratch_path("run.db"), sql);
+    jobs_with("--set node.v1.Gres=gpu:v100:4 --set 'NodeName=v2 CPUs=8 RealMemory=8000 "
+              "Gres=gpu:v100:4 Partitions=old'");
+    CHECK_TEXT(query(scratch_path("run.db"), sql), proposed);
+}
+
+TEST(proposal, an_edit_that_another_file_outranks_leads_the_findings)
+{
+    write_history();
+    scratch_file("site/qos.txt", "Name|Priority|MaxJobsPU\nnormal|0|\n");
+    shell(IN_SCRATCH "cp -r site copy; sed -i 's/|$/|1/' copy/qos.txt");
+    CHECK_CONTAINS(shell(IN_SCRATCH "gresim run $on --proposal copy").out,
+                   "\n\n! In doubt: the proposal's qos.txt was edited");
+}
