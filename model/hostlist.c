@@ -12,7 +12,7 @@ typedef struct {
     const char *prefix;
     int64_t low, high;
     int width; /* 0: the name ends in no number, and `prefix` is all of it */
-} Range;
+} HostRange;
 
 typedef struct {
     GArray *ranges;
@@ -22,7 +22,7 @@ typedef struct {
 
 static List list_new(void)
 {
-    return (List){g_array_new(false, false, sizeof(Range)), g_string_chunk_new(256),
+    return (List){g_array_new(false, false, sizeof(HostRange)), g_string_chunk_new(256),
                   g_string_new(NULL)};
 }
 
@@ -52,21 +52,21 @@ static void append_number(GString *text, int64_t number, int width)
 
 /* Two ranges are padded alike if one of them would read the same at the other's width: n9 and n10
  * are, n09 and n10 are, n9 and n010 are not. */
-static bool padded_alike(const Range *a, const Range *b)
+static bool padded_alike(const HostRange *a, const HostRange *b)
 {
     return a->width == b->width || count_digits(MAX(a->low, b->low)) >= MAX(a->width, b->width);
 }
 
-static bool share_prefix(const Range *a, const Range *b)
+static bool share_prefix(const HostRange *a, const HostRange *b)
 {
     return a->width && b->width && g_str_equal(a->prefix, b->prefix);
 }
 
 /* Copies the prefix, unless the range continues the last one. */
-static void append_range(List *list, Range range)
+static void append_range(List *list, HostRange range)
 {
     GArray *ranges = list->ranges;
-    Range *last = ranges->len ? &g_array_index(ranges, Range, ranges->len - 1) : NULL;
+    HostRange *last = ranges->len ? &g_array_index(ranges, HostRange, ranges->len - 1) : NULL;
     if (last && last->high + 1 == range.low && share_prefix(last, &range) &&
         padded_alike(last, &range)) {
         last->high = range.high;
@@ -85,7 +85,7 @@ static void append_name(List *list, const char *name, size_t length)
         digits = 0;
     g_string_append_len(g_string_truncate(list->scratch, 0), name, (gssize)(length - digits));
     int64_t number = digits ? g_ascii_strtoll(name + length - digits, NULL, 10) : 0;
-    append_range(list, (Range){list->scratch->str, number, number, (int)digits});
+    append_range(list, (HostRange){list->scratch->str, number, number, (int)digits});
 }
 
 /* Of a pattern such as r[1-2]n[1,4-6]-ib: one bracket, or its end, and the text before. */
@@ -93,7 +93,7 @@ typedef struct {
     const char *text;
     size_t length;
     guint first, end; /* its numbers, in the Parse */
-    Range chosen;     /* the number that it stands for at the moment */
+    HostRange chosen; /* the number that it stands for at the moment */
 } Piece;
 
 typedef struct {
@@ -102,7 +102,7 @@ typedef struct {
     const char *fault;
     Piece pieces[MAX_BRACKETS + 1];
     int brackets;
-    GArray *numbers; /* of Range */
+    GArray *numbers; /* of HostRange */
 } Parse;
 
 static bool refuse(Parse *parse, const char *fault)
@@ -120,7 +120,7 @@ static int read_number(const char **at, int64_t *number)
     return digits <= MAX_DIGITS ? (int)digits : 0;
 }
 
-static bool read_range(Parse *parse, const char **at, Range *range)
+static bool read_range(Parse *parse, const char **at, HostRange *range)
 {
     *at += strspn(*at, " ");
     range->width = read_number(at, &range->low);
@@ -143,7 +143,7 @@ static int64_t read_bracket(Parse *parse, const char **at)
     if (!strchr(*at, ']'))
         return refuse(parse, "its brackets do not pair up");
     do {
-        Range range = {0};
+        HostRange range = {0};
         ++*at;
         if (!read_range(parse, at, &range))
             return 0;
@@ -180,7 +180,7 @@ static bool read_pattern(Parse *parse, const char **at)
 }
 
 /* Appends `range`, whose prefix is the pattern up to the bracket of this piece, or to its end. */
-static bool append_spelt(Parse *parse, const Piece *last, Range range)
+static bool append_spelt(Parse *parse, const Piece *last, HostRange range)
 {
     GString *prefix = g_string_truncate(parse->list->scratch, 0);
     for (const Piece *piece = parse->pieces; piece <= last; piece++) {
@@ -202,10 +202,10 @@ static bool append_pattern(Parse *parse, int settled)
     int open = parse->brackets - settled;
     const Piece *tail = &parse->pieces[parse->brackets];
     if (!open)
-        return append_spelt(parse, tail, (Range){0});
+        return append_spelt(parse, tail, (HostRange){0});
     Piece *piece = &parse->pieces[open == 1 ? parse->brackets - 1 : open - 2];
     for (guint i = piece->first; i < piece->end; i++) {
-        Range range = g_array_index(parse->numbers, Range, i);
+        HostRange range = g_array_index(parse->numbers, HostRange, i);
         if (open == 1 && !tail->length) {
             if (!append_spelt(parse, piece, range))
                 return false;
@@ -220,7 +220,7 @@ static bool append_pattern(Parse *parse, int settled)
 
 static bool list_parse(List *list, const char *hostlist, GError **error)
 {
-    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(Range));
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(HostRange));
     Parse parse = {list, .numbers = numbers};
     const Piece *first = parse.pieces;
     for (const char *at = hostlist; *(at += strspn(at, SEPARATORS)) && read_pattern(&parse, &at);)
@@ -237,7 +237,7 @@ static char *list_format(const List *list)
     const GArray *ranges = list->ranges;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < ranges->len; i++) {
-        const Range *range = &g_array_index(ranges, Range, i);
+        const HostRange *range = &g_array_index(ranges, HostRange, i);
         bool continues = i > 0 && share_prefix(range - 1, range);
         bool goes_on = i + 1 < ranges->len && share_prefix(range, range + 1);
         bool bracketed = continues || goes_on || range->low < range->high;
@@ -263,7 +263,7 @@ GPtrArray *hostlist_expand(const char *hostlist, GError **error)
         return NULL;
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < list.ranges->len; i++) {
-        const Range *range = &g_array_index(list.ranges, Range, i);
+        const HostRange *range = &g_array_index(list.ranges, HostRange, i);
         for (int64_t number = range->low; number <= range->high; number++) {
             append_number(g_string_assign(list.scratch, range->prefix), number, range->width);
             g_ptr_array_add(names, g_strdup(list.scratch->str));
@@ -289,7 +289,7 @@ char *hostlist_unsorted(const char *hostlist, GError **error)
 /* Under one prefix: the bare name, then by number if padded alike, else the narrower first. */
 static int sorted_order(const void *first, const void *second)
 {
-    const Range *a = first, *b = second;
+    const HostRange *a = first, *b = second;
     int by_prefix = hostlist_table_order(a->prefix, b->prefix);
     if (by_prefix)
         return by_prefix;
@@ -299,17 +299,17 @@ static int sorted_order(const void *first, const void *second)
 }
 
 /* Appends `count` ranges that overlap name by name, so that repeated names end up side by side. */
-static void append_interleaved(List *out, const Range *ranges, guint count)
+static void append_interleaved(List *out, const HostRange *ranges, guint count)
 {
-    g_autoptr(GArray) names = g_array_new(false, false, sizeof(Range));
-    for (const Range *range = ranges; range < ranges + count; range++)
+    g_autoptr(GArray) names = g_array_new(false, false, sizeof(HostRange));
+    for (const HostRange *range = ranges; range < ranges + count; range++)
         for (int64_t number = range->low; number <= range->high; number++) {
-            Range name = {range->prefix, number, number, range->width};
+            HostRange name = {range->prefix, number, number, range->width};
             g_array_append_val(names, name);
         }
     g_array_sort(names, sorted_order);
     for (guint i = 0; i < names->len; i++)
-        append_range(out, g_array_index(names, Range, i));
+        append_range(out, g_array_index(names, HostRange, i));
 }
 
 char *hostlist_sorted(const char *hostlist, GError **error)
@@ -321,7 +321,7 @@ char *hostlist_sorted(const char *hostlist, GError **error)
     GArray *ranges = list.ranges;
     g_array_sort(ranges, sorted_order);
     for (guint i = 0, count; i < ranges->len; i += count) {
-        const Range *run = &g_array_index(ranges, Range, i);
+        const HostRange *run = &g_array_index(ranges, HostRange, i);
         int64_t high = run->high;
         for (count = 1; i + count < ranges->len && run[count].low < high &&
                         share_prefix(run, run + count) && padded_alike(run, run + count);

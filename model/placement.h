@@ -22,10 +22,10 @@ typedef struct {
 } NodeShare;
 
 typedef enum {
-    TENANCY_OWN_CORES,    /* shares nodes, but no core with a job of its partition */
-    TENANCY_SHARED_CORES, /* OverSubscribe=FORCE, or YES with --oversubscribe */
-    TENANCY_ALONE,        /* OverSubscribe=EXCLUSIVE */
-} Tenancy;
+    CORES_NOT_SHARED,     /* shares nodes, but no core with a job of its partition */
+    CORES_OVERSUBSCRIBED, /* OverSubscribe=FORCE, or YES with --oversubscribe */
+    CORES_EXCLUSIVE,      /* OverSubscribe=EXCLUSIVE */
+} CoreSharing;
 
 typedef struct {
     int share_count, grant_count;
@@ -34,7 +34,7 @@ typedef struct {
     bool whole_nodes; /* nobody else may use these nodes */
     bool owner_only;  /* only the same user may */
     bool whole_topo;  /* nobody else may use their blocks, under topology/block */
-    Tenancy tenancy;
+    CoreSharing core_sharing;
     int row;           /* which layer of an oversubscribed partition holds the cores */
     const char *crash; /* set by a defect where the controller would have crashed; static */
 } Placement;

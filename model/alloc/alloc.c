@@ -70,7 +70,7 @@ const Needs *demand_needs(const Demand *demand)
     return &demand->needs;
 }
 
-void alloc_restore(const Allocator *allocator, NodeUse *use, const Tenant *tenant,
+void alloc_restore(const Allocator *allocator, NodeUse *use, const AllocatedJob *tenant,
                    const NodeShare *share)
 {
     allocator->search->stages->restore(use, tenant, share);
@@ -296,7 +296,7 @@ AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query)
     return run_scope(allocator, query, &query->demand->scopes[0], MODE_IF_EMPTY);
 }
 
-bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen)
+bool alloc_will_run(Allocator *allocator, const AllocQuery *query, NodeSet *chosen)
 {
     if (run_scopes(allocator, query, MODE_FORECAST).verdict != ALLOC_PLACED)
         return false;

@@ -61,7 +61,7 @@ typedef struct {
     const NodeSet *up;         /* nodes in service that it may use, reservations considered */
     const NodeSet *available;  /* those of them that it may take now */
     const ClosedCores *closed; /* by reservations; or NULL */
-    int user;                  /* as in Tenant */
+    int user;                  /* as in AllocatedJob */
     int max_nodes;             /* a ceiling from the partition or accounting limits, or UNLIMITED */
     int min_nodes;             /* a floor from the partition, or 0 */
     bool immediate;            /* salloc --immediate, whose only try keeps to --prefer */
@@ -69,7 +69,7 @@ typedef struct {
     const NodeSet *counted;    /* nodes that its limit on nodes has paid for already; or NULL */
     const NodeSet *busy;       /* bf_busy_nodes, in a forecast: the nodes in use today; or NULL */
     /* Jobs that it may preempt, in the order in which to try them. */
-    const Tenant *const *preemptable;
+    const AllocatedJob *const *preemptable;
     int preemptable_count;
 } AllocQuery;
 
@@ -85,7 +85,7 @@ typedef struct {
     AllocVerdict verdict;
     const char *why; /* a static string in Slurm's words, unless placed */
     const Placement *placement;
-    const Tenant *const *victims; /* who must go first; ask again once they have */
+    const AllocatedJob *const *victims; /* who must go first; ask again once they have */
     int victim_count;
 } AllocAnswer;
 
@@ -97,7 +97,7 @@ AllocAnswer alloc_admit(Allocator *allocator, const AllocQuery *query);
 
 /* Backfill's question about one moment: which of the available nodes would the job take in this
  * state? Nobody is preempted, and the final check of memory is not made. */
-bool alloc_forecast(Allocator *allocator, const AllocQuery *query, NodeSet *chosen);
+bool alloc_will_run(Allocator *allocator, const AllocQuery *query, NodeSet *chosen);
 
 /* Whether a forecast reads the state of the available nodes only. */
 bool alloc_is_local(const Allocator *allocator, const Demand *demand);
@@ -108,5 +108,5 @@ int alloc_first_choice(const Allocator *allocator, const AllocQuery *query);
 bool alloc_is_known_to_fit(const Allocator *allocator, const Demand *demand, const NodeUse *use);
 
 /* Books a running job again after a restart of the controller. */
-void alloc_restore(const Allocator *allocator, NodeUse *use, const Tenant *tenant,
+void alloc_restore(const Allocator *allocator, NodeUse *use, const AllocatedJob *tenant,
                    const NodeShare *share);

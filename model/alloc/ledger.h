@@ -25,7 +25,7 @@ struct NodeUse {
     int cpus_held;
     int64_t mem_held_mb;
     int running, whole_nodes, whole_topo; /* how many of them are or want so */
-    int by_tenancy[TENANCY_ALONE + 1];
+    int by_core_sharing[CORES_EXCLUSIVE + 1];
     uint64_t user_sum, user_square_sum;
     int layer_count, layer_capacity;
     Layer *layers;

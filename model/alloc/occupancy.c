@@ -94,7 +94,7 @@ void node_use_copy(NodeUse *use, const NodeUse *other)
         layers[i] = other->layers[i];
 }
 
-static Layer *layer_of(NodeUse *use, const Tenant *tenant)
+static Layer *layer_of(NodeUse *use, const AllocatedJob *tenant)
 {
     for (Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
         if (layer->partition == tenant->partition->index && layer->row == tenant->placement->row)
@@ -104,14 +104,14 @@ static Layer *layer_of(NodeUse *use, const Tenant *tenant)
     return &use->layers[use->layer_count++];
 }
 
-static void book_cores(NodeUse *use, const Tenant *tenant, const NodeShare *share, int sign)
+static void book_cores(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share, int sign)
 {
     const Placement *placement = tenant->placement;
     use->running += sign;
     use->cpus_held += sign * share->cpus;
     use->whole_nodes += sign * placement->whole_nodes;
     use->whole_topo += sign * placement->whole_topo;
-    use->by_tenancy[placement->tenancy] += sign;
+    use->by_core_sharing[placement->core_sharing] += sign;
     uint64_t *held = layer_of(use, tenant)->cores.words;
     for (int at = 0; at < kind_core_words(use->kind); at++)
         held[at] =
@@ -119,10 +119,11 @@ static void book_cores(NodeUse *use, const Tenant *tenant, const NodeShare *shar
     recount_cores(use);
 }
 
-static uint64_t fingerprint(const NodeKind *kind, const Tenant *tenant, const NodeShare *share)
+static uint64_t fingerprint(const NodeKind *kind, const AllocatedJob *tenant,
+                            const NodeShare *share)
 {
     const Placement *placement = tenant->placement;
-    uint64_t manner = placement->tenancy << 3 | placement->owner_only << 2 |
+    uint64_t manner = placement->core_sharing << 3 | placement->owner_only << 2 |
                       placement->whole_nodes << 1 | tenant->suspended;
     uint64_t hash = scramble(manner + 1, (uint64_t)tenant->partition->index << 32);
     hash = scramble(hash, share->mem_mb);
@@ -134,7 +135,7 @@ static uint64_t fingerprint(const NodeKind *kind, const Tenant *tenant, const No
     return hash;
 }
 
-static void book(NodeUse *use, const Tenant *tenant, const NodeShare *share, int sign)
+static void book(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share, int sign)
 {
     uint64_t user = (uint64_t)tenant->user;
     use->fingerprint += sign * fingerprint(use->kind, tenant, share);
@@ -158,12 +159,12 @@ static void book(NodeUse *use, const Tenant *tenant, const NodeShare *share, int
         recount_units(use);
 }
 
-void node_use_add(NodeUse *use, const Tenant *tenant, const NodeShare *share)
+void node_use_add(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share)
 {
     book(use, tenant, share, 1);
 }
 
-void node_use_remove(NodeUse *use, const Tenant *tenant, const NodeShare *share)
+void node_use_remove(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share)
 {
     book(use, tenant, share, -1);
 }

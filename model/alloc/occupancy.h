@@ -10,7 +10,7 @@ typedef struct {
     int user;       /* any number above 0 that tells users apart */
     bool suspended; /* holds its memory and GRES, but not its cores */
     bool suspends;  /* preemption would suspend it rather than end it */
-} Tenant;
+} AllocatedJob;
 
 /* What no job holds. A job that may share cores can get more CPUs, and its Needs say so. */
 typedef struct {
@@ -25,8 +25,8 @@ typedef struct NodeUse NodeUse;
 NodeUse *node_use_new(const Cluster *cluster, int node); /* idle */
 void node_use_free(NodeUse *use);
 void node_use_copy(NodeUse *use, const NodeUse *other); /* of the same node */
-void node_use_add(NodeUse *use, const Tenant *tenant, const NodeShare *share);
-void node_use_remove(NodeUse *use, const Tenant *tenant, const NodeShare *share);
+void node_use_add(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share);
+void node_use_remove(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share);
 void node_use_tally(const NodeUse *use, NodeTally *tally);
 
 static inline const NodeRoom *node_use_room(const NodeUse *use)

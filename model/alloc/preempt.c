@@ -4,7 +4,7 @@
 #include "model/alloc/layout/layout.h"
 
 typedef struct {
-    const Tenant *tenant;
+    const AllocatedJob *tenant;
     int rank;   /* higher goes first */
     int before; /* its place in the last order, which settles ties */
 } Candidate;
@@ -46,7 +46,7 @@ static Candidate *candidate_at(const Eviction *eviction, int index)
     return &g_array_index(eviction->candidates, Candidate, index);
 }
 
-static int nodes_among(const Tenant *tenant, const NodeSet *nodes)
+static int nodes_among(const AllocatedJob *tenant, const NodeSet *nodes)
 {
     int count = 0;
     PLACEMENT_EACH (share, tenant->placement)
@@ -66,10 +66,10 @@ static NodeUse *edit_node(Eviction *eviction, const Search *search, int node)
 }
 
 /* Returns whether any of its nodes could now be of use. */
-static bool evict(Eviction *eviction, const Search *search, const Tenant *tenant,
+static bool evict(Eviction *eviction, const Search *search, const AllocatedJob *tenant,
                   const NodeSet *nodes)
 {
-    Tenant asleep = *tenant;
+    AllocatedJob asleep = *tenant;
     asleep.suspended = true;
     bool helps = search->has_whole_topo;
     PLACEMENT_EACH (share, tenant->placement) {
@@ -88,7 +88,7 @@ static int evict_until_it_fits(Eviction *eviction, Search *search, const NodeSet
     memcpy(eviction->occupancy, search->query->occupancy, sizeof(NodeUse *) * eviction->node_count);
     bool has_failed = false;
     for (int i = 0; i < (int)eviction->candidates->len; i++) {
-        const Tenant *tenant = candidate_at(eviction, i)->tenant;
+        const AllocatedJob *tenant = candidate_at(eviction, i)->tenant;
         if (!nodes_among(tenant, nodes) || (!evict(eviction, search, tenant, nodes) && has_failed))
             continue;
         if (search_attempt(search, nodes))
@@ -122,7 +122,7 @@ static void reorder(Eviction *eviction, const Search *search, int last)
 
 static void report_victims(const Eviction *eviction, AllocAnswer *answer)
 {
-    answer->victims = (const Tenant *const *)eviction->victims->pdata;
+    answer->victims = (const AllocatedJob *const *)eviction->victims->pdata;
     answer->victim_count = (int)eviction->victims->len;
 }
 
@@ -174,7 +174,7 @@ void eviction_find_overlapped(Eviction *eviction, const Search *search, AllocAns
 {
     g_ptr_array_set_size(eviction->victims, 0);
     for (int i = 0; i < search->query->preemptable_count; i++) {
-        const Tenant *tenant = search->query->preemptable[i];
+        const AllocatedJob *tenant = search->query->preemptable[i];
         if (!tenant->suspended && share_cores(tenant->placement, &search->layout->placement))
             g_ptr_array_add(eviction->victims, (void *)tenant);
     }

@@ -10,7 +10,7 @@ struct AllocStages {
     bool (*charge_memory)(Layout *layout);
     /* Sets each share's `reader`. */
     void (*name_rows)(const Cluster *cluster, Placement *placement);
-    void (*restore)(NodeUse *use, const Tenant *tenant, const NodeShare *share);
+    void (*restore)(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share);
 };
 
 extern const AllocStages slurm_stages;

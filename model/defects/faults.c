@@ -30,7 +30,7 @@ bool charge_every_thread(Layout *layout)
     return true;
 }
 
-void restore_without_line_counts(NodeUse *use, const Tenant *tenant, const NodeShare *share)
+void restore_without_line_counts(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share)
 {
     slurm_stages.restore(use, tenant, share);
     for (int unit = 0; unit < use->kind->unit_count; unit++)

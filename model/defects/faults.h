@@ -10,7 +10,7 @@ void name_rows_by_sorted_hostlist(const Cluster *cluster, Placement *placement);
 bool charge_every_thread(Layout *layout);
 
 /* A node's counters by gres.conf line are rebuilt without the devices in use. */
-void restore_without_line_counts(NodeUse *use, const Tenant *tenant, const NodeShare *share);
+void restore_without_line_counts(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share);
 
 /* Cores come from the emptiest socket and GPUs from the lowest index, each blind to the other. */
 bool pick_lowest_gpus(Layout *layout);

@@ -19,11 +19,11 @@ enum { SOCKET, CORE, CPU, COLUMNS };
 
 typedef struct {
     guint64 values[COLUMNS];
-} Row;
+} CpuRow;
 
 static int compare_rows(const void *a, const void *b)
 {
-    const guint64 *first = ((const Row *)a)->values, *second = ((const Row *)b)->values;
+    const guint64 *first = ((const CpuRow *)a)->values, *second = ((const CpuRow *)b)->values;
     for (int i = 0; i < COLUMNS; i++)
         if (first[i] != second[i])
             return first[i] < second[i] ? -1 : 1;
@@ -51,7 +51,7 @@ static bool read_rows(const char *text, GArray *rows, GError **error)
             read_header(fields, positions);
             continue;
         }
-        Row row;
+        CpuRow row;
         for (int i = 0; i < COLUMNS; i++)
             if (positions[i] >= g_strv_length(fields) ||
                 !g_ascii_string_to_unsigned(fields[positions[i]], 10, 0, MAX_CPUS - 1,
@@ -66,8 +66,8 @@ static bool has_shape(const NodeKind *kind, const GArray *rows)
 {
     CpuSet seen = {0};
     for (guint i = 0; i < rows->len; i++) {
-        const guint64 *row = g_array_index(rows, Row, i).values;
-        const guint64 *previous = g_array_index(rows, Row, i ? i - 1 : 0).values;
+        const guint64 *row = g_array_index(rows, CpuRow, i).values;
+        const guint64 *previous = g_array_index(rows, CpuRow, i ? i - 1 : 0).values;
         bool new_socket = !i || row[SOCKET] != previous[SOCKET];
         bool new_core = new_socket || row[CORE] != previous[CORE];
         if (new_core != (i % kind->threads_per_core == 0) ||
@@ -81,7 +81,7 @@ static bool has_shape(const NodeKind *kind, const GArray *rows)
 
 Numbering *numbering_from_lscpu(const NodeKind *kind, const char *text, GError **error)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(CpuRow));
     if (!read_rows(text, rows, error))
         return NULL;
     g_array_sort(rows, compare_rows);
@@ -92,7 +92,7 @@ Numbering *numbering_from_lscpu(const NodeKind *kind, const char *text, GError *
     }
     Numbering *numbering = numbering_new(kind, NUMBERING_ADJACENT);
     for (guint i = 0; i < rows->len; i++)
-        numbering->os[i] = (int)g_array_index(rows, Row, i).values[CPU];
+        numbering->os[i] = (int)g_array_index(rows, CpuRow, i).values[CPU];
     return numbering;
 }
 

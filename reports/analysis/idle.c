@@ -23,17 +23,17 @@ typedef struct {
     const NodeSet *suited; /* of GPU nodes */
     double gpus[2];        /* waiting at the moment: in the queue, and held by a limit */
     bool is_listed;
-} Demand;
+} IdleDemand;
 
 typedef struct {
     int moment;
     bool is_limited;
-    Demand *demand;
+    IdleDemand *demand;
     double gpus;
 } DemandChange;
 
 typedef struct {
-    Demand *demand;
+    IdleDemand *demand;
     double gpus;
 } JobDemand;
 
@@ -165,9 +165,9 @@ void idle_add_job(Idle *idle, const StoredJob *job)
     g_array_set_size(idle->jobs, idle->jobs->len + 1);
     if (!(record->held.gpus > 0))
         return;
-    Demand wanted = {{record->partition, job->asked_gpu_type}};
+    IdleDemand wanted = {{record->partition, job->asked_gpu_type}};
     resources_add(&wanted.shape.per_node, &record->held, 1.0 / MAX(job->nodes, 1));
-    Demand *demand = g_hash_table_lookup(idle->demands, &wanted);
+    IdleDemand *demand = g_hash_table_lookup(idle->demands, &wanted);
     if (!demand) {
         wanted.suited = suited_slots(idle, &wanted.shape);
         g_hash_table_add(idle->demands, demand = g_memdup(&wanted, sizeof wanted));
@@ -195,7 +195,7 @@ typedef struct {
     NodeChange *held;
     Resources *room;     /* on open nodes */
     double *unexplained; /* their free GPUs that have no cause yet */
-    GPtrArray *waiting;  /* of Demand */
+    GPtrArray *waiting;  /* of IdleDemand */
     guint next_change;
     double gpus[IDLE_CAUSE_COUNT];
 } Moment;
@@ -237,7 +237,7 @@ static void advance_queue(const Idle *idle, Moment *now, int moment)
         change->demand->is_listed = true;
     }
     for (guint i = now->waiting->len; i-- > 0;) {
-        Demand *demand = now->waiting->pdata[i];
+        IdleDemand *demand = now->waiting->pdata[i];
         demand->is_listed = demand->gpus[0] + demand->gpus[1] >= SLIVER;
         if (!demand->is_listed)
             g_ptr_array_remove_index_fast(now->waiting, i);
@@ -252,7 +252,7 @@ static IdleCause obstacle(const Resources *room, const Resources *wanted)
 }
 
 /* Waiting jobs explain no more idle GPUs than they ask for. Returns how many they still may. */
-static double explain_gpus(Moment *now, NodeSet *open, const Demand *demand, IdleCause cause,
+static double explain_gpus(Moment *now, NodeSet *open, const IdleDemand *demand, IdleCause cause,
                            double gpus)
 {
     for (int slot = nodeset_next(open, 0); slot >= 0 && gpus >= SLIVER;
@@ -279,7 +279,7 @@ static void explain_moment(const Idle *idle, Moment *now)
     g_autofree double *left = g_new0(double, now->waiting->len + 1);
     for (IdleCause cause = IDLE_HELD; cause <= IDLE_LIMIT; cause++) {
         for (guint i = 0; i < now->waiting->len; i++) {
-            const Demand *demand = now->waiting->pdata[i];
+            const IdleDemand *demand = now->waiting->pdata[i];
             if (cause == IDLE_HELD || cause == IDLE_LIMIT)
                 left[i] = demand->gpus[cause == IDLE_LIMIT];
             left[i] = explain_gpus(now, open, demand, cause, left[i]);

@@ -6,7 +6,7 @@ typedef struct {
     const Command *command;
     const GOptionEntry *entries;
     GHashTable *values; /* GOptionEntry -> what it was given */
-} Repeats;
+} RepeatedOptions;
 
 /* `option` is "--out" or "-o". */
 static const GOptionEntry *find_entry(const GOptionEntry *entry, const char *option)
@@ -25,7 +25,7 @@ static bool is_repeatable(const GOptionEntry *entry)
 
 static gboolean take(const char *option, const char *value, void *data, GError **error)
 {
-    const Repeats *repeats = data;
+    const RepeatedOptions *repeats = data;
     const GOptionEntry *entry = find_entry(repeats->entries, option);
     const char *earlier = g_hash_table_lookup(repeats->values, entry);
     if (earlier && g_strcmp0(earlier, value) != 0 && !is_repeatable(entry))
@@ -41,7 +41,7 @@ bool repeats_check(const Command *command, const GOptionEntry *entries, char **w
                    GError **error)
 {
     g_autoptr(GHashTable) values = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Repeats repeats = {command, entries, values};
+    RepeatedOptions repeats = {command, entries, values};
     GOptionGroup *group = g_option_group_new("", "", "", &repeats, NULL);
     for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
         bool is_switch = entry->arg == G_OPTION_ARG_NONE || entry->flags & G_OPTION_FLAG_NO_ARG;

@@ -244,7 +244,7 @@ static bool pencil_in(Engine *engine, const Ticket *ticket, const NodeSet *allow
         steps_aside(engine, ticket->entry))
         return false;
     ticket->entry->tenant =
-        (Tenant){placement_dup(answer.placement), ticket->contract->partition, query.user};
+        (AllocatedJob){placement_dup(answer.placement), ticket->contract->partition, query.user};
     ledger_add(engine->ledger, ticket->entry);
     job_pencil_use(engine, ticket, 1);
     return true;

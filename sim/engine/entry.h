@@ -122,7 +122,7 @@ struct Entry {
     /* From its start. */
     const Contract *contract;
     const Shape *shape;
-    Tenant tenant;
+    AllocatedJob tenant;
     JobState outcome;
     Time expected_end, real_end, suspended_at;
     double billing;

@@ -128,7 +128,7 @@ void job_start(Engine *engine, Ticket *ticket, const Placement *placement, Start
     entry->phase = PHASE_RUNNING;
     entry->first_component = NULL;
     entry->recorded_start_event = entry->give_up_event = 0;
-    entry->tenant = (Tenant){
+    entry->tenant = (AllocatedJob){
         keep_placement(engine, entry, placement), entry->contract->partition, entry->contract->user,
         .suspends = preemption_mode(engine->site, entry->contract) == PREEMPT_SUSPEND};
 

@@ -14,7 +14,7 @@ enum { REFILLS_OF_A_LIMIT = 3 };
 typedef struct {
     Time from;
     const char *value; /* NULL if it cannot be dated */
-} Step;
+} LimitChange;
 
 /* One setting of one owner, such as MaxTRESPerUser of a QOS. */
 typedef struct {
@@ -80,9 +80,9 @@ static Series *find_series(const Owner *owner, const char *key)
     return NULL;
 }
 
-static Step *step_at(const Series *series, guint index)
+static LimitChange *step_at(const Series *series, guint index)
 {
-    return &g_array_index(series->steps, Step, index);
+    return &g_array_index(series->steps, LimitChange, index);
 }
 
 /* Keeps only what is a change, and only the last value of a second. */
@@ -92,7 +92,7 @@ static void add_step(Series *series, Time time, const char *value)
     if (steps->len && step_at(series, steps->len - 1)->from == time)
         g_array_set_size(steps, steps->len - 1);
     if (!steps->len || g_strcmp0(step_at(series, steps->len - 1)->value, value) != 0)
-        g_array_append_vals(steps, &(Step){time, value}, 1);
+        g_array_append_vals(steps, &(LimitChange){time, value}, 1);
 }
 
 static void take_transaction(Past *past, const Transaction *transaction)
@@ -115,7 +115,7 @@ static void take_transaction(Past *past, const Transaction *transaction)
     if (!series) {
         series = g_new(Series, 1);
         *series = (Series){name, transaction->key, owner->created != TIME_NEVER,
-                           g_array_new(false, false, sizeof(Step)), g_string_new(NULL)};
+                           g_array_new(false, false, sizeof(LimitChange)), g_string_new(NULL)};
         if (series->from_creation)
             add_step(series, owner->created, "-1");
         g_ptr_array_add(owner->series, series);

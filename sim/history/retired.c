@@ -12,7 +12,7 @@ typedef struct {
     Time time;
     int sign;
     const History *history;
-} Step;
+} UsageChange;
 
 /* The least that the record demands of a node, or of nodes that are taken to be alike. */
 typedef struct {
@@ -27,7 +27,7 @@ static Demands *demands_new(void)
     Demands *demands = g_new(Demands, 1);
     *demands = (Demands){.features = g_ptr_array_new(),
                          .other_gres = g_ptr_array_new(),
-                         .steps = g_array_new(false, false, sizeof(Step))};
+                         .steps = g_array_new(false, false, sizeof(UsageChange))};
     return demands;
 }
 
@@ -109,7 +109,7 @@ static void add_attempt(GHashTable *by_node, const Job *job, const History *hist
         for (Amount amount = 0; amount < AMOUNTS; amount++)
             demands->largest[amount] = MAX(demands->largest[amount], shares[amount]);
         add_request(demands, job->request, node->model);
-        Step steps[] = {{history->start, 1, history}, {history->end, -1, history}};
+        UsageChange steps[] = {{history->start, 1, history}, {history->end, -1, history}};
         if (nodes->len == 1 && history->end > history->start && history->end != TIME_NEVER)
             g_array_append_vals(demands->steps, steps, G_N_ELEMENTS(steps));
     }
@@ -145,7 +145,7 @@ static void add_jobs(const Amendments *amendments, GHashTable *by_node)
 
 static int ends_first(const void *first, const void *second)
 {
-    const Step *a = first, *b = second;
+    const UsageChange *a = first, *b = second;
     return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : a->sign - b->sign;
 }
 
@@ -156,7 +156,7 @@ static void merge_demands(Demands *all, Demands *own)
         all->largest[amount] = MAX(all->largest[amount], own->largest[amount]);
         all->peak[amount] = MAX(all->peak[amount], own->largest[amount]);
         int64_t held = 0;
-        EACH_VALUE (Step, step, own->steps) {
+        EACH_VALUE (UsageChange, step, own->steps) {
             held += step->sign * amount_held(step->history, amount);
             all->peak[amount] = MAX(all->peak[amount], held);
         }

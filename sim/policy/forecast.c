@@ -65,7 +65,7 @@ static const NodeUse *without_victims(const Search *search, int node, EndKey cut
             *cleared = node_use_new(forecaster->engine->cluster, node);
         if (use != *cleared)
             node_use_copy(*cleared, use);
-        Tenant tenant = lodger->entry->tenant;
+        AllocatedJob tenant = lodger->entry->tenant;
         node_use_remove(*cleared, &tenant, lodger->share);
         tenant.suspended = true;
         if (tenant.suspends)
@@ -132,7 +132,7 @@ static bool fits_candidates(Search *search, EndKey cutoff)
         const NodeUse *use = forecaster->occupancy[node] = node_after(search, node, cutoff);
         enough = enough || room_completes(&sum, node_use_room(use), least);
     }
-    return enough && alloc_forecast(forecaster->engine->allocator, &search->query, search->chosen);
+    return enough && alloc_will_run(forecaster->engine->allocator, &search->query, search->chosen);
 }
 
 /* Whether the job fits once all that is expected to end by `cutoff` has. */

@@ -99,7 +99,7 @@ bool preemption_allows(const Preemption *preemption, const Ticket *ticket, const
            !is_exempt(preemption, victim);
 }
 
-static Entry *entry_of(const Tenant *tenant)
+static Entry *entry_of(const AllocatedJob *tenant)
 {
     return (Entry *)(void *)((char *)tenant - offsetof(Entry, tenant));
 }
@@ -119,7 +119,8 @@ static int64_t worth(const Engine *engine, const Entry *entry)
 
 static int cheapest_first(const void *a, const void *b, void *engine)
 {
-    const Entry *first = entry_of(*(Tenant *const *)a), *second = entry_of(*(Tenant *const *)b);
+    const Entry *first = entry_of(*(AllocatedJob *const *)a),
+                *second = entry_of(*(AllocatedJob *const *)b);
     int64_t difference = worth(engine, first) - worth(engine, second);
     return difference ? (difference > 0) - (difference < 0)
                       : first->run.sequence - second->run.sequence;
@@ -151,7 +152,8 @@ static bool is_listed(Preemption *preemption, const Contract *contract)
            !preemption->settings->by_priority;
 }
 
-const Tenant *const *preemption_candidates(Preemption *preemption, const Ticket *ticket, int *count)
+const AllocatedJob *const *preemption_candidates(Preemption *preemption, const Ticket *ticket,
+                                                 int *count)
 {
     GPtrArray *candidates = preemption->candidates;
     *count = 0;
@@ -169,7 +171,7 @@ const Tenant *const *preemption_candidates(Preemption *preemption, const Ticket 
         g_ptr_array_sort_with_data(candidates, cheapest_first, preemption->engine);
     }
     *count = (int)candidates->len;
-    return (const Tenant *const *)candidates->pdata;
+    return (const AllocatedJob *const *)candidates->pdata;
 }
 
 /* Returns when the victim's resources will be free. */

@@ -15,8 +15,8 @@ bool preemption_allows(const Preemption *preemption, const Ticket *ticket, const
 
 /* The running jobs that this one may preempt, in the order in which to try them. The array lasts
  * until the next call. */
-const Tenant *const *preemption_candidates(Preemption *preemption, const Ticket *ticket,
-                                           int *count);
+const AllocatedJob *const *preemption_candidates(Preemption *preemption, const Ticket *ticket,
+                                                 int *count);
 
 void preemption_evict(Preemption *preemption, Ticket *ticket, const AllocAnswer *answer,
                       const NodeSet *available);

@@ -59,7 +59,7 @@ void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest);
 /* Can cores that other jobs hold serve it? */
 static inline bool shape_shares_cores(const Shape *shape, const Site *site)
 {
-    return shape->tenancy == TENANCY_SHARED_CORES || site->preempt.gang;
+    return shape->core_sharing == CORES_OVERSUBSCRIBED || site->preempt.gang;
 }
 
 /* The free memory without which a node is not considered; 0 if the job takes all there is. */

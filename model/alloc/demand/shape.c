@@ -118,12 +118,12 @@ static void settle_sharing(Shape *shape, const Request *request, const Cluster *
     bool agreed = partition->over_subscribe == SHARE_YES && partition->max_share > 1 &&
                   request->sharing == SHARING_OVERSUBSCRIBE;
     if (partition->over_subscribe == SHARE_EXCLUSIVE)
-        shape->tenancy = TENANCY_ALONE;
+        shape->core_sharing = CORES_EXCLUSIVE;
     else if (forced || agreed)
-        shape->tenancy = TENANCY_SHARED_CORES;
-    shape->takes_all = request->sharing == SHARING_EXCLUSIVE || shape->tenancy == TENANCY_ALONE ||
-                       shape->core_spec || shape->thread_spec ||
-                       cluster->selection.unit == UNIT_NODE;
+        shape->core_sharing = CORES_OVERSUBSCRIBED;
+    shape->takes_all = request->sharing == SHARING_EXCLUSIVE ||
+                       shape->core_sharing == CORES_EXCLUSIVE || shape->core_spec ||
+                       shape->thread_spec || cluster->selection.unit == UNIT_NODE;
     shape->keeps_nodes = shape->takes_all && !agreed && !(forced && partition->max_share > 1);
     shape->owner_only = request->sharing == SHARING_EXCLUSIVE_USER || partition->exclusive_user;
     shape->whole_topo = request->sharing == SHARING_EXCLUSIVE_TOPO || partition->exclusive_topo;

@@ -38,7 +38,7 @@ typedef struct {
     bool has_gres_per_job, has_gres_per_task;
     bool enforce_binding, one_task_per_sharing;
 
-    Tenancy tenancy;
+    CoreSharing core_sharing;
     bool takes_all;   /* every core and device of its nodes */
     bool keeps_nodes; /* and lets nobody else on them */
     bool owner_only, whole_topo;

@@ -19,7 +19,7 @@ static int64_t mem_of_first_node(const Cluster *cluster, const Partition *partit
 static int expected_cpus_per_node(const Shape *shape, const Request *request,
                                   const Cluster *cluster, const Partition *partition)
 {
-    if (shape->tenancy == TENANCY_ALONE || request->sharing == SHARING_EXCLUSIVE) {
+    if (shape->core_sharing == CORES_EXCLUSIVE || request->sharing == SHARING_EXCLUSIVE) {
         int most = 0;
         NODESET_EACH (node, partition->nodes)
             most = MAX(most, cluster->nodes[node].kind->cpus);

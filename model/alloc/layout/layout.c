@@ -38,7 +38,7 @@ bool layout_make(Layout *layout)
         .whole_nodes = shape->keeps_nodes,
         .owner_only = shape->owner_only,
         .whole_topo = shape->whole_topo,
-        .tenancy = shape->tenancy,
+        .core_sharing = shape->core_sharing,
     };
     NODESET_EACH (node, search->chosen)
         placement->shares[placement->share_count++] = (NodeShare){.node = node};

@@ -14,14 +14,14 @@ static bool is_oversubscribed_elsewhere(const Search *search, const NodeUse *use
 /* Jobs that share cores and jobs that do not stay on different nodes. */
 static bool tenancies_agree(const Search *search, const NodeUse *use)
 {
-    Tenancy tenancy = search->shape->tenancy;
-    if (use->by_tenancy[TENANCY_ALONE])
+    CoreSharing core_sharing = search->shape->core_sharing;
+    if (use->by_core_sharing[CORES_EXCLUSIVE])
         return false;
-    if (tenancy == TENANCY_ALONE)
+    if (core_sharing == CORES_EXCLUSIVE)
         return !use->running;
-    if (tenancy == TENANCY_SHARED_CORES)
-        return !use->by_tenancy[TENANCY_OWN_CORES];
-    return !use->by_tenancy[TENANCY_SHARED_CORES] || !is_oversubscribed_elsewhere(search, use);
+    if (core_sharing == CORES_OVERSUBSCRIBED)
+        return !use->by_core_sharing[CORES_NOT_SHARED];
+    return !use->by_core_sharing[CORES_OVERSUBSCRIBED] || !is_oversubscribed_elsewhere(search, use);
 }
 
 static bool has_memory(const Search *search, const NodeUse *use)

@@ -79,7 +79,7 @@ static char *all_answers(Rig *rig, Allocator *allocator, const AllocQuery *query
                          AllocAnswer *answer)
 {
     g_autoptr(NodeSet) chosen = nodeset_new(rig->cluster->node_count);
-    alloc_forecast(allocator, query, chosen);
+    alloc_will_run(allocator, query, chosen);
     g_autofree char *forecast = cluster_format_nodes(rig->cluster, chosen);
     AllocVerdict admitted = alloc_admit(allocator, query).verdict;
     *answer = alloc_select(allocator, query);
@@ -91,7 +91,7 @@ static char *all_answers(Rig *rig, Allocator *allocator, const AllocQuery *query
 static bool compare(Rig *rig, Allocator *plain, const Demand *const demands[2], bool preempts)
 {
     AllocQuery query = rig_query(rig, demands[0]);
-    query.preemptable = (const Tenant *const *)rig->tenants->pdata;
+    query.preemptable = (const AllocatedJob *const *)rig->tenants->pdata;
     query.preemptable_count = preempts ? (int)rig->tenants->len / 2 : 0;
     AllocAnswer answer;
     g_autofree char *fast = all_answers(rig, rig->allocator, &query, &answer);
@@ -123,9 +123,9 @@ static void compare_forecasts(const Rig *rig, Allocator *plain, const Demand *co
         query.min_nodes = g_rand_int_range(random, 0, 4) ? 0 : 3;
         query.max_nodes = g_rand_int_range(random, 0, 4) ? UNLIMITED : 2;
         query.user = g_rand_int_range(random, 1, 3);
-        bool fits = alloc_forecast(rig->allocator, &query, fast);
+        bool fits = alloc_will_run(rig->allocator, &query, fast);
         query.demand = demands[1];
-        CHECK(fits == alloc_forecast(plain, &query, slow) && nodeset_equal(fast, slow));
+        CHECK(fits == alloc_will_run(plain, &query, slow) && nodeset_equal(fast, slow));
     }
 }
 

@@ -12,7 +12,7 @@ static const char *select_text(Rig *rig, const AllocQuery *query)
 static const char *forecast_text(Rig *rig, const AllocQuery *query)
 {
     g_autoptr(NodeSet) chosen = nodeset_new(rig->cluster->node_count);
-    bool fits = alloc_forecast(rig->allocator, query, chosen);
+    bool fits = alloc_will_run(rig->allocator, query, chosen);
     g_autofree char *names = cluster_format_nodes(rig->cluster, chosen);
     return g_string_assign(rig->text, fits ? names : "no")->str;
 }
@@ -80,7 +80,7 @@ TEST(alloc, switches_hold_until_the_wait_is_over)
 static AllocAnswer preempt_any(Rig *rig, const char *options)
 {
     AllocQuery query = rig_query(rig, rig_demand(rig, options));
-    query.preemptable = (const Tenant *const *)rig->tenants->pdata;
+    query.preemptable = (const AllocatedJob *const *)rig->tenants->pdata;
     query.preemptable_count = (int)rig->tenants->len;
     return alloc_select(rig->allocator, &query);
 }
@@ -101,7 +101,7 @@ TEST(alloc, suspended_victims_keep_their_memory)
 {
     g_autoptr(Rig) rig = rig_new("NodeName=n1 CPUs=4 RealMemory=16000", NULL, NULL);
     rig_start(rig, "-c4 --mem=10000");
-    ((Tenant *)rig->tenants->pdata[0])->suspends = true;
+    ((AllocatedJob *)rig->tenants->pdata[0])->suspends = true;
     CHECK_INT(preempt_any(rig, "-c4 --mem=6000").victim_count, 1);
     CHECK_INT(preempt_any(rig, "-c4 --mem=6001").verdict, ALLOC_BUSY);
 }

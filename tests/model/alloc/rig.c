@@ -8,7 +8,7 @@
 
 static void free_tenant(void *tenant)
 {
-    g_free((void *)((Tenant *)tenant)->placement);
+    g_free((void *)((AllocatedJob *)tenant)->placement);
     g_free(tenant);
 }
 
@@ -87,10 +87,10 @@ const char *rig_describe(Rig *rig, const AllocAnswer *answer)
     return text->str;
 }
 
-Tenant *rig_book(Rig *rig, const Placement *placement)
+AllocatedJob *rig_book(Rig *rig, const Placement *placement)
 {
-    Tenant *tenant = g_new(Tenant, 1);
-    *tenant = (Tenant){placement_dup(placement), rig->cluster->partitions, .user = 1};
+    AllocatedJob *tenant = g_new(AllocatedJob, 1);
+    *tenant = (AllocatedJob){placement_dup(placement), rig->cluster->partitions, .user = 1};
     for (int i = 0; i < placement->share_count; i++)
         node_use_add(rig->uses[placement->shares[i].node], tenant, &placement->shares[i]);
     g_ptr_array_add(rig->tenants, tenant);
@@ -99,7 +99,7 @@ Tenant *rig_book(Rig *rig, const Placement *placement)
 
 void rig_release(Rig *rig, guint index)
 {
-    const Tenant *tenant = rig->tenants->pdata[index];
+    const AllocatedJob *tenant = rig->tenants->pdata[index];
     const NodeShare *shares = tenant->placement->shares;
     for (int i = 0; i < tenant->placement->share_count; i++)
         node_use_remove(rig->uses[shares[i].node], tenant, &shares[i]);

@@ -11,7 +11,7 @@ typedef struct {
     Trace *trace;
     Allocator *allocator;
     NodeUse **uses;
-    GPtrArray *tenants; /* of Tenant, in the order of their starts */
+    GPtrArray *tenants; /* of AllocatedJob, in the order of their starts */
     GString *text;
     const char *why; /* of the last demand that was refused */
 } Rig;
@@ -34,7 +34,7 @@ AllocQuery rig_query(const Rig *rig, const Demand *demand);
 /* "n1 0-3 4000 gpu:1(IDX:0); n2 ...", or "busy", "unavailable" or "never". */
 const char *rig_describe(Rig *rig, const AllocAnswer *answer);
 
-Tenant *rig_book(Rig *rig, const Placement *placement);
+AllocatedJob *rig_book(Rig *rig, const Placement *placement);
 void rig_release(Rig *rig, guint index);
 
 /* Selects, books if there is room, and describes. */
