@@ -1,5 +1,5 @@
 /* Rebuilds a job's request from the evidence. What its owner typed stands wherever the record bears
- * it out; a submit plugin or an update may have changed it. docs/traces.md gives the rules. */
+ * it out; a submit plugin or an update may have changed it. docs/requests.md gives the rules. */
 #pragma once
 
 #include "workloads/accounting/held_cpus.h"
