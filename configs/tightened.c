@@ -31,6 +31,11 @@ static bool allows_less_memory(MemAmount now, MemAmount before)
     return now.basis != MEM_UNSET && (now.basis != before.basis || now.mb < before.mb);
 }
 
+static int default_time_s(const Partition *partition)
+{
+    return partition->default_time_s ? partition->default_time_s : partition->max_time_s;
+}
+
 static MemAmount max_memory(const Cluster *cluster, const Partition *partition)
 {
     MemAmount own = partition->defaults.max_mem;
@@ -77,6 +82,7 @@ static void mark_partition(const Site *site, Partition *now, const Site *past, T
     now->tightened = (now->state != before->state ? RULE_STATE : 0) |
                      (admits_fewer(now, before) ? RULE_ACCESS : 0) |
                      (now->max_time_s < before->max_time_s ? RULE_TIME : 0) |
+                     (default_time_s(now) < default_time_s(before) ? RULE_DEFAULT_TIME : 0) |
                      (fewer_nodes ? RULE_NODES : 0) | (less_memory ? RULE_MEMORY : 0);
     if (now->tightened & RULE_ACCESS)
         now->real_access = copy_access(site->storage, before);

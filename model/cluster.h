@@ -134,6 +134,7 @@ typedef enum {
     RULE_TIME = 1 << 2,
     RULE_NODES = 1 << 3,
     RULE_MEMORY = 1 << 4,
+    RULE_DEFAULT_TIME = 1 << 5,
 } PartitionRule;
 
 typedef struct Partition {

@@ -22,14 +22,14 @@ bool limit_covers(const Limit *setting, const Limit *limit)
            (!setting->tres || !g_strcmp0(setting->tres, limit->tres));
 }
 
-/* "-1" lifts the limit. */
+/* "-1" lifts the limit. One that is set again keeps its place, which decides a job's reason. */
 static bool set_limit(AccountDraft *draft, Limit limit, const char *text)
 {
     GArray *limits = draft->limits;
-    for (guint i = limits->len; i--;)
-        if (limit_covers(&limit, &g_array_index(limits, Limit, i)))
-            g_array_remove_index(limits, i);
     if (word_among(text, "-1 UNLIMITED INFINITE")) {
+        for (guint i = limits->len; i--;)
+            if (limit_covers(&limit, &g_array_index(limits, Limit, i)))
+                g_array_remove_index(limits, i);
         limit.value = NO_LIMIT;
         g_array_append_vals(limits, &limit, draft->keeps_lifted);
         return limits->len <= MAX_FIELDS;
@@ -40,7 +40,11 @@ static bool set_limit(AccountDraft *draft, Limit limit, const char *text)
                      : parse_count(text, &limit.value);
     if (!valid && limit.measure == MEASURE_WALL_MINUTES && (valid = parse_duration(text, &seconds)))
         limit.value = divide_up(seconds, MINUTE_S);
-    g_array_append_val(limits, limit);
+    Limit *old = find_limit(limits, &limit);
+    if (old)
+        *old = limit;
+    else
+        g_array_append_val(limits, limit);
     return valid && limits->len <= MAX_FIELDS;
 }
 

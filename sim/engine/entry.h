@@ -44,6 +44,7 @@ typedef struct {
     Rule *rules;
     int rule_count;
     int max_nodes, max_time_s; /* of one job, from limits; or UNLIMITED */
+    bool time_is_tightened;    /* a what-if has lowered that time */
     GQueue *backlog;           /* of Entry */
 } Contract;
 

@@ -36,12 +36,23 @@ static void set_end(Engine *engine, Entry *entry, Time time, JobState outcome)
     entry->awaited_event = events_add(&engine->events, time, EVENT_END, entry);
 }
 
+/* A job that really ran for so long is not stopped by a default limit that came later. */
+static bool outlasts_default(const Entry *entry)
+{
+    const Job *job = entry->run.job;
+    return !job->limit_s && job->directives & EXEMPT_FROM_REFUSAL &&
+           !entry->contract->time_is_tightened &&
+           !(entry->run.partition->tightened & (RULE_TIME | RULE_DEFAULT_TIME));
+}
+
 static void schedule_end(Engine *engine, Entry *entry)
 {
     const JobRun *run = &entry->run;
     const Job *job = run->job;
     int64_t allowed_s = (int64_t)run->limit_s + run->partition->over_time_limit_s;
-    bool overruns = job->directives & RUNS_PAST_LIMIT && run->limit_s == job->limit_s;
+    bool overruns = (job->directives & RUNS_PAST_LIMIT && run->limit_s == job->limit_s) ||
+                    outlasts_default(entry);
+    entry->run.exempted |= entry_runtime_s(entry) > allowed_s && outlasts_default(entry);
     if (entry_runtime_s(entry) > allowed_s && !overruns)
         set_end(engine, entry, engine->now + allowed_s, JOB_TIMEOUT);
     else

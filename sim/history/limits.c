@@ -138,7 +138,8 @@ static void take_transactions(Past *past, Transactions log)
         bool is_named = at->qos || at->account, matters = at->key && at->time > past->start;
         if (at->key && is_limit(at->key) && !past->amendments->site->accounts.enforce_limits)
             continue;
-        if (is_named)
+        if (is_named &&
+            (!at->key || is_limit(at->key) || word_among(at->key, "Priority Fairshare")))
             take_transaction(past, at);
         unnamed += matters && (!is_named || (!at->value && is_limit(at->key)));
         if (matters && !at->value && !is_limit(at->key) &&

@@ -124,14 +124,17 @@ static void add_association_rules(Limits *limits, GArray *rules, const Associati
 static void set_ceilings(Contract *contract)
 {
     contract->max_nodes = contract->max_time_s = UNLIMITED;
+    contract->time_is_tightened = false;
     for (const Rule *rule = contract->rules; rule < contract->rules + contract->rule_count;
          rule++) {
         const Limit *limit = rule->limit;
         if (rule->binds && limit->measure == MEASURE_TRES && rule->tres.kind == TRES_NODE &&
             limit->scope <= SCOPE_JOB)
             contract->max_nodes = (int)MIN(contract->max_nodes, limit->value);
-        if (rule->binds && limit->measure == MEASURE_WALL_MINUTES && limit->scope == SCOPE_JOB)
+        if (rule->binds && limit->measure == MEASURE_WALL_MINUTES && limit->scope == SCOPE_JOB) {
             contract->max_time_s = (int)MIN(contract->max_time_s, limit->value * MINUTE_S);
+            contract->time_is_tightened |= limit->tightened;
+        }
     }
 }
 

@@ -71,7 +71,8 @@ Site *restore_site(Database *database, GError **error)
     source.file_count = (int)files->len;
     source.original = originals->len ? past : NULL;
     Site *site = site_read(&source, error);
-    if (site)
+    g_auto(GStrv) what_if = database_option(database, "what-if");
+    if (site && g_strcmp0(what_if[0], "no") != 0)
         site_mark_tightened(site, past);
     return site;
 }

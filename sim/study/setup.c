@@ -88,7 +88,8 @@ static bool choose_site(Setup *setup, const Inputs *inputs, GError **error)
         source.files =
             site_files(is_proposed ? inputs->proposal : inputs->site, &source.file_count);
         if ((setup->site = setup->changed_site = site_read(&source, error))) {
-            site_mark_tightened(setup->changed_site, inputs->site);
+            if (plan_is_what_if(setup->plan))
+                site_mark_tightened(setup->changed_site, inputs->site);
             site_keep_first_reading(setup->changed_site, inputs->site);
             if (is_proposed)
                 site_keep_first_reading(setup->changed_site, inputs->proposal);

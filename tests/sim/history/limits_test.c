@@ -166,3 +166,106 @@ TEST(lowered_limits, a_what_if_refuses_only_what_its_own_change_refuses)
     check_starts("--set partition.x.DenyAccounts=bio,chem --set partition.p.DenyAccounts=bio",
                  "1 0 n1\n2 REJECTED");
 }
+
+#define TRANSACTIONS "-- transactions.txt\nTime|Action|Actor|Where|Info\n"
+#define MODIFY_Q(day_and_time) day_and_time "|Modify QOS|root|(name='q')|"
+
+/* Two at a time, then one at a time. */
+static const char lowered_at_1200[] =
+    "1 ann bio q p n1 1 0 0 300\n2 ann bio q p n1 1 0 0 1200\n3 ann bio q p n1 1 0 300 600\n"
+    "4 ann bio q p n1 1 0 600 900\n5 ann bio q p n1 1 0 900 1200\n"
+    "6 ann bio q p n1 1 1500 1500 1800\n7 ann bio q p n1 1 1500 1800 2100\n";
+static const char as_it_was[] =
+    "1 0 n1\n2 0 n1\n3 300 n1\n4 600 n1\n5 900 n1\n6 1500 n1\n7 1800 n1";
+
+TEST(lowered_limits, transactions_give_the_earlier_value)
+{
+    past_jobs(lowered_at_1200);
+    site("MaxJobsPU=1", "",
+         TRANSACTIONS MODIFY_Q("2025-01-01T00:00:00") "max_jobs_per_user=7\n" MODIFY_Q(
+             "2026-01-01T00:00:00") "max_jobs_per_user=2\n" MODIFY_Q(PAST_DAY
+                                                                     "T00:20:00") "max_jobs_per_"
+                                                                                  "user=1");
+    check_starts("", as_it_was);
+    check_starts("--set qos.q.MaxJobsPU=1", as_it_was);
+    check_starts("--set node.n1.add=1", as_it_was);
+    check_starts("--set qos.q.MaxJobsPU=5",
+                 "1 0 n1\n2 0 n1\n3 0 n1\n4 0 n1\n5 0 n1\n6 1500 n1\n7 1500 n1");
+    const char *by_set = past_replay("--set qos.q.MaxJobsPU=3");
+    shell("cd $SCRATCH; cp -r site copy; sed -i s/PU=1/PU=3/ copy/accounts.cfg");
+    CHECK_TEXT(past_replay("--proposal copy"), by_set);
+
+    /* A line of changes.conf goes before them. */
+    scratch_file("site/changes.conf", "Time=2026-01-01 QOS=q MaxJobsPU=1\n");
+    CHECK_CONTAINS(past_replay(""), "1 0 n1\n2 300 n1\n3 1500 n1\n");
+}
+
+TEST(lowered_limits, jobs_that_were_made_up_meet_the_limits_of_today)
+{
+    site("MaxJobsPU=1", "", TRANSACTIONS MODIFY_Q("2027-01-01T00:00:00") "max_jobs_per_user=1");
+    scratch_file("jobs.txt",
+                 "JobID|User|Partition|ReqCPUS|Submit|ElapsedRaw\n"
+                 "1|ann|p|1|" PAST_DAY "T00:00:00|600\n2|ann|p|1|" PAST_DAY "T00:00:00|600\n");
+    check_starts("", "1 0 n1\n2 600 n1");
+}
+
+TEST(lowered_limits, the_record_gives_a_first_value_that_no_transaction_does)
+{
+    site("MaxJobsPU=1", "", TRANSACTIONS MODIFY_Q(PAST_DAY "T00:20:00") "max_jobs_per_user=1");
+    past_jobs(lowered_at_1200);
+    check_starts("", as_it_was);
+    CHECK_CONTAINS(past_notes(), "the level at which recorded jobs kept queueing");
+    past_jobs(
+        "1 ann bio q p n1 1 0 0 300\n2 ann bio q p n1 1 0 100 300\n3 ann bio q p n1 1 0 300 400\n");
+    check_starts("", "1 0 n1\n2 0 n1\n3 0 n1");
+    CHECK_CONTAINS(past_notes(), "so there was no limit");
+}
+
+TEST(lowered_limits, a_limit_that_the_record_exceeds_was_higher_for_that_long)
+{
+    past_jobs(lowered_at_1200);
+    static const char *const limits[][2] = {
+        {"MaxJobsPU=1", ""}, {"GrpTRES=cpu=1", ""}, {"", "GrpJobs=1"}, {"", "MaxJobs=1"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        site(limits[i][0], limits[i][1], "");
+        check_starts("", as_it_was);
+        CHECK_CONTAINS(past_notes(), "assumed 4: a recorded job went above a limit");
+    }
+    site("MaxSubmitPU=2", "", "");
+    past_replay("");
+    CHECK_CONTAINS(past_amendments(), "QOS=q MaxSubmitJobsPerUser=5\n");
+
+    /* These transactions reach back far enough to show that it was never changed. */
+    site("MaxJobsPU=1", "", TRANSACTIONS MODIFY_Q("2026-01-01T00:00:00") "priority=1");
+    CHECK_CONTAINS(past_replay(""), "1 0 n1\n2 300 n1\n");
+}
+
+TEST(lowered_limits, a_set_that_describes_the_real_site_refuses_no_job_that_ran)
+{
+    past_jobs("1 ann bio q p n1 4 0 0 600\n");
+    site("Flags=DenyOnLimit", "", "");
+    check_starts("--set qos.q.MaxTRES=cpu=2", "1 REJECTED");
+    check_starts("--set qos.q.MaxTRES=cpu=2 --no-what-if", "1 0 n1");
+    site("MaxTRES=cpu=2:Flags=DenyOnLimit", "", "");
+    check_starts("--what-if", "1 0 n1");
+}
+
+TEST(lowered_limits, of_several_partitions_the_one_in_which_a_job_ran_takes_it)
+{
+    site("MaxTRES=cpu=1", "", "PartitionName=x Nodes=n1 QOS=q\nPartitionName=y Nodes=n1 QOS=q");
+    scratch_file("jobs.txt", "JobID|User|Partition|AllocCPUS|State|Submit|Start|End|SubmitLine\n"
+                             "1|ann|y|2|COMPLETED|" PAST_DAY "T00:00:00|" PAST_DAY
+                             "T00:00:00|" PAST_DAY "T00:10:00|sbatch -c2 -p x,y job.sh\n");
+    check_starts("", "1 0 n1");
+    CHECK_TEXT(query(scratch_path("run.db"), "SELECT partition FROM jobs"), "y\n");
+}
+
+TEST(lowered_limits, a_job_without_a_time_limit_of_its_own_runs_as_long_as_it_did)
+{
+    site("MaxWall=5", "", "");
+    scratch_file("jobs.txt", "JobID|User|Partition|AllocCPUS|State|Timelimit|Submit|Start|End\n"
+                             "1|ann|p|2|COMPLETED|Partition_Limit|" PAST_DAY "T00:00:00|" PAST_DAY
+                             "T00:00:00|" PAST_DAY "T00:10:00\n");
+    check_starts("", "1 0 n1");
+    check_starts("--set qos.q.MaxWall=4", "1 TIMEOUT");
+}
