@@ -3,6 +3,7 @@
 
 #include "model/job.h"
 #include "model/placement.h"
+#include "model/refusal.h"
 #include "model/site.h"
 
 typedef enum { CAUSE_QUEUE, CAUSE_LIMIT, CAUSE_NODES, CAUSE_SCHEDULER, CAUSE_OWN } ReasonCause;
@@ -36,7 +37,7 @@ typedef struct {
     const Reservation *reservation; /* that it names, or that attracted it; or NULL */
     JobState state;
     const Reason *reason; /* while pending; else NULL */
-    const char *refusal;  /* why it is JOB_REJECTED */
+    Refusal refusal;      /* why it is JOB_REJECTED */
     bool in_window;       /* false for jobs that only warm the run up */
     bool exempted;        /* only its EXEMPT_FROM_REFUSAL let it past a rule */
     bool cut_short;       /* the run ended it before it had done the work that the trace gives it */

@@ -58,7 +58,7 @@ void allocator_redefine(Allocator *allocator, const Partition *partition)
 }
 
 const Demand *demand_new(Allocator *allocator, const Request *request, const Partition *partition,
-                         const char **why)
+                         Refusal *why)
 {
     const Demand *demand = demand_pool_add(allocator->demands, request, partition, why);
     allocator->search->has_whole_topo |= demand && demand->shape.whole_topo;
@@ -78,12 +78,12 @@ void alloc_restore(const Allocator *allocator, NodeUse *use, const AllocatedJob 
 
 static AllocAnswer refusal(AllocVerdict verdict)
 {
-    static const char *const words[] = {
-        [ALLOC_BUSY] = "Requested nodes are busy",
-        [ALLOC_UNAVAILABLE] = "Required node not available (down, drained or reserved)",
-        [ALLOC_NEVER] = "Requested node configuration is not available",
+    static const Refusal codes[] = {
+        [ALLOC_BUSY] = REFUSED_NODES_BUSY,
+        [ALLOC_UNAVAILABLE] = REFUSED_NODES_UNAVAILABLE,
+        [ALLOC_NEVER] = REFUSED_NODE_CONFIG,
     };
-    return (AllocAnswer){verdict, words[verdict]};
+    return (AllocAnswer){verdict, codes[verdict]};
 }
 
 static bool attempt(Search *search, const Task *task, Mode mode, const NodeSet *nodes)

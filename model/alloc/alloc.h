@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/alloc/occupancy.h"
+#include "model/refusal.h"
 #include "model/request.h"
 #include "model/site.h"
 
@@ -22,10 +23,10 @@ void allocator_redefine(Allocator *allocator, const Partition *partition);
 /* A request as the controller understands it in one partition. The allocator owns it. */
 typedef struct Demand Demand;
 
-/* NULL, with Slurm's words in `why`, if the controller refuses the request whatever the state of
- * the nodes. Partition limits and whether it fits are judged later. `why` is a static string. */
+/* NULL, with the cause in `why`, if the controller refuses the request whatever the state of
+ * the nodes. Partition limits and whether it fits are judged later. */
 const Demand *demand_new(Allocator *allocator, const Request *request, const Partition *partition,
-                         const char **why);
+                         Refusal *why);
 
 /* What the scheduler may know of a demand. */
 typedef struct {
@@ -83,7 +84,7 @@ typedef enum {
 /* What it points to lasts until the allocator's next call. */
 typedef struct {
     AllocVerdict verdict;
-    const char *why; /* a static string in Slurm's words, unless placed */
+    Refusal why; /* unless placed */
     const Placement *placement;
     const AllocatedJob *const *victims; /* who must go first; ask again once they have */
     int victim_count;

@@ -69,13 +69,8 @@ static bool everyone(G_GNUC_UNUSED const void *self, G_GNUC_UNUSED const JobRun 
 /* Refusals for an account, a limit or a reservation are not about room. */
 static bool is_refusal_for_room(const JobRun *run)
 {
-    static const char *const refusals[] = {
-        "Requested node configuration is not available",
-        "More processors requested than permitted",
-        "Memory specification can not be satisfied",
-        NULL,
-    };
-    return run->refusal && g_strv_contains(refusals, run->refusal);
+    return run->refusal == REFUSED_NODE_CONFIG || run->refusal == REFUSED_TOO_MANY_CPUS ||
+           run->refusal == REFUSED_MEMORY;
 }
 
 /* Whether the job's fate hangs on its own request in one partition, and on nothing else. */

@@ -136,7 +136,7 @@ JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement 
         .account = run->account,
         .user = job->terms->user,
         .gpu_type = gpu_type,
-        .refusal = run->refusal,
+        .refusal = refusal_text(run->refusal),
         .loss = loss_of(run),
         .in_window = run->in_window,
         .exempted = run->exempted,

@@ -21,7 +21,6 @@ static bool pack_job(Batch *batch, const JobRun *run, const Stint *last)
 {
     FinishedJob *job = &batch->jobs[batch->count];
     *job = (FinishedJob){*run};
-    job->run.refusal = pack(batch, run->refusal, run->refusal ? strlen(run->refusal) + 1 : 0);
     job->run.reason_times =
         pack(batch, run->reason_times, sizeof(ReasonTime) * (size_t)run->reason_time_count);
     for (Stint **link = &job->last; last; last = last->earlier) {

@@ -18,7 +18,6 @@ struct JobRows {
     char *(*format_request)(const Request *request);
     RowBuffer *jobs, *stints, *shares, *waits, *earlier_attempts;
     Shared requests, terms, endings, reasons;
-    GStringChunk *refusals;
     GString *text;
     NodeSet *nodes;
     GPtrArray *in_order; /* of the job's stints */
@@ -68,7 +67,6 @@ JobRows *job_rows_new(Writer *writer, const Cluster *cluster, const Aliases *ali
     rows->terms = shared_new(writer, "terms");
     rows->endings = shared_new(writer, "ending");
     rows->reasons = shared_new(writer, "reason");
-    rows->refusals = g_string_chunk_new(1024);
     rows->text = g_string_new(NULL);
     rows->nodes = nodeset_new(cluster->node_count);
     rows->in_order = g_ptr_array_new();
@@ -81,7 +79,6 @@ void job_rows_free(JobRows *rows)
     g_hash_table_unref(rows->terms.ids);
     g_hash_table_unref(rows->endings.ids);
     g_hash_table_unref(rows->reasons.ids);
-    g_string_chunk_free(rows->refusals);
     g_string_free(rows->text, TRUE);
     g_ptr_array_unref(rows->in_order);
     g_free(rows->nodes);
@@ -132,8 +129,7 @@ static int64_t terms_id(JobRows *rows, const JobRun *run, const JobRecord *recor
 static int64_t ending_id(JobRows *rows, const JobRun *run, const JobRecord *record)
 {
     const char *starter = run->attempt ? starter_words[run->starter] : NULL;
-    const char *refusal =
-        run->refusal ? g_string_chunk_insert_const(rows->refusals, run->refusal) : NULL;
+    const char *refusal = refusal_text(run->refusal);
     bool has_history = run->job->history;
     uintptr_t small = (uintptr_t)run->state << 24 | (uintptr_t)run->job->outcome << 16 |
                       (uintptr_t)record->loss << 8 | (uintptr_t)run->in_window << 1 | has_history;

@@ -10,9 +10,6 @@
 #include "sim/policy/limits.h"
 #include "sim/policy/policy.h"
 
-static const char over_limit[] =
-    "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
-
 static Entry *entry_new(Engine *engine, const Job *job)
 {
     const EngineOptions *options = &engine->options;
@@ -45,27 +42,27 @@ static void size_by_any_partition(Engine *engine, Entry *entry)
     entry->run.totals = shape->needs->requested;
 }
 
-static const char *find_refusal(Engine *engine, Entry *entry, int tasks)
+static Refusal find_refusal(Engine *engine, Entry *entry, int tasks)
 {
     const Job *job = entry->run.job;
     entry->run.reservation = reservations_named(engine, job);
-    const char *refusal = tickets_issue(engine, entry);
+    Refusal refusal = tickets_issue(engine, entry);
     if (refusal)
         return refusal;
     if (entry->immediate && entry->barrier)
-        return "Requested partition configuration not available now";
+        return REFUSED_PARTITION_CONFIG;
     const Contract *contract = first_contract(entry);
     if ((refusal = reservations_refusal(engine, entry, contract)))
         return refusal;
     if (contract->rule_count && entry->tickets && limits_deny(engine->limits, entry->tickets))
-        return over_limit;
+        return REFUSED_ACCOUNTING_POLICY;
     if (contract->rule_count && !(job->directives & RETRIES_SUBMISSION) &&
         limits_on_submission(entry, tasks))
-        return over_limit;
-    return job->terms->dependency ? dependencies_attach(engine->dependencies, entry) : NULL;
+        return REFUSED_ACCOUNTING_POLICY;
+    return job->terms->dependency ? dependencies_attach(engine->dependencies, entry) : NOT_REFUSED;
 }
 
-static void reject(Engine *engine, Entry *entry, const char *refusal)
+static void reject(Engine *engine, Entry *entry, Refusal refusal)
 {
     size_by_any_partition(engine, entry);
     entry->run.refusal = refusal;
@@ -106,10 +103,10 @@ static void accept(Engine *engine, Entry *entry)
 static Entry *admit_components(Engine *engine, const Job *jobs, int count)
 {
     Entry *first = NULL, **tail = &first;
-    const char *refusal = NULL;
+    Refusal refusal = NOT_REFUSED;
     for (int i = 0; i < count; i++) {
         Entry *entry = *tail = entry_new(engine, &jobs[i]);
-        const char *own = find_refusal(engine, entry, 1);
+        Refusal own = find_refusal(engine, entry, 1);
         refusal = refusal ? refusal : own;
         tail = &entry->next_component;
     }
@@ -137,14 +134,14 @@ static Entry *admit_tasks(Engine *engine, const Job *jobs, int count, bool immed
 {
     TaskArray *array = NULL;
     Entry *first = NULL, *previous = NULL;
-    const char *refusal = NULL;
+    Refusal refusal = NOT_REFUSED;
     for (int i = 0; i < count; i++) {
         Entry *entry = entry_new(engine, &jobs[i]);
-        bool array_refused = refusal == over_limit;
+        bool array_refused = refusal == REFUSED_ACCOUNTING_POLICY;
         entry->immediate = immediate;
         refusal = find_refusal(engine, entry, i ? 1 : count);
         if (refusal || array_refused) {
-            reject(engine, entry, refusal = array_refused ? over_limit : refusal);
+            reject(engine, entry, refusal = array_refused ? REFUSED_ACCOUNTING_POLICY : refusal);
             continue;
         }
         if (jobs[i].id.task != NOT_A_PART)

@@ -115,16 +115,16 @@ static AllocQuery query_when_empty(const Catalogue *catalogue, const Shape *shap
     };
 }
 
-static const char *refusal_when_empty(const Catalogue *catalogue, const Shape *shape)
+static Refusal refusal_when_empty(const Catalogue *catalogue, const Shape *shape)
 {
     const Engine *engine = catalogue->engine;
     if (!engine->allocator) {
         bool fits = shape->needs->least.cpus <= engine->cluster->nodes[0].kind->cpus;
-        return fits ? NULL : "More processors requested than permitted";
+        return fits ? NOT_REFUSED : REFUSED_TOO_MANY_CPUS;
     }
     AllocQuery query = query_when_empty(catalogue, shape);
     AllocAnswer answer = alloc_admit(engine->allocator, &query);
-    return answer.verdict == ALLOC_NEVER ? answer.why : NULL;
+    return answer.verdict == ALLOC_NEVER ? answer.why : NOT_REFUSED;
 }
 
 const Placement *catalogue_typical_placement(Catalogue *catalogue, Shape *shape)
@@ -171,8 +171,8 @@ static int higher_tier_first(const void *a, const void *b)
            (*(Contract *const *)a)->partition->priority_tier;
 }
 
-static const char *add_contract(Catalogue *catalogue, const Terms *terms,
-                                const Partition *partition, Standing *standing)
+static Refusal add_contract(Catalogue *catalogue, const Terms *terms, const Partition *partition,
+                            Standing *standing)
 {
     const Contract *contract =
         contracts_get(catalogue->contracts, terms, catalogue->engine->partitions[partition->index]);
@@ -181,19 +181,19 @@ static const char *add_contract(Catalogue *catalogue, const Terms *terms,
     return contract->refusal;
 }
 
-static const char *find_contracts(Catalogue *catalogue, const Terms *terms, Standing *standing)
+static Refusal find_contracts(Catalogue *catalogue, const Terms *terms, Standing *standing)
 {
     const Cluster *cluster = catalogue->engine->cluster;
     if (!terms->partition || cluster->is_pool)
         return cluster->default_partition
                    ? add_contract(catalogue, terms, cluster->default_partition, standing)
-                   : "No partition specified or system default partition";
+                   : REFUSED_NO_PARTITION;
     g_auto(GStrv) names = g_strsplit(terms->partition, ",", -1);
-    const char *refusal = *names ? NULL : "Invalid partition name specified";
+    Refusal refusal = *names ? NOT_REFUSED : REFUSED_PARTITION_NAME;
     for (char **name = names; *name && !refusal; name++) {
         const Partition *partition = cluster_find_partition(cluster, *name);
         refusal = partition ? add_contract(catalogue, terms, partition, standing)
-                            : "Invalid partition name specified";
+                            : REFUSED_PARTITION_NAME;
     }
     g_ptr_array_sort(standing->contracts, higher_tier_first);
     return refusal;
@@ -218,7 +218,7 @@ static bool add_license(Standing *standing, const License *license, LicenseUse u
     return (standing->licenses[at].count += use.count) <= license->count;
 }
 
-static const char *find_licenses(Engine *engine, const char *licenses, Standing *standing)
+static Refusal find_licenses(Engine *engine, const char *licenses, Standing *standing)
 {
     g_auto(GStrv) items = g_strsplit_set(licenses, ",;", -1);
     standing->licenses = g_new0(LicenseUse, g_strv_length(items));
@@ -234,9 +234,9 @@ static const char *find_licenses(Engine *engine, const char *licenses, Standing 
         }
         if ((count && !parse_integer(count, 0, UNLIMITED, &use.count)) ||
             !add_license(standing, &engine->site->licenses[use.index], use))
-            return "Invalid license specification";
+            return REFUSED_LICENSE;
     }
-    return NULL;
+    return NOT_REFUSED;
 }
 
 static const Standing *find_standing(Catalogue *catalogue, const Terms *terms)

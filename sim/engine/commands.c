@@ -31,7 +31,7 @@ static void start_or_cancel(Engine *engine, Entry *entry)
 {
     bool may_try = entry->phase == PHASE_QUEUED && !others_are_ahead(engine, entry);
     for (Ticket *ticket = entry->tickets; may_try && ticket; ticket = ticket->next) {
-        entry->run.refusal = NULL;
+        entry->run.refusal = NOT_REFUSED;
         if (attempt_start(engine, ticket, NULL, STARTED_BY_MAIN, ticket->limit_s).result ==
             ATTEMPT_STARTED)
             return;

@@ -142,18 +142,17 @@ static bool partition_admits(const Partition *partition, const Contract *contrac
     return account && qos && group;
 }
 
-static const char *find_refusal(const Accounts *accounts, const Terms *terms,
-                                const Contract *contract)
+static Refusal find_refusal(const Accounts *accounts, const Terms *terms, const Contract *contract)
 {
     const Association *association = contract->association;
     if (!association)
         return accounts->association_count && accounts->enforce_associations && terms->user
-                   ? "Invalid account or account/partition combination specified"
-                   : NULL;
+                   ? REFUSED_ACCOUNT
+                   : NOT_REFUSED;
     if (accounts->enforce_qos && association->qos[0] &&
         !names_include(association->qos, contract->qos_name))
-        return "Invalid qos specification";
-    return NULL;
+        return REFUSED_QOS;
+    return NOT_REFUSED;
 }
 
 static Contract *contract_new(Contracts *contracts, const Terms *terms, const Partition *partition)

@@ -136,7 +136,7 @@ static DependencyState condition_state(Condition *condition, Entry *entry, Time 
 }
 
 /* Slurm refuses a job that depends on how an unknown job ended. */
-const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
+Refusal dependencies_attach(Dependencies *dependencies, Entry *entry)
 {
     const Job *job = entry->run.job;
     entry->dependency = g_new(Dependency, 1);
@@ -157,9 +157,9 @@ const char *dependencies_attach(Dependencies *dependencies, Entry *entry)
                 "a dependency on a job that is not in the trace, or was rejected, counts as met");
         else if (!parent->submitted &&
                  (condition->kind == AFTER_OK || condition->kind == AFTER_NOT_OK))
-            return "Job dependency problem";
+            return REFUSED_DEPENDENCY;
     }
-    return NULL;
+    return NOT_REFUSED;
 }
 
 DependencyState dependency_state(Entry *entry, Time now, Time *next_due)

@@ -13,8 +13,8 @@ void dependencies_free(Dependencies *dependencies);
 void dependencies_follow_only_foreseen(Dependencies *dependencies);
 void dependencies_foresee(Dependencies *dependencies, const Job *job);
 
-/* Gives the job its `dependency`. Returns why the job is refused, or NULL. */
-const char *dependencies_attach(Dependencies *dependencies, Entry *entry);
+/* Gives the job its `dependency`. Returns why the job is refused, if it is. */
+Refusal dependencies_attach(Dependencies *dependencies, Entry *entry);
 
 /* `next_due` is when the next delay of an after:ID+MINUTES runs out, or TIME_NEVER. */
 DependencyState dependency_state(Entry *entry, Time now, Time *next_due);

@@ -16,8 +16,8 @@ typedef struct {
     const Partition *partition;
     const Demand *demand; /* NULL on a pool, or if `refusal` says why */
     const Needs *needs;
-    const char *refusal; /* why not even the empty partition takes it; or NULL */
-    Placement *typical;  /* where it would go in the empty partition, once that has been asked */
+    Refusal refusal;    /* why not even the empty partition takes it */
+    Placement *typical; /* where it would go in the empty partition, once that has been asked */
     Totals typical_totals;
     int id; /* counts shapes from 0 */
     struct {
@@ -36,7 +36,7 @@ typedef struct {
     const Qos *qos, *partition_qos; /* or NULL */
     int id;                         /* counts contracts from 0 */
     int user, association_id;       /* each counts from 1 */
-    const char *refusal;            /* why the controller takes no such job; or NULL */
+    Refusal refusal;                /* why the controller takes no such job */
     bool admitted_to_partition;     /* by its Allow and Deny lists */
     bool was_shut_out;              /* by those lists, before a what-if tightened them */
     Billing billing;
@@ -51,7 +51,7 @@ typedef struct {
 /* What the controller makes of a job's terms. */
 typedef struct {
     const Terms *terms;
-    const char *refusal;  /* or NULL */
+    Refusal refusal;      /* */
     GPtrArray *contracts; /* one for each partition, higher tiers first */
     LicenseUse *licenses;
     int license_count;

@@ -97,7 +97,7 @@ const Reservation *reservations_named(const Engine *engine, const Job *job)
     return NULL;
 }
 
-const char *reservations_refusal(Engine *engine, const Entry *entry, const Contract *contract)
+Refusal reservations_refusal(Engine *engine, const Entry *entry, const Contract *contract)
 {
     const Job *job = entry->run.job;
     const Reservation *own = entry->run.reservation;
@@ -105,20 +105,20 @@ const char *reservations_refusal(Engine *engine, const Entry *entry, const Contr
     if (!job->terms->reservation) {
         bool required = contract->partition->requires_reservation ||
                         (contract->qos && contract->qos->requires_reservation);
-        return required && !exempt ? "Access/permission denied" : NULL;
+        return required && !exempt ? REFUSED_RESERVATION_REQUIRED : NOT_REFUSED;
     }
     if (own)
         return exempt || reservation_admits(own, job->terms->user, contract->account,
                                             contract->association)
-                   ? NULL
-                   : "Access denied to requested reservation";
+                   ? NOT_REFUSED
+                   : REFUSED_RESERVATION_ACCESS;
     if (!(job->directives & IGNORES_UNKNOWN_NAMES))
-        return "Requested reservation is invalid";
+        return REFUSED_RESERVATION_NAME;
     notes_add(engine->notes, NOTE_ASSUMED,
               "reservation '%s' is unknown or over when a job names it, so that job queues like "
               "any other",
               job->terms->reservation);
-    return NULL;
+    return NOT_REFUSED;
 }
 
 /* A job that was submitted before its reservation was made joins it once it has begun. */

@@ -17,9 +17,9 @@ static inline const Reservation *reservations_at(const Engine *engine, guint ind
 }
 
 /* At submission: the reservation that the job names, if the controller knows it; and then why the
- * job is refused, or NULL. */
+ * job is refused, if it is. */
 const Reservation *reservations_named(const Engine *engine, const Job *job);
-const char *reservations_refusal(Engine *engine, const Entry *entry, const Contract *contract);
+Refusal reservations_refusal(Engine *engine, const Entry *entry, const Contract *contract);
 
 /* Before a pending job gets tickets: moves it on to its reservation's present period. */
 void reservations_follow(Engine *engine, Entry *entry);

@@ -8,7 +8,7 @@
 /* A partition's objection to a job: what it waits under, and the words if it is refused. */
 typedef struct {
     const Reason *reason;
-    const char *refusal;
+    Refusal refusal;
 } Objection;
 
 static int time_limit_s(const Job *job, const Contract *contract)
@@ -75,23 +75,21 @@ static Objection find_objection(const Engine *engine, const Ticket *ticket, unsi
     PartitionState state = waived & RULE_STATE ? PARTITION_UP : contract->partition->state;
     if (state == PARTITION_INACTIVE ||
         (state == PARTITION_DRAIN && ticket->entry->run.job->submit == engine->now))
-        return (Objection){NULL, "Required partition not available (inactive or drain)"};
+        return (Objection){NULL, REFUSED_PARTITION_STATE};
     if (shape->refusal && !shape->demand)
         return (Objection){NULL, shape->refusal};
     if (shape->needs->over_cpu_limit)
-        return (Objection){&reason_partition_config, "More processors requested than permitted"};
+        return (Objection){&reason_partition_config, REFUSED_TOO_MANY_CPUS};
     if (!(waived & RULE_NODES) && breaks_node_limits(contract, shape))
-        return (Objection){&reason_partition_nodes, "Node count specification invalid"};
+        return (Objection){&reason_partition_nodes, REFUSED_NODE_COUNT};
     if (!(waived & RULE_ACCESS) && !contract->admitted_to_partition)
-        return (Objection){&reason_partition_config,
-                           "Job's account or QOS is not permitted to use this partition"};
+        return (Objection){&reason_partition_config, REFUSED_PARTITION_ACCESS};
     if (shape->refusal && !ticket->entry->immediate)
         return (Objection){NULL, shape->refusal};
     if (!(waived & RULE_TIME) && breaks_time_limit(ticket))
-        return (Objection){&reason_partition_time,
-                           "Requested time limit is invalid (missing or exceeds some limit)"};
+        return (Objection){&reason_partition_time, REFUSED_TIME_LIMIT};
     if (!(waived & RULE_MEMORY) && shape->needs->over_memory_limit)
-        return (Objection){&reason_memory_limit, "Memory required by task is not available"};
+        return (Objection){&reason_memory_limit, REFUSED_MEMORY_LIMIT};
     return (Objection){state == PARTITION_DOWN ? &reason_partition_down : NULL};
 }
 
@@ -136,7 +134,7 @@ static void add_magnetic_tickets(Engine *engine, const Entry *entry, Ticket **ta
         }
 }
 
-static const char *issue(Engine *engine, Entry *entry, bool exempt)
+static Refusal issue(Engine *engine, Entry *entry, bool exempt)
 {
     Objection last = {0};
     Ticket **tail = &entry->tickets;
@@ -164,24 +162,24 @@ static const char *issue(Engine *engine, Entry *entry, bool exempt)
     add_magnetic_tickets(engine, entry, tail);
     entry->barrier = entry->tickets ? NULL : last.reason;
     return entry->tickets || (last.reason && may_wait_on_partition(engine, entry->run.job))
-               ? NULL
+               ? NOT_REFUSED
                : last.refusal;
 }
 
-const char *tickets_issue(Engine *engine, Entry *entry)
+Refusal tickets_issue(Engine *engine, Entry *entry)
 {
     const Job *job = entry->run.job;
     const Standing *standing = entry->standing = catalogue_standing(engine->catalogue, job->terms);
     if (standing->refusal)
         return standing->refusal;
     if (standing->unknown_license && !(job->directives & IGNORES_UNKNOWN_NAMES))
-        return "Invalid license specification";
+        return REFUSED_LICENSE;
     if (standing->unknown_license)
         notes_add(engine->notes, NOTE_ASSUMED,
                   "licence '%s' is not in Licenses=, so it is taken to be plentiful",
                   standing->unknown_license);
     reservations_follow(engine, entry);
-    const char *refusal = issue(engine, entry, false);
+    Refusal refusal = issue(engine, entry, false);
     if (entry->tickets || !(job->directives & EXEMPT_FROM_REFUSAL))
         return refusal;
     refusal = issue(engine, entry, true);

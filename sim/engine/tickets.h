@@ -4,8 +4,8 @@
 #include "sim/engine/state.h"
 
 /* Gives a pending job a ticket for each partition that it can run in, or else a `barrier`.
- * Returns why the controller would refuse it, or NULL. */
-const char *tickets_issue(Engine *engine, Entry *entry);
+ * Returns why the controller would refuse it, if it would. */
+Refusal tickets_issue(Engine *engine, Entry *entry);
 
 /* For a job whose tickets no policy has seen. */
 void tickets_discard(Engine *engine, Entry *entry);

@@ -31,7 +31,7 @@ static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
     Watched *watched = session->watched->pdata[run->sequence];
     watched->run = NULL;
     watched->last_state = run->state;
-    watched->refusal = session_keep(session, g_strdup(run->refusal));
+    watched->refusal = refusal_text(run->refusal);
 }
 
 Observer session_watcher(Session *session)

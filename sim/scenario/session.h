@@ -10,7 +10,7 @@ typedef struct {
     const Job *job;
     const JobRun *run; /* NULL once finished */
     JobState last_state;
-    char *refusal;
+    const char *refusal;
     int printed_state; /* or -1 */
     GArray *tasks;     /* of its last step; or NULL */
 } Watched;

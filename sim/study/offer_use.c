@@ -93,7 +93,7 @@ static Prospect prospect_of(Allocator *allocator, const Cluster *cluster, const 
             continue;
         if (lacks_gpu_type(cluster, nodes, request_gpu_type(job->request)))
             return OTHER_GPU_TYPE;
-        const char *why = NULL;
+        Refusal why;
         const Demand *demand = demand_new(allocator, job->request, partition, &why);
         if (demand && nodeset_overlaps(demand_needs(demand)->usable, nodes))
             return FITS;

@@ -60,7 +60,7 @@ static NodeSet *nodes_for(const Offer *offer, const Request *request)
 
 static Totals ask_allocator(Holdings *holdings, const Offer *offer, const Request *request)
 {
-    const char *why;
+    Refusal why;
     const Demand *demand = demand_new(holdings->allocator, request, offer->partition, &why);
     if (!demand || demand_needs(demand)->over_memory_limit || demand_needs(demand)->over_cpu_limit)
         return (Totals){0};

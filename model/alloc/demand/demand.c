@@ -3,9 +3,6 @@
 #include "model/alloc/offer/offer.h"
 #include "model/hostlist.h"
 
-static const char BAD_NODE_NAME[] = "Invalid node name specified";
-static const char BAD_FEATURE[] = "Invalid feature specification";
-
 struct DemandPool {
     const Site *site;
     const Cluster *cluster;
@@ -157,30 +154,30 @@ static bool add_scopes(DemandPool *pool, Demand *demand, const Request *request)
 
 /* --contiguous also requires the nodes between those named. A list longer than the job needs
  * is a list to choose from. */
-static const char *apply_node_lists(DemandPool *pool, Demand *demand, NodeSet *listed,
-                                    const char *exclude)
+static Refusal apply_node_lists(DemandPool *pool, Demand *demand, NodeSet *listed,
+                                const char *exclude)
 {
     g_autoptr(NodeSet) excluded =
         exclude ? cluster_parse_nodes(pool->cluster, exclude, NULL) : NULL;
     if (exclude && !excluded)
-        return BAD_NODE_NAME;
+        return REFUSED_NODE_NAME;
     nodeset_copy(pool->nodes, demand->partition->nodes);
     if (excluded)
         nodeset_subtract(pool->nodes, excluded);
     if (!listed)
-        return NULL;
+        return NOT_REFUSED;
     NODESET_EACH (node, listed)
         if (demand->options.contiguous && nodeset_next(listed, node + 1) >= 0)
             nodeset_add(listed, node + 1);
     if (nodeset_count(listed) > demand->shape.min_nodes) {
         nodeset_and(pool->nodes, listed);
-        return NULL;
+        return NOT_REFUSED;
     }
     demand->needs.required = demand_pool_intern(pool, listed);
     demand->shape.min_cpus = MAX(demand->shape.min_cpus, nodeset_count(listed));
     if (pool->cluster->enforce_part_limits && !nodeset_contains(demand->partition->nodes, listed))
-        return "Requested nodes not in this partition";
-    return excluded && nodeset_overlaps(excluded, listed) ? BAD_NODE_NAME : NULL;
+        return REFUSED_NODES_NOT_IN_PARTITION;
+    return excluded && nodeset_overlaps(excluded, listed) ? REFUSED_NODE_NAME : NOT_REFUSED;
 }
 
 /* -m arbitrary: each mention of a node is a task. Returns their number. */
@@ -194,27 +191,27 @@ static int list_tasks(DemandPool *pool, Demand *demand, const char *nodelist)
     return (int)names->len;
 }
 
-static const char *fill(DemandPool *pool, Demand *demand, const Request *request)
+static Refusal fill(DemandPool *pool, Demand *demand, const Request *request)
 {
     g_autoptr(NodeSet) listed = NULL;
     if (request->nodelist &&
         !(listed = cluster_parse_nodes(pool->cluster, request->nodelist, NULL)))
-        return BAD_NODE_NAME;
+        return REFUSED_NODE_NAME;
     Request typed = *request;
     if (listed && request->over_nodes == DIST_ARBITRARY) {
         typed.tasks = list_tasks(pool, demand, request->nodelist);
         if (request->tasks && request->tasks != typed.tasks)
-            return "Task count specification invalid";
+            return REFUSED_TASK_COUNT;
     }
-    const char *why = shape_normalise(&demand->shape, &typed, listed ? nodeset_count(listed) : 0,
-                                      pool->cluster, demand->partition);
+    Refusal why = shape_normalise(&demand->shape, &typed, listed ? nodeset_count(listed) : 0,
+                                  pool->cluster, demand->partition);
     if (why || (why = apply_node_lists(pool, demand, listed, request->exclude)))
         return why;
     if (demand->shape.over_memory_limit && demand->shape.mem_given &&
         pool->cluster->enforce_part_limits)
-        return "Memory specification can not be satisfied";
+        return REFUSED_MEMORY;
     demand_find_bounds(demand, pool->site, keep_suitable_kinds(pool, demand));
-    return add_scopes(pool, demand, request) ? NULL : BAD_FEATURE;
+    return add_scopes(pool, demand, request) ? NOT_REFUSED : REFUSED_FEATURE;
 }
 
 static void describe_needs(Demand *demand, GresRequest *totals)
@@ -237,7 +234,7 @@ static void describe_needs(Demand *demand, GresRequest *totals)
 }
 
 const Demand *demand_pool_add(DemandPool *pool, const Request *request, const Partition *partition,
-                              const char **why)
+                              Refusal *why)
 {
     GresShape gres[MAX_GRES_REQUESTS];
     Demand draft = {

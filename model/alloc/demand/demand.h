@@ -48,7 +48,7 @@ typedef struct DemandPool DemandPool;
 DemandPool *demand_pool_new(const Site *site);
 void demand_pool_free(DemandPool *pool);
 const Demand *demand_pool_add(DemandPool *pool, const Request *request, const Partition *partition,
-                              const char **why);
+                              Refusal *why);
 
 /* The pool's one copy of this set. */
 const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes);

@@ -1,10 +1,6 @@
 /* What sbatch and then the controller infer from the options for nodes, tasks and CPUs. */
 #include "model/alloc/demand/shape.h"
 
-static const char BAD_GRES[] = "Invalid generic resource (gres) specification";
-static const char BAD_NODE_COUNT[] = "Node count specification invalid";
-static const char BAD_TASK_COUNT[] = "Task count specification invalid";
-
 static void copy_options(Shape *shape, const Request *request)
 {
     *shape = (Shape){
@@ -161,8 +157,8 @@ static void count_overcommitted_cpus(Shape *shape)
         shape->min_cpus = capped((int64_t)shape->min_cpus * MAX(parts[i], 1));
 }
 
-const char *shape_normalise(Shape *shape, const Request *request, int listed_nodes,
-                            const Cluster *cluster, const Partition *partition)
+Refusal shape_normalise(Shape *shape, const Request *request, int listed_nodes,
+                        const Cluster *cluster, const Partition *partition)
 {
     copy_options(shape, request);
     apply_hint(shape, request->hint, &cluster->selection);
@@ -170,18 +166,18 @@ const char *shape_normalise(Shape *shape, const Request *request, int listed_nod
         shape->min_nodes = shape->max_nodes = listed_nodes;
     infer_as_client(shape, listed_nodes);
     if (!shape_derive_from_gres(shape, request, cluster))
-        return BAD_GRES;
+        return REFUSED_GRES;
     infer_as_controller(shape);
     raise_to_min_nodes(shape, partition);
     if (!shape_derive_from_gres(shape, request, cluster))
-        return BAD_GRES;
+        return REFUSED_GRES;
     settle_gres_flags(shape, request, &cluster->selection);
     if (shape->one_task_per_sharing && !cluster->selection.multiple_sharing_gres)
-        return BAD_GRES;
+        return REFUSED_GRES;
     if (shape->max_nodes && shape->max_nodes < shape->min_nodes)
-        return BAD_NODE_COUNT;
+        return REFUSED_NODE_COUNT;
     if (shape->tasks && shape->tasks < shape->min_nodes)
-        return BAD_TASK_COUNT;
+        return REFUSED_TASK_COUNT;
     settle_cpus(shape);
     settle_max_nodes(shape, request, cluster);
     settle_sharing(shape, request, cluster, partition);
@@ -189,5 +185,5 @@ const char *shape_normalise(Shape *shape, const Request *request, int listed_nod
     shape_apply_memory_rules(shape, request, cluster, partition);
     shape_apply_gpu_defaults(shape, cluster, partition);
     count_overcommitted_cpus(shape);
-    return NULL;
+    return NOT_REFUSED;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/placement.h"
+#include "model/refusal.h"
 #include "model/request.h"
 
 typedef struct {
@@ -45,9 +46,9 @@ typedef struct {
 } Shape;
 
 /* `listed_nodes` is how many nodes -w names, and `shape->gres` has room for MAX_GRES_REQUESTS.
- * Returns NULL, or Slurm's words for why it refuses the request. */
-const char *shape_normalise(Shape *shape, const Request *request, int listed_nodes,
-                            const Cluster *cluster, const Partition *partition);
+ * Returns why Slurm refuses the request, if it does. */
+Refusal shape_normalise(Shape *shape, const Request *request, int listed_nodes,
+                        const Cluster *cluster, const Partition *partition);
 
 /* Parts of shape_normalise. Both the client and the controller derive counts from the GRES. */
 bool shape_derive_from_gres(Shape *shape, const Request *request, const Cluster *cluster);

@@ -60,7 +60,7 @@ const Request *rig_request(Rig *rig, const char *options)
 const Demand *rig_demand(Rig *rig, const char *options)
 {
     const Request *request = rig_request(rig, options);
-    rig->why = "refused by sbatch";
+    rig->why = NOT_REFUSED;
     return request ? demand_new(rig->allocator, request, rig->cluster->partitions, &rig->why)
                    : NULL;
 }
@@ -110,7 +110,7 @@ const char *rig_start(Rig *rig, const char *options)
 {
     const Demand *demand = rig_demand(rig, options);
     if (!demand)
-        return rig->why;
+        return rig->why ? refusal_text(rig->why) : "refused by sbatch";
     AllocQuery query = rig_query(rig, demand);
     AllocAnswer answer = alloc_select(rig->allocator, &query);
     if (answer.verdict == ALLOC_PLACED)

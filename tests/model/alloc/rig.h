@@ -13,7 +13,7 @@ typedef struct {
     NodeUse **uses;
     GPtrArray *tenants; /* of AllocatedJob, in the order of their starts */
     GString *text;
-    const char *why; /* of the last demand that was refused */
+    Refusal why; /* of the last demand that was refused */
 } Rig;
 
 /* `nodes` and `gres` are lines of slurm.conf and gres.conf; the latter and `topology` may be NULL.

@@ -2,7 +2,7 @@
 #include "tests/model/check/stage.h"
 #include "tests/test.h"
 
-static const char *submit(Stage *stage, const char *options, const char *refusal)
+static const char *submit(Stage *stage, const char *options, Refusal refusal)
 {
     JobRun *run = stage_job(stage, options);
     run->state = refusal ? JOB_REJECTED : JOB_PENDING;
@@ -16,7 +16,7 @@ static const char *submit(Stage *stage, const char *options, const char *refusal
 
 TEST(check, false_rejection)
 {
-    const char *no_room = "Requested node configuration is not available";
+    Refusal no_room = REFUSED_NODE_CONFIG;
     g_autoptr(Stage) stage = stage_new("", NULL);
     stage_start(stage, "--exclusive -N2", "n[1-2] CPU_IDs=0-7");
     CHECK_TEXT(submit(stage, "-c4 --gpus=1 --gres-flags=enforce-binding", no_room),
@@ -26,17 +26,17 @@ TEST(check, false_rejection)
     CHECK_TEXT(submit(stage, "-n16", no_room), "false-rejection");
     CHECK_TEXT(submit(stage, "-n17", no_room), "");
     CHECK_TEXT(submit(stage, "-N1 -n5 --ntasks-per-socket=2", no_room), "");
-    CHECK_TEXT(submit(stage, "-n1", "Invalid qos specification"), "");
+    CHECK_TEXT(submit(stage, "-n1", REFUSED_QOS), "");
 }
 
 TEST(check, never_schedulable)
 {
     g_autoptr(Stage) stage = stage_new("", NULL);
-    CHECK_TEXT(submit(stage, "--gpus=8", NULL), "");
-    CHECK_TEXT(submit(stage, "--gpus=9", NULL), "never-schedulable");
-    CHECK_TEXT(submit(stage, "-N2 -C fast", NULL), "never-schedulable");
-    CHECK_TEXT(submit(stage, "--mem=16001", NULL), "never-schedulable");
-    CHECK_TEXT(submit(stage, "-N1 -n9", NULL), "never-schedulable");
+    CHECK_TEXT(submit(stage, "--gpus=8", NOT_REFUSED), "");
+    CHECK_TEXT(submit(stage, "--gpus=9", NOT_REFUSED), "never-schedulable");
+    CHECK_TEXT(submit(stage, "-N2 -C fast", NOT_REFUSED), "never-schedulable");
+    CHECK_TEXT(submit(stage, "--mem=16001", NOT_REFUSED), "never-schedulable");
+    CHECK_TEXT(submit(stage, "-N1 -n9", NOT_REFUSED), "never-schedulable");
 }
 
 TEST(check, request_arithmetic_at_submission)
