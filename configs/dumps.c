@@ -47,14 +47,6 @@ typedef struct {
     Dumps dumps;
 } Comparison;
 
-static bool has_all(const char *const *list, const char *const *members)
-{
-    for (; members && *members; members++)
-        if (!list || word_index(list, *members) < 0)
-            return false;
-    return true;
-}
-
 static bool same_value(Type type, const void *a, const void *b)
 {
     const MemAmount *first = a, *second = b;
@@ -67,7 +59,7 @@ static bool same_value(Type type, const void *a, const void *b)
     case NAME:
         return !g_strcmp0(*(const char *const *)a, *(const char *const *)b);
     case NAMES:
-        return has_all(*names, *others) && has_all(*others, *names);
+        return words_include_all(*names, *others) && words_include_all(*others, *names);
     default:
         return first->basis == second->basis && first->mb == second->mb;
     }
@@ -155,7 +147,8 @@ static bool compare_partitions(Comparison *comparison)
         if (!partition_build(comparison->copy, dump, &in_dump))
             return false;
         if (in_file && file)
-            compare_partition(comparison, file, dump, normalised(site, *in_file), normalised(site, in_dump));
+            compare_partition(comparison, file, dump, normalised(site, *in_file),
+                              normalised(site, in_dump));
         else
             add_partition(comparison, dump);
     }
@@ -186,7 +179,7 @@ static void compare_node(Comparison *comparison, const NodeEntry *entry, const R
     const Record *file = entry->record;
     if (record_value(dump, "Weight") && in_dump->weight != in_file->weight)
         add_update(comparison, file, "Weight", record_value(dump, "Weight"))->node = entry->name;
-    if (!has_all(in_file->features, in_dump->features)) {
+    if (!words_include_all(in_file->features, in_dump->features)) {
         g_autoptr(GString) all = g_string_new(record_value(dump, "Features"));
         for (const char *const *feature = in_file->features; *feature; feature++)
             if (word_index(in_dump->features, *feature) < 0)

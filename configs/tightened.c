@@ -2,18 +2,9 @@
 
 #include "configs/reader.h"
 
-/* NULL is a list that does not restrict. */
-static bool has_all(const char *const *list, const char *const *members)
-{
-    for (; members && *members; members++)
-        if (!list || word_index(list, *members) < 0)
-            return false;
-    return true;
-}
-
 static bool allows_fewer(const char *const *allowed, const char *const *before)
 {
-    return allowed && (!before || !has_all(allowed, before));
+    return allowed && (!before || !words_include_all(allowed, before));
 }
 
 static bool admits_fewer(const Partition *now, const Partition *before)
@@ -21,8 +12,8 @@ static bool admits_fewer(const Partition *now, const Partition *before)
     return allows_fewer(now->allow_accounts, before->allow_accounts) ||
            allows_fewer(now->allow_users, before->allow_users) ||
            allows_fewer(now->allow_qos, before->allow_qos) ||
-           !has_all(before->deny_accounts, now->deny_accounts) ||
-           !has_all(before->deny_qos, now->deny_qos) ||
+           !words_include_all(before->deny_accounts, now->deny_accounts) ||
+           !words_include_all(before->deny_qos, now->deny_qos) ||
            now->requires_reservation > before->requires_reservation;
 }
 

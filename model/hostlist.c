@@ -256,20 +256,31 @@ static char *list_format(const List *list)
     return g_string_free(text, false);
 }
 
-GPtrArray *hostlist_expand(const char *hostlist, GError **error)
+bool hostlist_visit(const char *hostlist, HostVisitor *visit, void *data, GError **error)
 {
     g_auto(List) list = list_new();
     if (!list_parse(&list, hostlist, error))
-        return NULL;
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+        return false;
     for (guint i = 0; i < list.ranges->len; i++) {
         const HostRange *range = &g_array_index(list.ranges, HostRange, i);
         for (int64_t number = range->low; number <= range->high; number++) {
             append_number(g_string_assign(list.scratch, range->prefix), number, range->width);
-            g_ptr_array_add(names, g_strdup(list.scratch->str));
+            number += visit(list.scratch->str, (int)(range->high - number), data);
         }
     }
-    return names;
+    return true;
+}
+
+static int keep_name(const char *name, G_GNUC_UNUSED int following, void *names)
+{
+    g_ptr_array_add(names, g_strdup(name));
+    return 0;
+}
+
+GPtrArray *hostlist_expand(const char *hostlist, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    return hostlist_visit(hostlist, keep_name, names, error) ? g_steal_pointer(&names) : NULL;
 }
 
 char *hostlist_fold(const char *const *names, int count)

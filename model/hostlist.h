@@ -11,6 +11,12 @@ GPtrArray *hostlist_expand(const char *hostlist, GError **error);
 /* The first name, without expanding the others. False if it is too long. */
 bool hostlist_first(const char *hostlist, char name[MAX_HOST_NAME_LENGTH + 1]);
 
+/* Shows `visit` the names in turn, each with how many follow it that only count on from it, as n09
+ * and n10 do from n08. It returns how many of those it need not see. False if the list is
+ * malformed. */
+typedef int HostVisitor(const char *name, int following, void *data);
+bool hostlist_visit(const char *hostlist, HostVisitor *visit, void *data, GError **error);
+
 /* Folds neighbouring names into ranges, keeping their order. */
 char *hostlist_fold(const char *const *names, int count);
 

@@ -22,6 +22,14 @@ int word_index(const char *const *words, const char *word)
     return -1;
 }
 
+bool words_include_all(const char *const *words, const char *const *members)
+{
+    for (; members && *members; members++)
+        if (!words || word_index(words, *members) < 0)
+            return false;
+    return true;
+}
+
 char **split_list(const char *text)
 {
     char **list = g_strsplit(text, ",", -1), **kept = list;

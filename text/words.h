@@ -9,6 +9,9 @@ bool word_among(const char *word, const char *words);
 /* The position of `word` in a NULL-terminated array, or -1. An empty word matches nothing. */
 int word_index(const char *const *words, const char *word);
 
+/* Whether one such array has every member of the other. Either may be NULL, for none. */
+bool words_include_all(const char *const *words, const char *const *members);
+
 /* The stripped, non-empty members of a list separated by commas. */
 char **split_list(const char *text);
 

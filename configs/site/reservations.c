@@ -1,6 +1,8 @@
 /* Reservations, as scontrol and sacctmgr show them and as `scontrol create` takes them. */
 #include "configs/site/site.h"
 
+#include "configs/formats/formats.h"
+
 typedef struct {
     Reservation reservation;
     int duration_s;
@@ -48,11 +50,25 @@ static const KeyTable reservation_keys = {"reservation settings", reservation_fi
                                           "BurstBuffer Cluster Comment Features ID NodeCnt "
                                           "NodeName PartitionName State UnusedWall Watts"};
 
+/* Groups and Users exclude each other, so the members can stand for the groups. */
+static const Record *with_group_members(Reader *reader, const Record *record)
+{
+    const Field *groups = record_field(record, "Groups");
+    g_auto(GStrv) names = split_list(groups && is_given(groups->value) ? groups->value : "");
+    const char *members = *names ? groups_members(reader, (const char *const *)names) : NULL;
+    if (!members)
+        return record;
+    Record *copy = reader_clone(reader, record);
+    record_remove(copy, "Groups");
+    record_set(copy, (Field){"Users", reader_format(reader, "root%s", members), groups->place});
+    return copy;
+}
+
 bool reservation_build(Reader *reader, const Record *record, Reservation *reservation)
 {
     Draft draft = {{record->name, TIME_NEVER, TIME_NEVER, KNOWN_ALWAYS, .users = no_names,
                     .accounts = no_names}};
-    if (!keys_apply(reader, &reservation_keys, record, &draft))
+    if (!keys_apply(reader, &reservation_keys, with_group_members(reader, record), &draft))
         return false;
     *reservation = draft.reservation;
     if (reservation->start == TIME_NEVER || !record_field(record, "Nodes") ||

@@ -6,6 +6,11 @@
 /* With more names than this, the record is not of a cluster that gresim could hold. */
 enum { MOST_NODES = MAX_HOSTLIST_NAMES };
 
+enum { MOST_DIGITS = 18 };
+
+/* Longer host lists seldom come again, and would fill the memory. */
+enum { MOST_NODES_KEPT = 8 };
+
 void past_work_add(PastWork *all, const PastWork *more)
 {
     if (!all->count) {
@@ -58,18 +63,59 @@ static PastNode *find_or_add(PastNodes *past, const char *name, const Node *toda
     return node;
 }
 
+static bool is_successor(const char *name, const char *next)
+{
+    size_t stem = name_stem_length(name), digits = strlen(name) - stem;
+    if (!digits || digits > MOST_DIGITS)
+        return false;
+    g_autofree char *expected =
+        g_strdup_printf("%.*s%0*" G_GINT64_FORMAT, (int)stem, name, (int)digits,
+                        g_ascii_strtoll(name + stem, NULL, 10) + 1);
+    return g_str_equal(expected, next);
+}
+
+static void add_todays_nodes(PastNodes *past, const Cluster *cluster)
+{
+    for (int i = 0; i < cluster->node_count; i++)
+        find_or_add(past, cluster->nodes[i].name, &cluster->nodes[i]);
+    for (int i = cluster->node_count - 1; i > 0; i--) {
+        PastNode *node = past->nodes->pdata[i - 1], *next = past->nodes->pdata[i];
+        node->successors = is_successor(node->name, next->name) ? next->successors + 1 : 0;
+    }
+}
+
+typedef struct {
+    PastNodes *past;
+    bool adds;
+    GPtrArray *found;
+} Lookup;
+
+/* A range of today's nodes costs one look-up, however wide the job. */
+static int look_up_name(const char *name, int following, void *data)
+{
+    const Lookup *lookup = data;
+    PastNodes *past = lookup->past;
+    PastNode *node =
+        lookup->adds ? find_or_add(past, name, NULL) : g_hash_table_lookup(past->by_name, name);
+    if (!node)
+        return 0;
+    g_ptr_array_add(lookup->found, node);
+    int taken = MIN(following, node->successors);
+    const PastNode *first = past->nodes->pdata[0];
+    for (int i = 1; i <= taken; i++)
+        g_ptr_array_add(lookup->found, past->nodes->pdata[node->today - first->today + i]);
+    return taken;
+}
+
 static GPtrArray *look_up(PastNodes *past, const char *hostlist, bool adds)
 {
-    GPtrArray *nodes = g_ptr_array_new();
+    Lookup lookup = {past, adds, g_ptr_array_new()};
     PastNode *node = g_hash_table_lookup(past->by_name, hostlist);
-    g_autoptr(GPtrArray) names = node ? NULL : hostlist_expand(hostlist, NULL);
     if (node)
-        g_ptr_array_add(nodes, node);
-    for (guint i = 0; names && i < names->len; i++)
-        if ((node = adds ? find_or_add(past, names->pdata[i], NULL)
-                         : g_hash_table_lookup(past->by_name, names->pdata[i])))
-            g_ptr_array_add(nodes, node);
-    return nodes;
+        g_ptr_array_add(lookup.found, node);
+    else
+        hostlist_visit(hostlist, look_up_name, &lookup, NULL);
+    return lookup.found;
 }
 
 GPtrArray *past_nodes_named(const PastNodes *past, const char *hostlist)
@@ -100,9 +146,9 @@ static void add_use(GArray *uses, const PartitionUse *more)
  * have run in another than the last. */
 static const char *partition_of(const Job *job, const History *history)
 {
-    return !(job->directives & EXEMPT_FROM_REFUSAL) ? NULL
+    return !(job->directives & EXEMPT_FROM_REFUSAL)        ? NULL
            : history->partition || history != job->history ? history->partition
-                                                    : job->terms->partition;
+                                                           : job->terms->partition;
 }
 
 static void add_attempt(PastNodes *past, GHashTable *lists, const Job *job, const History *history)
@@ -112,9 +158,11 @@ static void add_attempt(PastNodes *past, GHashTable *lists, const Job *job, cons
                         {1, job->submit, start, end, end - job->submit, history->nodes}};
     past_work_add(&past->all, &use.attempts);
     GPtrArray *nodes = history->nodelist ? g_hash_table_lookup(lists, history->nodelist) : NULL;
+    g_autoptr(GPtrArray) fresh = NULL;
     if (history->nodelist && !nodes)
-        g_hash_table_insert(lists, (char *)history->nodelist,
-                            nodes = look_up(past, history->nodelist, true));
+        nodes = fresh = look_up(past, history->nodelist, true);
+    if (fresh && fresh->len <= MOST_NODES_KEPT)
+        g_hash_table_insert(lists, (char *)history->nodelist, g_steal_pointer(&fresh));
     if (use.partition && (!nodes || !nodes->len))
         add_use(past->unplaced, &use);
     for (guint i = 0; nodes && i < nodes->len; i++) {
@@ -228,8 +276,7 @@ PastNodes *past_nodes_new(const Site *site, const Trace *trace, const Dumps *dum
     *past = (PastNodes){.nodes = g_ptr_array_new_with_free_func(node_free),
                         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
                         .unplaced = g_array_new(false, false, sizeof(PartitionUse))};
-    for (int i = 0; i < site->cluster.node_count; i++)
-        find_or_add(past, site->cluster.nodes[i].name, &site->cluster.nodes[i]);
+    add_todays_nodes(past, &site->cluster);
     add_jobs(past, trace);
     add_node_events(past, site_node_events(site));
     add_cluster_events(past, site_cluster_events(site));

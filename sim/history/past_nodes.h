@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     char *name;
     const Node *today; /* or NULL */
+    int successors;    /* today's nodes that follow it and count on from its name */
     bool is_retired;   /* the replay brings it back */
     const Node *model; /* of a retired node: today's nearest with such a name; or NULL */
     PastWork attempts;

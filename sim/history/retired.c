@@ -325,17 +325,21 @@ static void write_retired(Amendments *amendments, GHashTable *by_node)
         merge_demands(all, own);
         g_hash_table_insert(pooled, node, all);
     }
-    NodeLines *known = node_lines_new(amendments), *guessed = node_lines_new(amendments);
+    NodeLines *told = node_lines_new(amendments), *alike = node_lines_new(amendments),
+              *guessed = node_lines_new(amendments);
     EACH (const PastNode, node, amendments->past->nodes)
         if (node->is_retired) {
             g_autofree char *settings =
                 describe(amendments, node, g_hash_table_lookup(pooled, node));
-            node_lines_add(node->model || node->tres ? known : guessed, "AddNodes=", node->name,
-                           settings);
+            node_lines_add(node->tres    ? told
+                           : node->model ? alike
+                                         : guessed,
+                           "AddNodes=", node->name, settings);
         }
-    node_lines_finish(known, NOTE_ASSUMED,
-                      "retired since; they were as their events say, or else like today's nodes of "
-                      "such a name");
+    node_lines_finish(told, NOTE_ASSUMED, "retired since; they had the TRES of their events");
+    node_lines_finish(alike, NOTE_DOUBT,
+                      "retired since, and taken to be like today's nodes of such a name; define "
+                      "them in slurm.conf if they were not");
     node_lines_finish(guessed, NOTE_DOUBT,
                       "retired since, and taken to be only as large as their jobs show; define "
                       "them in slurm.conf if they were larger");

@@ -35,7 +35,7 @@ TEST(past_nodes, the_cluster_events_date_arrivals_and_departures)
         "5 u a normal p n1 8 8000 9000 9100\n");
     CHECK_TEXT(past_replay(""), "1 0 n1\n2 0 n3\n3 300 n2\n4 3600 n[1-2]\n5 9000 n1\n");
     CHECK_CONTAINS(past_amendments(), "Time=" AT("02:00:00") "Z State=LEAVE NodeName=n3\n");
-    CHECK(!strstr(past_notes(), "doubt"));
+    CHECK(!strstr(past_notes(), "nothing tells when"));
     CHECK(!strstr(past_notes(), "skipped"));
 }
 
@@ -172,4 +172,14 @@ TEST(past_outages, one_that_requeued_a_job_does_so_again)
     past_jobs("1 u a normal p n1 8 0 0 300 NODE_FAIL\n1 u a normal p n2 8 300 421 1021\n");
     CHECK_CONTAINS(past_replay(""), " n2\n");
     CHECK_CONTAINS(past_amendments(), "Time=" AT("00:05:00") "Z State=DOWN Until=");
+}
+
+TEST(past_nodes, a_range_finds_the_retired_nodes_between_todays)
+{
+    past_site(
+        SETTINGS
+        "NodeName=n[8-10,12-13],n011 CPUs=1\nPartitionName=p Nodes=n[8-10,12-13] Default=YES\n");
+    past_jobs("1 u a normal p n[8-14] 7 0 0 60 COMPLETED node=7\n");
+    CHECK_TEXT(past_replay(""), "1 0 n[8-14]\n");
+    CHECK_CONTAINS(past_amendments(), "PartitionName=p Nodes=+n[11,14]\n");
 }

@@ -163,3 +163,14 @@ TEST(past_partitions, the_collectors_other_files_are_passed_over)
     while (count--)
         CHECK(word_among(files[count].name, "slurm.conf tres.txt"));
 }
+
+TEST(past_partitions, a_reservation_for_groups_is_for_their_members)
+{
+    Site *site =
+        site_of(ONE_NODE GROUPS "-- res.txt\nReservationName=r StartTime=2026-03-02T00:00:00 "
+                                "EndTime=2026-03-03T00:00:00 Nodes=n1 Users=(null) Groups=lab\n",
+                NULL);
+    REQUIRE(site);
+    CHECK(names_include(site->reservations[0].users, "bob"));
+    CHECK(!strstr(notes_of(site), "Groups"));
+}
