@@ -128,6 +128,10 @@ static bool finish_row(Table *table)
     if (!as_moment(reader, &(Field){"Time", cell_of(table, cells, TIME), table->place}, NULL,
                    &row.time))
         return false;
+    if (row.time < YEAR_S)
+        return reader_fail(reader, table->place,
+                           "Time=%.40s is a spreadsheet's day number; export the table again",
+                           cell_of(table, cells, TIME));
     const char *ours = record_value(reader->settings, "ClusterName"),
                *cluster = cell_of(table, cells, CLUSTER);
     /* Each cluster numbers its associations by itself. */

@@ -158,8 +158,9 @@ static void take_transactions(Past *past, Transactions log)
 
 static bool lacks_first_value(const Past *past, const Series *series)
 {
-    return !series->from_creation && step_at(series, 0)->from > past->start &&
-           step_at(series, 0)->value;
+    const LimitChange *first = step_at(series, 0);
+    return !series->from_creation && first->from > past->start &&
+           (first->value || is_limit(series->key));
 }
 
 static Series *series_of_peak(const Past *past, const Peak *peak)

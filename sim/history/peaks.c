@@ -24,11 +24,12 @@ typedef struct {
     GArray *running, *submitted;
 } Shares;
 
-/* An attempt or, without a history, the job's whole stay. */
+/* An attempt, or a job from its submission to its end. */
 typedef struct {
-    const Job *job;
-    const History *history;
+    Time submit;
     const GArray *shares;
+    int64_t mem_mb;
+    int cpus, gpus;
 } Stay;
 
 typedef struct {
@@ -176,13 +177,14 @@ static void add_stay(Survey *survey, Stay stay, Time begin, Time end)
 }
 
 /* By its run time, since a job that was suspended held nothing for a while. */
-static void add_attempt(Survey *survey, const Job *job, const History *history, int runtime_s)
+static void add_attempt(Survey *survey, const Job *job, const History *history, int runtime_s,
+                        const Shares *shares)
 {
-    const Shares *shares =
-        history->start == TIME_NEVER ? NULL : find_shares(survey, job->terms, history);
-    if (shares)
-        add_stay(survey, (Stay){job, history, shares->running}, history->start,
-                 MIN(history->end, history->start + runtime_s));
+    if (shares && history->start != TIME_NEVER)
+        add_stay(
+            survey,
+            (Stay){job->submit, shares->running, history->mem_mb, history->cpus, history->gpus},
+            history->start, MIN(history->end, history->start + runtime_s));
 }
 
 /* A job that a rewrite rule has changed did not run on these terms. */
@@ -192,20 +194,21 @@ static void add_job(Survey *survey, const Job *job)
         (job->history->start != TIME_NEVER && !(job->directives & EXEMPT_FROM_REFUSAL)))
         return;
     for (const EarlierAttempt *attempt = job->earlier; attempt; attempt = attempt->next)
-        add_attempt(survey, job, &attempt->history, attempt->runtime_s);
-    add_attempt(survey, job, job->history, job->runtime_s);
+        add_attempt(survey, job, &attempt->history, attempt->runtime_s,
+                    find_shares(survey, job->terms, &attempt->history));
     const Shares *shares = find_shares(survey, job->terms, job->history);
+    add_attempt(survey, job, job->history, job->runtime_s, shares);
     if (shares)
-        add_stay(survey, (Stay){job, NULL, shares->submitted}, job->submit, job->history->end);
+        add_stay(survey, (Stay){job->submit, shares->submitted}, job->submit, job->history->end);
 }
 
 static int64_t amount_of(const Stay *stay, const Meter *meter)
 {
     if (!meter->limit->tres)
         return 1;
-    return meter->resource == RESOURCE_CPU   ? stay->history->cpus
-           : meter->resource == RESOURCE_MEM ? stay->history->mem_mb
-                                             : stay->history->gpus;
+    return meter->resource == RESOURCE_CPU   ? stay->cpus
+           : meter->resource == RESOURCE_MEM ? stay->mem_mb
+                                             : stay->gpus;
 }
 
 static void note_beginning(const Gauge *gauge, const Stay *stay, Time time, int64_t amount)
@@ -215,11 +218,11 @@ static void note_beginning(const Gauge *gauge, const Stay *stay, Time time, int6
         peak->most = gauge->held;
         peak->refills = 0;
     }
-    peak->refills += gauge->held == peak->most && stay->job->submit < gauge->last_end &&
+    peak->refills += gauge->held == peak->most && stay->submit < gauge->last_end &&
                      time - gauge->last_end <= SOON_S;
     if (gauge->held > peak->limit->value && amount <= peak->limit->value) {
         peak->excess_count++;
-        peak->first_submit = MIN(peak->first_submit, stay->job->submit);
+        peak->first_submit = MIN(peak->first_submit, stay->submit);
         peak->last_begin = time;
     }
 }
@@ -266,8 +269,9 @@ GPtrArray *peaks_measure(const Site *site, const Trace *trace, PeakFilter *filte
                           by_limit = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_regime = g_hash_table_new_full(NULL, NULL, NULL, shares_free);
     g_autoptr(GHashTable) gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GArray) stays = g_array_new(false, false, sizeof(Stay)),
-                      moments = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) stays = g_array_sized_new(false, false, sizeof(Stay), trace->job_count),
+                      moments =
+                          g_array_sized_new(false, false, sizeof(uint64_t), 2 * trace->job_count);
     Survey survey = {site,
                      filter,
                      data,

@@ -84,4 +84,6 @@ TEST(transactions, that_cannot_be_used_are_named)
     shell("sed '3s/^2027/soon/' tests/data/transactions/transactions.txt "
           ">$SCRATCH/site/transactions.txt");
     CHECK_CONTAINS(past_replay(""), "transactions.txt:3: Time=soon");
+    shell("sed -i '3s/^[^|]*/46391.62/' $SCRATCH/site/transactions.txt");
+    CHECK_CONTAINS(past_replay(""), "Time=46391.62 is a spreadsheet's day number");
 }
