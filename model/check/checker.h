@@ -15,7 +15,7 @@ Checker *checker_new(const Site *site, AnomalyHandler handler, void *self);
 void checker_free(Checker *checker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checker, checker_free)
 
-/* What to give to engine_observe. */
+/* What to give to controller_observe. */
 Observer checker_observer(Checker *checker);
 
 /* A task of the running job may use these cores of the node. */

@@ -3,7 +3,7 @@
 
 #include "model/alloc/alloc.h"
 
-/* Slurm 26.05's stages with the named defects in place, for EngineOptions and then g_free.
+/* Slurm 26.05's stages with the named defects in place, for ControllerOptions and then g_free.
  * `names` is NULL-terminated, or NULL. NULL, with the known names in `error`, if one is unknown. */
 AllocStages *defects_stages(const char *const *names, GError **error);
 

@@ -11,7 +11,7 @@ typedef struct {
     const char *path;
     bool replace;
     bool anonymize; /* no user, account or job is named, and the files are not kept */
-    Time from, to;  /* as in EngineOptions */
+    Time from, to;  /* as in ControllerOptions */
     Period period;  /* as for a Summary */
     char *(*format_request)(const Request *request); /* as sbatch's options */
 } StoreOptions;

@@ -1,35 +1,32 @@
 #include "sim/policy/queue.h"
 
-#include "sim/engine/attempt.h"
-#include "sim/policy/limits.h"
-#include "sim/policy/policy.h"
-#include "sim/policy/preemption.h"
+#include "sim/controller/accounting/limits.h"
+#include "sim/controller/policy.h"
+#include "sim/controller/preemption.h"
+#include "sim/controller/start.h"
 
-void queue_init(Queue *queue, Engine *engine)
+void queue_init(Queue *queue, Controller *ctld)
 {
-    *queue = (Queue){engine, priorities_new(engine),
-                     .in_partition = g_new0(int, engine->cluster->partition_count),
-                     .ranked_at = engine->now};
+    *queue = (Queue){ctld, priorities_new(ctld),
+                     .in_partition = g_new0(int, ctld->cluster->partition_count),
+                     .ranked_at = ctld->now};
 }
 
 void queue_clear(Queue *queue)
 {
     priorities_free(queue->priorities);
-    g_free(queue->seats);
+    g_free(queue->rows);
     g_free(queue->spare);
     g_free(queue->in_partition);
 }
 
 /* A job that may preempt another comes before it. Then: reservation, tier, priority, age. */
-static bool goes_before(const Queue *queue, const Ticket *a, const Ticket *b)
+static bool goes_before(const Queue *queue, const QueueEntry *a, const QueueEntry *b)
 {
-    if (queue->engine->site->preempt.type == PREEMPT_TYPE_QOS &&
-        a->contract->qos != b->contract->qos) {
-        if (qos_may_preempt(queue->engine->preemption, a->contract, a->priority, b->contract,
-                            b->priority))
+    if (queue->ctld->site->preempt.type == PREEMPT_TYPE_QOS && a->assoc->qos != b->assoc->qos) {
+        if (qos_may_preempt(queue->ctld->preemption, a->assoc, a->priority, b->assoc, b->priority))
             return true;
-        if (qos_may_preempt(queue->engine->preemption, b->contract, b->priority, a->contract,
-                            a->priority))
+        if (qos_may_preempt(queue->ctld->preemption, b->assoc, b->priority, a->assoc, a->priority))
             return false;
     }
     if (a->rank != b->rank)
@@ -37,171 +34,170 @@ static bool goes_before(const Queue *queue, const Ticket *a, const Ticket *b)
     return a->sequence != b->sequence ? a->sequence < b->sequence : a->option < b->option;
 }
 
-static void set_priority(const Queue *queue, Ticket *ticket)
+static void set_priority(const Queue *queue, QueueEntry *entry)
 {
-    ticket->priority = priority_of(queue->priorities, ticket);
-    ticket->rank = (ticket->rank & ~(uint64_t)UINT32_MAX) | ticket->priority;
+    entry->priority = priority_of(queue->priorities, entry);
+    entry->rank = (entry->rank & ~(uint64_t)UINT32_MAX) | entry->priority;
 }
 
-bool queue_finds_obstacle(Engine *engine, Seat *seat)
+bool queue_row_is_blocked(Controller *ctld, QueueRow *row)
 {
-    if (bar_holds(seat->bar))
+    if (limit_still_blocks(row->blocking_limit))
         return true;
-    Entry *entry = seat->ticket->entry;
-    const Reason *obstacle = attempt_obstacle(engine, seat->ticket);
-    seat->bar = obstacle && !seat->ticket->next && seat->ticket == entry->tickets
-                    ? limits_bar(engine->limits, seat->ticket, obstacle)
-                    : (Bar){0};
-    if (obstacle) {
-        entry_set_reason(entry, engine->now, obstacle);
-        entry->held_by_obstacle = true;
+    JobRecord *record = row->entry->record;
+    const Reason *blocking = controller_blocking_reason(ctld, row->entry);
+    row->blocking_limit = blocking && !row->entry->next && row->entry == record->entries
+                              ? limits_find_blocking(ctld->limits, row->entry, blocking)
+                              : (BlockingLimit){0};
+    if (blocking) {
+        record_set_reason(record, ctld->now, blocking);
+        record->is_blocked = true;
     }
-    return obstacle;
+    return blocking;
 }
 
 /* In Slurm it is backfill that finds the limit which holds a job behind the first. */
-static void review_reason(Engine *engine, Seat *seat)
+static void review_reason(Controller *ctld, QueueRow *row)
 {
-    Entry *entry = seat->ticket->entry;
-    if (seat->ticket == entry->tickets && !queue_finds_obstacle(engine, seat) &&
-        entry->held_by_obstacle) {
-        entry_set_reason(entry, engine->now, &reason_priority);
-        entry->held_by_obstacle = false;
+    JobRecord *record = row->entry->record;
+    if (row->entry == record->entries && !queue_row_is_blocked(ctld, row) && record->is_blocked) {
+        record_set_reason(record, ctld->now, &reason_priority);
+        record->is_blocked = false;
     }
 }
 
-static Seat seat_of(Ticket *ticket)
+static QueueRow row_of(QueueEntry *entry)
 {
-    const Entry *entry = ticket->entry;
-    return (Seat){ticket,
-                  ticket->contract->id,
-                  ticket->shape->id,
-                  ticket->span_s,
-                  ticket->contract->partition->index,
-                  .is_special = ticket->reservation || ticket->shape->needs->required,
-                  .is_single = !entry->array && !entry->next_component,
-                  .is_unhindered = attempt_is_unhindered(ticket)};
+    const JobRecord *record = entry->record;
+    return (QueueRow){entry,
+                      entry->assoc->id,
+                      entry->shape->id,
+                      entry->span_s,
+                      entry->assoc->partition->index,
+                      .is_special = entry->reservation || entry->shape->needs->required,
+                      .is_single = !record->array && !record->next_component,
+                      .never_blocked_early = entry_is_never_blocked_early(entry)};
 }
 
-void queue_add(Queue *queue, Ticket *ticket)
+void queue_add(Queue *queue, QueueEntry *entry)
 {
-    Engine *engine = queue->engine;
-    const JobRun *run = &ticket->entry->run;
+    Controller *ctld = queue->ctld;
+    const JobRun *run = &entry->record->run;
     queue_refresh(queue);
     if (queue->count == queue->capacity) {
         queue->capacity = MAX(64, 2 * queue->capacity);
-        queue->seats = g_renew(Seat, queue->seats, queue->capacity);
-        queue->spare = g_renew(Seat, queue->spare, queue->capacity);
+        queue->rows = g_renew(QueueRow, queue->rows, queue->capacity);
+        queue->spare = g_renew(QueueRow, queue->spare, queue->capacity);
     }
-    ticket->sequence = run->sequence;
-    ticket->rank = (ticket->reservation ? RANK_IN_RESERVATION : 0) |
-                   (uint64_t)ticket->contract->partition->priority_tier << 32;
-    priority_prepare(queue->priorities, ticket, false);
-    set_priority(queue, ticket);
+    entry->sequence = run->sequence;
+    entry->rank = (entry->reservation ? RANK_IN_RESERVATION : 0) |
+                  (uint64_t)entry->assoc->partition->priority_tier << 32;
+    priority_prepare(queue->priorities, entry, false);
+    set_priority(queue, entry);
 
     int low = 0, high = queue->count;
     while (low < high) {
         int middle = (low + high) / 2;
-        if (goes_before(queue, queue->seats[middle].ticket, ticket))
+        if (goes_before(queue, queue->rows[middle].entry, entry))
             low = middle + 1;
         else
             high = middle;
     }
-    memmove(&queue->seats[low + 1], &queue->seats[low], (queue->count++ - low) * sizeof(Seat));
-    queue->seats[low] = seat_of(ticket);
-    review_reason(engine, &queue->seats[low]);
-    queue->in_partition[ticket->contract->partition->index]++;
+    memmove(&queue->rows[low + 1], &queue->rows[low], (queue->count++ - low) * sizeof(QueueRow));
+    queue->rows[low] = row_of(entry);
+    review_reason(ctld, &queue->rows[low]);
+    queue->in_partition[entry->assoc->partition->index]++;
 }
 
-/* Stops at the last ticket that has lost its job, which is mostly near the front. */
+/* Stops at the last queue entry that has lost its job, which is mostly near the front. */
 static void sweep(Queue *queue)
 {
-    Engine *engine = queue->engine;
+    Controller *ctld = queue->ctld;
     int kept = 0, at = 0;
-    for (; engine->abandoned_tickets; at++) {
-        Ticket *ticket = queue->seats[at].ticket;
-        if (ticket->entry) {
-            queue->seats[kept++] = queue->seats[at];
+    for (; ctld->abandoned_entries; at++) {
+        QueueEntry *entry = queue->rows[at].entry;
+        if (entry->record) {
+            queue->rows[kept++] = queue->rows[at];
         } else {
-            queue->in_partition[ticket->contract->partition->index]--;
-            ticket_drop(engine, ticket);
+            queue->in_partition[entry->assoc->partition->index]--;
+            controller_release_entry(ctld, entry);
         }
     }
-    memmove(&queue->seats[kept], &queue->seats[at], (queue->count - at) * sizeof(Seat));
+    memmove(&queue->rows[kept], &queue->rows[at], (queue->count - at) * sizeof(QueueRow));
     queue->count -= at - kept;
 }
 
 /* A merge sort that is linear where the order still holds, as it mostly does. The library's sorts
  * would also need a total order, which preemption between QOS does not give. */
-static void sort(const Queue *queue, Seat *seats, int count)
+static void sort(const Queue *queue, QueueRow *rows, int count)
 {
     if (count < 2)
         return;
     int half = count / 2, first = 0;
-    sort(queue, seats, half);
-    sort(queue, seats + half, count - half);
-    if (!goes_before(queue, seats[half].ticket, seats[half - 1].ticket))
+    sort(queue, rows, half);
+    sort(queue, rows + half, count - half);
+    if (!goes_before(queue, rows[half].entry, rows[half - 1].entry))
         return;
-    while (first < half - 1 && !goes_before(queue, seats[half].ticket, seats[first].ticket))
+    while (first < half - 1 && !goes_before(queue, rows[half].entry, rows[first].entry))
         first++;
-    Seat *left = queue->spare + first, *left_end = queue->spare + half, *right = seats + half,
-         *out = seats + first;
+    QueueRow *left = queue->spare + first, *left_end = queue->spare + half, *right = rows + half,
+             *out = rows + first;
     memcpy(left, out, (half - first) * sizeof *left);
     while (left < left_end)
-        *out++ = right < seats + count && goes_before(queue, right->ticket, left->ticket) ? *right++
-                                                                                          : *left++;
+        *out++ = right < rows + count && goes_before(queue, right->entry, left->entry) ? *right++
+                                                                                       : *left++;
 }
 
 /* Which jobs a backfill cycle tries is mostly never worked out. For the size factor, they are
  * taken to be the first bf_max_job_test. */
 static void mark_tried_jobs(Queue *queue)
 {
-    const Engine *engine = queue->engine;
-    const BackfillSettings *backfill = &engine->site->backfill;
-    Time last_cycle = engine->last_priority_tick - backfill->interval_s;
-    for (Seat *seat = queue->seats; seat < queue->seats + MIN(queue->count, backfill->max_job_test);
-         seat++) {
-        if (!seat->was_tried && seat->ticket->entry->run.eligible <= last_cycle) {
-            seat->was_tried = true;
-            priority_prepare(queue->priorities, seat->ticket, true);
+    const Controller *ctld = queue->ctld;
+    const BackfillSettings *backfill = &ctld->site->backfill;
+    Time last_cycle = ctld->last_priority_calc - backfill->interval_s;
+    for (QueueRow *row = queue->rows; row < queue->rows + MIN(queue->count, backfill->max_job_test);
+         row++) {
+        if (!row->was_tried && row->entry->record->run.eligible <= last_cycle) {
+            row->was_tried = true;
+            priority_prepare(queue->priorities, row->entry, true);
         }
     }
 }
 
 static void update_priorities(Queue *queue)
 {
-    const Engine *engine = queue->engine;
-    if (engine->site->priority.weight_job_size && queue->count)
+    const Controller *ctld = queue->ctld;
+    if (ctld->site->priority.weight_job_size && queue->count)
         mark_tried_jobs(queue);
-    if (queue->site_version != engine->site_version) {
-        queue->site_version = engine->site_version;
+    if (queue->site_version != ctld->site_version) {
+        queue->site_version = ctld->site_version;
         for (int i = 0; i < queue->count; i++)
-            priority_prepare(queue->priorities, queue->seats[i].ticket, queue->seats[i].was_tried);
+            priority_prepare(queue->priorities, queue->rows[i].entry, queue->rows[i].was_tried);
     }
     for (int i = 0; i < queue->count; i++) {
         queue_look_ahead(queue, i);
-        set_priority(queue, queue->seats[i].ticket);
+        set_priority(queue, queue->rows[i].entry);
     }
 }
 
 void queue_reassess(Queue *queue)
 {
-    for (Seat *seat = queue->seats; seat < queue->seats + queue->count; seat++) {
-        seat->bar = (Bar){0};
-        seat->is_unhindered = seat->ticket->entry && attempt_is_unhindered(seat->ticket);
+    for (QueueRow *row = queue->rows; row < queue->rows + queue->count; row++) {
+        row->blocking_limit = (BlockingLimit){0};
+        row->never_blocked_early = row->entry->record && entry_is_never_blocked_early(row->entry);
     }
 }
 
 void queue_refresh(Queue *queue)
 {
-    Engine *engine = queue->engine;
-    if (engine->abandoned_tickets)
+    Controller *ctld = queue->ctld;
+    if (ctld->abandoned_entries)
         sweep(queue);
-    if (queue->ranked_at == engine->last_priority_tick)
+    if (queue->ranked_at == ctld->last_priority_calc)
         return;
-    queue->ranked_at = engine->last_priority_tick;
+    queue->ranked_at = ctld->last_priority_calc;
     update_priorities(queue);
-    sort(queue, queue->seats, queue->count);
-    for (int i = 0; i < MIN(queue->count, engine->site->backfill.max_job_test); i++)
-        review_reason(engine, &queue->seats[i]);
+    sort(queue, queue->rows, queue->count);
+    for (int i = 0; i < MIN(queue->count, ctld->site->backfill.max_job_test); i++)
+        review_reason(ctld, &queue->rows[i]);
 }

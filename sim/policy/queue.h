@@ -1,54 +1,54 @@
 /* The pending jobs in the order in which Slurm's schedulers take them. */
 #pragma once
 
-#include "sim/policy/limits.h"
-#include "sim/policy/priority.h"
+#include "sim/controller/accounting/limits.h"
+#include "sim/controller/accounting/priority.h"
 
-/* A ticket's rank has this bit, then its partition's tier, then its priority. */
+/* A queue entry's rank has this bit, then its partition's tier, then its priority. */
 #define RANK_IN_RESERVATION (UINT64_C(1) << 63)
 
-/* A ticket, with copies of what a scan of the whole queue needs. */
+/* A queue entry, with copies of what a scan of the whole queue needs. */
 typedef struct {
-    Ticket *ticket;
-    int contract, shape; /* ids */
+    QueueEntry *entry;
+    int assoc, shape; /* ids */
     int span_s;
     uint16_t partition;
-    bool is_special : 1;    /* in a reservation, or with -w */
-    bool is_single : 1;     /* neither an array nor heterogeneous */
-    bool is_unhindered : 1; /* it can meet no early obstacle */
-    bool was_tried : 1;     /* as far as its priority knows */
+    bool is_special : 1;          /* in a reservation, or with -w */
+    bool is_single : 1;           /* neither an array nor heterogeneous */
+    bool never_blocked_early : 1; /* it can meet no early obstacle */
+    bool was_tried : 1;           /* as far as its priority knows */
 
-    Bar bar; /* of the limit that is its reason */
-} Seat;
+    BlockingLimit blocking_limit; /* of the limit that is its reason */
+} QueueRow;
 
 typedef struct {
-    Engine *engine;
+    Controller *ctld;
     Priorities *priorities;
     /* Some may have lost their job; `queue_refresh` drops those. */
-    Seat *seats;
+    QueueRow *rows;
     int count, capacity;
-    Seat *spare;       /* for sorting */
-    int *in_partition; /* how many tickets each has */
+    QueueRow *spare;   /* for sorting */
+    int *in_partition; /* how many queue entries each has */
     Time ranked_at;    /* the tick of PriorityCalcPeriod that the order is of */
     int site_version;  /* at that tick */
 } Queue;
 
-void queue_init(Queue *queue, Engine *engine);
+void queue_init(Queue *queue, Controller *ctld);
 void queue_clear(Queue *queue);
 
-void queue_add(Queue *queue, Ticket *ticket);
+void queue_add(Queue *queue, QueueEntry *entry);
 
 /* The limit, licence or throttle that holds the job, if any, becomes its reason. A limit remains
  * the reason for as long as it holds, so that a long queue is not tested again and again. */
-bool queue_finds_obstacle(Engine *engine, Seat *seat);
+bool queue_row_is_blocked(Controller *ctld, QueueRow *row);
 
-/* The tickets of a long queue do not stay in the processor's cache. */
+/* The queue entries of a long queue do not stay in the processor's cache. */
 static inline void queue_look_ahead(const Queue *queue, int at)
 {
     enum { AHEAD = 8 };
-    const Ticket *ticket = queue->seats[MIN(at + AHEAD, queue->count - 1)].ticket;
-    __builtin_prefetch(ticket);
-    __builtin_prefetch(&ticket->accrues_from);
+    const QueueEntry *entry = queue->rows[MIN(at + AHEAD, queue->count - 1)].entry;
+    __builtin_prefetch(entry);
+    __builtin_prefetch(&entry->accrues_from);
 }
 
 /* After limits have changed: no job is known to be held by one, or to be free of them. */

@@ -27,7 +27,7 @@ static bool submit(Session *session, const char *const *words, G_GNUC_UNUSED GEr
 {
     Submission submission = {
         .id = {NULL, ++session->submissions, NOT_A_PART, NOT_A_PART},
-        .submit = engine_now(session->engine),
+        .submit = controller_now(session->ctld),
         .runtime_s = RUNS_UNTIL_STOPPED,
         .user = "u1",
     };
@@ -43,7 +43,7 @@ static bool submit(Session *session, const char *const *words, G_GNUC_UNUSED GEr
     int count = trace->job_count - known;
     Job *jobs = session_keep(session, g_memdup(trace->jobs + known, count * sizeof(Job)));
     guint first = session->watched->len;
-    engine_submit(session->engine, jobs, count, session->immediate);
+    controller_submit(session->ctld, jobs, count, session->immediate);
     if (!say_refusal(session, first))
         session_settle(session);
     return true;
@@ -67,7 +67,7 @@ static bool cancel(Session *session, const char *const *words, GError **error)
         JobId id;
         if (!session_parse_id(*words, &id, error))
             return false;
-        engine_cancel(session->engine, &id);
+        controller_cancel(session->ctld, &id);
     }
     session_settle(session);
     return true;
@@ -78,7 +78,7 @@ static bool let_time_pass(Session *session, const char *const *words, GError **e
     int64_t seconds;
     if (!parse_integer(words[0], 0, YEAR_S, &seconds))
         return fail(error, "sleep takes seconds, up to a year's, not \"%s\"", words[0]);
-    engine_sleep(session->engine, (int)seconds);
+    controller_sleep(session->ctld, (int)seconds);
     session_settle(session);
     return true;
 }
@@ -86,7 +86,7 @@ static bool let_time_pass(Session *session, const char *const *words, GError **e
 static bool restart(Session *session, G_GNUC_UNUSED const char *const *words,
                     G_GNUC_UNUSED GError **error)
 {
-    engine_restart(session->engine);
+    controller_restart(session->ctld);
     session_settle(session);
     return true;
 }
@@ -95,10 +95,10 @@ static bool reserve(Session *session, const char *const *words, GError **error)
 {
     g_autofree char *text = g_strjoinv(" ", (char **)words);
     const Reservation *reservation =
-        site_parse_reservation(session->site, text, engine_now(session->engine), error);
+        site_parse_reservation(session->site, text, controller_now(session->ctld), error);
     if (!reservation)
         return false;
-    engine_reserve(session->engine, reservation);
+    controller_reserve(session->ctld, reservation);
     session_settle(session);
     return true;
 }
@@ -132,8 +132,8 @@ static bool update_nodes(Session *session, const char *const *words, GError **er
         if (!nodes)
             return false;
         *change = (SiteChange){
-            .time = engine_now(session->engine), .nodes = nodes, .state = states[i].state};
-        engine_change(session->engine, change);
+            .time = controller_now(session->ctld), .nodes = nodes, .state = states[i].state};
+        controller_change(session->ctld, change);
         session_settle(session);
         return true;
     }

@@ -11,7 +11,7 @@ static void watched_free(void *watched)
 
 static void session_clear(Session *session)
 {
-    g_clear_pointer(&session->engine, engine_free);
+    g_clear_pointer(&session->ctld, controller_free);
     g_clear_pointer(&session->checker, checker_free);
     g_clear_pointer(&session->site, site_free);
     g_free(session->stages);
@@ -70,12 +70,12 @@ static bool session_open(Session *session, const char *const *defects, GError **
     if (!(session->stages = read_defects(scenario, defects, error)) ||
         !(session->site = site_read(&source, error)) || !session_read_numberings(session, error))
         return false;
-    EngineOptions options = {.policy = policy_find("slurm", NULL), .stages = session->stages};
-    session->engine = engine_new(session->site, &options);
+    ControllerOptions options = {.policy = policy_find("slurm", NULL), .stages = session->stages};
+    session->ctld = controller_new(session->site, &options);
     session->checker = checker_new(session->site, note_anomaly, session);
     const Observer observers[] = {session_watcher(session), checker_observer(session->checker)};
     for (size_t i = 0; i < G_N_ELEMENTS(observers); i++)
-        engine_observe(session->engine, &observers[i]);
+        controller_observe(session->ctld, &observers[i]);
     return true;
 }
 

@@ -90,7 +90,7 @@ static JobState state_of(const Watched *watched)
 
 void session_settle(Session *session)
 {
-    engine_settle(session->engine);
+    controller_settle(session->ctld);
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     for (guint i = 0; i < session->watched->len; i++) {
         Watched *watched = session->watched->pdata[i];

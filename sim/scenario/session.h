@@ -3,7 +3,7 @@
 
 #include "model/check/checker.h"
 #include "model/step/step.h"
-#include "sim/engine/engine.h"
+#include "sim/controller/controller.h"
 #include "sim/scenario/scenario.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     const Scenario *scenario;
     Site *site;
     AllocStages *stages;
-    Engine *engine;
+    Controller *ctld;
     Checker *checker;
     Numbering **numberings; /* by node; NULL until stated or needed */
     Trace *trace;

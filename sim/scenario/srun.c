@@ -161,7 +161,7 @@ static void show_task(Session *session, const Watched *watched, guint id)
     CoreSet cores = {0};
     CPUSET_EACH (cpu, &task->cpus)
         coreset_add(&cores, cpu / node->kind->threads_per_core);
-    checker_see_task(session->checker, engine_now(session->engine), watched->run, task->node,
+    checker_see_task(session->checker, controller_now(session->ctld), watched->run, task->node,
                      &cores);
 }
 

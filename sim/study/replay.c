@@ -22,8 +22,8 @@ static void store_plan(Store *store, const Setup *setup)
         plan_add(plan, "policy", "slurm");
     if (!plan_value(plan, "what-if") && plan_is_what_if(plan))
         plan_add(plan, "what-if", "yes");
-    store_time(plan, "from", setup->engine.from);
-    store_time(plan, "to", setup->engine.to);
+    store_time(plan, "from", setup->ctld.from);
+    store_time(plan, "to", setup->ctld.to);
     const Choice *choice;
     for (int i = 0; (choice = plan_choice(plan, i)); i++)
         store_add_option(store, choice->name, choice->value);
@@ -41,8 +41,8 @@ static void store_files(Store *store, const Site *site, const char *prefix)
 
 static Store *open_store(const Setup *setup, StoreOptions options, GError **error)
 {
-    options.from = setup->engine.from;
-    options.to = setup->engine.to;
+    options.from = setup->ctld.from;
+    options.to = setup->ctld.to;
     options.period = setup->period;
     options.format_request = sbatch_format_request;
     Store *store = store_open(&options, setup->site, &setup->trace, error);
@@ -55,9 +55,9 @@ static Store *open_store(const Setup *setup, StoreOptions options, GError **erro
     return store;
 }
 
-static void observe(Engine *engine, Observer observer)
+static void observe(Controller *ctld, Observer observer)
 {
-    engine_observe(engine, &observer);
+    controller_observe(ctld, &observer);
 }
 
 bool replay_run(Replay *replay, const Setup *setup, const ReplayOptions *options, GError **error)
@@ -65,12 +65,13 @@ bool replay_run(Replay *replay, const Setup *setup, const ReplayOptions *options
     g_autoptr(Store) store = NULL;
     if (options->store.path && !(store = open_store(setup, options->store, error)))
         return false;
-    Engine *engine = engine_new(setup->site, &setup->engine);
+    Controller *ctld = controller_new(setup->site, &setup->ctld);
     *replay = (Replay){
         .setup = setup,
-        .engine = engine,
-        .summary = summary_new(setup->site, options->period.to ? options->period : setup->period, options->finest),
-        .notes = {setup->notes, setup->site->notes, setup->trace.notes, engine_notes(engine)}};
+        .ctld = ctld,
+        .summary = summary_new(setup->site, options->period.to ? options->period : setup->period,
+                               options->finest),
+        .notes = {setup->notes, setup->site->notes, setup->trace.notes, controller_notes(ctld)}};
 
     summary_extend(replay->summary, options->period.to);
     summary_group_as(replay->summary, options->partition_of, options->partition_self);
@@ -78,15 +79,15 @@ bool replay_run(Replay *replay, const Setup *setup, const ReplayOptions *options
     g_autoptr(Checker) checker = NULL;
     if (!plan_value(setup->plan, "no-check")) {
         checker = checker_new(setup->site, store ? store_add_anomaly : NULL, store);
-        observe(engine, checker_observer(checker));
+        observe(ctld, checker_observer(checker));
     }
-    observe(engine, summary_observer(replay->summary));
+    observe(ctld, summary_observer(replay->summary));
     if (store)
-        observe(engine, store_observer(store));
+        observe(ctld, store_observer(store));
     if (options->watcher)
-        observe(engine, *options->watcher);
+        observe(ctld, *options->watcher);
 
-    engine_replay(engine, &setup->trace);
+    controller_replay(ctld, &setup->trace);
 
     summary_finish(replay->summary);
     if (checker)
@@ -101,5 +102,5 @@ bool replay_run(Replay *replay, const Setup *setup, const ReplayOptions *options
 void replay_clear(Replay *replay)
 {
     g_clear_pointer(&replay->summary, summary_free);
-    g_clear_pointer(&replay->engine, engine_free);
+    g_clear_pointer(&replay->ctld, controller_free);
 }

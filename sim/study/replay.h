@@ -21,7 +21,7 @@ typedef struct {
     Summary *summary; /* finished */
     AnomalyCounts anomalies;
     const Notes *notes[5]; /* NULL-terminated; some are the setup's */
-    Engine *engine;
+    Controller *ctld;
 } Replay;
 
 /* Fails only in storing. */

@@ -112,7 +112,7 @@ static bool read_time(const Plan *plan, const char *name, GTimeZone *zone, Time 
 /* So that the window opens on the true state. */
 static void warm_up_as_recorded(Setup *setup)
 {
-    Time from = setup->engine.from;
+    Time from = setup->ctld.from;
     Trace *trace = &setup->trace;
     if (!setup->changed_jobs) {
         setup->changed_jobs = g_new(Job, trace->job_count);
@@ -130,20 +130,20 @@ static void warm_up_as_recorded(Setup *setup)
 
 static bool choose_window(Setup *setup, GTimeZone *zone, GError **error)
 {
-    EngineOptions *engine = &setup->engine;
-    if (!read_time(setup->plan, "from", zone, &engine->from, error) ||
-        !read_time(setup->plan, "to", zone, &engine->to, error))
+    ControllerOptions *ctld = &setup->ctld;
+    if (!read_time(setup->plan, "from", zone, &ctld->from, error) ||
+        !read_time(setup->plan, "to", zone, &ctld->to, error))
         return false;
-    if (!engine->from && !engine->to)
+    if (!ctld->from && !ctld->to)
         return true;
-    if (!engine->to)
-        engine->to = TIME_NEVER;
-    if (engine->from && setup->trace.job_count)
+    if (!ctld->to)
+        ctld->to = TIME_NEVER;
+    if (ctld->from && setup->trace.job_count)
         warm_up_as_recorded(setup);
 
     const Trace *trace = &setup->trace;
     for (int i = 0; i < trace->job_count; i++)
-        if (trace->jobs[i].submit >= engine->from && trace->jobs[i].submit < engine->to)
+        if (trace->jobs[i].submit >= ctld->from && trace->jobs[i].submit < ctld->to)
             return true;
     if (trace->job_count == 0)
         return true;
@@ -158,10 +158,10 @@ static bool choose_defects(Setup *setup, GError **error)
     g_autofree const char **names = plan_values(setup->plan, "defect");
     if (names[0] && !(setup->stages = defects_stages(names, error)))
         return false;
-    setup->engine.stages = setup->stages;
+    setup->ctld.stages = setup->stages;
 
     const char *interval = plan_value(setup->plan, "restart-every");
-    int *interval_s = &setup->engine.restart_interval_s;
+    int *interval_s = &setup->ctld.restart_interval_s;
     *interval_s = defects_need_restarts(names) ? DAY_S : 0;
     return !interval || (parse_duration(interval, interval_s) && *interval_s > 0) ||
            fail(error, "--restart-every %s: expected a duration such as 12:00:00 or 1-0", interval);
@@ -197,9 +197,9 @@ static bool choose_policy(Setup *setup, GError **error)
     if (g_strcmp0(name, "recorded") == 0 && !has_starts(&setup->trace))
         return fail(error, "--policy recorded needs the jobs' real starts, such as sacct's Start "
                            "column, and the trace has none");
-    setup->engine.policy = policy_find(name ? name : "slurm", error);
-    setup->engine.no_shortcuts = plan_value(setup->plan, "no-shortcuts") != NULL;
-    return setup->engine.policy != NULL;
+    setup->ctld.policy = policy_find(name ? name : "slurm", error);
+    setup->ctld.no_shortcuts = plan_value(setup->plan, "no-shortcuts") != NULL;
+    return setup->ctld.policy != NULL;
 }
 
 static bool change_jobs(Setup *setup, const Inputs *inputs, int seed, GError **error)
@@ -235,7 +235,7 @@ Setup *setup_new(const Inputs *inputs, const Plan *plan, int seed, GError **erro
         !choose_window(setup, inputs->zone, error))
         return NULL;
     setup->period = period_of_load(inputs->trace->jobs, inputs->trace->job_count,
-                                   (Period){setup->engine.from, setup->engine.to});
+                                   (Period){setup->ctld.from, setup->ctld.to});
     return g_steal_pointer(&setup);
 }
 

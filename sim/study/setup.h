@@ -3,7 +3,7 @@
 
 #include "configs/config.h"
 #include "reports/pages/about.h"
-#include "sim/engine/engine.h"
+#include "sim/controller/controller.h"
 #include "sim/study/plan.h"
 #include "workloads/trace.h"
 
@@ -34,7 +34,7 @@ typedef struct {
     const Site *site;
     const Site *original; /* of which `site` is an edited copy; or NULL */
     Trace trace;
-    EngineOptions engine;
+    ControllerOptions ctld;
     Period period; /* of the load before any change, so that what-ifs share it */
     Notes *notes;  /* what the changes assumed */
 

@@ -1,5 +1,5 @@
+#include "sim/controller/pool.h"
 #include "sim/engine/events.h"
-#include "sim/engine/pool.h"
 #include "tests/test.h"
 
 TEST(events, come_by_time_then_kind_then_arrival)

@@ -1,5 +1,5 @@
 /* Shortcuts change no decision: random sites and workloads give the same run without them. */
-#include "tests/sim/engine/replay.h"
+#include "tests/sim/controller/replay.h"
 
 #define PICK(dice, ...) pick(dice, (const char *const[]){__VA_ARGS__, NULL})
 

@@ -1,5 +1,5 @@
-#include "sim/policy/share_tree.h"
-#include "tests/sim/engine/replay.h"
+#include "sim/controller/accounting/share_tree.h"
+#include "tests/sim/controller/replay.h"
 
 #define SLOW_NODE                                                                                  \
     CORES_AND_MEMORY                                                                               \
@@ -80,31 +80,31 @@ TEST(priority, usage_is_forgotten)
 
 TEST(priority, fair_tree_puts_a_whole_account_behind_another)
 {
-    ShareNode root = {.rivals = g_ptr_array_new(), .rival_shares = 4, .usage = 100};
-    ShareNode rich = {.rival_of = &root,
-                      .rivals = g_ptr_array_new(),
+    ShareNode root = {.siblings = g_ptr_array_new(), .sibling_shares = 4, .usage = 100};
+    ShareNode rich = {.share_parent = &root,
+                      .siblings = g_ptr_array_new(),
                       .shares = 3,
-                      .rival_shares = 2,
+                      .sibling_shares = 2,
                       .usage = 60};
-    ShareNode poor = {.rival_of = &root,
-                      .rivals = g_ptr_array_new(),
+    ShareNode poor = {.share_parent = &root,
+                      .siblings = g_ptr_array_new(),
                       .shares = 1,
-                      .rival_shares = 2,
+                      .sibling_shares = 2,
                       .usage = 40};
-    ShareNode users[] = {{.rival_of = &rich, .shares = 1, .usage = 50},
-                         {.rival_of = &rich, .shares = 1, .usage = 10},
-                         {.rival_of = &poor, .shares = 1, .usage = 40},
-                         {.rival_of = &poor, .shares = 1}};
-    g_ptr_array_add(root.rivals, &poor);
-    g_ptr_array_add(root.rivals, &rich);
+    ShareNode users[] = {{.share_parent = &rich, .shares = 1, .usage = 50},
+                         {.share_parent = &rich, .shares = 1, .usage = 10},
+                         {.share_parent = &poor, .shares = 1, .usage = 40},
+                         {.share_parent = &poor, .shares = 1}};
+    g_ptr_array_add(root.siblings, &poor);
+    g_ptr_array_add(root.siblings, &rich);
     for (int i = 0; i < 4; i++)
-        g_ptr_array_add(users[i].rival_of->rivals, &users[i]);
+        g_ptr_array_add(users[i].share_parent->siblings, &users[i]);
     rank_by_fair_tree(&root, 4);
     CHECK(users[1].factor == 1 && users[0].factor == 0.75 && users[3].factor == 0.5 &&
           users[2].factor == 0.25);
-    g_ptr_array_unref(root.rivals);
-    g_ptr_array_unref(rich.rivals);
-    g_ptr_array_unref(poor.rivals);
+    g_ptr_array_unref(root.siblings);
+    g_ptr_array_unref(rich.siblings);
+    g_ptr_array_unref(poor.siblings);
 }
 
 static const char *replay_under(const char *limits, const char *jobs, const char *options)

@@ -1,4 +1,4 @@
-#include "tests/sim/engine/replay.h"
+#include "tests/sim/controller/replay.h"
 
 /* "ID SUBMIT RUN PROCESSORS ESTIMATE" a line, on 10 processors. */
 static const char *pool_starts(const char *policy, const char *jobs)

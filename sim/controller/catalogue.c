@@ -1,0 +1,264 @@
+#include "sim/controller/catalogue.h"
+
+#include "sim/controller/accounting/associations.h"
+#include "text/units.h"
+
+enum { RECENT_BITS = 10 };
+
+struct Catalogue {
+    Controller *ctld;
+    JobAssocs *assocs;
+    GHashTable *resolved_terms; /* Terms -> ResolvedTerms */
+    GPtrArray *all_resolved_terms;
+    GHashTable *shapes; /* a set of JobShape */
+    Ledger *idle;       /* the empty cluster */
+    /* These answer most look-ups, at a fraction of a table's cost. */
+    const ResolvedTerms *recent_resolved_terms[1 << RECENT_BITS];
+    JobShape *recent_shapes[1 << RECENT_BITS];
+};
+
+static size_t recent_slot(const void *key, int variant)
+{
+    return ((uintptr_t)key + variant) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_BITS);
+}
+
+static guint shape_hash(const void *key)
+{
+    const JobShape *shape = key;
+    return (guint)((uintptr_t)shape->request / sizeof(void *)) * 31 + shape->partition->index;
+}
+
+static gboolean shape_equal(const void *a, const void *b)
+{
+    const JobShape *first = a, *second = b;
+    return first->request == second->request && first->partition == second->partition;
+}
+
+static void shape_free(void *data)
+{
+    JobShape *shape = data;
+    if (!shape->demand)
+        g_free((Needs *)shape->needs);
+    g_free(shape->last_refusal.available);
+    g_free(shape->typical);
+    g_free(shape);
+}
+
+static void resolved_free(void *data)
+{
+    ResolvedTerms *resolved = data;
+    g_ptr_array_unref(resolved->assocs);
+    g_free(resolved->licenses);
+    g_free(resolved->unknown_license);
+    g_free(resolved);
+}
+
+Catalogue *catalogue_new(Controller *ctld)
+{
+    Catalogue *catalogue = g_new(Catalogue, 1);
+    *catalogue = (Catalogue){
+        .ctld = ctld,
+        .assocs = assocs_new(ctld),
+        .resolved_terms = g_hash_table_new(NULL, NULL),
+        .all_resolved_terms = g_ptr_array_new_with_free_func(resolved_free),
+        .shapes = g_hash_table_new_full(shape_hash, shape_equal, shape_free, NULL),
+        .idle = ctld->allocator ? ledger_new(ctld->cluster) : NULL,
+    };
+    return catalogue;
+}
+
+void catalogue_free(Catalogue *catalogue)
+{
+    g_clear_pointer(&catalogue->idle, ledger_free);
+    g_hash_table_unref(catalogue->shapes);
+    g_ptr_array_unref(catalogue->all_resolved_terms);
+    g_hash_table_unref(catalogue->resolved_terms);
+    assocs_free(catalogue->assocs);
+    g_free(catalogue);
+}
+
+void catalogue_forget(Catalogue *catalogue)
+{
+    GHashTableIter shapes;
+    g_hash_table_iter_init(&shapes, catalogue->shapes);
+    for (void *shape; g_hash_table_iter_next(&shapes, &shape, NULL);)
+        ((JobShape *)shape)->last_refusal.version = 0;
+    g_hash_table_remove_all(catalogue->resolved_terms);
+    memset(catalogue->recent_resolved_terms, 0, sizeof catalogue->recent_resolved_terms);
+}
+
+/* A pool counts processors, and so does a job that never meets the allocator. */
+static const Needs *count_processors(const Request *request, const Partition *partition)
+{
+    int64_t by_nodes = (int64_t)MAX(1, request->min_nodes) * MAX(1, request->tasks_per_node);
+    int64_t cpus = CLAMP(by_nodes, request->tasks, UNLIMITED) * MAX(1, request->cpus_per_task);
+    Totals totals = {.nodes = 1, .cpus = (int)MIN(cpus, UNLIMITED)};
+    Needs *needs = g_new(Needs, 1);
+    *needs = (Needs){.requested = totals,
+                     .least = totals,
+                     .usable = partition->nodes,
+                     .considered = partition->nodes};
+    return needs;
+}
+
+static AllocQuery query_when_empty(const Catalogue *catalogue, const JobShape *shape)
+{
+    const Needs *needs = shape->needs;
+    return (AllocQuery){
+        .demand = shape->demand,
+        .occupancy = catalogue->idle->occupancy,
+        .up = shape->partition->nodes,
+        .available = shape->partition->nodes,
+        .user = 1,
+        .max_nodes =
+            MAX(shape->partition->max_nodes, MAX(needs->requested.nodes, needs->max_nodes)),
+    };
+}
+
+static Refusal refusal_when_empty(const Catalogue *catalogue, const JobShape *shape)
+{
+    const Controller *ctld = catalogue->ctld;
+    if (!ctld->allocator) {
+        bool fits = shape->needs->least.cpus <= ctld->cluster->nodes[0].kind->cpus;
+        return fits ? NOT_REFUSED : REFUSED_TOO_MANY_CPUS;
+    }
+    AllocQuery query = query_when_empty(catalogue, shape);
+    AllocAnswer answer = alloc_admit(ctld->allocator, &query);
+    return answer.verdict == ALLOC_NEVER ? answer.why : NOT_REFUSED;
+}
+
+const Placement *catalogue_typical_placement(Catalogue *catalogue, JobShape *shape)
+{
+    if (!shape->typical && shape->demand) {
+        AllocQuery query = query_when_empty(catalogue, shape);
+        AllocAnswer answer = alloc_select(catalogue->ctld->allocator, &query);
+        shape->typical =
+            placement_dup(answer.verdict == ALLOC_PLACED ? answer.placement : &(Placement){0});
+        shape->typical_totals = placement_totals(catalogue->ctld->cluster, shape->typical);
+    }
+    return shape->typical && shape->typical->share_count ? shape->typical : NULL;
+}
+
+static JobShape *find_shape(Catalogue *catalogue, const Request *request,
+                            const Partition *partition)
+{
+    JobShape *shape = g_hash_table_lookup(catalogue->shapes, &(JobShape){request, partition});
+    if (shape)
+        return shape;
+    shape = g_new(JobShape, 1);
+    *shape = (JobShape){request, partition, .id = (int)g_hash_table_size(catalogue->shapes)};
+    if (catalogue->ctld->allocator)
+        shape->demand = demand_new(catalogue->ctld->allocator, request, partition, &shape->refusal);
+    shape->needs =
+        shape->demand ? demand_needs(shape->demand) : count_processors(request, partition);
+    if (shape->demand || !catalogue->ctld->allocator)
+        shape->refusal = refusal_when_empty(catalogue, shape);
+    g_hash_table_add(catalogue->shapes, shape);
+    return shape;
+}
+
+JobShape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition)
+{
+    JobShape **recent = &catalogue->recent_shapes[recent_slot(request, partition->index)];
+    if (!*recent || (*recent)->request != request || (*recent)->partition != partition)
+        *recent = find_shape(catalogue, request, partition);
+    return *recent;
+}
+
+static int higher_tier_first(const void *a, const void *b)
+{
+    return (*(JobAssoc *const *)b)->partition->priority_tier -
+           (*(JobAssoc *const *)a)->partition->priority_tier;
+}
+
+static Refusal add_assoc(Catalogue *catalogue, const Terms *terms, const Partition *partition,
+                         ResolvedTerms *resolved)
+{
+    const JobAssoc *assoc =
+        assocs_get(catalogue->assocs, terms, catalogue->ctld->partitions[partition->index]);
+    if (!g_ptr_array_find(resolved->assocs, assoc, NULL))
+        g_ptr_array_add(resolved->assocs, (JobAssoc *)assoc);
+    return assoc->refusal;
+}
+
+static Refusal find_assocs(Catalogue *catalogue, const Terms *terms, ResolvedTerms *resolved)
+{
+    const Cluster *cluster = catalogue->ctld->cluster;
+    if (!terms->partition || cluster->is_pool)
+        return cluster->default_partition
+                   ? add_assoc(catalogue, terms, cluster->default_partition, resolved)
+                   : REFUSED_NO_PARTITION;
+    g_auto(GStrv) names = g_strsplit(terms->partition, ",", -1);
+    Refusal refusal = *names ? NOT_REFUSED : REFUSED_PARTITION_NAME;
+    for (char **name = names; *name && !refusal; name++) {
+        const Partition *partition = cluster_find_partition(cluster, *name);
+        refusal =
+            partition ? add_assoc(catalogue, terms, partition, resolved) : REFUSED_PARTITION_NAME;
+    }
+    g_ptr_array_sort(resolved->assocs, higher_tier_first);
+    return refusal;
+}
+
+static int find_license(const Site *site, const char *name)
+{
+    for (int i = 0; i < site->license_count; i++)
+        if (same_word(site->licenses[i].name, name))
+            return i;
+    return -1;
+}
+
+/* A licence that is named twice is needed twice. False if the site has too few. */
+static bool add_license(ResolvedTerms *resolved, const License *license, LicenseUse use)
+{
+    int at = 0;
+    while (at < resolved->license_count && resolved->licenses[at].index != use.index)
+        at++;
+    if (at == resolved->license_count)
+        resolved->licenses[resolved->license_count++] = (LicenseUse){license->name, use.index};
+    return (resolved->licenses[at].count += use.count) <= license->count;
+}
+
+static Refusal find_licenses(Controller *ctld, const char *licenses, ResolvedTerms *resolved)
+{
+    g_auto(GStrv) items = g_strsplit_set(licenses, ",;", -1);
+    resolved->licenses = g_new0(LicenseUse, g_strv_length(items));
+    for (char **item = items; *item; item++) {
+        char *count = strpbrk(*item, ":=");
+        if (count)
+            *count++ = '\0';
+        LicenseUse use = {.index = find_license(ctld->site, *item), .count = 1};
+        if (use.index < 0) {
+            if (!resolved->unknown_license)
+                resolved->unknown_license = g_strdup(*item);
+            continue;
+        }
+        if ((count && !parse_integer(count, 0, UNLIMITED, &use.count)) ||
+            !add_license(resolved, &ctld->site->licenses[use.index], use))
+            return REFUSED_LICENSE;
+    }
+    return NOT_REFUSED;
+}
+
+static const ResolvedTerms *resolve(Catalogue *catalogue, const Terms *terms)
+{
+    ResolvedTerms *resolved = g_hash_table_lookup(catalogue->resolved_terms, terms);
+    if (resolved)
+        return resolved;
+    resolved = g_new0(ResolvedTerms, 1);
+    resolved->terms = terms;
+    resolved->assocs = g_ptr_array_new();
+    resolved->refusal = find_assocs(catalogue, terms, resolved);
+    if (!resolved->refusal && terms->licenses)
+        resolved->refusal = find_licenses(catalogue->ctld, terms->licenses, resolved);
+    g_ptr_array_add(catalogue->all_resolved_terms, resolved);
+    g_hash_table_insert(catalogue->resolved_terms, (Terms *)terms, resolved);
+    return resolved;
+}
+
+const ResolvedTerms *catalogue_resolve(Catalogue *catalogue, const Terms *terms)
+{
+    const ResolvedTerms **recent = &catalogue->recent_resolved_terms[recent_slot(terms, 0)];
+    if (!*recent || (*recent)->terms != terms)
+        *recent = resolve(catalogue, terms);
+    return *recent;
+}

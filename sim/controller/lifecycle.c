@@ -1,0 +1,310 @@
+#include "sim/controller/lifecycle.h"
+
+#include "sim/controller/accounting/limits.h"
+#include "sim/controller/accounting/shares.h"
+#include "sim/controller/dependency.h"
+#include "sim/controller/preemption.h"
+#include "sim/controller/queue_entries.h"
+#include "sim/controller/reservations.h"
+#include "sim/controller/waiting.h"
+
+enum { MOST_ATTEMPTS = 1000 };
+
+void run_set_assoc(JobRun *run, const JobAssoc *assoc)
+{
+    run->partition = assoc->partition;
+    run->account = assoc->account;
+    run->qos_name = assoc->qos_name;
+    run->association = assoc->association;
+    run->qos = assoc->qos;
+}
+
+void run_begin_attempt(JobRun *run, Time now, Starter starter)
+{
+    run->state = JOB_RUNNING;
+    run->attempt++;
+    run->starter = starter;
+    run->start = now;
+    run->eligible = MIN(now, run->eligible);
+    run->wait_s += now - run->eligible;
+}
+
+static void set_end(Controller *ctld, JobRecord *record, Time time, JobState outcome)
+{
+    record->real_end = time;
+    record->outcome = outcome;
+    record->awaited_event = events_add(&ctld->events, time, EVENT_END, record);
+}
+
+/* A job that really ran for so long is not stopped by a default limit that came later. */
+static bool outlasts_default(const JobRecord *record)
+{
+    const Job *job = record->run.job;
+    return !job->limit_s && job->directives & EXEMPT_FROM_REFUSAL &&
+           !record->assoc->time_is_tightened &&
+           !(record->run.partition->tightened & (RULE_TIME | RULE_DEFAULT_TIME));
+}
+
+static void schedule_end(Controller *ctld, JobRecord *record)
+{
+    const JobRun *run = &record->run;
+    const Job *job = run->job;
+    int64_t allowed_s = (int64_t)run->limit_s + run->partition->over_time_limit_s;
+    bool overruns = (job->directives & RUNS_PAST_LIMIT && run->limit_s == job->limit_s) ||
+                    outlasts_default(record);
+    record->run.exempted |= record_runtime_s(record) > allowed_s && outlasts_default(record);
+    if (record_runtime_s(record) > allowed_s && !overruns)
+        set_end(ctld, record, ctld->now + allowed_s, JOB_TIMEOUT);
+    else
+        set_end(ctld, record, ctld->now + record_runtime_s(record),
+                record->earlier               ? JOB_REQUEUED
+                : job->outcome >= JOB_PENDING ? JOB_COMPLETED
+                                              : job->outcome);
+    record->expected_end = ctld->now + (run->limit_s == UNLIMITED ? YEAR_S : run->limit_s);
+    if (!ctld->ledger)
+        record->expected_end = MAX(record->expected_end, record->real_end);
+    if (run->reservation)
+        job_end_by(ctld, record, reservations_job_end(ctld, record), JOB_TIMEOUT);
+}
+
+void job_end_by(Controller *ctld, JobRecord *record, Time time, JobState state)
+{
+    if (time < record->real_end)
+        set_end(ctld, record, time, state);
+}
+
+static void occupy(Controller *ctld, JobRecord *record, int sign)
+{
+    if (!ctld->ledger)
+        pool_take(&ctld->pool, ctld->now, ctld->now, record->expected_end,
+                  sign * record->run.totals.cpus);
+    else if (sign > 0)
+        ledger_add(ctld->ledger, record);
+    else
+        ledger_remove(ctld->ledger, record);
+}
+
+static void count_licenses(Controller *ctld, const ResolvedTerms *resolved, int sign)
+{
+    for (int i = 0; i < resolved->license_count; i++)
+        ctld->licenses_in_use[resolved->licenses[i].index] += sign * resolved->licenses[i].count;
+}
+
+void job_count_tentatively(Controller *ctld, const QueueEntry *entry, int sign)
+{
+    TresUse use = entry_tres_use(ctld->cluster, entry, entry->record->allocated.placement);
+    count_licenses(ctld, entry->record->resolved, sign);
+    limits_count_use(ctld->limits, entry->assoc, &use, ctld->now + entry->span_s, sign);
+}
+
+static void count_use(Controller *ctld, JobRecord *record, int sign)
+{
+    count_licenses(ctld, record->resolved, sign);
+    if (record->assoc->rule_count) {
+        TresUse use = record_tres_use(ctld->cluster, record);
+        limits_count_use(ctld->limits, record->assoc, &use,
+                         record->run.start + MIN(record->run.limit_s, YEAR_S), sign);
+    }
+    if (record->array) {
+        if (sign < 0 && record->array->running == record->array->throttle)
+            record->array->reopened = ctld->now;
+        record->array->running += sign;
+    }
+    ctld->running += sign;
+}
+
+/* A pool's placement differs only in its count, and lives in the record. */
+static const Placement *keep_placement(const Controller *ctld, JobRecord *record,
+                                       const Placement *placement)
+{
+    if (ctld->ledger)
+        return placement_dup(placement);
+    record->pool_share.cpus = placement->shares->cpus;
+    record->pool_placement = (Placement){.share_count = 1, .shares = &record->pool_share};
+    return &record->pool_placement;
+}
+
+void job_start(Controller *ctld, QueueEntry *entry, const Placement *placement, Starter starter,
+               int limit_s)
+{
+    JobRecord *record = entry->record;
+    JobRun *run = &record->run;
+    record->assoc = entry->assoc;
+    record->shape = entry->shape;
+    run->priority = entry->priority;
+    run->reservation = entry->reservation;
+    waiting_leave(ctld, record);
+    record_set_reason(record, ctld->now, NULL);
+    record->phase = PHASE_RUNNING;
+    record->first_component = NULL;
+    record->recorded_start_event = record->give_up_event = 0;
+    record->allocated = (AllocatedJob){
+        keep_placement(ctld, record, placement), record->assoc->partition, record->assoc->user,
+        .suspends = preemption_mode(ctld->site, record->assoc) == PREEMPT_SUSPEND};
+
+    run_set_assoc(run, record->assoc);
+    if (record->array)
+        run->eligible = MAX(run->eligible, record->array->reopened);
+    run_begin_attempt(run, ctld->now, starter);
+    run->limit_s = limit_s;
+    run->placement = record->allocated.placement;
+    run->totals = ctld->ledger ? placement_totals(ctld->cluster, run->placement)
+                               : record->shape->needs->least;
+
+    schedule_end(ctld, record);
+    occupy(ctld, record, 1);
+    count_use(ctld, record, 1);
+    if (record->assoc->share)
+        shares_start(ctld->shares, record);
+    dependencies_started(ctld->dependencies, record);
+    TELL(ctld, started, run);
+}
+
+void job_suspend(Controller *ctld, JobRecord *record)
+{
+    occupy(ctld, record, -1);
+    record->allocated.suspended = true;
+    occupy(ctld, record, 1);
+    if (record->assoc->share)
+        shares_stop(ctld->shares, record);
+    record->phase = PHASE_SUSPENDED;
+    record->run.state = JOB_SUSPENDED;
+    record->suspended_at = ctld->now;
+    record->awaited_event = 0;
+    TELL(ctld, suspended, &record->run, false);
+}
+
+/* Time spent suspended counts neither as work nor against the limit. */
+void job_resume(Controller *ctld, JobRecord *record)
+{
+    Time lost_s = ctld->now - record->suspended_at;
+    occupy(ctld, record, -1);
+    record->allocated.suspended = false;
+    record->expected_end += lost_s;
+    occupy(ctld, record, 1);
+    if (record->assoc->share)
+        shares_start(ctld->shares, record);
+    record->phase = PHASE_RUNNING;
+    record->run.state = JOB_RUNNING;
+    set_end(ctld, record, record->real_end + lost_s, record->outcome);
+    TELL(ctld, suspended, &record->run, true);
+}
+
+bool job_is_requeueable(const Controller *ctld, const JobRecord *record)
+{
+    Requeue asked = record->run.job->terms->requeue;
+    return asked == REQUEUE_DEFAULT ? ctld->site->scheduler.job_requeue : asked == REQUEUE_YES;
+}
+
+void job_stop(Controller *ctld, JobRecord *record, JobState state)
+{
+    JobRun *run = &record->run;
+    if (record->phase == PHASE_SUSPENDED)
+        preemption_forget(ctld->preemption, record);
+    else if (record->assoc->share)
+        shares_stop(ctld->shares, record);
+    run->cut_short = !record->to_requeue && (record->phase == PHASE_SUSPENDED || record->earlier ||
+                                             ctld->now - run->start < run->job->runtime_s);
+    run->state = state;
+    run->end = ctld->last_end = ctld->now;
+    record->phase = PHASE_COMPLETING;
+    count_use(ctld, record, -1);
+    TELL(ctld, stopped, run);
+    run->placement = NULL;
+
+    int delay_s = ctld->ledger ? ctld->site->scheduler.release_delay_s : 0;
+    if (!delay_s) {
+        job_release(ctld, record);
+        return;
+    }
+    /* Plans expect its resources back at once. */
+    occupy(ctld, record, -1);
+    record->expected_end = ctld->now;
+    occupy(ctld, record, 1);
+    ledger_mark_completing(ctld->ledger, record->allocated.placement, true);
+    ctld->completing++;
+    record->awaited_event = events_add(&ctld->events, ctld->now + delay_s, EVENT_RELEASE, record);
+}
+
+/* A preemptor can lose the nodes that it has cleared to its own victims, again and again. Once
+ * nothing more is submitted, nothing may ever break that circle, and the replay would not end. */
+static bool goes_round_in_circles(const Controller *ctld, const JobRecord *record)
+{
+    if (ctld->submitted != ctld->expected || record->forced_requeues < MOST_ATTEMPTS)
+        return false;
+    notes_add(ctld->notes, NOTE_ASSUMED,
+              "after the last submission, a job that has started %d times is not requeued again",
+              MOST_ATTEMPTS);
+    return true;
+}
+
+static void requeue(Controller *ctld, JobRecord *record)
+{
+    record->phase = PHASE_OUTSIDE;
+    record->to_requeue = record->being_preempted = record->keeps_eligible_time = false;
+    if (record->run.state == JOB_REQUEUED) {
+        record->not_before = MAX(ctld->now + record->earlier->pause_s, record->earlier->next_begin);
+        record->earlier = attempt_of_work(record->earlier->next);
+    } else {
+        record->not_before = ctld->now + ctld->site->scheduler.requeue_delay_s + 1;
+        record->forced_requeues++;
+        record->run.wait_s += record->not_before - ctld->now;
+    }
+    record->run.cut_short = true;
+    if (goes_round_in_circles(ctld, record) || entries_create(ctld, record)) {
+        job_finish(ctld, record, record->run.state);
+        return;
+    }
+    record->run.state = JOB_PENDING;
+    waiting_review(ctld, record, NULL);
+}
+
+void job_release(Controller *ctld, JobRecord *record)
+{
+    if (record->run.end < ctld->now) {
+        ledger_mark_completing(ctld->ledger, record->allocated.placement, false);
+        ctld->completing--;
+    }
+    occupy(ctld, record, -1);
+    if (ctld->ledger) {
+        g_free((Placement *)record->allocated.placement);
+        preemption_resume(ctld->preemption);
+    }
+    record->allocated.placement = NULL;
+    dependencies_released(ctld->dependencies, record);
+    if (record->to_requeue)
+        requeue(ctld, record);
+    else
+        job_finish(ctld, record, record->run.state);
+}
+
+void job_finish(Controller *ctld, JobRecord *record, JobState state)
+{
+    JobRun *run = &record->run;
+    if (record->phase < PHASE_RUNNING) {
+        waiting_leave(ctld, record);
+        if (state != JOB_PENDING && state != JOB_REJECTED && !run->attempt)
+            run->end = ctld->now;
+    }
+    const Reason *last = record->reasons.current;
+    reason_log_set(&record->reasons, ctld->now, NULL);
+    run->reason = state == JOB_PENDING ? last : NULL;
+    run->state = state;
+    run->reason_times = record->reasons.times;
+    run->reason_time_count = record->reasons.count;
+    TELL(ctld, finished, run);
+
+    reason_log_clear(&record->reasons);
+    record->phase = PHASE_GONE;
+    record->awaited_event = record->give_up_event = record->recorded_start_event = 0;
+    dependencies_finished(ctld->dependencies, record);
+    if (record->array && !--record->array->live)
+        g_free(record->array);
+    slab_return(&ctld->records, record);
+    ctld->live--;
+    if (record->submitted_under) {
+        limits_count_submission(record->submitted_under, -1);
+        if (state != JOB_PENDING)
+            waiting_retry_over_limit(ctld);
+    }
+}

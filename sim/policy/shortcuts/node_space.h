@@ -1,0 +1,68 @@
+/* Whole nodes promised to pending jobs for stretches of time. */
+#pragma once
+
+#include "sim/policy/shortcuts/ticks.h"
+
+typedef struct {
+    Time start, end;
+} TimeSpan;
+
+/* The nth span of each of 64 nodes; TICK_NEVER for those that have fewer. A node's spans are in
+ * order, and those that touch are one. */
+typedef struct {
+    TickBlock start, end;
+} SpanLayer;
+
+typedef struct {
+    SpanLayer *layers;
+    int depth, capacity;
+    uint64_t fingerprint; /* of the holds on these nodes */
+} LayerStack;
+
+typedef struct {
+    int word_count;
+    LayerStack *stacks; /* by word */
+    TickBlock *scratch;
+    int count;    /* of holds */
+    uint64_t era; /* rises with each clearing */
+    Time base;
+    Time horizon; /* a span that reaches it is never released */
+} NodeSpace;
+
+void node_space_init(NodeSpace *space, int node_count);
+void node_space_free(NodeSpace *space);
+void node_space_clear(NodeSpace *space, Time horizon);
+
+/* Moves `base` up if it is long past and nothing is held. */
+void node_space_keep_up(NodeSpace *space, Time now);
+
+void node_space_add(NodeSpace *space, const NodeSet *nodes, TimeSpan span);
+void node_space_remove(NodeSpace *space, const NodeSet *nodes, TimeSpan span);
+
+/* When the node's first span that ends after `time` begins; or TIME_NEVER. */
+Time node_space_next_start(const NodeSpace *space, int node, Time time);
+/* The first time from `from` on at which the node is not held for `span_s`; or TIME_NEVER. */
+Time node_space_gap_on(const NodeSpace *space, int node, Time from, int span_s);
+bool node_space_overlap(const NodeSpace *space, const NodeSet *nodes, TimeSpan span);
+
+/* The rest look at the nodes of `room`, which has the same base. */
+
+/* Equal, all but surely, only if the holds are. */
+uint64_t node_space_fingerprint(const NodeSpace *space, const RoomTimes *room);
+
+typedef struct {
+    Time release;    /* when one of all the nodes is next released */
+    Time first_room; /* when one of the open nodes has room */
+} Opening;
+
+/* Sets `open` to the nodes that are not held at any time in [start, end]. */
+Opening node_space_open(const NodeSpace *space, const RoomTimes *room, TimeSpan span,
+                        NodeSet *open);
+
+/* The last release up to `time`; or some time long past. */
+Time node_space_last_release(const NodeSpace *space, const RoomTimes *room, Time time);
+
+/* The first time `within` at which `count` nodes have room and stay open for `span_s`; or
+ * TIME_NEVER. */
+Time node_space_first_gap(NodeSpace *space, const RoomTimes *room, TimeSpan within, int span_s,
+                          int count);

@@ -1,0 +1,213 @@
+#include "sim/policy/slurm/main_pass.h"
+
+#include "sim/controller/start.h"
+
+typedef struct {
+    bool closed;
+    int tried, unseen;
+    const JobRecord *head; /* the job that closed it last */
+} PartitionPass;
+
+struct MainPass {
+    Controller *ctld;
+    const SchedulerSettings *settings;
+    Queue *queue;
+    PartitionPass *partitions;
+    NodeSet *left; /* not kept for a job that waits */
+    GPtrArray *closed_reservations;
+    int depth, started;
+    int open_entries; /* not seen yet, in partitions that are not closed; reservations aside */
+};
+
+MainPass *main_pass_new(Controller *ctld, Queue *queue)
+{
+    MainPass *pass = g_new(MainPass, 1);
+    *pass = (MainPass){ctld,
+                       &ctld->site->scheduler,
+                       queue,
+                       g_new0(PartitionPass, ctld->cluster->partition_count),
+                       nodeset_dup(ctld->up),
+                       g_ptr_array_new()};
+    return pass;
+}
+
+void main_pass_free(MainPass *pass)
+{
+    g_ptr_array_unref(pass->closed_reservations);
+    g_free(pass->partitions);
+    g_free(pass->left);
+    g_free(pass);
+}
+
+bool entry_reserves_nothing(const Controller *ctld, const QueueEntry *entry)
+{
+    const BackfillSettings *settings = &ctld->site->backfill;
+    return entry->priority < settings->min_prio_reserve ||
+           (settings->min_age_reserve_s &&
+            ctld->now - entry->record->run.eligible < settings->min_age_reserve_s);
+}
+
+static PartitionPass *partition_of(const MainPass *pass, const QueueEntry *entry)
+{
+    return &pass->partitions[entry->assoc->partition->index];
+}
+
+static void set_reason(const MainPass *pass, JobRecord *record, const Reason *reason)
+{
+    record_set_reason(record, pass->ctld->now, reason);
+    record->is_blocked = reason->cause != CAUSE_QUEUE;
+}
+
+/* Only a partition's first waiting job waits for Resources; the one before it no longer does. */
+static void make_head(const MainPass *pass, PartitionPass *partition, JobRecord *record)
+{
+    JobRecord *former = (JobRecord *)partition->head;
+    if (former && former != record && former->phase == PHASE_QUEUED &&
+        former->run.reason == &reason_resources)
+        set_reason(pass, former, &reason_priority);
+    partition->head = record;
+}
+
+static void close_partition(MainPass *pass, const QueueEntry *entry)
+{
+    PartitionPass *partition = partition_of(pass, entry);
+    if (!partition->closed)
+        pass->open_entries -= partition->unseen;
+    partition->closed = true;
+    make_head(pass, partition, entry->record);
+    nodeset_subtract(pass->left, entry->assoc->partition->nodes);
+}
+
+static void tell_blocked(const MainPass *pass, const QueueEntry *entry)
+{
+    Controller *ctld = pass->ctld;
+    JobRecord *record = entry->record;
+    if (!ctld->ledger || record->told_blocked_at == ctld->ledger->version ||
+        entry != record->entries)
+        return;
+    record->told_blocked_at = ctld->ledger->version;
+    TELL(ctld, blocked, &record->run, ctld->scratch_available);
+}
+
+/* A job that names all its nodes keeps only those; one in a reservation closes only that. */
+static void wait_in_line(MainPass *pass, const QueueEntry *entry, StartStatus status)
+{
+    const Needs *needs = entry->shape->needs;
+    const Reservation *reservation = entry->reservation;
+    if (needs->required && nodeset_count(needs->required) >= needs->requested.nodes) {
+        nodeset_subtract(pass->left, needs->required);
+        return;
+    }
+    bool waits = status == START_BUSY || status == START_PREEMPTING ||
+                 (status == START_LIMITED && pass->settings->assoc_limit_stop);
+    if (waits && reservation)
+        g_ptr_array_add(pass->closed_reservations, (Reservation *)reservation);
+    else if (waits && !entry_reserves_nothing(pass->ctld, entry))
+        close_partition(pass, entry);
+}
+
+static bool too_few_nodes_left(const MainPass *pass, const QueueEntry *entry)
+{
+    const NodeSet *nodes = entry->assoc->partition->nodes;
+    int missing = entry->shape->needs->requested.nodes;
+    for (int word = 0; word < nodes->word_count && missing > 0; word++)
+        missing -= __builtin_popcountll(nodes->words[word] & pass->left->words[word]);
+    return missing > 0;
+}
+
+/* A job that does not fit the reservation which attracts it still has its own turn to come. */
+static bool try_attracted(MainPass *pass, QueueEntry *entry)
+{
+    StartStatus status =
+        controller_try_start(pass->ctld, entry, pass->left, STARTED_BY_MAIN, entry->limit_s).status;
+    if (status == START_BUSY || status == START_PREEMPTING)
+        g_ptr_array_add(pass->closed_reservations, (Reservation *)entry->reservation);
+    return status == START_DONE;
+}
+
+/* Returns whether the job started. */
+static bool try_job(MainPass *pass, QueueRow *row)
+{
+    Controller *ctld = pass->ctld;
+    QueueEntry *entry = row->entry;
+    JobRecord *record = entry->record;
+    if (entry_is_magnetic(entry))
+        return try_attracted(pass, entry);
+    bool held = queue_row_is_blocked(ctld, row);
+    if (held && !pass->settings->assoc_limit_stop && !entry->shape->needs->required)
+        return false;
+    if (!held && (record->next_component || too_few_nodes_left(pass, entry))) {
+        set_reason(pass, record, &reason_resources);
+        close_partition(pass, entry);
+        return false;
+    }
+    StartResult result =
+        controller_try_start(ctld, entry, pass->left, STARTED_BY_MAIN, entry->limit_s);
+    if (result.status == START_DONE)
+        return true;
+    set_reason(pass, record, result.reason);
+    if (result.status == START_BUSY)
+        tell_blocked(pass, entry);
+    wait_in_line(pass, entry, result.status);
+    return false;
+}
+
+static bool is_shut_out(const MainPass *pass, const QueueEntry *entry)
+{
+    const Reservation *reservation = entry->reservation;
+    return reservation ? g_ptr_array_find(pass->closed_reservations, reservation, NULL)
+                       : partition_of(pass, entry)->closed;
+}
+
+/* Most of a long queue is behind a closed partition's first job or held by a limit, which shows
+ * without a look at the jobs themselves. */
+static bool is_passed_by(const MainPass *pass, const QueueRow *row, const PartitionPass *partition)
+{
+    if (!pass->ctld->shortcuts || row->is_special || pass->settings->partition_job_depth)
+        return false;
+    return partition->closed ||
+           (limit_still_blocks(row->blocking_limit) && !pass->settings->assoc_limit_stop);
+}
+
+/* An array goes on for as long as its tasks start. Returns whether the pass goes on. */
+static bool visit(MainPass *pass, QueueRow *row, bool full)
+{
+    const SchedulerSettings *settings = pass->settings;
+    const QueueEntry *entry = row->entry;
+    PartitionPass *partition = &pass->partitions[row->partition];
+    partition->unseen--;
+    pass->open_entries -= !partition->closed;
+    if (full && is_passed_by(pass, row, partition))
+        return true;
+    while (entry->record) {
+        if (settings->max_job_start && pass->started >= settings->max_job_start)
+            return false;
+        if (settings->partition_job_depth && ++partition->tried > settings->partition_job_depth)
+            break;
+        if (!full && pass->depth++ > settings->default_queue_depth)
+            return false;
+        if (is_shut_out(pass, entry) || !try_job(pass, row))
+            break;
+        pass->started++;
+    }
+    return true;
+}
+
+void main_pass_run(MainPass *pass, bool full)
+{
+    const Controller *ctld = pass->ctld;
+    Queue *queue = pass->queue;
+    queue_refresh(queue);
+    if (!queue->count)
+        return;
+    for (int i = 0; i < ctld->cluster->partition_count; i++)
+        pass->partitions[i] =
+            (PartitionPass){.unseen = queue->in_partition[i], .head = pass->partitions[i].head};
+    nodeset_copy(pass->left, ctld->up);
+    pass->closed_reservations->len = 0;
+    pass->depth = pass->started = 0;
+    pass->open_entries = queue->count;
+    for (int i = 0; i < queue->count && visit(pass, &queue->rows[i], full); i++)
+        if (!pass->open_entries && ctld->shortcuts && !ctld->reservations->len)
+            break;
+}

@@ -1,0 +1,176 @@
+/* The policy `slurm`: when the main scheduler and backfill run. */
+#include "sim/controller/accounting/limits.h"
+#include "sim/controller/policy.h"
+#include "sim/policy/shortcuts/skip_ahead.h"
+#include "sim/policy/slurm/depth_limits.h"
+#include "sim/policy/slurm/main_pass.h"
+
+typedef struct {
+    Controller *ctld;
+    const SchedulerSettings *settings;
+    Queue queue;
+    MainPass *main_pass;
+    Backfill *backfill;
+    DepthLimits *caps;
+    /* When each is next due, or TIME_NEVER. Batch and full passes come from a loop that wakes as
+     * each second begins, so they see nothing of that second. */
+    Time prompt_pass, batch_pass, full_pass, backfill_cycle;
+    Time last_batch_pass, last_backfill_cycle, last_news;
+} SlurmPolicy;
+
+static void *open_slurm(Controller *ctld)
+{
+    SlurmPolicy *self = g_new(SlurmPolicy, 1);
+    *self = (SlurmPolicy){ctld,
+                          &ctld->site->scheduler,
+                          .prompt_pass = TIME_NEVER,
+                          .batch_pass = TIME_NEVER,
+                          .full_pass = TIME_NEVER,
+                          .backfill_cycle = TIME_NEVER,
+                          .last_batch_pass = ctld->now - DAY_S,
+                          .last_backfill_cycle = ctld->now - 1};
+    queue_init(&self->queue, ctld);
+    self->main_pass = main_pass_new(ctld, &self->queue);
+    self->backfill = backfill_new(ctld, &self->queue);
+    self->caps = depth_limits_new(ctld, &self->queue);
+    return self;
+}
+
+static void close_slurm(void *data)
+{
+    SlurmPolicy *self = data;
+    depth_limits_free(self->caps);
+    backfill_free(self->backfill);
+    main_pass_free(self->main_pass);
+    queue_clear(&self->queue);
+    g_free(self);
+}
+
+static void enqueue(void *self, QueueEntry *entry)
+{
+    queue_add(&((SlurmPolicy *)self)->queue, entry);
+}
+
+/* The first multiple of the interval since the controller started, from `time` on. */
+static Time next_beat(const Controller *ctld, int interval_s, Time time)
+{
+    Time beats = (time - ctld->origin + MAX(1, interval_s) - 1) / MAX(1, interval_s);
+    return ctld->origin + beats * MAX(1, interval_s);
+}
+
+/* With nothing running, and no news since both schedulers last ran, only time can help. */
+static Time earliest_use(const SlurmPolicy *self)
+{
+    const Controller *ctld = self->ctld;
+    const BackfillSettings *backfill = &ctld->site->backfill;
+    if (!self->queue.count)
+        return TIME_NEVER;
+    Time patience_s = MAX(self->settings->max_switch_wait_s, backfill->min_age_reserve_s) +
+                      2 * (Time)MAX(self->settings->interval_s, backfill->interval_s);
+    if (ctld->running || ctld->now <= self->last_news + patience_s)
+        return ctld->now;
+    return limits_decay(ctld->limits) && ctld->now < self->last_news + YEAR_S ? ctld->now + HOUR_S
+                                                                              : TIME_NEVER;
+}
+
+static void set_timers(SlurmPolicy *self)
+{
+    Controller *ctld = self->ctld;
+    const BackfillSettings *backfill = &ctld->site->backfill;
+    Time from = earliest_use(self);
+    bool has_main = self->settings->interval_s >= 0;
+    if (from == TIME_NEVER || !has_main)
+        self->prompt_pass = self->batch_pass = self->full_pass = TIME_NEVER;
+    else if (self->full_pass == TIME_NEVER || self->full_pass > from + self->settings->interval_s)
+        self->full_pass = next_beat(ctld, self->settings->interval_s, from + 1);
+    if (from == TIME_NEVER || !backfill->enabled)
+        self->backfill_cycle = TIME_NEVER;
+    else if (self->backfill_cycle == TIME_NEVER ||
+             self->backfill_cycle > from + backfill->interval_s)
+        self->backfill_cycle =
+            next_beat(ctld, backfill->interval_s, MAX(from, self->last_backfill_cycle + 1));
+    Time early = MIN(self->batch_pass, self->full_pass),
+         late = MIN(self->prompt_pass, self->backfill_cycle);
+    ctld->wake = MIN(early, late);
+    ctld->wakes_first = early <= late;
+}
+
+/* CompleteWait keeps both schedulers still while a job that has just ended is completing. */
+static bool waits_for_completion(const Controller *ctld)
+{
+    return ctld->completing && ctld->now - ctld->last_end < ctld->site->scheduler.complete_wait_s;
+}
+
+static void run_main_pass(SlurmPolicy *self, bool full)
+{
+    if (!waits_for_completion(self->ctld))
+        main_pass_run(self->main_pass, full);
+}
+
+static void run_what_is_due(SlurmPolicy *self)
+{
+    Time now = self->ctld->now;
+    if (self->ctld->wakes_first) {
+        run_main_pass(self, self->full_pass <= now);
+        self->full_pass = self->full_pass <= now ? TIME_NEVER : self->full_pass;
+        self->batch_pass = TIME_NEVER;
+        self->last_batch_pass = now;
+    } else if (self->prompt_pass <= now) {
+        run_main_pass(self, false);
+        self->prompt_pass = TIME_NEVER;
+    } else {
+        if (!waits_for_completion(self->ctld))
+            backfill_run(self->backfill);
+        self->backfill_cycle = TIME_NEVER;
+        self->last_backfill_cycle = now;
+    }
+    queue_refresh(&self->queue);
+    depth_limits_review(self->caps);
+}
+
+static void settle(SlurmPolicy *self)
+{
+    if (self->settings->interval_s >= 0)
+        main_pass_run(self->main_pass, true);
+    if (self->ctld->site->backfill.enabled &&
+        events_next_time(&self->ctld->events) > self->ctld->now)
+        backfill_run(self->backfill);
+    self->prompt_pass = self->batch_pass = self->full_pass = self->backfill_cycle = TIME_NEVER;
+}
+
+/* Only a node's report that its epilog is done has the main scheduler run at once. A node with no
+ * epilog to run and no process to kill sends none. */
+static bool calls_for_prompt_pass(const SchedulerSettings *settings, Trigger trigger)
+{
+    return !settings->defer &&
+           (trigger == TRIGGER_KILL || (trigger == TRIGGER_RELEASE && settings->has_epilog));
+}
+
+static void react(void *data, Trigger trigger)
+{
+    SlurmPolicy *self = data;
+    Time now = self->ctld->now;
+    if (trigger != TRIGGER_TIMER)
+        self->last_news = now;
+    if (trigger == TRIGGER_ACCOUNTS)
+        queue_reassess(&self->queue);
+    if (trigger == TRIGGER_TIMER)
+        run_what_is_due(self);
+    else if (trigger == TRIGGER_SETTLE)
+        settle(self);
+    else if (calls_for_prompt_pass(self->settings, trigger))
+        self->prompt_pass = now;
+    else
+        self->batch_pass =
+            MIN(self->batch_pass,
+                MAX(now + 1, self->last_batch_pass + self->settings->batch_sched_delay_s));
+    set_timers(self);
+}
+
+const Policy policy_slurm = {"slurm",
+                             .bundles_tasks = true,
+                             .is_slurm = true,
+                             .open = open_slurm,
+                             .close = close_slurm,
+                             .enqueue = enqueue,
+                             .react = react};
