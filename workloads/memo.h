@@ -14,3 +14,14 @@ void *memo_find(Memo *memo, const void *key, size_t size);             /* or NUL
 void *memo_add(Memo *memo, const void *key, size_t size, void *value); /* returns the value */
 
 guint hash_bytes(const void *data, size_t size);
+
+/* Like g_string_append_len(), but several times faster on short parts, and with no closing NUL. */
+static inline void key_append(GString *key, const void *data, size_t size)
+{
+    if (key->len + size >= key->allocated_len) {
+        g_string_append_len(key, data, (gssize)size);
+        return;
+    }
+    memcpy(key->str + key->len, data, size);
+    key->len += size;
+}

@@ -13,6 +13,7 @@ struct Parents {
     const Job *next;   /* the jobs before it are in `pasts` */
     GHashTable *pasts; /* the key of a Condition -> Past; only those that a job names */
     GString *key;
+    bool is_named[PARENT_KEY_COUNT]; /* whether any job names a key of that kind */
 };
 
 Parents *parents_new(const Trace *trace)
@@ -40,6 +41,10 @@ static void list_named(Parents *parents)
         for (guint i = 0; i < clauses->len; i++) {
             const Clause *clause = &g_array_index(clauses, Clause, i);
             g_hash_table_insert(parents->pasts, g_strdup(clause->parent), NULL);
+            bool names_task = clause->own_task || strchr(clause->parent, '_');
+            parents->is_named[KEY_OF_NAMESAKES] |= clause->kind == SINGLETON;
+            parents->is_named[KEY_OF_SUBMISSION] |= clause->kind != SINGLETON;
+            parents->is_named[KEY_OF_TASK] |= clause->kind != SINGLETON && names_task;
             if (clause->own_task)
                 g_hash_table_insert(parents->pasts, g_strdup(clause->own_task), NULL);
         }
@@ -68,7 +73,7 @@ static void catch_up(Parents *parents, const Job *job)
     for (; parents->next < job && parents->next->id.number != job->id.number; parents->next++) {
         const Job *older = parents->next;
         for (ParentKey kind = 0; kind < PARENT_KEY_COUNT; kind++)
-            if (dependency_key(parents->key, older, kind))
+            if (parents->is_named[kind] && dependency_key(parents->key, older, kind))
                 add_to_past(parents, older);
     }
 }

@@ -150,8 +150,11 @@ bool is_unset(const char *text)
         "NA",      "NaT",  "NaN",           "INVALID",     "Partition_Limit", "Partition+"};
     if (!text || !*text)
         return true;
-    for (size_t i = 0; !g_ascii_isdigit(*text) && i < G_N_ELEMENTS(words); i++)
-        if (!g_ascii_strcasecmp(text, words[i]))
+    /* Most cells are values, which their first two letters show. */
+    if (!strchr("UNIP(unip", *text))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if ((text[1] | 0x20) == (words[i][1] | 0x20) && !g_ascii_strcasecmp(text, words[i]))
             return true;
     return false;
 }

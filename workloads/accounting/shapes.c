@@ -85,14 +85,13 @@ const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **erro
     const intptr_t context[] = {(intptr_t)evidence.typed.request, (intptr_t)evidence.partition,
                                 node_line * 4 + evidence.typed.complete * 2 +
                                     evidence.never_started};
-    g_string_append_len(key, (const char *)context, sizeof context);
+    key_append(key, context, sizeof context);
     if (evidence.typed.request->nodelist && evidence.node)
         g_string_append(key, evidence.row->fields[FIELD_NODELIST]);
     for (Field field = 0; field < SHAPE_FIELD_COUNT; field++)
         if (evidence.row->fields[field]) {
             g_string_append_c(key, (char)field);
-            g_string_append_len(key, evidence.row->fields[field],
-                                (gssize)strlen(evidence.row->fields[field]) + 1);
+            key_append(key, evidence.row->fields[field], strlen(evidence.row->fields[field]) + 1);
         }
     Shape *shape = memo_find(accounting->shapes, key->str, key->len);
     if (!shape && (shape = shape_new(accounting, evidence, error)))

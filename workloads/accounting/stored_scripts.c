@@ -31,22 +31,23 @@ static void keep_script(StoredScripts *scripts, Trace *trace, const Script *scri
 }
 
 /* As for sbatch, directives end at the first command. */
-static void take_line(Script *script, char *line)
+static void take_line(Script *script, const char *line)
 {
-    static const char *const marks[] = {"#SBATCH", "#SCRON"};
-    if (script->past_directives || g_str_has_prefix(line, "-----"))
+    if (script->past_directives || *line == '-')
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (g_str_has_prefix(line, marks[i]))
-            g_string_append_c(g_string_append(script->directives, line + strlen(marks[i])), '\n');
-    script->past_directives = *g_strchug(line) && *line != '#';
+    size_t mark = !strncmp(line, "#SBATCH", 7) ? 7 : !strncmp(line, "#SCRON", 6) ? 6 : 0;
+    if (mark)
+        g_string_append_c(g_string_append(script->directives, line + mark), '\n');
+    while (g_ascii_isspace(*line))
+        line++;
+    script->past_directives = *line && *line != '#';
     script->has_lines |= *line == '#';
 }
 
 /* A heading follows on the last line of a script that does not end with a line break. */
-static int64_t heading_number(const char *line)
+static int64_t heading_number(const char *line, size_t length)
 {
-    const char *heading = strstr(line, HEADING);
+    const char *heading = length > strlen(HEADING) && *line != '-' ? strstr(line, HEADING) : NULL;
     return heading ? g_ascii_strtoll(heading + strlen(HEADING), NULL, 10) : 0;
 }
 
@@ -58,8 +59,9 @@ static bool read_file(StoredScripts *scripts, Trace *trace, const char *path, GE
     g_autoptr(GString) directives = g_string_new(NULL);
     Script script = {.directives = directives};
     GError *fault = NULL;
-    for (char *line; (line = input_line(input, NULL, &fault));) {
-        int64_t number = heading_number(line);
+    size_t length;
+    for (char *line; (line = input_line(input, &length, &fault));) {
+        int64_t number = heading_number(line, length);
         if (number) {
             keep_script(scripts, trace, &script);
             script = (Script){number, g_string_truncate(directives, 0)};

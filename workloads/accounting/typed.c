@@ -127,8 +127,8 @@ Typed typed_find(Accounting *accounting, const char *id, const char *submit_line
     if (!submit_line)
         submit_line = "";
     GString *key = g_string_assign(accounting->key, submit_line);
-    g_string_append_len(key, (const char *)&directives, sizeof directives);
-    g_string_append_len(key, (const char *)&component, sizeof component);
+    key_append(key, &directives, sizeof directives);
+    key_append(key, &component, sizeof component);
     Typed *typed = memo_find(accounting->typed, key->str, key->len);
     if (!typed) {
         typed = memo_add(accounting->typed, key->str, key->len, g_new(Typed, 1));
