@@ -1,5 +1,6 @@
 #include "configs/proposal.h"
 
+#include "configs/formats/formats.h"
 #include "configs/site/site.h"
 
 /* An edit outlasts the site's dated changes, as an override does. Messages still name its line. */
@@ -56,10 +57,8 @@ static bool mark_removed_nodes(Reader *reader, const Reader *original)
 
 static const char *text_of(const Reader *reader, const char *name)
 {
-    EACH_VALUE (ConfigFile, file, reader->files)
-        if (g_str_equal(file->name, name))
-            return file->text;
-    return NULL;
+    const ConfigFile *file = find_file(reader->files, name);
+    return file ? file->text : NULL;
 }
 
 static bool is_left_alone(const Reader *reader, const Reader *original, const char *name)

@@ -4,6 +4,14 @@
 #include "configs/keys.h"
 
 bool files_read(Reader *reader, const ConfigSource *source);
+const ConfigFile *find_file(const GArray *files, const char *name); /* or NULL */
+const char *files_name_like(const char *name); /* gres.conf for gres-new.conf; or NULL */
+
+/* The steps that files_read adds for a proposal. It is `named` if it is one file. `found` has the
+ * format of each file on offer, or NULL. */
+void proposal_offer_original(Reader *reader, const Site *original, bool named);
+bool proposal_check_is_read(Reader *reader, const char *path, bool named);
+void proposal_doubt_unread_edits(Reader *reader, const Site *original, const GPtrArray *found);
 
 /* Gives a file on disk its text, and keeps the file. */
 bool files_load(Reader *reader, ConfigFile *file);

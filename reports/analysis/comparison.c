@@ -104,9 +104,9 @@ static Verdict verdict_of(const Comparison *comparison, const Change *change, Fi
     if (!isnan(interval->low) && interval_is_noise(*interval))
         return VERDICT_NOISE;
     /* Shorter waits are no gain for the run that leaves more undone. */
-    if (figure_is_wait(figure) && (isnan(change->size) ? comparison->sides[0].does_less ||
-                                                      comparison->sides[1].does_less
-                                                : lower->does_less))
+    if (figure_is_wait(figure) &&
+        (isnan(change->size) ? comparison->sides[0].does_less || comparison->sides[1].does_less
+                             : lower->does_less))
         return VERDICT_WORK_LOST;
     if (is_cost(figure) && change->size < 0 && comparison->pairing->only_exempted[1] > 0)
         return VERDICT_LIMITS_WAIVED;
@@ -118,11 +118,13 @@ static Verdict verdict_of(const Comparison *comparison, const Change *change, Fi
 }
 
 /* `samples` holds for each side in turn the stored run's value and then its replicates'. */
-static Change change_of(const Comparison *comparison, const double *samples, Figure figure)
+static Change change_of(const Comparison *comparison, const double *samples, Figure figure,
+                        double widening)
 {
     int count = comparison_replicate_count(comparison);
     const double *a = samples, *b = samples + count + 1;
-    Change change = {{*a, *b}, .interval = paired_interval(a + 1, b + 1, count)};
+    Change change = {{*a, *b},
+                     .interval = interval_widen(paired_interval(a + 1, b + 1, count), widening)};
     change.size = isnan(change.interval.mean) ? *b - *a : change.interval.mean;
     change.verdict = verdict_of(comparison, &change, figure);
     return change;
@@ -135,12 +137,13 @@ static Change change_of_figure(const Comparison *comparison, Figure figure, cons
     double *sample = samples;
     for (const Side *side = comparison->sides; side < comparison->sides + 2; side++) {
         for (int i = 0; i <= count; i++) {
-            const Group *group = summary_find(i ? side->replicates->pdata[i - 1] : side->summary,
-                                              gpu_type ? BY_GPU_TYPE : BY_ALL, gpu_type ? gpu_type : "all");
+            const Group *group =
+                summary_find(i ? side->replicates->pdata[i - 1] : side->summary,
+                             gpu_type ? BY_GPU_TYPE : BY_ALL, gpu_type ? gpu_type : "all");
             *sample++ = group ? group->figures[figure] : NAN;
         }
     }
-    return change_of(comparison, samples, figure);
+    return change_of(comparison, samples, figure, 1);
 }
 
 Change comparison_figure(const Comparison *comparison, Figure figure, const char *gpu_type)
@@ -152,13 +155,14 @@ Change comparison_figure(const Comparison *comparison, Figure figure, const char
     return change;
 }
 
-Change comparison_group(const Comparison *comparison, int group)
+Change comparison_group(const Comparison *comparison, int group, double widening)
 {
     int count = comparison_replicate_count(comparison);
     g_autofree double *samples = g_new(double, 2 * (count + 1));
     double *sample = samples;
     for (const Side *side = comparison->sides; side < comparison->sides + 2; side++)
         for (int i = 0; i <= count; i++)
-            *sample++ = paired_mean_wait_s(i ? side->replicate_waits->pdata[i - 1] : side->waits, group);
-    return change_of(comparison, samples, FIGURE_MEAN_WAIT);
+            *sample++ =
+                paired_mean_wait_s(i ? side->replicate_waits->pdata[i - 1] : side->waits, group);
+    return change_of(comparison, samples, FIGURE_MEAN_WAIT, widening);
 }

@@ -54,5 +54,5 @@ typedef struct {
 /* A figure of each run as a whole, or of what ran on one type of GPU. */
 Change comparison_figure(const Comparison *comparison, Figure figure, const char *gpu_type);
 
-/* The mean wait of one of the pairing's groups. */
-Change comparison_group(const Comparison *comparison, int group);
+/* The mean wait of one of the pairing's groups. `widening` is as interval_widening gives it. */
+Change comparison_group(const Comparison *comparison, int group, double widening);

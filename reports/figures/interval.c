@@ -2,14 +2,44 @@
 
 #include <math.h>
 
-/* The 97.5th percentile of Student's t. Beyond the table, two terms of its series are enough. */
-static double t_quantile(int freedom)
+/* The chance that Student's t lies within `t` of zero: Abramowitz and Stegun, 26.7.3 and 26.7.4. */
+static double t_within(double t, int freedom)
 {
-    static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571,
-                                   2.447,  2.365, 2.306, 2.262, 2.228};
-    if (freedom <= (int)G_N_ELEMENTS(table))
-        return table[freedom - 1];
-    return 1.96 + 2.373 / freedom + 3.05 / freedom / freedom;
+    double angle = atan(t / sqrt(freedom)), cosine = cos(angle);
+    double sum = 0, term = freedom % 2 ? cosine : 1;
+    for (int power = freedom % 2; power <= freedom - 2; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    return freedom % 2 ? 2 / G_PI * (angle + sin(angle) * sum) : sin(angle) * sum;
+}
+
+/* The t that is exceeded, either way, with this chance. */
+static double t_exceeded(double chance, int freedom)
+{
+    double low = 1, high = 1e9;
+    while (high > low * (1 + 1e-9)) {
+        double middle = sqrt(low * high);
+        *(1 - t_within(middle, freedom) > chance ? &low : &high) = middle;
+    }
+    return high;
+}
+
+static const double usual_chance = 0.05;
+
+/* Bonferroni's rule: the chance of a false alarm is shared out among the intervals. */
+double interval_widening(int replicates, int intervals)
+{
+    if (replicates < 2 || intervals < 2)
+        return 1;
+    return t_exceeded(usual_chance / intervals, replicates - 1) /
+           t_exceeded(usual_chance, replicates - 1);
+}
+
+Interval interval_widen(Interval interval, double factor)
+{
+    double margin = factor * (interval.high - interval.mean);
+    return (Interval){interval.mean, interval.mean - margin, interval.mean + margin};
 }
 
 Interval paired_interval(const double *a, const double *b, int count)
@@ -25,7 +55,7 @@ Interval paired_interval(const double *a, const double *b, int count)
     }
     if (pairs < 2)
         return (Interval){pairs ? mean : NAN, NAN, NAN};
-    double margin = t_quantile(pairs - 1) * sqrt(squares / (pairs - 1) / pairs);
+    double margin = t_exceeded(usual_chance, pairs - 1) * sqrt(squares / (pairs - 1) / pairs);
     return (Interval){mean, mean - margin, mean + margin};
 }
 

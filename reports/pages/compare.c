@@ -171,7 +171,7 @@ static void find_changes(const ComparePage *page)
 {
     const Comparison *comparison = page->comparison;
     Change wait = comparison_figure(comparison, FIGURE_MEAN_WAIT, NULL);
-    Change common = comparison_group(comparison, 0);
+    Change common = comparison_group(comparison, 0, 1);
     Change turnaround = comparison_figure(comparison, FIGURE_TURNAROUND, NULL);
     Change weighted = comparison_figure(comparison, FIGURE_GPU_WEIGHTED_WAIT, NULL);
     double compared = comparison->pairing->compared;

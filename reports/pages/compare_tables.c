@@ -3,7 +3,7 @@
 #include "reports/pages/groups.h"
 
 static const char *const verdicts[VERDICT_COUNT] = {
-    "same",  "noise",      "better",        "worse",          "higher",
+    "same",  "noise",      "better",        "worse",         "higher",
     "lower", "not tested", "work was lost", "limits waived", "jobs end later"};
 
 /* `labels` are the columns that say what a row is about. */
@@ -26,8 +26,9 @@ static Table *add_change_table(const ComparePage *page, const char *key, const C
 
 static void add_change(Table *table, const Change *change, CellKind kind)
 {
-    const double amounts[] = {change->values[0], change->values[1], change->values[1] - change->values[0],
-                              change->size,      change->interval.low, change->interval.high};
+    const double amounts[] = {
+        change->values[0], change->values[1],    change->values[1] - change->values[0],
+        change->size,      change->interval.low, change->interval.high};
     for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
         table_amount(table, kind, amounts[i]);
     table_text(table, verdicts[change->verdict]);
@@ -58,7 +59,8 @@ static void add_gpu_utilisation(const ComparePage *page, Table *table)
 {
     g_autoptr(GPtrArray) types = gpu_types_of_both(page->comparison);
     for (guint i = 0; types->len > 1 && i < types->len; i++) {
-        Change change = comparison_figure(page->comparison, FIGURE_GPU_UTILISATION, types->pdata[i]);
+        Change change =
+            comparison_figure(page->comparison, FIGURE_GPU_UTILISATION, types->pdata[i]);
         g_autofree char *name = g_strconcat("of type ", types->pdata[i], NULL);
         add_figure(table, &change, FIGURE_GPU_UTILISATION, name);
     }
@@ -81,8 +83,10 @@ void compare_add_figures(const ComparePage *page)
             continue;
         CellKind kind = figure_columns[figure].kind;
         add_figure(all, &change, figure, figure_name(figure));
-        add_figure(kind == CELL_SECONDS ? waits : kind == CELL_SHARE ? utilisation : work, &change,
-                   figure, figure_name(figure));
+        add_figure(kind == CELL_SECONDS ? waits
+                   : kind == CELL_SHARE ? utilisation
+                                        : work,
+                   &change, figure, figure_name(figure));
         if (figure == FIGURE_GPU_UTILISATION)
             add_gpu_utilisation(page, utilisation);
     }
@@ -97,6 +101,7 @@ void compare_add_figures(const ComparePage *page)
 
 typedef struct {
     const PairedGroup *group;
+    int index; /* of the group */
     Change change;
 } Row;
 
@@ -134,7 +139,12 @@ static GArray *rows_of(const Comparison *comparison, int grouping)
     for (int i = 0; i < (int)groups->len; i++) {
         const PairedGroup *group = &g_array_index(groups, PairedGroup, i);
         if (group->grouping == grouping && group->jobs > 0)
-            g_array_append_vals(rows, &(Row){group, comparison_group(comparison, i)}, 1);
+            g_array_append_vals(rows, &(Row){group, i}, 1);
+    }
+    double widening = interval_widening(comparison_replicate_count(comparison), (int)rows->len);
+    for (guint i = 0; i < rows->len; i++) {
+        Row *row = &g_array_index(rows, Row, i);
+        row->change = comparison_group(comparison, row->index, widening);
     }
     g_array_sort(rows, in_order);
     if (grouping >= BY_ACCOUNT || rows->len > MAX_SHOWN_GROUPS) {
@@ -157,11 +167,11 @@ static void find_extreme(const ComparePage *page, const GArray *rows, Verdict wa
         extreme = !extreme || fabs(row->change.size) > fabs(extreme->change.size) ? row : extreme;
     }
     if (extreme)
-        document_finding(page->document, TONE_PLAIN, "%d of %s %s %s in \"%s\"; %s most, by %s a job.",
-                         count, spell_count(page->document, rows->len, "account"),
-                         count == 1 ? "waits" : "wait", wanted == VERDICT_WORSE ? "longer" : "less",
-                         page->names[1], extreme->group->name,
-                         spell(page->document, CELL_SECONDS, fabs(extreme->change.size)));
+        document_finding(
+            page->document, TONE_PLAIN, "%d of %s %s %s in \"%s\"; %s most, by %s a job.", count,
+            spell_count(page->document, rows->len, "account"), count == 1 ? "waits" : "wait",
+            wanted == VERDICT_WORSE ? "longer" : "less", page->names[1], extreme->group->name,
+            spell(page->document, CELL_SECONDS, fabs(extreme->change.size)));
 }
 
 static const struct {
@@ -201,7 +211,10 @@ static void add_grouping(const ComparePage *page, size_t index)
         table->layout = grouping == BY_MOVE ? LAYOUT_ROWS : LAYOUT_DATA;
         return;
     }
-    document_chart(page->document, &(Chart){tables[index].chart_key, title, CHART_INTERVALS, table,
+    document_chart(page->document, &(Chart){tables[index].chart_key,
+                                            title,
+                                            CHART_INTERVALS,
+                                            table,
                                             {labels->key, "mean_change", "low", "high"}});
     if (grouping == BY_ACCOUNT) {
         find_extreme(page, rows, VERDICT_WORSE);
@@ -217,6 +230,8 @@ void compare_add_groups(const ComparePage *page)
                        "Each row has the same jobs on both sides: those that were in its group in "
                        "\"%s\". Their waits count if they started in both runs.",
                        page->names[0]);
+    if (comparison_replicate_count(page->comparison))
+        document_prose(page->document, "The 95%% holds for all the intervals of a table together.");
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         add_grouping(page, i);
 }

@@ -62,14 +62,16 @@ static Verdict judge_fall(const Sweep *sweep, int variant, const Measure *measur
     return results_interval(first, results, count, &turnaround).low > 0 ? ENDS_LATER : LOWER;
 }
 
-static Standing standing_of(const Sweep *sweep, int variant, const Measure *measure)
+static Standing standing_of(const Sweep *sweep, int variant, const Measure *measure,
+                            double widening)
 {
     Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
     Standing standing = {
         .label = sweep_variant(sweep, variant)->label,
         .values = sweep_variant(sweep, variant)->values,
         .value = results_interval(NULL, results, sweep->replicates, measure),
-        .change = results_interval(first, results, sweep->replicates, measure),
+        .change =
+            interval_widen(results_interval(first, results, sweep->replicates, measure), widening),
         .lost_jobs = results_mean(results, sweep->replicates, FIGURE_LOST_JOBS),
     };
     results_figures(results, sweep->replicates, standing.figures);
@@ -258,7 +260,8 @@ static void add_figures(Document *document, const Sweep *sweep, const Standing *
     }
     document_prose(document,
                    "Figures are means over %s, whose run times differ by up to a second. A change "
-                   "is paired by seed, and is noise if its 95%% interval includes zero.",
+                   "is paired by seed, and is noise if its interval includes zero. The 95%% holds "
+                   "for all changes together.",
                    spell_count(document, sweep->replicates, "replicate"));
 }
 
@@ -266,8 +269,9 @@ void sweep_describe(Document *document, const Sweep *sweep, const Measure *measu
 {
     int count = (int)sweep->variants->len;
     g_autofree Standing *standings = g_new0(Standing, count);
+    double widening = interval_widening(sweep->replicates, count - 1);
     for (int i = 0; i < count; i++)
-        standings[i] = standing_of(sweep, i, measure);
+        standings[i] = standing_of(sweep, i, measure, widening);
     const Notes *notes[] = {sweep->notes, NULL};
     overview_find_doubts(document, notes);
     add_findings(document, sweep, standings, measure);

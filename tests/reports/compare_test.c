@@ -239,3 +239,15 @@ TEST(compare, an_unchanged_replicate_is_the_stored_run)
         g_strdup_printf("%.0f\n", 150 * summary_figures(runs->pdata[0])[FIGURE_MEAN_WAIT]);
     CHECK_TEXT(query(path, "SELECT sum(wait) FROM jobs"), total);
 }
+
+TEST(compare, many_intervals_share_one_chance_of_a_false_alarm)
+{
+    /* From tables of Student's t: 12.706 and 2.776 for 95%, and 4.604 for 99%. */
+    Interval two = paired_interval(NULL, (double[]){-1, 1}, 2);
+    CHECK(fabs(two.high - 12.706) < 0.001);
+    CHECK(fabs(interval_widening(5, 5) - 4.604 / 2.776) < 0.001);
+    CHECK(fabs(interval_widening(10, 5) - 3.250 / 2.262) < 0.001);
+    CHECK(interval_widening(5, 1) == 1);
+    Interval wide = interval_widen((Interval){3, 2, 4}, 4);
+    CHECK(wide.low == -1 && wide.high == 7 && interval_is_noise(wide));
+}

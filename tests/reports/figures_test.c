@@ -93,7 +93,7 @@ TEST(figures, an_interval_is_students)
 {
     Interval interval = paired_interval((double[]){10, 20, 30, 0}, (double[]){11, 22, 33, NAN}, 4);
     CHECK_NEAR(interval.mean, 2);
-    CHECK_NEAR(interval.high, 2 + 4.303 / sqrt(3));
+    CHECK_NEAR(interval.high, 2 + 4.30265273 / sqrt(3));
     CHECK(interval_is_noise(interval));
     CHECK(!interval_is_noise(paired_interval(NULL, (double[]){-5, -6, -7}, 3)));
     CHECK(isnan(paired_interval(NULL, (double[]){1}, 1).low));
