@@ -18,12 +18,15 @@ static bool take_date(const char **at, Time *midnight)
         day = year;
         year = last;
     }
-    if (year < 1969 || year > 9999 || month > 12 || day > 31 || !g_date_valid_dmy(day, month, year))
+    if (year < 1969 || year > 9999 || month < 1 || month > 12 || day < 1 ||
+        (day > 28 && day > g_date_get_days_in_month(month, year)))
         return false;
-    enum { JULIAN_DAY_OF_1970 = 719163 };
-    GDate date = {0};
-    g_date_set_dmy(&date, day, month, year);
-    *midnight = ((Time)g_date_get_julian(&date) - JULIAN_DAY_OF_1970) * DAY_S;
+    /* GDate would take a tenth of the time to read a trace. Years that begin in March have their
+     * leap day last. */
+    enum { DAY_OF_1970 = 719469 };
+    year -= month < 3;
+    int64_t into_year = (153 * ((month + 9) % 12) + 2) / 5 + day;
+    *midnight = (365 * year + year / 4 - year / 100 + year / 400 + into_year - DAY_OF_1970) * DAY_S;
     return true;
 }
 
