@@ -5,23 +5,23 @@
 
 /* Lines whose names may repeat are compared whole. */
 static const struct {
-    RecordKind records;
     const char *word;
+    RecordKind records;
     bool by_line;
 } kinds[] = {
-    {RECORD_PARTITION, "partition"},
-    {RECORD_NODE, "node"},
-    {RECORD_QOS, "qos"},
-    {RECORD_ACCOUNT, "account"},
-    {RECORD_USER, "user"},
-    {RECORD_NODE_SET, "nodeset"},
-    {RECORD_SWITCH, "switch"},
-    {RECORD_BLOCK, "block"},
-    {RECORD_GRES, "gres.conf", true},
-    {RECORD_DOWN_NODES, "DownNodes", true},
-    {RECORD_RESERVATION, "reservation", true},
-    {RECORD_CHANGE, "dated change", true},
-    {RECORD_USAGE, "usage at the start", true},
+    {"partition", RECORD_PARTITION},
+    {"node", RECORD_NODE},
+    {"qos", RECORD_QOS},
+    {"account", RECORD_ACCOUNT},
+    {"user", RECORD_USER},
+    {"nodeset", RECORD_NODE_SET},
+    {"switch", RECORD_SWITCH},
+    {"block", RECORD_BLOCK},
+    {"gres.conf", RECORD_GRES, true},
+    {"DownNodes", RECORD_DOWN_NODES, true},
+    {"reservation", RECORD_RESERVATION, true},
+    {"dated change", RECORD_CHANGE, true},
+    {"usage at the start", RECORD_USAGE, true},
 };
 
 /* Names with their values, in the order in which they came. Names compare in any letter case. */

@@ -133,7 +133,7 @@ static Change change_of(const Comparison *comparison, const double *samples, Fig
 static Change change_of_figure(const Comparison *comparison, Figure figure, const char *gpu_type)
 {
     int count = comparison_replicate_count(comparison);
-    g_autofree double *samples = g_new(double, 2 * (count + 1));
+    g_autofree double *samples = g_new(double, 2 * ((size_t)count + 1));
     double *sample = samples;
     for (const Side *side = comparison->sides; side < comparison->sides + 2; side++) {
         for (int i = 0; i <= count; i++) {
@@ -158,7 +158,7 @@ Change comparison_figure(const Comparison *comparison, Figure figure, const char
 Change comparison_group(const Comparison *comparison, int group, double widening)
 {
     int count = comparison_replicate_count(comparison);
-    g_autofree double *samples = g_new(double, 2 * (count + 1));
+    g_autofree double *samples = g_new(double, 2 * ((size_t)count + 1));
     double *sample = samples;
     for (const Side *side = comparison->sides; side < comparison->sides + 2; side++)
         for (int i = 0; i <= count; i++)

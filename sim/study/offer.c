@@ -12,13 +12,15 @@ static const char *value_of(const char *word, const char *key)
     return g_ascii_strncasecmp(word, key, length) == 0 ? word + length : NULL;
 }
 
-static bool is_given_again(char *const *word)
+static bool check_each_key_once(char *const *words, const char *text, GError **error)
 {
-    size_t length = strcspn(*word, "=") + 1;
-    for (char *const *later = word + 1; **word && *later; later++)
-        if (g_ascii_strncasecmp(*word, *later, length) == 0)
-            return true;
-    return false;
+    for (char *const *word = words; *word; word++) {
+        size_t length = strcspn(*word, "=");
+        for (char *const *later = word + 1; length && *later; later++)
+            if (g_ascii_strncasecmp(*word, *later, length + 1) == 0)
+                return fail(error, "--offer %s: %.*s is given twice; keep one", text, (int)length, *word);
+    }
+    return true;
 }
 
 bool purchase_add_offer(Purchase *purchase, const char *text, GError **error)
@@ -30,9 +32,6 @@ bool purchase_add_offer(Purchase *purchase, const char *text, GError **error)
     const char *name = words[0], *price = NULL, *most = NULL;
     for (char **word = words + (words[0] != NULL); *word; word++) {
         const char *value;
-        if (is_given_again(word))
-            return fail(error, "--offer %s: %.*s is given twice; keep one", text,
-                        (int)strcspn(*word, "="), *word);
         if ((value = value_of(*word, "price=")))
             price = value;
         else if ((value = value_of(*word, "max=")))
@@ -49,6 +48,8 @@ bool purchase_add_offer(Purchase *purchase, const char *text, GError **error)
                     "--offer %s: expected a node to copy and its price, such as "
                     "\"gpu05 price=30000 max=8\"",
                     text);
+    if (!check_each_key_once(words, text, error))
+        return false;
     if (!parse_real(price, 0.01, 1e12, &amount))
         return fail(error, "--offer %s: expected a plain number such as price=30000", text);
     if (most && !parse_integer(most, 1, MAX_MOST, &count))

@@ -134,7 +134,7 @@ static void add_mixes(Document *document, const Purchase *purchase)
     document_heading(document, "Cost against %s",
                      purchase->target_count == 1 ? purchase->targets->measure.text : "the targets");
     Table *curve = mix_table(document, purchase, "curve", LAYOUT_DATA);
-    double lowest[MAX_TARGETS];
+    double lowest[MAX_TARGETS] = {0};
     for (int i = 0; i < purchase->target_count; i++) {
         g_autofree char *title =
             g_strconcat("What each sum buys: ", purchase->targets[i].measure.text, NULL);

@@ -3,7 +3,7 @@
 #include "reports/pages/groups.h"
 #include "reports/pages/overview.h"
 
-const char *const sweep_tables[] = {"about", "variants", "figures", "assumptions", NULL};
+const char *const sweep_tables[] = {"about", "variants", "figures", "by_gpu_type", "assumptions", NULL};
 
 typedef enum {
     REFERENCE,
@@ -265,6 +265,34 @@ static void add_figures(Document *document, const Sweep *sweep, const Standing *
                    spell_count(document, sweep->replicates, "replicate"));
 }
 
+static void add_gpu_types(Document *document, const Sweep *sweep)
+{
+    enum { MAX_SHOWN_ROWS = 60 };
+    static const Figure shown[] = {FIGURE_JOBS, FIGURE_MEAN_WAIT, FIGURE_P95_WAIT, FIGURE_GPU_UTILISATION};
+    const Column labels[] = {{"variant", "Variant"}, grouping_columns[BY_GPU_TYPE], {0}};
+    document_heading(document, "By GPU type");
+    Table *table = document_table(document, "by_gpu_type", LAYOUT_ROWS, labels);
+    table->shown_rows = MAX_SHOWN_ROWS;
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        table_add_column(table, figure_columns[shown[i]]);
+    for (int variant = 0; variant < (int)sweep->variants->len; variant++) {
+        Result *const *results = sweep_results(sweep, variant);
+        for (guint at = 0; at < results[0]->rows->len; at++) {
+            const ResultRow *row = &g_array_index(results[0]->rows, ResultRow, at);
+            if (row->grouping != BY_GPU_TYPE)
+                continue;
+            table_text(table, sweep_variant(sweep, variant)->label);
+            table_text(table, row->group.name);
+            for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
+                Measure measure = {shown[i], .gpu_type = (char *)row->group.name};
+                table_number(table, results_interval(NULL, results, sweep->replicates, &measure).mean);
+            }
+        }
+    }
+    if (table_row_count(table) <= (int)sweep->variants->len)
+        table->layout = LAYOUT_DATA;
+}
+
 void sweep_describe(Document *document, const Sweep *sweep, const Measure *measure)
 {
     int count = (int)sweep->variants->len;
@@ -277,5 +305,6 @@ void sweep_describe(Document *document, const Sweep *sweep, const Measure *measu
     add_findings(document, sweep, standings, measure);
     add_standings(document, standings, count, measure);
     add_figures(document, sweep, standings);
+    add_gpu_types(document, sweep);
     overview_add_notes(document, notes);
 }
