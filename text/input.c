@@ -220,7 +220,28 @@ int input_line_number(const Input *input)
 
 char *plain_spaces(char *text)
 {
-    for (char *space = text; (space = strstr(space, "\u00A0"));)
-        space[0] = space[1] = ' ';
+    char *to = strstr(text, "\u00A0");
+    if (!to)
+        return text;
+    for (const char *from = to; *from; to++) {
+        bool is_space = from[0] == '\xC2' && from[1] == '\xA0';
+        *to = (char)(is_space ? ' ' : *from);
+        from += 1 + is_space;
+    }
+    *to = '\0';
     return text;
+}
+
+bool blame_line(const Input *input, int line, GError **error)
+{
+    g_prefix_error(error, "%s:%d: ", input_name(input), line);
+    return false;
+}
+
+bool input_ended(GError *fault, GError **error)
+{
+    if (!fault)
+        return true;
+    g_propagate_error(error, fault);
+    return false;
 }

@@ -38,3 +38,9 @@ int input_line_number(const Input *input);
 
 /* Like fail(), with "file:line: " before the message. */
 bool input_fail(const Input *input, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Puts "file:line: " before the message of `error`, and returns false. */
+bool blame_line(const Input *input, int line, GError **error);
+
+/* For the end of a loop over input_line(): false, with `error` set, if it stopped at a `fault`. */
+bool input_ended(GError *fault, GError **error);

@@ -174,3 +174,57 @@ char *format_duration(int64_t seconds)
     return g_strdup_printf("%s%" PRIu64 "-%02d:%02d:%02d", sign, left / DAY_S, hour, minute,
                            second);
 }
+
+bool is_unset(const char *text)
+{
+    static const char *const words[] = {
+        "Unknown", "None", "None assigned", "None assig+", "(null)",          "NULL",      "N/A",
+        "NA",      "NaT",  "NaN",           "INVALID",     "Partition_Limit", "Partition+"};
+    if (!text || !*text)
+        return true;
+    /* Most cells are values, which their first two letters show. */
+    if (!strchr("UNIP(unip", *text))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if ((text[1] | 0x20) == (words[i][1] | 0x20) && !g_ascii_strcasecmp(text, words[i]))
+            return true;
+    return false;
+}
+
+bool state_parse(const char *text, JobState *state)
+{
+    static const struct {
+        const char *beginning, *code;
+        JobState state;
+    } states[] = {
+        {"COMPLET", "CD", JOB_COMPLETED},
+        {"CANCEL", "CA", JOB_CANCELLED},
+        {"FAIL", "F", JOB_FAILED},
+        {"TIMEOUT", "TO", JOB_TIMEOUT},
+        {"RUNNING", "R", JOB_RUNNING},
+        {"PENDING", "PD", JOB_PENDING},
+        {"OUT_OF", "OOM", JOB_OUT_OF_MEMORY},
+        {"NODE_FAIL", "NF", JOB_NODE_FAIL},
+        {"BOOT_FAIL", "BF", JOB_NODE_FAIL},
+        {"PREEMPT", "PR", JOB_PREEMPTED},
+        {"REQUEUE", "RQ", JOB_REQUEUED},
+        {"RESIZING", "RS", JOB_REQUEUED},
+        {"DEADLINE", "DL", JOB_DEADLINE},
+        {"SUSPENDED", "S", JOB_RUNNING},
+        {"REVOKED", "RV", JOB_CANCELLED},
+        {"SPECIAL_E", "SE", JOB_FAILED},
+        {"CONFIGUR", "CF", JOB_RUNNING},
+        {"KILLED", "K", JOB_CANCELLED},
+        {"STOPPED", "ST", JOB_RUNNING},
+        {"LAUNCH_F", "LF", JOB_FAILED},
+    };
+    size_t kept = text[0] && text[1] && g_str_has_suffix(text, "+") ? strlen(text) - 1 : SIZE_MAX;
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
+        if (!g_ascii_strncasecmp(text, states[i].beginning,
+                                 MIN(strlen(states[i].beginning), kept)) ||
+            g_str_equal(text, states[i].code)) {
+            *state = states[i].state;
+            return true;
+        }
+    return false;
+}

@@ -2,6 +2,7 @@
  * understands the whole text and the value is in range. */
 #pragma once
 
+#include "model/job.h"
 #include "text/times.h"
 
 bool parse_integer(const char *text, int64_t min, int64_t max, int64_t *value);
@@ -23,3 +24,9 @@ bool parse_duration(const char *text, int *seconds);
 bool parse_timedelta(const char *text, double *seconds);
 
 char *format_duration(int64_t seconds); /* "1-02:03:04" */
+
+/* Empty, or one of the ways to write that there is no value. */
+bool is_unset(const char *text);
+
+/* "CANCELLED by 1001", "OUT_OF_ME+", "CD". RESIZING reads as JOB_REQUEUED. */
+bool state_parse(const char *text, JobState *state);

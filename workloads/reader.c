@@ -26,12 +26,6 @@ void reader_count(Reader *reader, Note **note, NoteKind kind, const char *text)
         *note = notes_add(reader->trace->notes, kind, "%s", text);
 }
 
-bool blame_line(const Input *input, int line, GError **error)
-{
-    g_prefix_error(error, "%s:%d: ", input_name(input), line);
-    return false;
-}
-
 char *first_line_of(const char *text, char comment)
 {
     for (;; text += strcspn(text, "\r\n")) {
@@ -39,12 +33,4 @@ char *first_line_of(const char *text, char comment)
         if (*text != comment)
             return g_strndup(text, strcspn(text, "\r\n"));
     }
-}
-
-bool input_ended(GError *fault, GError **error)
-{
-    if (!fault)
-        return true;
-    g_propagate_error(error, fault);
-    return false;
 }

@@ -25,7 +25,7 @@ typedef struct {
 } Format;
 
 extern const Format format_events, format_jobcomp, format_native, format_sacct_json;
-extern const Format format_script, format_sheet, format_swf;
+extern const Format format_script, format_table, format_swf;
 
 /* Reads each script of a folder. Those that sbatch would refuse are noted as skipped. */
 void scripts_read(Reader *reader, const GPtrArray *paths);
@@ -43,11 +43,5 @@ const char *reader_user(Reader *reader, int number);
 /* Counts one more under a fixed text. `note` starts as NULL, and spares formatting it again. */
 void reader_count(Reader *reader, Note **note, NoteKind kind, const char *text);
 
-/* Puts "file:line: " before the message of `error`, and returns false. */
-bool blame_line(const Input *input, int line, GError **error);
-
 /* The first line of `text` that is not blank and does not begin with `comment`. For g_free. */
 char *first_line_of(const char *text, char comment);
-
-/* For the end of a loop over input_line(): false, with `error` set, if it stopped at a `fault`. */
-bool input_ended(GError *fault, GError **error);

@@ -10,7 +10,7 @@
 /* The first to recognise a file reads it. */
 static const Format *const formats[] = {
     &format_script, &format_native, &format_sacct_json, &format_jobcomp,
-    &format_events, &format_swf,    &format_sheet,
+    &format_events, &format_swf,    &format_table,
 };
 
 static const Format *find_format(const Reader *reader, const char *start)
@@ -19,7 +19,7 @@ static const Format *find_format(const Reader *reader, const char *start)
         for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
             if (formats[i]->recognise(start))
                 return formats[i];
-    return &format_sheet;
+    return &format_table;
 }
 
 static bool adopt_format(Reader *reader, const Format *format, const char *path, GError **error)

@@ -83,7 +83,7 @@ static bool visit_association(Reader *reader, Record *row)
 
 bool association_table_read(Reader *reader, const ConfigFile *file)
 {
-    if (!sheet_visit(reader, file, "User", visit_association))
+    if (!table_visit(reader, file, "User", visit_association))
         return false;
     g_autoptr(GPtrArray) above = g_ptr_array_new();
     EACH (Record, account, reader->records[RECORD_ACCOUNT]) {
@@ -144,7 +144,7 @@ static void take_users_from_sshare(Reader *reader)
 
 bool sshare_read(Reader *reader, const ConfigFile *file)
 {
-    if (!sheet_visit(reader, file, "RawUsage", visit_usage))
+    if (!table_visit(reader, file, "RawUsage", visit_usage))
         return false;
     bool alone = !reader->records[RECORD_ACCOUNT]->len;
     if (reader->records[RECORD_USAGE]->len)

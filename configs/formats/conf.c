@@ -26,11 +26,17 @@ Place file_start(const ConfigFile *file)
     return (Place){file->origin ? file->origin : file->name, MAX(file->first_line, 1)};
 }
 
+Input *file_open(Reader *reader, const ConfigFile *file)
+{
+    Place start = file_start(file);
+    return file->text ? input_from_text(start.file, file->text, strlen(file->text), start.line)
+                      : input_open(file->origin, &reader->error);
+}
+
 bool lines_visit(Reader *reader, const ConfigFile *file, LineVisitor *visit, void *state)
 {
     Place start = file_start(file);
-    g_autoptr(Input) input =
-        input_from_text(start.file, file->text, strlen(file->text), start.line);
+    g_autoptr(Input) input = file_open(reader, file);
     size_t length;
     for (char *line; (line = input_line(input, &length, &reader->error));) {
         Place place = {start.file, input_line_number(input)};

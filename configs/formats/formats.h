@@ -2,6 +2,7 @@
 #pragma once
 
 #include "configs/keys.h"
+#include "text/input.h"
 
 bool files_read(Reader *reader, const ConfigSource *source);
 const ConfigFile *find_file(const GArray *files, const char *name); /* or NULL */
@@ -41,9 +42,12 @@ void transactions_complete(Reader *reader);
 
 Place file_start(const ConfigFile *file);
 
-/* Calls `visit` with each row under the first header that has the `needed` column. */
+/* NULL on an error, which only a file that is not loaded can have. */
+Input *file_open(Reader *reader, const ConfigFile *file);
+
+/* Calls `visit` with each row of a table, if its header has the `needed` column. */
 typedef bool RowVisitor(Reader *reader, Record *row);
-bool sheet_visit(Reader *reader, const ConfigFile *file, const char *needed, RowVisitor *visit);
+bool table_visit(Reader *reader, const ConfigFile *file, const char *needed, RowVisitor *visit);
 
 /* Makes the row a record that is named by one of its cells. */
 bool row_enlist(Reader *reader, RecordKind kind, Record *row, const char *key);

@@ -21,7 +21,7 @@ static bool visit_qos(Reader *reader, Record *row)
 
 bool qos_table_read(Reader *reader, const ConfigFile *file)
 {
-    return sheet_visit(reader, file, "Name", visit_qos);
+    return table_visit(reader, file, "Name", visit_qos);
 }
 
 /* NULL for a state in which the node is there to be used, as when it is powered down. */
@@ -80,7 +80,7 @@ static bool visit_event(Reader *reader, Record *row)
 
 bool event_table_read(Reader *reader, const ConfigFile *file)
 {
-    return sheet_visit(reader, file, "TimeStart", visit_event);
+    return table_visit(reader, file, "TimeStart", visit_event);
 }
 
 static bool visit_reservation(Reader *reader, Record *row)
@@ -93,7 +93,7 @@ static bool visit_reservation(Reader *reader, Record *row)
 
 bool reservation_table_read(Reader *reader, const ConfigFile *file)
 {
-    return sheet_visit(reader, file, "TimeStart", visit_reservation);
+    return table_visit(reader, file, "TimeStart", visit_reservation);
 }
 
 /* A job of Alibaba's trace may ask for thousandths of a GPU, so each GPU has 1000 shards. */
@@ -124,5 +124,5 @@ bool alibaba_nodes_read(Reader *reader, const ConfigFile *file)
     reader_assume(reader, "a list of nodes tells no policy, so Slurm's defaults hold; each GPU has "
                           "1000 shards");
     return slurm_conf_read(reader, &settings) &&
-           sheet_visit(reader, file, "cpu_milli", visit_alibaba_node);
+           table_visit(reader, file, "cpu_milli", visit_alibaba_node);
 }

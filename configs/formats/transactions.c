@@ -226,7 +226,7 @@ static bool visit_tres(Reader *reader, Record *row)
 /* At a fixed width its names may be cut short, which matters to nothing else. */
 bool tres_table_read(Reader *reader, const ConfigFile *file)
 {
-    if (!sheet_visit(reader, file, "Type", visit_tres)) {
+    if (!table_visit(reader, file, "Type", visit_tres)) {
         reader_skip(reader, "%s", reader->error->message);
         g_clear_error(&reader->error);
     }

@@ -176,7 +176,7 @@ TEST(accounts, tables_may_have_been_through_a_spreadsheet)
     CHECK_TEXT(
         tree_of(SITE "-- a\nAccount, Descr, User, Share\nbio, \"the \"\"x\"\", y\", , 3.0\n"),
         "bio<root:3");
-    CHECK_REFUSED("a:2: the row has more values than the header has columns",
+    CHECK_REFUSED("a:2: the row has 5 values between \",\", but there are 4 columns",
                   SITE "-- a\nAccount,User,QOS,Share\nbio,,high,low,3\n");
 }
 

@@ -1,7 +1,8 @@
 /* The columns of accounting records. Every such format is first put into sacct's spelling. */
 #pragma once
 
-#include "model/job.h"
+#include "text/table/table.h"
+#include "text/units.h"
 
 typedef enum {
     /* These give the request and the allocation. */
@@ -61,19 +62,6 @@ typedef struct {
     bool spells_dates; /* so 20260105 is a day, not a count of seconds */
 } Row;
 
-/* What a column's values look like, which tells where a stray delimiter belongs. */
-typedef enum {
-    LOOK_WORD,
-    LOOK_TEXT, /* anything a user typed */
-    LOOK_LIST,
-    LOOK_TRES,
-    LOOK_ID,
-    LOOK_NUMBER,
-    LOOK_DURATION,
-    LOOK_TIME,
-    LOOK_STATE,
-} Look;
-
 typedef struct {
     const char *name;
     Field field;
@@ -88,12 +76,6 @@ const Heading *heading_find(const char *name);
 const char *heading_complete(const char *name);
 
 const char *field_name(Field field);
-
-/* Empty, or one of the ways to write that there is no value. */
-bool is_unset(const char *text);
-
-/* "CANCELLED by 1001", "OUT_OF_ME+", "CD". RESIZING reads as JOB_REQUEUED. */
-bool state_parse(const char *text, JobState *state);
 
 /* "12", "12.0", or "1.50K", as sacct shortens a count. */
 bool amount_parse(const char *text, double max, double *amount);

@@ -1,5 +1,5 @@
 /* Places the columns of sacct's fixed width where no header underlines them. */
-#include "workloads/formats/layout.h"
+#include "workloads/formats/job_columns.h"
 
 #include "text/words.h"
 
@@ -35,21 +35,21 @@ static int width_of(const char *item)
     return USUAL_WIDTH;
 }
 
-bool widths_place(Layout *layout, char *const *items, const char *line)
+bool widths_place(InputTable *table, char *const *items, const char *line)
 {
     size_t length = strlen(line), at = 0;
-    for (int i = 0; i < layout->count; i++) {
-        layout->columns[i].from = (int)at;
+    for (int i = 0; i < table->count; i++) {
+        table->columns[i].from = (int)at;
         at += width_of(items[i]);
-        layout->columns[i].to = (int)at;
+        table->columns[i].to = (int)at;
         if (at > length || (at < length && line[at] != ' '))
             return false;
         at++;
     }
     if (length > at)
         return false;
-    *layout->delimiter = '\0';
-    layout->quoted = false;
-    layout->spare_cells = 0;
+    *table->delimiter = '\0';
+    table->quoted = false;
+    table->spare_cells = 0;
     return true;
 }
