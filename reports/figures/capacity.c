@@ -4,13 +4,15 @@ static void add_step(GArray *steps, const Cluster *cluster, const NodeSet *prese
                      const Partition *partition, Time time)
 {
     CapacityStep step = {partition ? partition->name : NULL, time};
-    NODESET_EACH (node, present) {
-        const NodeKind *kind = cluster->nodes[node].kind;
-        if (partition && !nodeset_has(partition->nodes, node))
-            continue;
-        Resources held = {kind->cpus, (double)kind_usable_mem_mb(kind), kind->gpus};
-        resources_add(&step.resources, &held, 1);
-        step.nodes++;
+    g_autofree int *counts = g_new0(int, cluster->kind_count);
+    NODESET_EACH (node, present)
+        if (!partition || nodeset_has(partition->nodes, node))
+            counts[cluster->nodes[node].kind - cluster->kinds]++;
+    for (int i = 0; i < cluster->kind_count; i++) {
+        const NodeKind *kind = &cluster->kinds[i];
+        Resources held = {kind->cpus, (double)kind_usable_mem_mb(kind), kind_gpus(kind)};
+        resources_add(&step.resources, &held, counts[i]);
+        step.nodes += counts[i];
     }
     g_array_append_val(steps, step);
 }

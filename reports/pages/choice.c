@@ -73,11 +73,11 @@ static Verdict judge(const StoredRun *run, const StoredJob *job, const Scene *sc
         [NODE_CHOSEN] = state->is_chosen,
         [NODE_WRONG_GPU] =
             !stored_node_suits(run, node, job->record.partition, job->asked_gpu_type),
-        [NODE_TOO_SMALL] =
-            least->cpus > size->cpus || least->mem_mb > size->mem_mb || least->gpus > size->gpus,
+        [NODE_TOO_SMALL] = least->cpus > size->cpus || least->mem_mb > size->mem_mb ||
+                           least->gpus > size->gpus + GPU_SLIVER,
         [NODE_OUT] = state->closed[CLOSED_DOWN],
         [NODE_RESERVED] = state->closed[CLOSED_RESERVED],
-        [NODE_LACKS_GPUS] = least->gpus > 0 && least->gpus > room.gpus,
+        [NODE_LACKS_GPUS] = least->gpus > 0 && least->gpus > room.gpus + GPU_SLIVER,
         [NODE_LACKS_CPUS] = least->cpus > room.cpus,
         [NODE_LACKS_MEMORY] = least->mem_mb > room.mem_mb,
         [NODE_HEAVIER] = stored_node(run, node)->weight > scene->weight,

@@ -8,7 +8,7 @@ SELECT *, NULL AS recorded_partition,
        max(start_time - ifnull(eligible_time, start_time), 0) AS wait_s, runtime_s AS work_s,
        max(recorded_start - max(submit_time, ifnull(recorded_eligible, submit_time)), 0)
            AS recorded_wait_s,
-       recorded_start AS recorded_first_start
+       recorded_start AS recorded_first_start, CAST(gpus AS INT) AS gpu_devices
 FROM main.job;
 
 CREATE TEMP VIEW run AS

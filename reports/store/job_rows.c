@@ -193,14 +193,12 @@ static void put_locality(RowBuffer *table, const NodeKind *kind, const Placement
 }
 
 /* Returns the GPUs of the share. */
-static double write_share(JobRows *rows, int64_t job, const Stint *stint, const NodeShare *share)
+static double write_share(JobRows *rows, int64_t job, const Request *request, const Stint *stint,
+                          const NodeShare *share)
 {
     RowBuffer *table = rows->shares;
     const Cluster *cluster = rows->cluster;
-    /* History tells how many GPUs a job had, but not which. */
-    double gpus = stint->placement->grant_count
-                      ? share_gpus(cluster, stint->placement, share)
-                      : (double)stint->totals.gpus / stint->placement->share_count;
+    double gpus = share_gpus(cluster, request, stint->placement, share, stint->totals.gpus).gpus;
     row_begin(table);
     put_integer(table, job);
     put_integer(table, stint->attempt);
@@ -218,11 +216,12 @@ static double write_share(JobRows *rows, int64_t job, const Stint *stint, const 
     return gpus;
 }
 
-static void write_stint(JobRows *rows, int64_t job, const Stint *stint, bool has_own_row)
+static void write_stint(JobRows *rows, int64_t job, const Request *request, const Stint *stint,
+                        bool has_own_row)
 {
-    double gpus = stint->placement ? 0 : stint->totals.gpus;
+    double gpus = stint->placement ? 0 : stint->totals.gpus * gpu_size(request_gpu_type(request));
     for (int i = 0; stint->placement && i < stint->placement->share_count; i++)
-        gpus += write_share(rows, job, stint, &stint->placement->shares[i]);
+        gpus += write_share(rows, job, request, stint, &stint->placement->shares[i]);
     if (!has_own_row)
         return;
     RowBuffer *table = rows->stints;
@@ -343,7 +342,7 @@ void job_rows_write(JobRows *rows, const JobRun *run, const Stint *last)
     for (const Stint *stint = last; stint; stint = stint->earlier)
         g_ptr_array_add(rows->in_order, (Stint *)stint);
     for (guint i = rows->in_order->len; i-- > 0;)
-        write_stint(rows, id, rows->in_order->pdata[i], has_stints);
+        write_stint(rows, id, run->job->request, rows->in_order->pdata[i], has_stints);
     for (int i = 0; i < run->reason_time_count; i++)
         if (run->reason_times[i].seconds > 0)
             write_wait(rows, id, &run->reason_times[i]);
@@ -355,5 +354,6 @@ void job_rows_write(JobRows *rows, const JobRun *run, const Stint *last)
     Recorded recorded = job_recorded(run->job);
     put_integer(table, recorded.wait_s);
     put_time(table, recorded.first_start);
+    put_integer(table, run->totals.gpus);
     write_earlier_attempts(rows, run);
 }

@@ -51,7 +51,7 @@ SELECT sockets, cores_per_socket, threads_per_core, cpus, mem_mb, gpus FROM node
 -- name: gpus
 SELECT node_kind, type, idx, sockets,
        EXISTS (SELECT 1 FROM device AS part
-               WHERE part.node_kind = gpu.node_kind AND part.gpu_idx = gpu.idx)
+               WHERE part.node_kind = gpu.node_kind AND part.gpu_idx = gpu.idx), count
 FROM device AS gpu WHERE name = 'gpu' ORDER BY id;
 
 -- name: nodes
@@ -86,7 +86,7 @@ SELECT ifnull(name, ''), cause, detail FROM reason ORDER BY id;
 SELECT id, job_id, request, terms, ending, submit_time, eligible_time, start_time, end_time,
        limit_wait_s, nodes, cpus, mem_mb, gpus, has_stints, wait_count, work_s,
        recorded_eligible, recorded_start, recorded_end, recorded_cpus, attempts, wait_s,
-       recorded_wait_s, recorded_first_start, sequence
+       recorded_wait_s, recorded_first_start, sequence, limit_s
 FROM job WHERE id BETWEEN ?1 AND ?2;
 
 -- name: stints
@@ -94,7 +94,7 @@ SELECT job, partition, start_time, end_time, cpus, mem_mb, gpus, attempt, state
 FROM stint WHERE job >= ?1;
 
 -- name: shares
-SELECT job, node, start_time, end_time, cpus, mem_mb, gpus, is_local FROM share;
+SELECT job, node, start_time, end_time, cpus, mem_mb, gpus, is_local, gres FROM share;
 
 -- name: waits
 SELECT job, reason, first_time, last_time, seconds FROM wait;
@@ -175,7 +175,7 @@ ORDER BY job.id DESC LIMIT ?4;
 
 -- name: job_got_otherwise
 SELECT recorded_cpus NOT IN (0, cpus) OR recorded_nodes NOT IN (0, nodes)
-       OR recorded_gpus NOT IN (0, CAST(gpus AS INT))
+       OR recorded_gpus NOT IN (0, gpu_devices)
 FROM job WHERE id = ?1;
 
 -- Extracting an anomaly

@@ -2,6 +2,7 @@
 -- A released format must open in every later version: to change it, raise DATABASE_FORMAT and let
 -- a file like format_1.sql show the old one in the new form.
 -- Times are whole seconds, and NULL for what never happened. Rows are numbered from 1.
+-- In a table, `gpus` counts MIG slices and shards as parts of a GPU.
 
 -- The run: one row. Jobs submitted in [window_from, window_to) count; 0 leaves an end open.
 -- Hours and utilisation cover the time from `period_from` to `period_to`. `slurm_release` is
@@ -17,7 +18,7 @@ CREATE TABLE note (id INTEGER PRIMARY KEY, kind TEXT, count INT, text TEXT);
 -- The cluster. `mem_mb` is what jobs may use.
 CREATE TABLE node_kind (
     id INTEGER PRIMARY KEY, sockets INT, cores_per_socket INT, threads_per_core INT, cpus INT,
-    mem_mb INT, gpus INT);
+    mem_mb INT, gpus NUMERIC);
 -- `idx` is NULL for a resource without files. Bit s of `sockets` is set if the device is near
 -- socket s, and none is if that is not known. Shards have the `idx` of their GPU as `gpu_idx`.
 CREATE TABLE device (
@@ -30,7 +31,7 @@ CREATE TABLE node (
 CREATE TABLE partition_node (id INTEGER PRIMARY KEY, partition TEXT, node INT);
 -- From `time` until the partition's next row. A NULL partition is the whole cluster.
 CREATE TABLE capacity (
-    id INTEGER PRIMARY KEY, partition TEXT, time INT, nodes INT, cpus INT, mem_mb INT, gpus INT);
+    id INTEGER PRIMARY KEY, partition TEXT, time INT, nodes INT, cpus INT, mem_mb INT, gpus NUMERIC);
 -- `state` is drained, down or absent.
 CREATE TABLE outage (id INTEGER PRIMARY KEY, node INT, state TEXT, start_time INT, end_time INT);
 -- Those of whole nodes.
@@ -56,7 +57,7 @@ CREATE TABLE ending (
 CREATE TABLE reason (id INTEGER PRIMARY KEY, name TEXT, cause TEXT, detail TEXT);
 
 -- Jobs in the order in which they finished; `sequence` counts submissions from 0. Times and amounts
--- are those of the last attempt, and `gpus` counts shards as parts of a GPU. `limit_s` is after
+-- are those of the last attempt, and `gpu_devices` is Slurm's gres/gpu. `limit_s` is after
 -- defaults, and 2147483647 is unlimited. The job's rows of `share` and `wait` follow each other.
 -- `wait_s`, `work_s` and `recorded_wait_s` add up all attempts.
 CREATE TABLE job (
@@ -68,7 +69,8 @@ CREATE TABLE job (
     runtime_s INT, asked_limit_s INT, begin_time INT, cancel_time INT,
     recorded_eligible INT, recorded_start INT, recorded_end INT, recorded_nodelist TEXT,
     recorded_nodes INT, recorded_cpus INT, recorded_mem_mb INT, recorded_gpus INT,
-    recorded_partition TEXT, wait_s INT, work_s INT, recorded_wait_s INT, recorded_first_start INT);
+    recorded_partition TEXT, wait_s INT, work_s INT, recorded_wait_s INT, recorded_first_start INT,
+    gpu_devices INT);
 -- Ids come almost in order, so keeping this up costs less than sorting at the end.
 CREATE INDEX job_by_id ON job (job_id);
 -- The attempts that the trace shows before a job's last, in order: EarlierAttempt in model/job.h.
@@ -98,14 +100,15 @@ CREATE TABLE anomaly_count (id INTEGER PRIMARY KEY, kind TEXT, severity TEXT, co
 CREATE VIEW jobs AS
 SELECT job_id, user, account, terms.partition AS partition, qos, state, submit_time, start_time,
        end_time, wait_s AS wait, nodes, cpus, mem_mb,
-       CAST(gpus AS INT) AS gpus, nodelist, recorded_start
+       gpu_devices AS gpus, nodelist, recorded_start
 FROM job
 LEFT JOIN terms ON terms.id = job.terms
 LEFT JOIN ending ON ending.id = job.ending;
 
 CREATE VIEW placements AS
 SELECT job_id, attempt, share.start_time AS start_time, share.end_time AS end_time,
-       node.name AS node, cpu_ids, share.cpus AS cpus, share.mem_mb AS mem_mb, gres
+       node.name AS node, cpu_ids, share.cpus AS cpus, share.mem_mb AS mem_mb, gres,
+       share.gpus AS gpus
 FROM share
 JOIN job ON job.id = share.job AND share.id >= first_share AND share.id < first_share + share_count
 JOIN node ON node.id = share.node;

@@ -21,7 +21,7 @@ static void write_kind(Writer *writer, const NodeKind *kind)
     put_integer(kinds, kind->threads_per_core);
     put_integer(kinds, kind->cpus);
     put_integer(kinds, kind_usable_mem_mb(kind));
-    put_integer(kinds, kind->gpus);
+    put_amount(kinds, kind_gpus(kind));
     for (int i = 0; i < kind->unit_count; i++) {
         const GresUnit *unit = &kind->units[i];
         row_begin(devices);

@@ -78,7 +78,9 @@ static void read_gpu(StoredRun *run, const Rows *row)
 {
     int kind = reference(row, 0, run->kinds);
     StoredGpu gpu = {rows_kept_text(row, 1), rows_text(row, 2) ? (int)rows_integer(row, 2) : -1,
-                     (uint64_t)rows_integer(row, 3), rows_integer(row, 4)};
+                     (uint64_t)rows_integer(row, 3), rows_integer(row, 4), rows_amount(row, 5)};
+    if (run->database->format > 1) /* before that, a MIG slice was stored as a whole GPU */
+        gpu.size *= gpu_size(gpu.type);
     if (kind >= 0)
         g_array_append_val(g_array_index(run->kinds, StoredKind, kind).gpus, gpu);
 }
@@ -333,6 +335,7 @@ const StoredJob *job_scan_next(JobScan *scan)
                    .attempts = (int)rows_integer(row, 21), .held = resources_at(row, 11)},
         .asked_gpu_type = g_array_index(run->requests, const char *, request),
         .nodes = (int)rows_integer(row, 10),
+        .limit_s = (int)rows_integer(row, 26),
         .has_reasons = rows_integer(row, 15),
         .recorded = {rows_time(row, 24), rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
                      rows_integer(row, 23), (int)rows_integer(row, 20)}};

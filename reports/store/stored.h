@@ -10,6 +10,7 @@ typedef struct {
     int index;
     uint64_t sockets; /* as in GresUnit */
     bool is_shared;   /* it has shards or MPS shares */
+    double size;      /* in GPUs: less than 1 for a MIG slice, more for several without files */
 } StoredGpu;
 
 typedef struct {
@@ -81,10 +82,10 @@ typedef struct {
 
 typedef struct {
     int64_t row, sequence; /* the second as in JobRun */
-    const char *id; /* until the next job is read */
+    const char *id;        /* until the next job is read */
     JobRecord record;
     const char *asked_gpu_type;
-    int nodes;
+    int nodes, limit_s;
     bool has_reasons;
     Recorded recorded;
     const Use *uses;
