@@ -1,341 +1,323 @@
 #include "reports/analysis/idle.h"
 
+#include "reports/analysis/gpu_demand.h"
 #include "reports/figures/capacity.h"
 
 enum { MAX_MOMENTS = 32 * CHART_SLICES, MAX_CELLS = 3000000 };
-static const double SLIVER = 0.001; /* of a GPU: what is left of sums of shards */
 
-/* What is held of one node at one moment, as the change since the moment before. */
+/* What is held of a group's GPUs and of its node at one moment, as the change since the last. */
 typedef struct {
     float gpus;
     int32_t cpus, mem_mb;
     int8_t closures[CLOSED_COUNT];
-} NodeChange;
+} Held;
 
-/* Jobs that want the same of each node. */
+/* A group of GPUs at the moment that is being explained. */
 typedef struct {
-    const char *partition, *gpu_type;
-    Resources per_node;
-} Shape;
-
-typedef struct {
-    Shape shape;
-    const NodeSet *suited; /* of GPU nodes */
-    double gpus[2];        /* waiting at the moment: in the queue, and held by a limit */
-    bool is_listed;
-} IdleDemand;
-
-typedef struct {
-    int moment;
-    bool is_limited;
-    IdleDemand *demand;
-    double gpus;
-} DemandChange;
-
-typedef struct {
-    IdleDemand *demand;
-    double gpus;
-} JobDemand;
+    Held held;
+    Resources room;
+    double node_room_gpus; /* of any type */
+    double unexplained;    /* free GPUs that have no cause yet */
+    GArray *reservations;  /* the Times at which those still to come begin, the next last */
+    double until_reserved_s;
+    double idle_gpus[IDLE_CAUSE_COUNT]; /* added up over the moments of a slice */
+} GroupState;
 
 struct Idle {
     const StoredRun *run;
-    int moment_count, node_count;
-    double moments_per_s;
-    int *nodes, *slots;  /* the nodes that have GPUs, and each node's place among them or -1 */
-    NodeChange *changes; /* by moment, then by slot */
-    GHashTable *demands, *suited;
-    GArray *jobs, *demand_changes;
+    GpuGroups groups;
+    Moments moments;
+    GpuDemands *demands;
+    Held *changes; /* by moment, then by group */
+    GroupState *states;
+    double until_any_reserved_s;
+    IdleGpus found;
 };
 
-static guint shape_hash(const void *data)
+static Held *change_at(const Idle *idle, Time time, int group)
 {
-    const Shape *shape = data;
-    const Resources *size = &shape->per_node;
-    return g_direct_hash(shape->partition) ^ g_direct_hash(shape->gpu_type) ^
-           (guint)(int64_t)(size->mem_mb + 7919 * size->cpus + 1000003 * size->gpus);
+    return &idle->changes[(size_t)moment_at(&idle->moments, time) * idle->groups.count + group];
 }
 
-static gboolean shape_equal(const void *a, const void *b)
+static GpuHours *hours_of_type(const Idle *idle, int group)
 {
-    const Shape *first = a, *second = b;
-    return first->partition == second->partition && first->gpu_type == second->gpu_type &&
-           first->per_node.cpus == second->per_node.cpus &&
-           first->per_node.mem_mb == second->per_node.mem_mb &&
-           first->per_node.gpus == second->per_node.gpus;
+    return &idle->found.types[idle->groups.groups[group].type];
 }
 
-/* The first moment that is not before `time`. Each is the middle of its part of the period. */
-static int moment_at(const Idle *idle, Time time)
+static double hours_in_period(const Idle *idle, Time start, Time end)
 {
-    double moment = ((double)time - (double)idle->run->period.from) * idle->moments_per_s + 0.5;
-    return (int)CLAMP(moment, 0, idle->moment_count);
+    return overlap_s(start, end, idle->run->period.from, idle->run->period.to) / HOUR_S;
 }
 
-static NodeChange *change_at(const Idle *idle, Time time, int slot)
+static void add_closure(Idle *idle, int group, const Closure *closure)
 {
-    return &idle->changes[(size_t)moment_at(idle, time) * (size_t)idle->node_count + (size_t)slot];
+    change_at(idle, closure->start, group)->closures[closure->closed]++;
+    change_at(idle, closure->end, group)->closures[closure->closed]--;
+    if (closure->closed == CLOSED_RESERVED)
+        g_array_append_val(idle->states[group].reservations, closure->start);
+    if (closure->closed == CLOSED_ABSENT)
+        hours_of_type(idle, group)->capacity -=
+            idle->groups.groups[group].gpus * hours_in_period(idle, closure->start, closure->end);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    return (*(const Time *)a < *(const Time *)b) - (*(const Time *)a > *(const Time *)b);
+}
+
+static void set_up_groups(Idle *idle)
+{
+    const GpuGroups *groups = &idle->groups;
+    for (int group = 0; group < groups->count; group++) {
+        GpuHours *type = hours_of_type(idle, group);
+        type->type = groups->types->pdata[groups->groups[group].type];
+        type->capacity += groups->groups[group].gpus * hours_in_period(idle, 0, TIME_NEVER);
+        idle->states[group].reservations = g_array_new(FALSE, FALSE, sizeof(Time));
+    }
+    for (guint i = 0; i < idle->run->closures->len; i++) {
+        const Closure *closure = &g_array_index(idle->run->closures, Closure, i);
+        for (int at = groups->first[closure->node]; at < groups->first[closure->node + 1]; at++)
+            add_closure(idle, at, closure);
+    }
+    for (int group = 0; group < groups->count; group++)
+        g_array_sort(idle->states[group].reservations, latest_first);
 }
 
 Idle *idle_new(const StoredRun *run)
 {
-    g_autoptr(Idle) idle = g_new(Idle, 1);
-    *idle = (Idle){run,
-                   .nodes = g_new(int, run->nodes->len),
-                   .slots = g_new(int, run->nodes->len),
-                   .demands = g_hash_table_new_full(shape_hash, shape_equal, g_free, NULL),
-                   .suited = g_hash_table_new_full(shape_hash, shape_equal, g_free, g_free),
-                   .jobs = g_array_new(FALSE, TRUE, sizeof(JobDemand)),
-                   .demand_changes = g_array_new(FALSE, FALSE, sizeof(DemandChange))};
-    for (int node = 0; node < (int)run->nodes->len; node++) {
-        idle->slots[node] = stored_node(run, node)->kind->size.gpus > 0 ? idle->node_count : -1;
-        if (idle->slots[node] >= 0)
-            idle->nodes[idle->node_count++] = node;
-    }
+    GpuGroups groups;
+    gpu_groups_init(&groups, run);
     Time span_s = run->period.to - run->period.from;
-    if (!idle->node_count || span_s <= 0)
+    if (!groups.count || span_s <= 0) {
+        gpu_groups_clear(&groups);
         return NULL;
-    int affordable = CLAMP(MAX_CELLS / idle->node_count, CHART_SLICES, MAX_MOMENTS);
-    idle->moment_count = (int)MIN(span_s, affordable);
-    idle->moments_per_s = idle->moment_count / (double)span_s;
-    idle->changes = g_new0(NodeChange, (size_t)(idle->moment_count + 1) * (size_t)idle->node_count);
-    for (guint i = 0; i < run->closures->len; i++) {
-        const Closure *closure = &g_array_index(run->closures, Closure, i);
-        int slot = idle->slots[closure->node];
-        if (slot >= 0) {
-            change_at(idle, closure->start, slot)->closures[closure->closed]++;
-            change_at(idle, closure->end, slot)->closures[closure->closed]--;
-        }
     }
-    return g_steal_pointer(&idle);
+    int affordable = CLAMP(MAX_CELLS / groups.count, CHART_SLICES, MAX_MOMENTS);
+    int count = (int)MIN(span_s, affordable), type_count = (int)groups.types->len;
+    Idle *idle = g_new(Idle, 1);
+    *idle = (Idle){run,
+                   groups,
+                   {run->period.from, count, count / (double)span_s},
+                   .changes = g_new0(Held, (size_t)(count + 1) * (size_t)groups.count),
+                   .states = g_new0(GroupState, groups.count),
+                   .found = {.types = g_new0(GpuHours, type_count), .type_count = type_count}};
+    idle->demands = gpu_demands_new(&idle->groups, idle->moments);
+    set_up_groups(idle);
+    return idle;
 }
 
 void idle_free(Idle *idle)
 {
-    g_hash_table_unref(idle->demands);
-    g_hash_table_unref(idle->suited);
-    g_array_unref(idle->jobs);
-    g_array_unref(idle->demand_changes);
+    for (int group = 0; group < idle->groups.count; group++)
+        g_array_unref(idle->states[group].reservations);
+    gpu_demands_free(idle->demands);
+    gpu_groups_clear(&idle->groups);
     g_free(idle->changes);
-    g_free(idle->nodes);
-    g_free(idle->slots);
+    g_free(idle->states);
+    g_free(idle->found.types);
     g_free(idle);
-}
-
-static void hold(NodeChange *change, const Resources *held, int sign)
-{
-    change->gpus += (float)(sign * held->gpus);
-    change->cpus += sign * (int32_t)held->cpus;
-    change->mem_mb += sign * (int32_t)held->mem_mb;
-}
-
-void idle_add_share(Idle *idle, const Holding *share)
-{
-    int slot = idle->slots[share->node];
-    if (slot < 0 || moment_at(idle, share->start) == moment_at(idle, share->end))
-        return;
-    hold(change_at(idle, share->start, slot), &share->held, 1);
-    hold(change_at(idle, share->end, slot), &share->held, -1);
-}
-
-static const NodeSet *suited_slots(Idle *idle, const Shape *shape)
-{
-    Shape key = {shape->partition, shape->gpu_type};
-    NodeSet *slots = g_hash_table_lookup(idle->suited, &key);
-    if (slots)
-        return slots;
-    slots = nodeset_new(idle->node_count);
-    for (int slot = 0; slot < idle->node_count; slot++)
-        if (stored_node_suits(idle->run, idle->nodes[slot], key.partition, key.gpu_type))
-            nodeset_add(slots, slot);
-    g_hash_table_insert(idle->suited, g_memdup(&key, sizeof key), slots);
-    return slots;
-}
-
-static void add_demand(Idle *idle, JobDemand job, bool is_limited, Time start, Time end)
-{
-    DemandChange changes[] = {{moment_at(idle, start), is_limited, job.demand, job.gpus},
-                              {moment_at(idle, end), is_limited, job.demand, -job.gpus}};
-    if (changes[0].moment < changes[1].moment)
-        g_array_append_vals(idle->demand_changes, changes, G_N_ELEMENTS(changes));
 }
 
 void idle_add_job(Idle *idle, const StoredJob *job)
 {
-    const JobRecord *record = &job->record;
-    g_array_set_size(idle->jobs, idle->jobs->len + 1);
-    if (!(record->held.gpus > 0))
-        return;
-    IdleDemand wanted = {{record->partition, job->asked_gpu_type}};
-    resources_add(&wanted.shape.per_node, &record->held, 1.0 / MAX(job->nodes, 1));
-    IdleDemand *demand = g_hash_table_lookup(idle->demands, &wanted);
-    if (!demand) {
-        wanted.suited = suited_slots(idle, &wanted.shape);
-        g_hash_table_add(idle->demands, demand = g_memdup(&wanted, sizeof wanted));
-    }
-    JobDemand own = {demand, record->held.gpus};
-    g_array_index(idle->jobs, JobDemand, idle->jobs->len - 1) = own;
-    /* History gives no reasons. */
-    if (!job->has_reasons && record->start != TIME_NEVER)
-        add_demand(idle, own, false, record->eligible, record->start);
+    gpu_demands_add_job(idle->demands, job);
 }
 
 void idle_add_wait(Idle *idle, int64_t job, const ReasonTime *spent)
 {
-    if (job < 1 || job > idle->jobs->len || spent->reason->cause == CAUSE_OWN)
+    gpu_demands_add_wait(idle->demands, job, spent);
+}
+
+static void hold(Held *sum, const Resources *held, int sign)
+{
+    sum->gpus += (float)(sign * held->gpus);
+    sum->cpus += sign * (int32_t)held->cpus;
+    sum->mem_mb += sign * (int32_t)held->mem_mb;
+}
+
+void idle_add_share(Idle *idle, const Holding *share)
+{
+    const int *first = &idle->groups.first[share->node];
+    for (int group = first[0]; group < first[1]; group++) {
+        Resources held = share->held;
+        held.gpus = gpu_groups_held(&idle->groups, group, share);
+        hours_of_type(idle, group)->allocated +=
+            held.gpus * hours_in_period(idle, share->start, share->end);
+        hold(change_at(idle, share->start, group), &held, 1);
+        hold(change_at(idle, share->end, group), &held, -1);
+    }
+}
+
+static double until_reserved_s(GArray *starts, double now)
+{
+    while (starts->len && (double)g_array_index(starts, Time, starts->len - 1) <= now)
+        g_array_set_size(starts, starts->len - 1);
+    return starts->len ? (double)g_array_index(starts, Time, starts->len - 1) - now : INFINITY;
+}
+
+static void advance_group(Idle *idle, int number, int moment)
+{
+    const GpuGroup *group = &idle->groups.groups[number];
+    const Held *change = &idle->changes[(size_t)moment * idle->groups.count + number];
+    const Resources *size = &stored_node(idle->run, group->node)->kind->size;
+    GroupState *state = &idle->states[number];
+    Held *held = &state->held;
+    hold(held, &(Resources){change->cpus, change->mem_mb, change->gpus}, 1);
+    for (int i = 0; i < CLOSED_COUNT; i++)
+        held->closures[i] = (int8_t)(held->closures[i] + change->closures[i]);
+    state->until_reserved_s = until_reserved_s(
+        state->reservations, (double)idle->moments.from + (moment + 0.5) / idle->moments.per_s);
+    idle->until_any_reserved_s = held->closures[CLOSED_RESERVED]
+                                     ? 0
+                                     : fmin(idle->until_any_reserved_s, state->until_reserved_s);
+    double free_gpus = group->gpus - held->gpus;
+    state->room = (Resources){size->cpus - held->cpus, size->mem_mb - held->mem_mb, free_gpus};
+    state->unexplained = 0;
+    if (free_gpus < GPU_SLIVER || held->closures[CLOSED_ABSENT])
         return;
-    JobDemand own = g_array_index(idle->jobs, JobDemand, job - 1);
-    /* A reason that came and went counts for its part of the time. */
-    own.gpus *= fmin(ratio((double)spent->seconds, (double)(spent->last - spent->first)), 1);
-    if (own.demand)
-        add_demand(idle, own, spent->reason->cause == CAUSE_LIMIT, spent->first, spent->last);
+    if (held->closures[CLOSED_DOWN])
+        state->idle_gpus[IDLE_DOWN] += free_gpus;
+    else if (held->closures[CLOSED_RESERVED])
+        state->idle_gpus[IDLE_RESERVED] += free_gpus;
+    else
+        state->unexplained = free_gpus;
 }
 
-/* The cluster at one moment. */
-typedef struct {
-    NodeChange *held;
-    Resources *room;     /* on open nodes */
-    double *unexplained; /* their free GPUs that have no cause yet */
-    GPtrArray *waiting;  /* of IdleDemand */
-    guint next_change;
-    double gpus[IDLE_CAUSE_COUNT];
-} Moment;
-
-static void advance_nodes(const Idle *idle, Moment *now, int moment)
+/* Returns the groups that have GPUs to be explained. */
+static NodeSet *advance_groups(Idle *idle, int moment)
 {
-    for (int slot = 0; slot < idle->node_count; slot++) {
-        const NodeChange *change = &idle->changes[(size_t)moment * (size_t)idle->node_count + slot];
-        const Resources *size = &stored_node(idle->run, idle->nodes[slot])->kind->size;
-        NodeChange *held = &now->held[slot];
-        hold(held, &(Resources){change->cpus, change->mem_mb, change->gpus}, 1);
-        for (int i = 0; i < CLOSED_COUNT; i++)
-            held->closures[i] = (int8_t)(held->closures[i] + change->closures[i]);
-        double free_gpus = size->gpus - held->gpus;
-        now->room[slot] =
-            (Resources){size->cpus - held->cpus, size->mem_mb - held->mem_mb, free_gpus};
-        now->unexplained[slot] = 0;
-        if (free_gpus < SLIVER || held->closures[CLOSED_ABSENT])
-            continue;
-        if (held->closures[CLOSED_DOWN])
-            now->gpus[IDLE_DOWN] += free_gpus;
-        else if (held->closures[CLOSED_RESERVED])
-            now->gpus[IDLE_RESERVED] += free_gpus;
-        else
-            now->unexplained[slot] = free_gpus;
+    const GpuGroups *groups = &idle->groups;
+    NodeSet *open = nodeset_new(groups->count);
+    idle->until_any_reserved_s = INFINITY;
+    for (int group = 0; group < groups->count; group++)
+        advance_group(idle, group, moment);
+    for (int group = 0; group < groups->count; group++) {
+        GroupState *state = &idle->states[group];
+        const int *first = &groups->first[groups->groups[group].node];
+        state->node_room_gpus = 0;
+        for (int other = first[0]; other < first[1]; other++)
+            state->node_room_gpus += idle->states[other].room.gpus;
+        if (state->unexplained > 0)
+            nodeset_add(open, group);
     }
+    return open;
 }
 
-static void advance_queue(const Idle *idle, Moment *now, int moment)
+/* Why jobs that wait with a reason of this cause leave a group's free GPUs idle. */
+static IdleCause obstacle(const Idle *idle, const GroupState *state, const GpuDemand *demand,
+                          ReasonCause cause)
 {
-    for (; now->next_change < idle->demand_changes->len; now->next_change++) {
-        const DemandChange *change =
-            &g_array_index(idle->demand_changes, DemandChange, now->next_change);
-        if (change->moment > moment)
-            break;
-        change->demand->gpus[change->is_limited] += change->gpus;
-        if (!change->demand->is_listed)
-            g_ptr_array_add(now->waiting, change->demand);
-        change->demand->is_listed = true;
-    }
-    for (guint i = now->waiting->len; i-- > 0;) {
-        IdleDemand *demand = now->waiting->pdata[i];
-        demand->is_listed = demand->gpus[0] + demand->gpus[1] >= SLIVER;
-        if (!demand->is_listed)
-            g_ptr_array_remove_index_fast(now->waiting, i);
-    }
-}
-
-static IdleCause obstacle(const Resources *room, const Resources *wanted)
-{
-    if (room->gpus + SLIVER < wanted->gpus)
+    const Resources *wanted = &demand->per_node;
+    if (cause == CAUSE_LIMIT)
+        return IDLE_LIMIT;
+    if (demand->limit_s > state->until_reserved_s)
+        return IDLE_RESERVED;
+    if (cause == CAUSE_NODES)
+        return demand->limit_s > idle->until_any_reserved_s ? IDLE_RESERVED : IDLE_DOWN;
+    if ((demand->gpu_type ? state->room.gpus : state->node_room_gpus) + GPU_SLIVER < wanted->gpus)
         return IDLE_FRAGMENTED;
-    return room->cpus < wanted->cpus || room->mem_mb < wanted->mem_mb ? IDLE_STRANDED : IDLE_HELD;
+    if (state->room.cpus < wanted->cpus || state->room.mem_mb < wanted->mem_mb)
+        return IDLE_STRANDED;
+    return cause == CAUSE_SCHEDULER ? IDLE_CAPPED : IDLE_HELD;
 }
 
-/* Waiting jobs explain no more idle GPUs than they ask for. Returns how many they still may. */
-static double explain_gpus(Moment *now, NodeSet *open, const IdleDemand *demand, IdleCause cause,
-                           double gpus)
+/* Waiting jobs explain no more idle GPUs than they ask for: `gpus` is how many they still may. */
+typedef struct {
+    const GpuDemand *demand;
+    ReasonCause cause;
+    double gpus;
+} Claim;
+
+static void explain_gpus(Idle *idle, NodeSet *open, Claim *claim, IdleCause cause)
 {
-    for (int slot = nodeset_next(open, 0); slot >= 0 && gpus >= SLIVER;
-         slot = nodeset_next(open, slot + 1)) {
-        if (!nodeset_has(demand->suited, slot) ||
-            (cause != IDLE_LIMIT && obstacle(&now->room[slot], &demand->shape.per_node) != cause))
+    for (int group = nodeset_next(open, 0); group >= 0 && claim->gpus >= GPU_SLIVER;
+         group = nodeset_next(open, group + 1)) {
+        GroupState *state = &idle->states[group];
+        if (!nodeset_has(claim->demand->suited, group) ||
+            obstacle(idle, state, claim->demand, claim->cause) != cause)
             continue;
-        double explained = MIN(gpus, now->unexplained[slot]);
-        now->unexplained[slot] -= explained;
-        now->gpus[cause] += explained;
-        gpus -= explained;
-        if (now->unexplained[slot] == 0)
-            nodeset_remove(open, slot);
+        double explained = MIN(claim->gpus, state->unexplained);
+        state->unexplained -= explained;
+        state->idle_gpus[cause] += explained;
+        claim->gpus -= explained;
+        if (state->unexplained == 0)
+            nodeset_remove(open, group);
     }
-    return gpus;
 }
 
-static void explain_moment(const Idle *idle, Moment *now)
+static void explain_moment(Idle *idle, int moment)
 {
-    g_autoptr(NodeSet) open = nodeset_new(idle->node_count);
-    for (int slot = 0; slot < idle->node_count; slot++)
-        if (now->unexplained[slot] > 0)
-            nodeset_add(open, slot);
-    g_autofree double *left = g_new0(double, now->waiting->len + 1);
-    for (IdleCause cause = IDLE_HELD; cause <= IDLE_LIMIT; cause++) {
-        for (guint i = 0; i < now->waiting->len; i++) {
-            const IdleDemand *demand = now->waiting->pdata[i];
-            if (cause == IDLE_HELD || cause == IDLE_LIMIT)
-                left[i] = demand->gpus[cause == IDLE_LIMIT];
-            left[i] = explain_gpus(now, open, demand, cause, left[i]);
-        }
+    g_autoptr(NodeSet) open = advance_groups(idle, moment);
+    const GPtrArray *waiting = gpu_demands_at(idle->demands, moment);
+    g_autofree Claim *claims = g_new(Claim, (size_t)waiting->len * CAUSE_OWN + 1);
+    Claim *end = claims;
+    for (guint i = 0; i < waiting->len; i++) {
+        const GpuDemand *demand = waiting->pdata[i];
+        for (ReasonCause cause = 0; cause < CAUSE_OWN; cause++)
+            if (demand->gpus[cause] >= GPU_SLIVER)
+                *end++ = (Claim){demand, cause, demand->gpus[cause]};
     }
-    NODESET_EACH (slot, open)
-        now->gpus[IDLE_NO_DEMAND] += now->unexplained[slot];
+    for (IdleCause cause = 0; cause < IDLE_NO_DEMAND; cause++)
+        for (Claim *claim = claims; claim < end; claim++)
+            if ((cause == IDLE_LIMIT) == (claim->cause == CAUSE_LIMIT))
+                explain_gpus(idle, open, claim, cause);
+    NODESET_EACH (group, open)
+        idle->states[group].idle_gpus[IDLE_NO_DEMAND] += idle->states[group].unexplained;
 }
 
-static int earlier_moment_first(const void *a, const void *b)
+/* Fills the slices, and leaves each type's sums over all moments in its `causes`. */
+static void sweep_moments(Idle *idle)
 {
-    return ((const DemandChange *)a)->moment - ((const DemandChange *)b)->moment;
-}
-
-/* Fills the slices, and leaves the sums over all moments in `hours`. */
-static void sweep_moments(Idle *idle, IdleGpus *found)
-{
-    g_array_sort(idle->demand_changes, earlier_moment_first);
-    g_autofree NodeChange *held = g_new0(NodeChange, idle->node_count);
-    g_autofree Resources *room = g_new0(Resources, idle->node_count);
-    g_autofree double *unexplained = g_new0(double, idle->node_count);
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    Moment now = {held, room, unexplained, waiting};
-    found->slice_count = MIN(idle->moment_count, CHART_SLICES);
+    IdleGpus *found = &idle->found;
+    found->slice_count = MIN(idle->moments.count, CHART_SLICES);
     for (int slice = 0, first = 0; slice < found->slice_count; slice++) {
-        int end = (slice + 1) * idle->moment_count / found->slice_count;
-        for (int moment = first; moment < end; moment++) {
-            advance_nodes(idle, &now, moment);
-            advance_queue(idle, &now, moment);
-            explain_moment(idle, &now);
-        }
-        double middle_s = (first + end) / 2.0 / idle->moments_per_s;
-        found->slices[slice].time = floor((double)idle->run->period.from + middle_s);
-        for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
-            found->slices[slice].gpus[cause] = now.gpus[cause] / (end - first);
-            found->hours[cause] += now.gpus[cause];
-            now.gpus[cause] = 0;
+        int end = (slice + 1) * idle->moments.count / found->slice_count;
+        for (int moment = first; moment < end; moment++)
+            explain_moment(idle, moment);
+        double middle_s = (first + end) / 2.0 / idle->moments.per_s;
+        found->slices[slice].time = floor((double)idle->moments.from + middle_s);
+        for (int group = 0; group < idle->groups.count; group++) {
+            double *gpus = idle->states[group].idle_gpus;
+            for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++) {
+                found->slices[slice].gpus[cause] += gpus[cause] / (end - first);
+                hours_of_type(idle, group)->causes[cause] += gpus[cause];
+                gpus[cause] = 0;
+            }
         }
         first = end;
     }
 }
 
-IdleGpus *idle_finish(Idle *idle, double allocated_hours)
+/* The idle hours are exact, and the causes only their proportions. */
+static void scale_causes(GpuHours *hours)
 {
-    const StoredRun *run = idle->run;
-    IdleGpus *found = g_new0(IdleGpus, 1);
-    found->capacity_hours =
-        capacity_seconds(run->capacity, NULL, run->period.from, run->period.to).gpus / HOUR_S;
-    found->allocated_hours = allocated_hours;
-    found->idle_hours = fmax(found->capacity_hours - allocated_hours, 0);
-    sweep_moments(idle, found);
-    double *hours = found->hours, sampled = 0;
+    double sampled = 0;
+    hours->idle = hours->capacity - hours->allocated;
+    if (hours->idle < hours->capacity * FIGURE_SLACK)
+        hours->idle = 0;
     for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
-        sampled += hours[cause];
+        sampled += hours->causes[cause];
     for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
-        hours[cause] =
-            found->idle_hours * (sampled > 0 ? hours[cause] / sampled : cause == IDLE_NO_DEMAND);
+        hours->causes[cause] =
+            hours->idle * (sampled > 0 ? hours->causes[cause] / sampled : cause == IDLE_NO_DEMAND);
+}
+
+const IdleGpus *idle_finish(Idle *idle, double allocated_hours)
+{
+    IdleGpus *found = &idle->found;
+    GpuHours *all = &found->all;
+    sweep_moments(idle);
+    double placed_hours = 0;
+    for (GpuHours *type = found->types; type < found->types + found->type_count; type++) {
+        scale_causes(type);
+        placed_hours += type->allocated;
+        all->capacity += type->capacity;
+        for (int cause = 0; cause < IDLE_CAUSE_COUNT; cause++)
+            all->causes[cause] += type->causes[cause];
+    }
+    all->allocated = allocated_hours;
+    scale_causes(all);
+    if (allocated_hours - placed_hours > allocated_hours / 100)
+        found->type_count = 0;
     return found;
 }

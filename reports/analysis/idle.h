@@ -9,6 +9,7 @@
 typedef enum {
     IDLE_DOWN,
     IDLE_RESERVED,
+    IDLE_CAPPED,
     IDLE_HELD,
     IDLE_STRANDED,
     IDLE_FRAGMENTED,
@@ -17,9 +18,15 @@ typedef enum {
     IDLE_CAUSE_COUNT
 } IdleCause;
 
+/* GPU-hours of one type, or of all. */
 typedef struct {
-    double capacity_hours, allocated_hours, idle_hours;
-    double hours[IDLE_CAUSE_COUNT];
+    const char *type; /* or NULL */
+    double capacity, allocated, idle, causes[IDLE_CAUSE_COUNT];
+} GpuHours;
+
+typedef struct {
+    GpuHours all, *types;
+    int type_count; /* 0 for a history that does not say where its GPU jobs ran */
     int slice_count;
     struct {
         double time, gpus[IDLE_CAUSE_COUNT]; /* the means around that time */
@@ -38,5 +45,5 @@ void idle_add_job(Idle *idle, const StoredJob *job);
 void idle_add_wait(Idle *idle, int64_t job, const ReasonTime *spent);
 void idle_add_share(Idle *idle, const Holding *share);
 
-/* For g_free. */
-IdleGpus *idle_finish(Idle *idle, double allocated_hours);
+/* The result lasts as long as `idle`. */
+const IdleGpus *idle_finish(Idle *idle, double allocated_hours);

@@ -57,9 +57,11 @@ void timeline_add_job(Timeline *timeline, const StoredJob *job)
         add_resources(timeline->held, use->start, use->end, &use->held);
         timeline->tracks_memory |= use->held.mem_mb > 0;
     }
-    if (!record->refusal)
-        curve_add(&timeline->queue[record->held.gpus > 0], record->eligible,
-                  MIN(record->start, record->end), 1);
+    Curve *queue = &timeline->queue[record->held.gpus > 0];
+    for (int i = 0; i < job->queued_count; i++)
+        curve_add(queue, job->queued[i].from, job->queued[i].to, 1);
+    if (!record->refusal && record->start == TIME_NEVER)
+        curve_add(queue, record->eligible, record->end, 1);
 }
 
 void timeline_describe(Timeline *timeline, Document *document)

@@ -4,8 +4,9 @@
 #   names[i]    the heading of column i, and units[i] its unit ("%", "h", "date" or "")
 #   labels[i]   the distinct labels
 set encoding utf8
-array colours[8] = [0x2b6cb0, 0xe08a3c, 0x2f9e6e, 0xc9484d, 0x8b6bb8, 0x3fb0c4, 0xb8c2cd, 0x8795a5]
+array colours[8] = [0x2b6cb0, 0xe08a3c, 0x2f9e6e, 0xc9484d, 0x8b6bb8, 0x3fb0c4, 0xc7ab32, 0xb8c2cd]
 colour(i) = colours[(int(i) - 1) % 8 + 1]
+grey = 0x8795a5
 tic_format(i) = units[i] eq "%" ? "%g%%" : units[i] eq "date" ? "%g" : "%.10g ".units[i]
 last = |names|
 rows = |labels|
@@ -90,14 +91,14 @@ if (kind eq "curve") {
     set autoscale xfix
     set offsets graph 0.03, graph 0.03, 0, 0
     plot $data using 1:2:(last < 4 ? $2 : $3):(last < 4 ? $2 : $4) with yerrorbars pointsize 0 \
-         linecolor rgb colour(8), \
+         linecolor rgb grey, \
          $data using 1:2 with linespoints pointtype 7 pointsize 0.7 linewidth 1.7 \
          linecolor rgb colour(1)
 }
 if (kind eq "scatter") {
     set xrange [0:1<*]
     set samples 2
-    plot x linecolor rgb colour(8) dashtype 2, \
+    plot x linecolor rgb grey dashtype 2, \
          $data using 1:2 with points pointtype 7 pointsize 0.45 linecolor rgb 0x902b6cb0
 }
 if (kind eq "map") {

@@ -159,15 +159,21 @@ const char *spell(Document *document, CellKind kind, double number)
 
 const char *spell_count(Document *document, double count, const char *noun)
 {
-    g_autofree char *text =
-        g_strdup_printf("%s %s%s", spell(document, CELL_COUNT, count), noun, count == 1 ? "" : "s");
-    return keep_line(document->strings, text);
+    return spell_format(document, "%s %s%s", spell(document, CELL_COUNT, count), noun,
+                        count == 1 ? "" : "s");
 }
 
 const char *spell_word(Document *document, const char *word)
 {
     g_autofree char *quoted = shell_word(word);
     return keep_line(document->strings, quoted);
+}
+
+const char *spell_format(Document *document, const char *format, ...)
+{
+    const char *text = NULL;
+    KEEP_ARGUMENTS(text, document->strings, format);
+    return text;
 }
 
 void table_add_column(Table *table, Column column)

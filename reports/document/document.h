@@ -46,7 +46,7 @@ typedef enum {
     CHART_LANES,     /* likewise, but a count that picks a colour, or 0 for none */
 } ChartKind;
 
-enum { MAX_CHART_COLUMNS = 8 };
+enum { MAX_CHART_COLUMNS = 9 };
 
 typedef struct {
     const char *key; /* its file's name, without .svg */
@@ -101,6 +101,7 @@ const Table *document_find_table(const Document *document, const char *key); /* 
 const char *spell(Document *document, CellKind kind, double number);
 const char *spell_count(Document *document, double count, const char *noun); /* "1 job", "2 jobs" */
 const char *spell_word(Document *document, const char *word); /* quoted if a shell needs that */
+const char *spell_format(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void table_add_column(Table *table, Column column); /* before the second row */
 

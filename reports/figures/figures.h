@@ -53,6 +53,9 @@ typedef enum { BY_ALL, BY_PARTITION, BY_SIZE, BY_GPU_TYPE, BY_ACCOUNT, BY_USER, 
 
 extern const Column grouping_columns[BY_COUNT];
 
+/* The group of GPUs that have no type, and of jobs that got none and name none. */
+#define UNTYPED_GPUS "any"
+
 typedef struct {
     const char *name;             /* "all" under BY_ALL */
     double figures[FIGURE_COUNT]; /* NAN where there is none, as for the waits of no jobs */

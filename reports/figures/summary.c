@@ -114,8 +114,9 @@ static inline Tally *tally_of(Summary *summary, Grouping grouping, const JobReco
         return tally_named(members, size_class_name(size), size);
     }
     if (grouping == BY_GPU_TYPE)
-        return job->held.gpus > 0 ? tally_named(members, job->gpu_type ? job->gpu_type : "any", 0)
-                                  : NULL;
+        return job->held.gpus > 0
+                   ? tally_named(members, job->gpu_type ? job->gpu_type : UNTYPED_GPUS, 0)
+                   : NULL;
     return tally_named(members, grouping == BY_ACCOUNT ? job->account : job->user, 0);
 }
 
@@ -283,6 +284,14 @@ const Group *summary_find(const Summary *summary, Grouping grouping, const char 
     const Members *members = &summary->members[grouping];
     const Member *member = g_hash_table_lookup(members->by_name, name);
     return member ? &g_array_index(members->groups, Group, member->order) : NULL;
+}
+
+void summary_set_figure(Summary *summary, Grouping grouping, const char *name, Figure figure,
+                        double value)
+{
+    Group *group = (Group *)summary_find(summary, grouping, name);
+    if (group)
+        group->figures[figure] = value;
 }
 
 const double *summary_figures(const Summary *summary)

@@ -40,6 +40,10 @@ const Group *summary_find(const Summary *summary, Grouping grouping,
                           const char *name);           /* or NULL */
 const double *summary_figures(const Summary *summary); /* of all jobs */
 
+/* For a figure that the jobs' records cannot tell. Nothing happens if there is no such group. */
+void summary_set_figure(Summary *summary, Grouping grouping, const char *name, Figure figure,
+                        double value);
+
 /* What hours and utilisation cover, cut down to the first submission and the last end. */
 Period summary_period(const Summary *summary);
 

@@ -1,9 +1,9 @@
 #include "reports/pages/explain.h"
 
-#include "reports/analysis/waits.h"
 #include "reports/pages/about.h"
 #include "reports/pages/choice.h"
 #include "reports/pages/drawing.h"
+#include "reports/pages/waits.h"
 
 enum { MAX_PREDECESSORS = 8 };
 
@@ -62,7 +62,17 @@ static void find_fate(Document *document, const StoredJob *job, const Table *fac
     else
         document_finding(document, TONE_PLAIN, "It waited %s, was started %s and ran for %s.",
                          spell(document, CELL_SECONDS, (double)record->wait_s), starter_of(facts),
-                         spell(document, CELL_SECONDS, (double)(record->end - record->start)));
+                         spell(document, CELL_SECONDS,
+                               (double)(record->earlier.kept_s + record->end - record->start)));
+    if (record->earlier.discarded)
+        document_finding(document, TONE_WARNING,
+                         "Preemption or outages discarded %s of it, which had run for %s.",
+                         spell_count(document, record->earlier.discarded, "earlier attempt"),
+                         spell(document, CELL_SECONDS, (double)record->earlier.discarded_s));
+    if (record->exempted && record->attempts)
+        document_finding(
+            document, TONE_WARNING,
+            "The configuration would refuse it; it was let past for having really run.");
     if (record->loss == LOSS_CUT_SHORT)
         document_finding(document, TONE_WARNING, "It was cut short: the trace has it run for %s.",
                          spell(document, CELL_SECONDS, (double)record->runtime_s));
@@ -86,6 +96,19 @@ static GArray *read_waits(const StoredRun *run, const StoredJob *job)
     return waits;
 }
 
+static const char *meaning_of(Document *document, const Reason *reason)
+{
+    return reason->detail && reason->cause != CAUSE_SCHEDULER ? reason->detail
+                                                              : reason_meaning(document, reason);
+}
+
+static void find_reason(Document *document, const ReasonTime *spent)
+{
+    document_finding(document, TONE_PLAIN, "For %s its reason was %s: %s.",
+                     spell(document, CELL_SECONDS, (double)spent->seconds), spent->reason->name,
+                     meaning_of(document, spent->reason));
+}
+
 static void add_reasons(Document *document, const StoredRun *run, const StoredJob *job)
 {
     static const Column columns[] = {{"reason", "Reason"},
@@ -97,7 +120,7 @@ static void add_reasons(Document *document, const StoredRun *run, const StoredJo
     g_autoptr(GArray) waits = read_waits(run, job);
     document_heading(document, "Why it waited");
     Table *table = document_table(document, "reasons", LAYOUT_ROWS, columns);
-    const ReasonTime *longest = NULL;
+    const ReasonTime *longest = NULL, *capped = NULL;
     for (guint i = 0; i < waits->len; i++) {
         const ReasonTime *spent = &g_array_index(waits, ReasonTime, i);
         const Reason *reason = spent->reason;
@@ -105,14 +128,15 @@ static void add_reasons(Document *document, const StoredRun *run, const StoredJo
         table_number(table, (double)spent->seconds);
         table_number(table, (double)spent->first);
         table_number(table, (double)spent->last);
-        table_text(table, reason->detail ? reason->detail : reason_meaning(reason));
+        table_text(table, meaning_of(document, reason));
         longest = !longest || spent->seconds > longest->seconds ? spent : longest;
+        if (reason->cause == CAUSE_SCHEDULER && (!capped || spent->seconds > capped->seconds))
+            capped = spent;
     }
     if (longest)
-        document_finding(
-            document, TONE_PLAIN, "For %s its reason was %s: %s.",
-            spell(document, CELL_SECONDS, (double)longest->seconds), longest->reason->name,
-            longest->reason->detail ? longest->reason->detail : reason_meaning(longest->reason));
+        find_reason(document, longest);
+    if (capped && capped != longest)
+        find_reason(document, capped);
 }
 
 static int latest_end_first(const void *a, const void *b)

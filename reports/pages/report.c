@@ -3,11 +3,11 @@
 #include "reports/analysis/placement.h"
 #include "reports/analysis/timeline.h"
 #include "reports/analysis/validation.h"
-#include "reports/analysis/waits.h"
 #include "reports/figures/capacity.h"
 #include "reports/pages/about.h"
 #include "reports/pages/idle_gpus.h"
 #include "reports/pages/overview.h"
+#include "reports/pages/waits.h"
 
 /* All of them are fed in one pass over each large table. */
 typedef struct {
@@ -48,10 +48,23 @@ static void scan_shares(const StoredRun *run, const Analyses *analyses)
 {
     g_auto(Rows) rows = database_query(run->database, "shares", "");
     for (Holding share; stored_next_share(run, &rows, &share);) {
+        share.gres = rows_text(&rows, 8);
         placements_add_share(analyses->placements, &share);
         if (analyses->idle)
             idle_add_share(analyses->idle, &share);
     }
+}
+
+/* A job's GPUs may be of several types, so only its shares tell how each type was used. */
+static const IdleGpus *finish_gpus(Idle *idle, Summary *summary)
+{
+    const double *figures = summary_figures(summary);
+    const IdleGpus *found =
+        idle_finish(idle, figures[FIGURE_GPU_HOURS] + figures[FIGURE_WASTED_GPU_HOURS]);
+    for (const GpuHours *type = found->types; type < found->types + found->type_count; type++)
+        summary_set_figure(summary, BY_GPU_TYPE, gpu_type_name(type), FIGURE_GPU_UTILISATION,
+                           ratio(type->allocated, type->capacity));
+    return found;
 }
 
 static void add_examples(Document *document, const StoredRun *run)
@@ -104,7 +117,7 @@ static void add_origin(Document *document, const StoredRun *run)
 {
     static const Column columns[] = {{"cluster", "Cluster"},       {"from", "From", CELL_TIME},
                                      {"to", "To", CELL_TIME},      {"nodes", "Nodes", CELL_COUNT},
-                                     {"cpus", "CPUs", CELL_COUNT}, {"gpus", "GPUs", CELL_COUNT},
+                                     {"cpus", "CPUs", CELL_COUNT}, {"gpus", "GPUs", CELL_NUMBER},
                                      {"version", "gresim"},        {0}};
     CapacityStep size = {0};
     for (guint i = 0; i < run->capacity->len; i++) {
@@ -152,6 +165,7 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     scan_jobs(run, &analyses);
     scan_waits(run, &analyses);
     scan_shares(run, &analyses);
+    const IdleGpus *gpus = idle ? finish_gpus(idle, summary) : NULL;
 
     g_autoptr(Document) document = new_document(run);
     About about = about_stored_run(run);
@@ -161,12 +175,8 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     overview_add_summary(document, summary);
     timeline_describe(timeline, document);
     waits_describe(waits, document, summary);
-    if (idle) {
-        const double *figures = summary_figures(summary);
-        g_autofree IdleGpus *found =
-            idle_finish(idle, figures[FIGURE_GPU_HOURS] + figures[FIGURE_WASTED_GPU_HOURS]);
-        idle_gpus_describe(found, document);
-    }
+    if (gpus)
+        idle_gpus_describe(gpus, document);
     if (validation_finish(validation) && !run->is_history)
         validation_describe(validation, document);
     if (!run->is_pool)

@@ -259,7 +259,8 @@ int64_t stored_find_job(const StoredRun *run, const char *job_id, GError **error
 JobScan stored_jobs(const StoredRun *run, int64_t row)
 {
     JobScan scan = {run, database_query(run->database, "jobs", "ii", row, row ? row : INT64_MAX),
-                    database_query(run->database, "stints", "i", row), .uses = NEW_ARRAY(Use)};
+                    database_query(run->database, "stints", "i", row), .uses = NEW_ARRAY(Use),
+                    .queued = NEW_ARRAY(Period)};
     scan.has_stint = rows_next(&scan.stints);
     return scan;
 }
@@ -269,6 +270,7 @@ void job_scan_clear(JobScan *scan)
     rows_clear(&scan->jobs);
     rows_clear(&scan->stints);
     g_array_unref(scan->uses);
+    g_array_unref(scan->queued);
 }
 
 /* An attempt's last stretch tells its fate. One that was ended while suspended shows none: it was
@@ -310,6 +312,28 @@ static void read_uses(JobScan *scan, bool has_stints, JobState state)
     scan->job.use_count = (int)scan->uses->len;
 }
 
+/* A job queues from the end of a discarded attempt to the next. The rest of its wait lies before
+ * its first attempt and, if it requeued itself, before its last. */
+static void find_queued(JobScan *scan)
+{
+    const StoredJob *job = &scan->job;
+    int64_t left_s = job->record.wait_s;
+    g_array_set_size(scan->queued, 0);
+    for (int i = job->use_count; i-- > 0 && left_s > 0;) {
+        const Use *use = &job->uses[i];
+        Period stretch = {use->start - left_s, use->start};
+        if (i > 0 && use[-1].attempt == use->attempt)
+            continue;
+        if (i > 0)
+            stretch.from =
+                use[-1].is_discarded ? use[-1].end : MIN(job->record.eligible, use->start);
+        left_s -= stretch.to - stretch.from;
+        g_array_append_val(scan->queued, stretch);
+    }
+    scan->job.queued = (const Period *)(void *)scan->queued->data;
+    scan->job.queued_count = (int)scan->queued->len;
+}
+
 const StoredJob *job_scan_next(JobScan *scan)
 {
     const StoredRun *run = scan->run;
@@ -340,6 +364,7 @@ const StoredJob *job_scan_next(JobScan *scan)
         .recorded = {rows_time(row, 24), rows_time(row, 17), rows_time(row, 18), rows_time(row, 19),
                      rows_integer(row, 23), (int)rows_integer(row, 20)}};
     read_uses(scan, rows_integer(row, 14), end->state);
+    find_queued(scan);
     return &scan->job;
 }
 

@@ -90,13 +90,15 @@ typedef struct {
     Recorded recorded;
     const Use *uses;
     int use_count;
+    const Period *queued; /* the stretches that make up its wait; none if it never started */
+    int queued_count;
 } StoredJob;
 
 typedef struct {
     const StoredRun *run;
     Rows jobs, stints;
     bool has_stint;
-    GArray *uses;
+    GArray *uses, *queued;
     StoredJob job;
 } JobScan;
 
@@ -118,7 +120,7 @@ typedef struct {
     Time start, end;
     Resources held;
     double is_local;                            /* 1, 0, or NAN if unknown */
-    const char *job_id, *user, *cpu_ids, *gres; /* NULL if empty, or from the query "shares" */
+    const char *job_id, *user, *cpu_ids, *gres; /* NULL if empty, or from stored_next_share */
 } Holding;
 
 bool stored_next_share(const StoredRun *run, Rows *shares, Holding *holding);

@@ -1,0 +1,64 @@
+#include "reports/analysis/gpu_groups.h"
+
+#include "reports/store/holding.h"
+
+/* The database keeps each name once, so pointers compare. */
+static int type_number(GPtrArray *types, const char *name)
+{
+    guint number = types->len;
+    if (!g_ptr_array_find(types, name, &number))
+        g_ptr_array_add(types, (char *)name);
+    return (int)number;
+}
+
+static void add_gpu(GArray *groups, guint first_of_node, GpuGroup gpu)
+{
+    for (guint i = first_of_node; i < groups->len; i++) {
+        if (g_array_index(groups, GpuGroup, i).type == gpu.type) {
+            g_array_index(groups, GpuGroup, i).gpus += gpu.gpus;
+            return;
+        }
+    }
+    g_array_append_val(groups, gpu);
+}
+
+void gpu_groups_init(GpuGroups *self, const StoredRun *run)
+{
+    int node_count = (int)run->nodes->len;
+    *self = (GpuGroups){run, .first = g_new(int, node_count + 1), .types = g_ptr_array_new()};
+    GArray *groups = g_array_new(FALSE, FALSE, sizeof(GpuGroup));
+    for (int node = 0; node < node_count; node++) {
+        const GArray *gpus = stored_node(run, node)->kind->gpus;
+        self->first[node] = (int)groups->len;
+        for (guint i = 0; i < gpus->len; i++) {
+            const StoredGpu *gpu = &g_array_index(gpus, StoredGpu, i);
+            add_gpu(groups, self->first[node],
+                    (GpuGroup){node, type_number(self->types, gpu->type), gpu->size});
+        }
+    }
+    self->first[node_count] = self->count = (int)groups->len;
+    self->groups = (GpuGroup *)(void *)g_array_free(groups, FALSE);
+}
+
+void gpu_groups_clear(GpuGroups *self)
+{
+    g_ptr_array_unref(self->types);
+    g_free(self->groups);
+    g_free(self->first);
+}
+
+double gpu_groups_held(const GpuGroups *self, int group, const Holding *share)
+{
+    if (self->first[share->node + 1] - self->first[share->node] == 1 || !(share->held.gpus > 0))
+        return share->held.gpus;
+    const StoredKind *kind = stored_node(self->run, share->node)->kind;
+    CoreSet places = holding_gpus(kind, share);
+    double in_group = 0, in_all = 0;
+    CORESET_EACH (place, &places) {
+        const StoredGpu *gpu = &g_array_index(kind->gpus, StoredGpu, place);
+        in_all += gpu->size;
+        in_group += gpu->type == self->types->pdata[self->groups[group].type] ? gpu->size : 0;
+    }
+    return share->held.gpus *
+           (in_all > 0 ? in_group / in_all : self->groups[group].gpus / kind->size.gpus);
+}
