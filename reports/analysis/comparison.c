@@ -1,5 +1,7 @@
 #include "reports/analysis/comparison.h"
 
+#include "reports/analysis/gpu_groups.h"
+
 /* A run whose period ends with its last job is idle from then on, so it can last as long as the
  * other. */
 static void share_period(Side *sides)
@@ -25,6 +27,7 @@ static void read_side(Comparison *comparison, int index)
         stored_add_to_summary(side->summary, job);
         pairing_add_job(comparison->pairing, index, job);
     }
+    summarise_gpu_types(&over_period, side->summary);
     summary_extend(side->summary, side->period.to);
     summary_finish(side->summary);
 }

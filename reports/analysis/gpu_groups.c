@@ -1,5 +1,6 @@
 #include "reports/analysis/gpu_groups.h"
 
+#include "reports/figures/capacity.h"
 #include "reports/store/holding.h"
 
 /* The database keeps each name once, so pointers compare. */
@@ -61,4 +62,37 @@ double gpu_groups_held(const GpuGroups *self, int group, const Holding *share)
     }
     return share->held.gpus *
            (in_all > 0 ? in_group / in_all : self->groups[group].gpus / kind->size.gpus);
+}
+
+static GpuType *type_of(const GpuGroups *self, int group, Summary *summary)
+{
+    return gpu_types_find(summary_gpu_types(summary), self->types->pdata[self->groups[group].type]);
+}
+
+static void add_stock(const GpuGroups *self, Summary *summary)
+{
+    for (int at = 0; at < self->count; at++)
+        gpu_type_add_stock(type_of(self, at, summary), self->groups[at].gpus, 0, TIME_NEVER);
+    for (guint i = 0; i < self->run->closures->len; i++) {
+        const Closure *closure = &g_array_index(self->run->closures, Closure, i);
+        for (int at = self->first[closure->node]; at < self->first[closure->node + 1]; at++)
+            if (closure->closed == CLOSED_ABSENT)
+                gpu_type_add_stock(type_of(self, at, summary), -self->groups[at].gpus,
+                                   closure->start, closure->end);
+    }
+}
+
+void summarise_gpu_types(const StoredRun *run, Summary *summary)
+{
+    GpuGroups self;
+    gpu_groups_init(&self, run);
+    add_stock(&self, summary);
+    g_auto(Rows) rows = database_query(run->database, "gpu_shares", "");
+    for (Holding share; self.types->len > 1 && stored_next_share(run, &rows, &share);) {
+        double seconds = overlap_s(share.start, share.end, run->period.from, run->period.to);
+        share.gres = rows_text(&rows, 8);
+        for (int at = self.first[share.node]; at < self.first[share.node + 1]; at++)
+            type_of(&self, at, summary)->held_s += gpu_groups_held(&self, at, &share) * seconds;
+    }
+    gpu_groups_clear(&self);
 }

@@ -13,11 +13,16 @@ double gpu_size(const char *type)
     return CLAMP(slices / (gigabytes == 6L * slices ? 4.0 : 7.0), GPU_SLIVER, 1);
 }
 
+double unit_gpus(const GresUnit *unit)
+{
+    return is_gpu(unit->name) ? (double)unit->count * gpu_size(unit->type) : 0;
+}
+
 double kind_gpus(const NodeKind *kind)
 {
     double gpus = 0;
     for (const GresUnit *unit = kind->units; unit < kind->units + kind->unit_count; unit++)
-        gpus += is_gpu(unit->name) ? (double)unit->count * gpu_size(unit->type) : 0;
+        gpus += unit_gpus(unit);
     return gpus;
 }
 
@@ -67,6 +72,12 @@ static const char *only_gpu_type(const NodeKind *kind)
     return first ? first->type : NULL;
 }
 
+JobGpus unplaced_gpus(const Request *request, int devices)
+{
+    const char *type = request_gpu_type(request);
+    return (JobGpus){devices * gpu_size(type), type};
+}
+
 JobGpus share_gpus(const Cluster *cluster, const Request *request, const Placement *placement,
                    const NodeShare *share, int devices)
 {
@@ -108,13 +119,11 @@ JobGpus job_gpus(const Cluster *cluster, const JobRun *run, const Placement *pla
     const Request *request = run->job->request;
     int devices = run->totals.gpus;
     if (!placement && devices)
-        return (JobGpus){devices * gpu_size(request_gpu_type(request)), request_gpu_type(request)};
+        return unplaced_gpus(request, devices);
     if (!placement || (!placement->grant_count && !devices))
         return (JobGpus){run->attempt ? 0 : asked_gpu_parts(cluster, run)};
     JobGpus sum = {0};
-    PLACEMENT_EACH (share, placement) {
-        JobGpus part = share_gpus(cluster, request, placement, share, devices);
-        sum = (JobGpus){sum.gpus + part.gpus, part.gpus > 0 ? part.type : sum.type};
-    }
+    PLACEMENT_EACH (share, placement)
+        job_gpus_add(&sum, share_gpus(cluster, request, placement, share, devices));
     return sum;
 }

@@ -9,6 +9,7 @@
 
 /* 1 for a whole GPU, and 3/7 for the type "a100_3g.20gb". */
 double gpu_size(const char *type);
+double unit_gpus(const GresUnit *unit); /* 0 unless it is a GPU */
 double kind_gpus(const NodeKind *kind);
 
 /* The GPU that a unit is or shares; else NULL. */
@@ -21,6 +22,14 @@ typedef struct {
     double gpus;
     const char *type; /* the one that it got, else the one that it named; or NULL */
 } JobGpus;
+
+static inline void job_gpus_add(JobGpus *sum, JobGpus part)
+{
+    sum->gpus += part.gpus;
+    sum->type = part.gpus > 0 ? part.type : sum->type;
+}
+
+JobGpus unplaced_gpus(const Request *request, int devices);
 
 /* `devices` is the placement's count of GPUs, for a history that does not tell which they were. */
 JobGpus share_gpus(const Cluster *cluster, const Request *request, const Placement *placement,

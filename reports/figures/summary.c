@@ -27,7 +27,7 @@ struct Summary {
     Members members[BY_COUNT];
     Grouping finest;
     Period period, seen;
-    GArray *capacity;
+    GArray *capacity, *gpu_types;
     Notes *refusals;
     const Cluster *cluster;
     PartitionOf *partition_of; /* or NULL */
@@ -55,6 +55,7 @@ Summary *summary_new_for_records(GArray *capacity, Period period, Grouping fines
         .period = {period.from, period.to ? period.to : TIME_NEVER},
         .seen = {TIME_NEVER, 0},
         .capacity = capacity ? g_array_ref(capacity) : g_array_new(0, 0, sizeof(CapacityStep)),
+        .gpu_types = gpu_types_new(),
         .refusals = notes_new(),
         .interrupted = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
@@ -70,6 +71,8 @@ Summary *summary_new(const Site *site, Period period, Grouping finest)
     g_autoptr(GArray) capacity = capacity_steps(site);
     Summary *summary = summary_new_for_records(capacity, period, finest);
     summary->cluster = &site->cluster;
+    if (finest >= BY_GPU_TYPE)
+        gpu_types_add_site(summary->gpu_types, site);
     return summary;
 }
 
@@ -81,6 +84,7 @@ void summary_free(Summary *summary)
     }
     g_hash_table_unref(summary->interrupted);
     g_array_unref(summary->capacity);
+    g_array_unref(summary->gpu_types);
     notes_free(summary->refusals);
     g_free(summary);
 }
@@ -157,6 +161,11 @@ void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time en
     add_use(summary, job, within_period_s(summary, start, end), is_discarded);
 }
 
+GArray *summary_gpu_types(Summary *summary)
+{
+    return summary->gpu_types;
+}
+
 /* NULL if the job has no such record, unless one is `needed`. */
 static Interrupted *interrupted(Summary *summary, const JobRun *run, bool needed)
 {
@@ -190,6 +199,8 @@ static void on_stopped(void *self, Time now, const JobRun *run)
     }
     JobRecord job = job_record(summary->cluster, run, run->placement);
     add_use(summary, &job, seconds, is_discarded);
+    if (summary->gpu_types->len > 1 && job.held.gpus > 0 && run->placement)
+        gpu_types_add_use(summary->gpu_types, summary->cluster, run, seconds);
     summary->stopped_job = run->job;
     summary->stopped_held = job.held;
     summary->stopped_gpu_type = job.gpu_type;
@@ -265,11 +276,38 @@ static void finish_grouping(Summary *summary, Grouping grouping)
     }
 }
 
+static const char *group_name(const GpuType *type)
+{
+    return type->name ? type->name : UNTYPED_GPUS;
+}
+
+/* It stays unknown for a history that does not say where its GPU jobs ran. */
+static void add_utilisation_by_gpu_type(Summary *summary)
+{
+    const double *all = summary_figures(summary);
+    GpuType *types = (GpuType *)(void *)summary->gpu_types->data;
+    guint count = summary->gpu_types->len;
+    double held_s = HOUR_S * (all[FIGURE_GPU_HOURS] + all[FIGURE_WASTED_GPU_HOURS]), placed_s = 0;
+    if (count == 1)
+        types->held_s = held_s;
+    for (guint i = 0; i < count; i++)
+        placed_s += types[i].held_s;
+    for (guint i = 0; i < count && placed_s >= 0.99 * held_s; i++) {
+        Group *group = (Group *)summary_find(summary, BY_GPU_TYPE, group_name(&types[i]));
+        group->figures[FIGURE_GPU_UTILISATION] =
+            ratio(types[i].held_s, gpu_type_capacity_s(&types[i], summary_period(summary)));
+    }
+}
+
 void summary_finish(Summary *summary)
 {
+    for (guint i = 0; i < summary->gpu_types->len; i++)
+        look_up(&summary->members[BY_GPU_TYPE],
+                group_name(&g_array_index(summary->gpu_types, GpuType, i)), 0);
     look_up(&summary->members[BY_ALL], "all", 0);
     for (int grouping = (int)summary->finest; grouping >= BY_ALL; grouping--)
         finish_grouping(summary, (Grouping)grouping);
+    add_utilisation_by_gpu_type(summary);
 }
 
 const Group *summary_groups(const Summary *summary, Grouping grouping, int *count)
@@ -284,14 +322,6 @@ const Group *summary_find(const Summary *summary, Grouping grouping, const char 
     const Members *members = &summary->members[grouping];
     const Member *member = g_hash_table_lookup(members->by_name, name);
     return member ? &g_array_index(members->groups, Group, member->order) : NULL;
-}
-
-void summary_set_figure(Summary *summary, Grouping grouping, const char *name, Figure figure,
-                        double value)
-{
-    Group *group = (Group *)summary_find(summary, grouping, name);
-    if (group)
-        group->figures[figure] = value;
 }
 
 const double *summary_figures(const Summary *summary)

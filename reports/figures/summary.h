@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reports/figures/figures.h"
-#include "reports/figures/period.h"
+#include "reports/figures/gpu_types.h"
 #include "reports/figures/record.h"
 
 typedef struct Summary Summary;
@@ -30,6 +30,9 @@ void summary_extend(Summary *summary, Time until);
 typedef const char *PartitionOf(const void *self, const Job *job);
 void summary_group_as(Summary *summary, PartitionOf *partition_of, const void *self);
 
+/* The GpuTypes, for the caller to fill. They give BY_GPU_TYPE its utilisation. */
+GArray *summary_gpu_types(Summary *summary);
+
 /* Call this when the run is over, before asking for figures. The summary then needs neither site,
  * trace nor engine. */
 void summary_finish(Summary *summary);
@@ -39,10 +42,6 @@ const Group *summary_groups(const Summary *summary, Grouping grouping, int *coun
 const Group *summary_find(const Summary *summary, Grouping grouping,
                           const char *name);           /* or NULL */
 const double *summary_figures(const Summary *summary); /* of all jobs */
-
-/* For a figure that the jobs' records cannot tell. Nothing happens if there is no such group. */
-void summary_set_figure(Summary *summary, Grouping grouping, const char *name, Figure figure,
-                        double value);
 
 /* What hours and utilisation cover, cut down to the first submission and the last end. */
 Period summary_period(const Summary *summary);

@@ -15,11 +15,6 @@ static const struct {
     {"no_demand", "no demand", "No demand", "wanted by no waiting job"},
 };
 
-const char *gpu_type_name(const GpuHours *hours)
-{
-    return hours->type ? hours->type : UNTYPED_GPUS;
-}
-
 /* Names the largest causes, until they make up two thirds. */
 static void find_causes(Document *document, const GpuHours *all)
 {
@@ -42,17 +37,6 @@ static void find_causes(Document *document, const GpuHours *all)
                      spell(document, CELL_NUMBER, all->idle), parts->str);
 }
 
-static void find_types(Document *document, const IdleGpus *idle)
-{
-    g_autoptr(GString) parts = g_string_new(NULL);
-    for (const GpuHours *type = idle->types; type < idle->types + idle->type_count; type++)
-        if (type->capacity > 0)
-            g_string_append_printf(parts, "%s%s %s", parts->len ? ", " : "", gpu_type_name(type),
-                                   spell(document, CELL_SHARE, type->allocated / type->capacity));
-    if (idle->type_count > 1)
-        document_finding(document, TONE_PLAIN, "Utilisation by GPU type: %s.", parts->str);
-}
-
 static void add_types(Document *document, const IdleGpus *idle)
 {
     static const Column columns[] = {{"gpu_type", "GPU type"},
@@ -68,7 +52,7 @@ static void add_types(Document *document, const IdleGpus *idle)
                                          idle->all.causes[cause] > 0 ? causes[cause].heading : NULL,
                                          CELL_NUMBER});
     for (const GpuHours *type = idle->types; type < idle->types + idle->type_count; type++) {
-        table_text(table, gpu_type_name(type));
+        table_text(table, type->type ? type->type : UNTYPED_GPUS);
         table_number(table, type->capacity);
         table_number(table, type->allocated);
         table_number(table, ratio(type->allocated, type->capacity));
@@ -118,7 +102,6 @@ void idle_gpus_describe(const IdleGpus *idle, Document *document)
                                      {"idle", "Idle", CELL_NUMBER},
                                      {0}};
     const GpuHours *all = &idle->all;
-    find_types(document, idle);
     if (all->idle > 0)
         find_causes(document, all);
     document_heading(document, "Idle GPUs");

@@ -78,6 +78,30 @@ static void find_utilisation(Document *document, const double *figures, Period p
                          spell(document, CELL_TIME, (double)period.to), held->str);
 }
 
+static void find_gpu_types(Document *document, const Summary *summary)
+{
+    int count = 0, told = 0;
+    const Group *types = summary_groups(summary, BY_GPU_TYPE, &count);
+    g_autoptr(GString) parts = g_string_new(NULL);
+    for (const Group *type = types; type < types + count; type++)
+        if (!isnan(type->figures[FIGURE_GPU_UTILISATION]))
+            g_string_append_printf(
+                parts, "%s%s %s", told++ ? ", " : "", type->name,
+                spell(document, CELL_SHARE, type->figures[FIGURE_GPU_UTILISATION]));
+    if (told > 1)
+        document_finding(document, TONE_PLAIN, "Utilisation by GPU type: %s.", parts->str);
+}
+
+static void add_gpu_types(Document *document, const Summary *summary)
+{
+    const FigureSet shown = FIGURE_BIT(JOBS) | FIGURE_BIT(LOST_JOBS) | FIGURE_BIT(MEAN_WAIT) |
+                            FIGURE_BIT(MEDIAN_WAIT) | FIGURE_BIT(P95_WAIT) | FIGURE_BIT(GPU_HOURS) |
+                            FIGURE_BIT(GPU_UTILISATION);
+    document_heading(document, "GPU types");
+    groups_add_chart(document, groups_add_table(document, summary, BY_GPU_TYPE, shown),
+                     "waits-by-gpu-type", "Waits by GPU type");
+}
+
 static int most_often_first(const void *a, const void *b)
 {
     int64_t first = (*(const Note *const *)a)->count, second = (*(const Note *const *)b)->count;
@@ -114,6 +138,7 @@ void overview_add_summary(Document *document, const Summary *summary)
     find_all_done(document, figures);
     find_waits(document, figures);
     find_utilisation(document, figures, summary_period(summary));
+    find_gpu_types(document, summary);
     groups_add_table(document, summary, BY_ALL,
                      (shown & ~FIGURE_BIT(LOST_JOBS)) | FIGURE_BIT(TURNAROUND) |
                          FIGURE_BIT(WASTED_CPU_HOURS) | FIGURE_BIT(WASTED_GPU_HOURS));
@@ -121,6 +146,7 @@ void overview_add_summary(Document *document, const Summary *summary)
     document_heading(document, "Partitions");
     groups_add_chart(document, groups_add_table(document, summary, BY_PARTITION, shown),
                      "waits-by-partition", "Waits by partition");
+    add_gpu_types(document, summary);
 }
 
 static void find_anomalies(Document *document, const AnomalyCounts *counts, bool is_history)

@@ -7,7 +7,7 @@
 /* The notes of kind NOTE_DOUBT, from a NULL-terminated list. They come before any other finding. */
 void overview_find_doubts(Document *document, const Notes *const *notes);
 
-/* Lost and wasted work first, then waits and utilisation, overall and by partition. */
+/* Lost and wasted work first, then waits and utilisation, overall, by partition and by GPU type. */
 void overview_add_summary(Document *document, const Summary *summary);
 
 /* `is_history` is for the policy `recorded`. `database` is the run's file, for the commands that

@@ -1,6 +1,8 @@
 #include "reports/pages/report.h"
 
+#include "reports/analysis/gpu_groups.h"
 #include "reports/analysis/placement.h"
+#include "reports/analysis/shared_nodes.h"
 #include "reports/analysis/timeline.h"
 #include "reports/analysis/validation.h"
 #include "reports/figures/capacity.h"
@@ -17,6 +19,7 @@ typedef struct {
     Validation *validation;
     Idle *idle; /* or NULL */
     Placements *placements;
+    SharedNodes *shared_nodes;
 } Analyses;
 
 static void scan_jobs(const StoredRun *run, const Analyses *analyses)
@@ -30,6 +33,7 @@ static void scan_jobs(const StoredRun *run, const Analyses *analyses)
         if (analyses->idle)
             idle_add_job(analyses->idle, job);
     }
+    summarise_gpu_types(run, analyses->summary);
     summary_finish(analyses->summary);
 }
 
@@ -49,22 +53,11 @@ static void scan_shares(const StoredRun *run, const Analyses *analyses)
     g_auto(Rows) rows = database_query(run->database, "shares", "");
     for (Holding share; stored_next_share(run, &rows, &share);) {
         share.gres = rows_text(&rows, 8);
+        shared_nodes_add_share(analyses->shared_nodes, &share);
         placements_add_share(analyses->placements, &share);
         if (analyses->idle)
             idle_add_share(analyses->idle, &share);
     }
-}
-
-/* A job's GPUs may be of several types, so only its shares tell how each type was used. */
-static const IdleGpus *finish_gpus(Idle *idle, Summary *summary)
-{
-    const double *figures = summary_figures(summary);
-    const IdleGpus *found =
-        idle_finish(idle, figures[FIGURE_GPU_HOURS] + figures[FIGURE_WASTED_GPU_HOURS]);
-    for (const GpuHours *type = found->types; type < found->types + found->type_count; type++)
-        summary_set_figure(summary, BY_GPU_TYPE, gpu_type_name(type), FIGURE_GPU_UTILISATION,
-                           ratio(type->allocated, type->capacity));
-    return found;
 }
 
 static void add_examples(Document *document, const StoredRun *run)
@@ -161,11 +154,11 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     g_autoptr(Validation) validation = validation_new(run, NULL, false);
     g_autoptr(Idle) idle = idle_new(run);
     g_autoptr(Placements) placements = placements_new(run, with_maps);
-    Analyses analyses = {summary, timeline, waits, validation, idle, placements};
+    g_autoptr(SharedNodes) shared_nodes = shared_nodes_new(run);
+    Analyses analyses = {summary, timeline, waits, validation, idle, placements, shared_nodes};
     scan_jobs(run, &analyses);
     scan_waits(run, &analyses);
     scan_shares(run, &analyses);
-    const IdleGpus *gpus = idle ? finish_gpus(idle, summary) : NULL;
 
     g_autoptr(Document) document = new_document(run);
     About about = about_stored_run(run);
@@ -173,10 +166,15 @@ Document *report_run(const StoredRun *run, bool with_maps, GError **error)
     g_autoptr(Notes) notes = stored_notes(run);
     overview_find_doubts(document, (const Notes *[]){notes, NULL});
     overview_add_summary(document, summary);
+    if (!run->is_pool)
+        shared_nodes_describe(shared_nodes, document);
     timeline_describe(timeline, document);
     waits_describe(waits, document, summary);
-    if (gpus)
-        idle_gpus_describe(gpus, document);
+    const double *figures = summary_figures(summary);
+    if (idle)
+        idle_gpus_describe(
+            idle_finish(idle, figures[FIGURE_GPU_HOURS] + figures[FIGURE_WASTED_GPU_HOURS]),
+            document);
     if (validation_finish(validation) && !run->is_history)
         validation_describe(validation, document);
     if (!run->is_pool)

@@ -103,12 +103,10 @@ void waits_describe(const Waits *waits, Document *document, const Summary *summa
         Grouping grouping;
         const char *chart, *title;
     } parts[] = {{BY_SIZE, "waits-by-size", "Waits by job size"},
-                 {BY_GPU_TYPE, "waits-by-gpu-type", "Waits by GPU type"},
                  {BY_ACCOUNT, "waits-by-account", "Waits by account"}};
     const FigureSet shown = FIGURE_BIT(JOBS) | FIGURE_BIT(LOST_JOBS) | FIGURE_BIT(MEAN_WAIT) |
                             FIGURE_BIT(MEDIAN_WAIT) | FIGURE_BIT(P95_WAIT) |
-                            FIGURE_BIT(LIMIT_WAIT) | FIGURE_BIT(CPU_HOURS) | FIGURE_BIT(GPU_HOURS) |
-                            FIGURE_BIT(GPU_UTILISATION);
+                            FIGURE_BIT(LIMIT_WAIT) | FIGURE_BIT(CPU_HOURS) | FIGURE_BIT(GPU_HOURS);
     find_worst_group(document, summary, BY_PARTITION, "in partition");
     find_worst_group(document, summary, BY_SIZE, "for jobs of");
     document_heading(document, "Waits");

@@ -193,12 +193,12 @@ static void put_locality(RowBuffer *table, const NodeKind *kind, const Placement
 }
 
 /* Returns the GPUs of the share. */
-static double write_share(JobRows *rows, int64_t job, const Request *request, const Stint *stint,
+static JobGpus write_share(JobRows *rows, int64_t job, const Request *request, const Stint *stint,
                           const NodeShare *share)
 {
     RowBuffer *table = rows->shares;
     const Cluster *cluster = rows->cluster;
-    double gpus = share_gpus(cluster, request, stint->placement, share, stint->totals.gpus).gpus;
+    JobGpus held = share_gpus(cluster, request, stint->placement, share, stint->totals.gpus);
     row_begin(table);
     put_integer(table, job);
     put_integer(table, stint->attempt);
@@ -207,21 +207,21 @@ static double write_share(JobRows *rows, int64_t job, const Request *request, co
     put_integer(table, share->node + 1);
     put_integer(table, share->cpus);
     put_integer(table, share->mem_mb);
-    put_amount(table, gpus);
+    put_amount(table, held.gpus);
     placement_append_cpu_ids(empty_text(rows), cluster, share);
     put_text(table, rows->text->str);
     placement_append_gres(empty_text(rows), cluster, stint->placement, share);
     put_text(table, rows->text->str);
     put_locality(table, cluster->nodes[share->node].kind, stint->placement, share);
-    return gpus;
+    return held;
 }
 
 static void write_stint(JobRows *rows, int64_t job, const Request *request, const Stint *stint,
                         bool has_own_row)
 {
-    double gpus = stint->placement ? 0 : stint->totals.gpus * gpu_size(request_gpu_type(request));
+    JobGpus held = stint->placement ? (JobGpus){0} : unplaced_gpus(request, stint->totals.gpus);
     for (int i = 0; stint->placement && i < stint->placement->share_count; i++)
-        gpus += write_share(rows, job, request, stint, &stint->placement->shares[i]);
+        job_gpus_add(&held, write_share(rows, job, request, stint, &stint->placement->shares[i]));
     if (!has_own_row)
         return;
     RowBuffer *table = rows->stints;
@@ -235,7 +235,8 @@ static void write_stint(JobRows *rows, int64_t job, const Request *request, cons
     put_integer(table, stint->totals.nodes);
     put_integer(table, stint->totals.cpus);
     put_integer(table, stint->totals.mem_mb);
-    put_amount(table, gpus);
+    put_amount(table, held.gpus);
+    put_text(table, held.type);
 }
 
 static void put_nodelist(JobRows *rows, const JobRun *run, const Placement *placement)

@@ -90,11 +90,14 @@ SELECT id, job_id, request, terms, ending, submit_time, eligible_time, start_tim
 FROM job WHERE id BETWEEN ?1 AND ?2;
 
 -- name: stints
-SELECT job, partition, start_time, end_time, cpus, mem_mb, gpus, attempt, state
+SELECT job, partition, start_time, end_time, cpus, mem_mb, gpus, attempt, state, gpu_type
 FROM stint WHERE job >= ?1;
 
 -- name: shares
 SELECT job, node, start_time, end_time, cpus, mem_mb, gpus, is_local, gres FROM share;
+
+-- name: gpu_shares
+SELECT job, node, start_time, end_time, cpus, mem_mb, gpus, is_local, gres FROM share WHERE gpus > 0;
 
 -- name: waits
 SELECT job, reason, first_time, last_time, seconds FROM wait;

@@ -81,7 +81,7 @@ CREATE TABLE earlier_attempt (
 -- Each stretch of running of a job that was requeued or suspended, with the state that ended it.
 CREATE TABLE stint (
     id INTEGER PRIMARY KEY, job INT, attempt INT, state TEXT, partition TEXT, start_time INT,
-    end_time INT, nodes INT, cpus INT, mem_mb INT, gpus NUMERIC);
+    end_time INT, nodes INT, cpus INT, mem_mb INT, gpus NUMERIC, gpu_type TEXT);
 -- What a job held of one node for one stretch. `is_local` says whether each of its GPUs there had
 -- one of its cores nearby; it is NULL without GPUs, or if their affinity is not known.
 CREATE TABLE share (

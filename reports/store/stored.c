@@ -303,7 +303,7 @@ static void read_uses(JobScan *scan, bool has_stints, JobState state)
     while (has_stints && scan->has_stint && rows_integer(stints, 0) <= scan->job.row) {
         Use use = {rows_kept_text(stints, 1),    rows_integer(stints, 2),
                    rows_integer(stints, 3),      resources_at(stints, 4),
-                   (int)rows_integer(stints, 7), job_state_named(rows_text(stints, 8))};
+                   (int)rows_integer(stints, 7), job_state_named(rows_text(stints, 8)), rows_kept_text(stints, 9)};
         g_array_append_val(scan->uses, use);
         scan->has_stint = rows_next(stints);
     }
@@ -380,6 +380,7 @@ void stored_add_to_summary(Summary *summary, const StoredJob *job)
     for (const Use *use = job->uses; use < job->uses + job->use_count; use++) {
         record.partition = use->partition;
         record.held = use->held;
+        record.gpu_type = use->gpu_type ? use->gpu_type : job->record.gpu_type;
         summary_add_use(summary, &record, use->start, use->end, use->is_discarded);
     }
 }

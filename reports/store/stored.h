@@ -77,6 +77,7 @@ typedef struct {
     Resources held;
     int attempt;
     JobState then;     /* the state that ended it */
+    const char *gpu_type; /* NULL for that of the job */
     bool is_discarded; /* with the rest of its attempt */
 } Use;
 

@@ -27,7 +27,7 @@ static bool replay_in_view(Replay *replay, const Setup *setup, GError **error)
     Watcher watcher = {progress_begin("jobs"), .total = setup->trace.job_count};
     Observer observer = {.self = &watcher, .finished = count_finished};
     ReplayOptions options = {
-        .finest = BY_PARTITION,
+        .finest = setup->site->cluster.gres_types[0] ? BY_GPU_TYPE : BY_PARTITION,
         .watcher = watcher.progress.wanted ? &observer : NULL,
         .store = {.path = out, .replace = shared_options.force, .anonymize = anonymize}};
     bool done = replay_run(replay, setup, &options, error);
@@ -67,7 +67,8 @@ static Status run(const char *const *traces, GError **error)
 
 static const GOptionEntry options[] = {
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store the run in this database", "RUN.db"},
-    {"name", 0, 0, G_OPTION_ARG_STRING, &name, "What pages call the run (default: its file's name)", "TEXT"},
+    {"name", 0, 0, G_OPTION_ARG_STRING, &name, "What pages call the run (default: its file's name)",
+     "TEXT"},
     {"anonymize", 0, 0, G_OPTION_ARG_NONE, &anonymize, "Store no name of a user, account or job"},
     {0},
 };

@@ -134,3 +134,15 @@ TEST(document, amounts)
         CHECK_TEXT(text, cases[i].text);
     }
 }
+
+TEST(document, the_durations_of_a_table_have_one_unit)
+{
+    g_autoptr(Document) document = document_new("Title");
+    Table *table = document_table(document, "waits", LAYOUT_ROWS,
+                                  (Column[]){{"wait_s", "Wait", CELL_SECONDS}, {0}});
+    table_number(table, 452);
+    table_number(table, 4536);
+    table_number(table, 5 * DAY_S);
+    g_autofree char *text = render_text(document, false);
+    CHECK_CONTAINS(text, "  0.13 h\n  1.26 h\n   120 h\n");
+}

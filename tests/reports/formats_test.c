@@ -13,7 +13,7 @@ TEST(store, each_format_can_be_reported_explained_validated_and_run_again)
                    "5|7|3\n");
         CHECK_TEXT(
             columns_of("report run.db", "summary", "rejected,requeued,mean_wait_s,gpu_utilisation"),
-            "1|1|44.75|0.25\n");
+            "1|1|75|0.25\n");
         CHECK_CONTAINS(columns_of("report run.db", "idle_gpus", "cause,gpu_hours"), "down|1\n");
         CHECK_CONTAINS(output_of("report run.db"), "gresim explain run.db 1\n");
         CHECK_CONTAINS(output_of("report run.db --table anomaly_examples"),

@@ -57,3 +57,36 @@ TEST(idle, down_and_reserved)
     check_idle("0 7200 ann --gres=gpu:4\n", "no demand 3.00; a reservation 1.00; down 2.00; ");
     CHECK_TEXT(columns_of("report run.db", "gpu_hours", "capacity,allocated,idle"), "14|8|6\n");
 }
+
+/* Job 2 would run into the maintenance, so the node is empty for an hour before it. */
+TEST(idle, the_drain_before_maintenance_belongs_to_the_reservation)
+{
+    write_site_of_one_node("");
+    scratch_file("site/reservations.txt",
+                 "ReservationName=service StartTime=2026-01-05T09:00:00 "
+                 "EndTime=2026-01-05T09:30:00 Nodes=n1 Users=root Flags=MAINT\n");
+    check_idle("0 1800 ann --gres=gpu:4 -t120\n", "a reservation 6.00; ");
+}
+
+/* Job 2 wants the busy type. That explains none of the idle GPUs of the other. */
+TEST(idle, is_split_by_type_even_on_one_node)
+{
+    write_site_of_one_node("NodeName=n2 CPUs=4 RealMemory=8000 Gres=gpu:v100:3,gpu:t4:1\n");
+    check_idle("0 3600 ann --gres=gpu:v100:2\n0 3600 bob --gres=gpu:v100:2\n",
+               "no demand 11.00; fragmented 1.00; ");
+    CHECK_TEXT(columns_of("report run.db", "idle_gpus_by_type",
+                          "gpu_type,capacity,allocated,fragmented,no_demand"),
+               "a100|8|0|0|8\nv100|6|4|1|1\nt4|2|0|0|2\n");
+    CHECK_TEXT(columns_of("report run.db", "by_gpu_type", "gpu_type,gpu_utilisation"),
+               "a100|0\nt4|0\nv100|0.666666666667\n");
+}
+
+/* n2 has one GPU in three slices. The job holds three sevenths of it for seven hours. */
+TEST(idle, a_mig_slice_is_its_part_of_a_gpu)
+{
+    write_site_of_one_node("NodeName=n2 CPUs=4 RealMemory=8000 Gres=gpu:3g.20gb:1,gpu:2g.10gb:2\n");
+    check_idle("0 25200 ann --gres=gpu:3g.20gb:1\n", "no demand 32.00; ");
+    CHECK_TEXT(columns_of("report run.db", "gpu_hours", "capacity,allocated"), "35|3\n");
+    CHECK_TEXT(columns_of("report run.db", "by_size", "size,gpu_hours"), "part of a GPU|3\n");
+    CHECK_TEXT(query(scratch_path("run.db"), "SELECT gpus FROM jobs"), "1\n");
+}

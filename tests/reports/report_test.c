@@ -152,3 +152,13 @@ TEST(explain, helps_with_an_id_that_is_not_a_job)
     CHECK_CONTAINS(array.err, "such as 1_4");
     CHECK_CONTAINS(shell("gresim explain $SCRATCH/run.db 7").err, "has no job 7");
 }
+
+TEST(report, tells_how_full_the_nodes_of_overlapping_partitions_were)
+{
+    write_site_of_one_node("PartitionName=spare Nodes=n1\n");
+    write_jobs("0 3600 ann -c6\n0 3600 bob -c1 -p spare\n");
+    run_into("run.db", "--policy fcfs");
+    CHECK_TEXT(columns_of("report run.db", "by_partition", "partition,cpu_utilisation"),
+               "main|0.75\nspare|0.125\n");
+    CHECK_CONTAINS(output_of("report run.db --table partition_nodes"), "spare,0.875,");
+}
