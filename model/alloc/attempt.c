@@ -1,207 +1,201 @@
 /* One attempt at a placement: on idle cores, and then on those that the job may share. */
-#include "model/alloc/layout/layout.h"
-#include "model/alloc/recall.h"
+#include "model/alloc/parts.h"
 
 enum { MOST_ROWS = 256 };
 
-static bool choose(Search *search, const NodeSet *nodes)
+static bool choose(Allocator *allocator, const NodeSet *nodes)
 {
-    return search_choose(search, nodes) && !search->too_many_switches;
+    return search_choose(&allocator->search, nodes) && !allocator->search.too_many_switches;
 }
 
-/* A block is out if a job keeps it, or if this job wants to keep it and another is there. */
-static const NodeSet *without_kept_blocks(Search *search, const NodeSet *nodes)
+/* --exclusive=topo: a block is closed if such a job runs in it, and to such a job if any does. */
+static const NodeSet *without_kept_blocks(const Question *question, const NodeSet *nodes,
+                                          NodeSet *open)
 {
-    const Topology *topology = &search->cluster->topology;
-    if (!search->has_whole_topo || topology->kind != TOPOLOGY_BLOCK)
+    const Topology *topology = &question->cluster->topology;
+    if (!question->facts->has_whole_topo || topology->kind != TOPOLOGY_BLOCK)
         return nodes;
-    nodeset_copy(search->unblocked, nodes);
+    nodeset_copy(open, nodes);
     for (int i = 0; i < topology->switch_count; i++)
         NODESET_EACH (node, topology->switches[i].nodes) {
-            const NodeUse *use = search->occupancy[node];
-            if (use->whole_topo || (search->shape->whole_topo && use->running)) {
-                nodeset_subtract(search->unblocked, topology->switches[i].nodes);
+            const NodeUse *use = question->occupancy[node];
+            if (use->whole_topo || (question->shape->whole_topo && use->running)) {
+                nodeset_subtract(open, topology->switches[i].nodes);
                 break;
             }
         }
-    return search->unblocked;
+    return open;
 }
 
-static bool has_layer(const NodeUse *use, const Partition *partition)
+static bool partition_has_run(const Question *question)
 {
-    for (int i = 0; i < use->layer_count; i++)
-        if (use->layers[i].partition == partition->index)
-            return true;
+    if (partition_counts_own_jobs(question->partition))
+        NODESET_EACH (node, question->partition->nodes)
+            ROWS_EACH (row, question->occupancy[node])
+                if (row->partition == question->partition->index)
+                    return true;
     return false;
 }
 
-static bool partition_has_run(const Search *search)
+/* Under preempt/partition_prio, the cores of partitions that the job cannot preempt are closed. */
+static void close_higher_tiers(Question *question)
 {
-    const Partition *partition = search->demand->partition;
-    if (partition_minds_own_jobs(partition))
-        NODESET_EACH (node, partition->nodes)
-            if (has_layer(search->occupancy[node], partition))
-                return true;
-    return false;
-}
-
-/* Under preempt/partition_prio, the cores of partitions that the job cannot preempt are out. */
-static void block_superiors(Search *search)
-{
-    const Partition *own = search->demand->partition;
-    for (int p = 0; p < search->cluster->partition_count; p++) {
-        const Partition *other = search->partitions[p];
+    const Partition *own = question->partition;
+    for (int p = 0; p < question->cluster->partition_count; p++) {
+        const Partition *other = question->facts->partitions[p];
         bool yields =
             other->priority_tier <= own->priority_tier && other->preempt_mode != PREEMPT_OFF;
-        bool open = search->site->preempt.type != PREEMPT_TYPE_PARTITION || yields ||
+        bool open = question->facts->site->preempt.type != PREEMPT_TYPE_PARTITION || yields ||
                     (p == own->index && own->max_share > 1);
-        search->blocked[p] = open ? BLOCK_NONE : BLOCK_ALL;
+        question->closed_rows[p] = open ? NO_ROW : ALL_ROWS;
     }
 }
 
 /* The lower partition of the highest tier whose cores are still open, or -1. */
-static int next_inferior(const Search *search)
+static int next_lower_tier(const Question *question)
 {
-    const Partition *const *partitions = search->partitions;
+    const Partition *const *partitions = question->facts->partitions;
     int next = -1;
-    for (int p = 0; p < search->cluster->partition_count; p++)
-        if (search->blocked[p] == BLOCK_NONE &&
-            partitions[p]->priority_tier < search->demand->partition->priority_tier &&
+    for (int p = 0; p < question->cluster->partition_count; p++)
+        if (question->closed_rows[p] == NO_ROW &&
+            partitions[p]->priority_tier < question->partition->priority_tier &&
             (next < 0 || partitions[p]->priority_tier > partitions[next]->priority_tier))
             next = p;
     return next;
 }
 
 /* Overlaps only partitions of lower tiers, and spares as many of those as it can, highest first. */
-static bool choose_over_inferiors(Search *search, const NodeSet *nodes)
+static bool choose_over_lower_tiers(Allocator *allocator, const NodeSet *nodes)
 {
-    for (int p = 0; p < search->cluster->partition_count; p++)
-        if (search->partitions[p]->priority_tier == search->demand->partition->priority_tier)
-            search->blocked[p] = BLOCK_ALL;
-    if (!choose(search, nodes))
+    Question *question = &allocator->question;
+    for (int p = 0; p < question->cluster->partition_count; p++)
+        if (question->facts->partitions[p]->priority_tier == question->partition->priority_tier)
+            question->closed_rows[p] = ALL_ROWS;
+    if (!choose(allocator, nodes))
         return false;
-    for (int p; (p = next_inferior(search)) >= 0;) {
-        search->blocked[p] = BLOCK_ALL;
-        if (!choose(search, nodes)) {
-            search->blocked[p] = BLOCK_NONE;
-            return choose(search, nodes);
+    for (int p; (p = next_lower_tier(question)) >= 0;) {
+        question->closed_rows[p] = ALL_ROWS;
+        if (!choose(allocator, nodes)) {
+            question->closed_rows[p] = NO_ROW;
+            return choose(allocator, nodes);
         }
     }
     return true;
 }
 
 /* Lists the partition's rows, the fullest first, up to the first empty one. */
-static int rank_rows(const Search *search, int *rows)
+static int rank_rows(const Question *question, int *rows)
 {
-    const Partition *partition = search->demand->partition;
+    const Partition *partition = question->partition;
     int cores[MOST_ROWS] = {0}, count = CLAMP(partition->max_share, 1, MOST_ROWS), used = 0;
-    NODESET_EACH (node, partition->nodes) {
-        const NodeUse *use = search->occupancy[node];
-        for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-            if (layer->partition == partition->index)
-                cores[layer->row] += coreset_count(&layer->cores);
-    }
-    for (int row = 0; row < count; row++) {
-        int at = row;
-        for (; at && cores[rows[at - 1]] < cores[row]; at--)
-            rows[at] = rows[at - 1];
-        rows[at] = row;
-        used += cores[row] > 0;
-    }
+    NODESET_EACH (node, partition->nodes)
+        ROWS_EACH (row, question->occupancy[node])
+            if (row->partition == partition->index)
+                cores[row->number] += coreset_count(&row->cores);
+    order_by_size(cores, count, rows);
+    while (used < count && cores[rows[used]])
+        used++;
     return MIN(used + 1, count);
 }
 
-static bool choose_in_a_row(Search *search, const NodeSet *nodes)
+static bool choose_in_a_row(Allocator *allocator, const NodeSet *nodes)
 {
-    int rows[MOST_ROWS], count = rank_rows(search, rows);
-    int *own = &search->blocked[search->demand->partition->index];
-    block_superiors(search);
-    for (int i = 0; i < count && *own != BLOCK_ALL; i++) {
+    Question *question = &allocator->question;
+    int rows[MOST_ROWS], count = rank_rows(question, rows);
+    int *own = &question->closed_rows[question->partition->index];
+    close_higher_tiers(question);
+    for (int i = 0; i < count && *own != ALL_ROWS; i++) {
         *own = rows[i];
-        if (choose(search, nodes))
+        if (choose(allocator, nodes))
             return true;
     }
     return false;
 }
 
-static bool choose_over_others(Search *search, const NodeSet *nodes)
+static bool choose_over_others(Allocator *allocator, const NodeSet *nodes)
 {
-    search->shares_cores = true;
-    block_superiors(search);
-    return choose(search, nodes) &&
-           (choose_over_inferiors(search, nodes) || choose_in_a_row(search, nodes));
+    Question *question = &allocator->question;
+    question->shares_cores = true;
+    close_higher_tiers(question);
+    return choose(allocator, nodes) &&
+           (choose_over_lower_tiers(allocator, nodes) || choose_in_a_row(allocator, nodes));
 }
 
-static bool fits_row(const Search *search, int row)
+static bool fits_row(const Question *question, const Placement *placement, int number)
 {
-    PLACEMENT_EACH (share, &search->layout->placement) {
-        const NodeUse *use = search->occupancy[share->node];
-        for (const Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-            if (layer->partition == search->demand->partition->index && layer->row == row &&
-                coreset_overlaps(&layer->cores, &share->cores))
+    PLACEMENT_EACH (share, placement)
+        ROWS_EACH (row, question->occupancy[share->node])
+            if (row->partition == question->partition->index && row->number == number &&
+                coreset_overlaps(&row->cores, &share->cores))
                 return false;
-    }
     return true;
 }
 
 /* The job joins the fullest row that has its cores free. */
-static void assign_row(Search *search)
+static void assign_row(const Question *question, Placement *placement)
 {
-    int rows[MOST_ROWS], count = rank_rows(search, rows), i = 0;
-    while (i < count - 1 && !fits_row(search, rows[i]))
+    int rows[MOST_ROWS], count = rank_rows(question, rows), i = 0;
+    while (i < count - 1 && !fits_row(question, placement, rows[i]))
         i++;
-    search->layout->placement.row = rows[i];
+    placement->row = rows[i];
 }
 
-static bool lay_out(Search *search)
+static bool lay_out(Allocator *allocator)
 {
-    Verdict *verdict = search->verdict;
-    if (verdict_settles(search, verdict))
+    CachedFit *entry = allocator->search.entry_of_chosen;
+    bool nodes_only = allocator->question.nodes_only;
+    if (nodes_only && cache_says(entry, FIT_YES))
         return true;
-    if (!layout_make(search->layout))
-        return false;
-    if (verdict)
-        verdict->finding = VERDICT_FITS;
-    return true;
+    bool fits = stages_lay_out(allocator->stages, &allocator->layout, allocator->search.chosen);
+    /* A failure is not kept: FIT_NO would send the job on to the next node. */
+    g_assert(fits || !nodes_only || !entry || entry->fit != FIT_YES);
+    cache_keep(fits ? entry : NULL, FIT_YES);
+    return fits;
 }
 
-/* Before a job may share cores, it must fit with every core open to it. */
-static bool fits_all_cores(Search *search, const NodeSet *nodes)
+static bool fits_idle_cores(Allocator *allocator, const NodeSet *nodes)
 {
-    search->shares_cores = true;
-    for (int p = 0; p < search->cluster->partition_count; p++)
-        search->blocked[p] = BLOCK_NONE;
-    return choose(search, nodes);
-}
-
-static bool fits_idle_cores(Search *search, const NodeSet *nodes)
-{
-    Recollection *known = recollection_of(search, nodes);
+    NodeSet *chosen = allocator->search.chosen;
+    CachedChoice *known = cache_find_choice(&allocator->cache, &allocator->question, nodes);
     if (!known)
-        return choose(search, nodes) && lay_out(search);
-    if (known->finding == VERDICT_UNKNOWN)
-        recollection_keep(known, choose(search, nodes) && lay_out(search) ? search->chosen : NULL);
-    if (known->finding == VERDICT_FITS)
-        nodeset_copy(search->chosen, known->chosen);
-    return known->finding == VERDICT_FITS;
+        return choose(allocator, nodes) && lay_out(allocator);
+    if (cache_says(&known->entry, FIT_NO))
+        return false;
+    if (cache_says(&known->entry, FIT_YES)) {
+        nodeset_copy(chosen, known->chosen);
+        return true;
+    }
+    bool fits = choose(allocator, nodes) && lay_out(allocator);
+    g_assert(known->entry.fit != FIT_YES || nodeset_equal(chosen, known->chosen));
+    cache_keep(&known->entry, fits ? FIT_YES : FIT_NO);
+    if (fits && !known->chosen)
+        known->chosen = arena_keep(allocator->arena, nodeset_dup(chosen));
+    else if (fits)
+        nodeset_copy(known->chosen, chosen);
+    return fits;
 }
 
-bool search_attempt(Search *search, const NodeSet *nodes)
+bool attempt_on(Allocator *allocator, const NodeSet *nodes)
 {
-    search->shares_cores = search->partition_has_run = false;
-    if (search->mode == MODE_IF_EMPTY)
-        return search_choose(search, nodes);
-    bool may_share = shape_shares_cores(search->shape, search->site);
-    if (may_share && !fits_all_cores(search, nodes))
+    Question *question = &allocator->question;
+    question->shares_cores = question->partition_has_run = false;
+    if (question->mode == MODE_IF_EMPTY)
+        return search_choose(&allocator->search, nodes);
+    /* Before a job may share cores, it must fit with every core open to it. */
+    bool may_share = question->shares_cores =
+        shape_shares_cores(question->shape, allocator->facts.site);
+    for (int p = 0; may_share && p < question->cluster->partition_count; p++)
+        question->closed_rows[p] = NO_ROW;
+    if (may_share && !choose(allocator, nodes))
         return false;
-    search->shares_cores = false;
-    search->partition_has_run = partition_has_run(search);
-    nodes = without_kept_blocks(search, nodes);
+    question->shares_cores = false;
+    question->partition_has_run = partition_has_run(question);
+    nodes = without_kept_blocks(question, nodes, allocator->outside_kept_blocks);
     if (!may_share)
-        return fits_idle_cores(search, nodes);
-    if (!(choose(search, nodes) || choose_over_others(search, nodes)) || !lay_out(search))
+        return fits_idle_cores(allocator, nodes);
+    if (!(choose(allocator, nodes) || choose_over_others(allocator, nodes)) || !lay_out(allocator))
         return false;
-    if (search->demand->partition->max_share > 1)
-        assign_row(search);
+    if (question->partition->max_share > 1)
+        assign_row(question, &allocator->layout.placement);
     return true;
 }

@@ -1,160 +1,106 @@
 /* Victims are removed in order until the job fits. Those that stood in its way then move to the
  * front and the removal starts again, so that the others may be spared. */
-#include "model/alloc/preempt.h"
-#include "model/alloc/layout/layout.h"
+#include "model/alloc/parts.h"
 
-typedef struct {
-    const AllocatedJob *tenant;
-    int rank;   /* higher goes first */
-    int before; /* its place in the last order, which settles ties */
-} Candidate;
-
-struct Eviction {
-    int node_count;
-    const NodeUse **occupancy; /* the hypothetical cluster, */
-    NodeUse **copies;          /* and its nodes that differ, made when first needed */
-    GArray *candidates;
-    GPtrArray *victims;
-};
-
-Eviction *eviction_new(const Cluster *cluster)
+static VictimCandidate *candidate_at(const Allocator *allocator, int index)
 {
-    Eviction *eviction = g_new(Eviction, 1);
-    *eviction = (Eviction){
-        cluster->node_count,
-        g_new0(const NodeUse *, cluster->node_count),
-        g_new0(NodeUse *, cluster->node_count),
-        g_array_new(false, false, sizeof(Candidate)),
-        g_ptr_array_new(),
-    };
-    return eviction;
+    return &g_array_index(allocator->preemption.candidates, VictimCandidate, index);
 }
 
-void eviction_free(Eviction *eviction)
-{
-    for (int node = 0; node < eviction->node_count; node++)
-        node_use_free(eviction->copies[node]);
-    g_free(eviction->copies);
-    g_free(eviction->occupancy);
-    g_array_unref(eviction->candidates);
-    g_ptr_array_unref(eviction->victims);
-    g_free(eviction);
-}
-
-static Candidate *candidate_at(const Eviction *eviction, int index)
-{
-    return &g_array_index(eviction->candidates, Candidate, index);
-}
-
-static int nodes_among(const AllocatedJob *tenant, const NodeSet *nodes)
+static int nodes_among(const AllocatedJob *job, const NodeSet *nodes)
 {
     int count = 0;
-    PLACEMENT_EACH (share, tenant->placement)
+    PLACEMENT_EACH (share, job->placement)
         count += nodeset_has(nodes, share->node);
     return count;
 }
 
-static NodeUse *edit_node(Eviction *eviction, const Search *search, int node)
+static NodeUse *edit_node(VictimSearch *preemption, const Cluster *cluster, int node)
 {
-    NodeUse **copy = &eviction->copies[node];
+    NodeUse **copy = &preemption->copies[node];
     if (!*copy)
-        *copy = node_use_new(search->cluster, node);
-    if (eviction->occupancy[node] != *copy)
-        node_use_copy(*copy, eviction->occupancy[node]);
-    eviction->occupancy[node] = *copy;
+        *copy = node_use_new(cluster, node);
+    if (preemption->occupancy[node] != *copy)
+        node_use_copy(*copy, preemption->occupancy[node]);
+    preemption->occupancy[node] = *copy;
     return *copy;
 }
 
 /* Returns whether any of its nodes could now be of use. */
-static bool evict(Eviction *eviction, const Search *search, const AllocatedJob *tenant,
-                  const NodeSet *nodes)
+static bool remove_job(Allocator *allocator, const AllocatedJob *job, const NodeSet *nodes)
 {
-    AllocatedJob asleep = *tenant;
-    asleep.suspended = true;
-    bool helps = search->has_whole_topo;
-    PLACEMENT_EACH (share, tenant->placement) {
-        NodeUse *use = edit_node(eviction, search, share->node);
-        node_use_remove(use, tenant, share);
-        if (tenant->suspends)
-            node_use_add(use, &asleep, share);
-        helps |= nodeset_has(nodes, share->node) && !search_skips(search, share->node);
+    const Question *question = &allocator->question;
+    AllocatedJob suspended = *job;
+    suspended.suspended = true;
+    bool helps = allocator->facts.has_whole_topo;
+    PLACEMENT_EACH (share, job->placement) {
+        NodeUse *use = edit_node(&allocator->preemption, question->cluster, share->node);
+        node_use_remove(use, job, share);
+        if (job->suspends)
+            node_use_add(use, &suspended, share);
+        helps |= nodeset_has(nodes, share->node) && !question_skips(question, share->node);
     }
     return helps;
 }
 
-/* Returns the place of the candidate whose going makes the job fit, or -1. */
-static int evict_until_it_fits(Eviction *eviction, Search *search, const NodeSet *nodes)
+/* Returns the place of the candidate whose removal makes the job fit, or -1. */
+static int remove_until_it_fits(Allocator *allocator, const NodeSet *nodes)
 {
-    memcpy(eviction->occupancy, search->query->occupancy, sizeof(NodeUse *) * eviction->node_count);
+    const Question *question = &allocator->question;
+    memcpy(allocator->preemption.occupancy, question->query->occupancy,
+           sizeof(NodeUse *) * question->cluster->node_count);
     bool has_failed = false;
-    for (int i = 0; i < (int)eviction->candidates->len; i++) {
-        const AllocatedJob *tenant = candidate_at(eviction, i)->tenant;
-        if (!nodes_among(tenant, nodes) || (!evict(eviction, search, tenant, nodes) && has_failed))
+    for (int i = 0; i < question->query->preemptable_count; i++) {
+        const AllocatedJob *job = candidate_at(allocator, i)->job;
+        if (!nodes_among(job, nodes) || (!remove_job(allocator, job, nodes) && has_failed))
             continue;
-        if (search_attempt(search, nodes))
+        if (attempt_on(allocator, nodes))
             return i;
         has_failed = true;
     }
     return -1;
 }
 
-static int compare_candidates(const void *a, const void *b)
+static int compare_ranks(const void *a, const void *b)
 {
-    const Candidate *first = a, *second = b;
-    return first->rank != second->rank ? second->rank - first->rank
-                                       : first->before - second->before;
+    return ((const VictimCandidate *)b)->rank - ((const VictimCandidate *)a)->rank;
 }
 
 /* The last one removed goes first; then, unless the order is strict, those before it that hold the
- * most of the chosen nodes. */
-static void reorder(Eviction *eviction, const Search *search, int last)
+ * most of the chosen nodes. The sort is stable. */
+static void reorder(Allocator *allocator, int last)
 {
-    for (int i = 0; i < (int)eviction->candidates->len; i++) {
-        Candidate *candidate = candidate_at(eviction, i);
-        bool ranked = i < last && !search->site->preempt.strict_order;
-        candidate->rank = i == last ? UNLIMITED
-                          : ranked  ? nodes_among(candidate->tenant, search->chosen)
-                                    : 0;
-        candidate->before = i;
+    GArray *candidates = allocator->preemption.candidates;
+    for (int i = 0; i < (int)candidates->len; i++) {
+        VictimCandidate *candidate = candidate_at(allocator, i);
+        bool ranked = i < last && !allocator->facts.site->preempt.strict_order;
+        candidate->rank = ranked ? nodes_among(candidate->job, allocator->search.chosen) : 0;
     }
-    g_array_sort(eviction->candidates, compare_candidates);
+    candidate_at(allocator, last)->rank = UNLIMITED;
+    g_array_sort(candidates, compare_ranks);
 }
 
-static void report_victims(const Eviction *eviction, AllocAnswer *answer)
+bool find_victims(Allocator *allocator, const NodeSet *nodes)
 {
-    answer->victims = (const AllocatedJob *const *)eviction->victims->pdata;
-    answer->victim_count = (int)eviction->victims->len;
-}
-
-/* Returns the place of the last victim in the final order, or -1. */
-static int settle_order(Eviction *eviction, Search *search, const NodeSet *nodes)
-{
-    int last_round =
-        MIN(search->site->preempt.reorder_count + 1, (int)eviction->candidates->len - 1);
-    for (int round = 0;; round++) {
-        int last = evict_until_it_fits(eviction, search, nodes);
-        if (last < 0 || round >= last_round || candidate_at(eviction, 0)->tenant->suspends)
-            return last;
-        reorder(eviction, search, last);
-    }
-}
-
-bool eviction_make_room(Eviction *eviction, Search *search, const NodeSet *nodes,
-                        AllocAnswer *answer)
-{
-    const AllocQuery *query = search->query;
-    g_array_set_size(eviction->candidates, query->preemptable_count);
+    VictimSearch *preemption = &allocator->preemption;
+    const AllocQuery *query = allocator->question.query;
+    g_array_set_size(preemption->candidates, query->preemptable_count);
     for (int i = 0; i < query->preemptable_count; i++)
-        candidate_at(eviction, i)->tenant = query->preemptable[i];
-    search->occupancy = eviction->occupancy;
-    search->mode = MODE_FORECAST;
-    int last = settle_order(eviction, search, nodes);
-    g_ptr_array_set_size(eviction->victims, 0);
+        candidate_at(allocator, i)->job = query->preemptable[i];
+    allocator->question.occupancy = preemption->occupancy;
+    allocator->question.mode = MODE_WILL_RUN;
+    int rounds =
+        MIN(allocator->facts.site->preempt.reorder_count + 1, query->preemptable_count - 1);
+    int last = remove_until_it_fits(allocator, nodes);
+    for (; rounds > 0 && last >= 0 && !candidate_at(allocator, 0)->job->suspends; rounds--) {
+        reorder(allocator, last);
+        last = remove_until_it_fits(allocator, nodes);
+    }
+    g_ptr_array_set_size(preemption->victims, 0);
     for (int i = 0; i <= last; i++)
-        if (nodes_among(candidate_at(eviction, i)->tenant, search->chosen))
-            g_ptr_array_add(eviction->victims, (void *)candidate_at(eviction, i)->tenant);
-    report_victims(eviction, answer);
-    return answer->victim_count > 0;
+        if (nodes_among(candidate_at(allocator, i)->job, allocator->search.chosen))
+            g_ptr_array_add(preemption->victims, (void *)candidate_at(allocator, i)->job);
+    return preemption->victims->len > 0;
 }
 
 static bool share_cores(const Placement *a, const Placement *b)
@@ -170,13 +116,13 @@ static bool share_cores(const Placement *a, const Placement *b)
     return false;
 }
 
-void eviction_find_overlapped(Eviction *eviction, const Search *search, AllocAnswer *answer)
+void find_overlapped_victims(Allocator *allocator)
 {
-    g_ptr_array_set_size(eviction->victims, 0);
-    for (int i = 0; i < search->query->preemptable_count; i++) {
-        const AllocatedJob *tenant = search->query->preemptable[i];
-        if (!tenant->suspended && share_cores(tenant->placement, &search->layout->placement))
-            g_ptr_array_add(eviction->victims, (void *)tenant);
+    const AllocQuery *query = allocator->question.query;
+    g_ptr_array_set_size(allocator->preemption.victims, 0);
+    for (int i = 0; i < query->preemptable_count; i++) {
+        const AllocatedJob *job = query->preemptable[i];
+        if (!job->suspended && share_cores(job->placement, &allocator->layout.placement))
+            g_ptr_array_add(allocator->preemption.victims, (void *)job);
     }
-    report_victims(eviction, answer);
 }

@@ -7,7 +7,7 @@
 typedef struct {
     int64_t cpus, gpus, mem_mb;
     int64_t gres[MAX_GRES_REQUESTS]; /* that answers each of its requests */
-} Amounts;
+} HeldAmounts;
 
 typedef struct {
     Checker *checker;
@@ -15,18 +15,18 @@ typedef struct {
     const Ask *ask;
     const Request *request;
     int nodes;
-    Amounts total;
+    HeldAmounts total;
     int64_t charged_cpus;
     int64_t explained_cpus; /* an upper bound, summed over the nodes so far */
 } Review;
 
-static Amounts amounts_of(const Review *review, const NodeShare *share)
+static HeldAmounts amounts_of(const Review *review, const NodeShare *share)
 {
     const NodeKind *kind = node_kind(review->checker, share->node);
     /* Whatever the record says, a job has no more CPUs than its cores have threads. */
     int threads = coreset_count(&share->cores) * kind->threads_per_core;
-    Amounts amounts = {.cpus = threads ? MIN(share->cpus, threads) : share->cpus,
-                       .mem_mb = share->mem_mb};
+    HeldAmounts amounts = {.cpus = threads ? MIN(share->cpus, threads) : share->cpus,
+                           .mem_mb = share->mem_mb};
     GRANTS_EACH (grant, review->run->placement, share) {
         if (grant->unit >= kind->unit_count)
             continue;
@@ -58,7 +58,7 @@ static void allow(const Review *review, int node, const char *what, int64_t held
 }
 
 /* An exclusive job holds GPUs that it did not ask for, and needs no CPUs or memory for those. */
-static int64_t gpus_asked_on_node(const Review *review, const Amounts *held)
+static int64_t gpus_asked_on_node(const Review *review, const HeldAmounts *held)
 {
     if (!review->ask->takes_whole_nodes)
         return held->gpus;
@@ -69,7 +69,7 @@ static int64_t gpus_asked_on_node(const Review *review, const Amounts *held)
     return gpus;
 }
 
-static void check_node_memory(const Review *review, const NodeShare *share, const Amounts *held)
+static void check_node_memory(const Review *review, const NodeShare *share, const HeldAmounts *held)
 {
     const NodeKind *kind = node_kind(review->checker, share->node);
     MemAmount mem = review->ask->mem;
@@ -93,7 +93,7 @@ static int cpu_cost(const Ask *ask, const NodeKind *kind)
 }
 
 /* What a node's share may come to whatever its tasks: minima, and a core beside each GPU. */
-static int64_t node_floor(const Review *review, const NodeShare *share, const Amounts *held)
+static int64_t node_floor(const Review *review, const NodeShare *share, const HeldAmounts *held)
 {
     const NodeKind *kind = node_kind(review->checker, share->node);
     const Request *request = review->request;
@@ -116,7 +116,7 @@ static int64_t cpus_for_memory(const Ask *ask, const NodeKind *kind)
     return MIN(ask->mem.basis == MEM_PER_CPU ? times(cpus, ask->cpus_per_task) : cpus, UNLIMITED);
 }
 
-static void explain_cpus(Review *review, const NodeShare *share, const Amounts *held)
+static void explain_cpus(Review *review, const NodeShare *share, const HeldAmounts *held)
 {
     const NodeKind *kind = node_kind(review->checker, share->node);
     const Ask *ask = review->ask;
@@ -143,7 +143,7 @@ static int64_t gres_due(const Review *review, const NodeShare *share, const Gres
 static void check_node(Review *review, const NodeShare *share)
 {
     const Request *request = review->request;
-    Amounts held = amounts_of(review, share);
+    HeldAmounts held = amounts_of(review, share);
     need(review, share->node, "CPUs", held.cpus,
          MAX(ask_cpus_per_node(review->ask),
              gpus_asked_on_node(review, &held) * request->cpus_per_gpu));

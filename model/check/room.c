@@ -7,7 +7,7 @@ typedef struct {
     CoreSet free_cores;
     uint64_t device_sockets; /* those on which a chosen device needs a core */
     Room *room;
-} Search;
+} RoomSearch;
 
 const NodeLoad *room_no_load(void)
 {
@@ -49,7 +49,7 @@ static bool is_taken(const Room *room, int unit)
 }
 
 /* Shares of a GPU must all come from one device. */
-static bool take_gres(Search *search, int request, int64_t wanted, uint64_t open_sockets)
+static bool take_gres(RoomSearch *search, int request, int64_t wanted, uint64_t open_sockets)
 {
     const NodeKind *kind = search->kind;
     const GresRequest *gres = &search->ask->request->gres[request];
@@ -71,7 +71,7 @@ static bool take_gres(Search *search, int request, int64_t wanted, uint64_t open
 }
 
 /* Takes up to `count` free cores of a socket, and returns how many. */
-static int64_t take_socket_cores(Search *search, int socket, int64_t count)
+static int64_t take_socket_cores(RoomSearch *search, int socket, int64_t count)
 {
     int width = search->kind->cores_per_socket, taken = 0;
     for (int core = coreset_next(&search->free_cores, socket * width);
@@ -84,7 +84,7 @@ static int64_t take_socket_cores(Search *search, int socket, int64_t count)
     return taken;
 }
 
-static bool take_cores(Search *search, int64_t wanted)
+static bool take_cores(RoomSearch *search, int64_t wanted)
 {
     const NodeKind *kind = search->kind;
     const Ask *ask = search->ask;
@@ -130,7 +130,7 @@ bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const
         return false;
     room->mem_mb *= ask->tracks_memory; /* else it must fit the node, but is not held */
 
-    Search search = {kind, load, ask, .room = room};
+    RoomSearch search = {kind, load, ask, .room = room};
     for (int word = 0; word * WORD_BITS < kind->cores; word++)
         search.free_cores.words[word] = ~(load->cores.words[word] | kind->spec_cores.words[word]);
     uint64_t open_sockets = sockets_of(kind, &search.free_cores);

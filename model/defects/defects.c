@@ -11,7 +11,7 @@ typedef struct {
 static const Defect defects[] = {
     {"sorted-node-names",
      "Ticket 14013: nodes read each other's rows. Raises node-order-mismatch.",
-     {.name_rows = name_rows_by_sorted_hostlist}},
+     {.assign_readers = read_in_sorted_order}},
     {"mem-check-before-threads",
      "Ticket 9432: idle threads are charged memory. Raises memory-overcommit.",
      {.charge_memory = charge_every_thread}},
@@ -54,7 +54,7 @@ AllocStages *defects_stages(const char *const *names, GError **error)
         REPLACE(pick_cores);
         REPLACE(pick_devices);
         REPLACE(charge_memory);
-        REPLACE(name_rows);
+        REPLACE(assign_readers);
         REPLACE(restore);
     }
     AllocStages *copy = g_new(AllocStages, 1);

@@ -2,9 +2,9 @@
 
 #include "model/hostlist.h"
 
-void name_rows_by_sorted_hostlist(const Cluster *cluster, Placement *placement)
+void read_in_sorted_order(const Cluster *cluster, Placement *placement)
 {
-    slurm_stages.name_rows(cluster, placement);
+    slurm_stages.assign_readers(cluster, placement);
     if (placement->share_count == 1)
         return;
     g_autoptr(GString) names = g_string_new(NULL);
@@ -17,9 +17,9 @@ void name_rows_by_sorted_hostlist(const Cluster *cluster, Placement *placement)
         placement->shares[i].reader = cluster_find_node(cluster, sorted->pdata[i]);
 }
 
-bool charge_every_thread(Layout *layout)
+bool charge_every_thread(JobLayout *layout)
 {
-    const Shape *shape = layout->shape;
+    const JobShape *shape = layout->shape;
     if (!slurm_stages.charge_memory(layout))
         return false;
     if (shape->mem.basis != MEM_PER_CPU || shape_charges_gpus(shape))
@@ -30,9 +30,9 @@ bool charge_every_thread(Layout *layout)
     return true;
 }
 
-void restore_without_line_counts(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share)
+void restore_without_line_counts(NodeUse *use, const AllocatedJob *job, const NodeShare *share)
 {
-    slurm_stages.restore(use, tenant, share);
+    slurm_stages.restore(use, job, share);
     for (int unit = 0; unit < use->kind->unit_count; unit++)
         if (use->units[unit].is_gpu)
             use->units[unit].counted = 0;
@@ -48,10 +48,10 @@ static int emptiest_socket(const NodeView *view)
     return emptiest;
 }
 
-static void move_to_emptiest_sockets(const Layout *layout, NodeShare *share)
+static void move_to_emptiest_sockets(const JobLayout *layout, NodeShare *share)
 {
     NodeView view;
-    search_view(layout->search, share->node, &view);
+    question_view(layout->question, share->node, &view);
     int count = coreset_count(&share->cores);
     coreset_or(&view.free, &share->cores);
     coreset_clear(&share->cores);
@@ -80,9 +80,9 @@ static void move_to_lowest_gpus(const NodeUse *use, GresGrant *grants, int count
     }
 }
 
-bool pick_lowest_gpus(Layout *layout)
+bool pick_lowest_gpus(JobLayout *layout)
 {
-    const Shape *shape = layout->shape;
+    const JobShape *shape = layout->shape;
     if (!slurm_stages.pick_devices(layout))
         return false;
     /* The option to insist on binding came later. */
@@ -90,7 +90,7 @@ bool pick_lowest_gpus(Layout *layout)
         return true;
     PLACEMENT_EACH (share, &layout->placement) {
         move_to_emptiest_sockets(layout, share);
-        move_to_lowest_gpus(layout->search->occupancy[share->node],
+        move_to_lowest_gpus(layout->question->occupancy[share->node],
                             layout->placement.grants + share->first_grant, share->grant_count);
     }
     return true;
@@ -104,11 +104,11 @@ static bool has_unmapped_gpu(const NodeUse *use)
     return false;
 }
 
-bool pick_cores_by_any_map(Layout *layout)
+bool pick_cores_by_any_map(JobLayout *layout)
 {
     PLACEMENT_EACH (share, &layout->placement)
         if (shape_gpus(layout->shape, 1) &&
-            has_unmapped_gpu(layout->search->occupancy[share->node]))
+            has_unmapped_gpu(layout->question->occupancy[share->node]))
             layout->placement.crash = "segmentation fault: the controller read the core map of a "
                                       "GPU that has no Cores= in gres.conf";
     return slurm_stages.pick_cores(layout);
@@ -130,9 +130,9 @@ static uint64_t sockets_of_first_gpus(const NodeView *view, const GresShape *gre
     return sockets;
 }
 
-bool offer_cores_as_cpus(const NodeView *view, Offer *offer)
+bool offer_cores_as_cpus(const NodeView *view, NodeOffer *offer)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     if (!slurm_stages.offer(view, offer))
         return false;
     /* The test at submission did not look at the cores, so the job is accepted. Without threads the

@@ -1,7 +1,7 @@
 /* What the ways of choosing nodes have in common. */
 #pragma once
 
-#include "model/alloc/search.h"
+#include "model/alloc/choose/search.h"
 
 typedef enum {
     CHOICE_OPEN, /* between steps only: more nodes are needed */
@@ -12,117 +12,114 @@ typedef enum {
     CHOICE_DROP_SMALLEST,
     CHOICE_DROP_SMALLEST_CHOSEN,
     CHOICE_DROP_CHOSEN,
-} Choice;
+} ChoiceStatus;
 
 /* Fills the search's `chosen` from `nodes`, all of which have made an offer. */
-typedef Choice Strategy(Search *search, const NodeSet *nodes);
+typedef ChoiceStatus NodeStrategy(NodeSearch *search, const NodeSet *nodes);
 
-Strategy choose_consecutive, choose_least_loaded, choose_from_end, choose_busy_first, choose_spread,
-    choose_in_tree, choose_in_dragonfly, choose_in_blocks;
+NodeStrategy choose_consecutive, choose_least_loaded, choose_from_end, choose_busy_first,
+    choose_spread, choose_in_tree, choose_in_blocks;
 
-/* Stands for offers, strategy and retries if the job has one node at most. */
-bool choose_one(Search *search, const NodeSet *nodes);
+/* For a job of one node at most, in place of all strategies and retries. */
+bool choose_one(NodeSearch *search, const NodeSet *nodes);
 
 /* Chooses among the search's `candidates`, with no retries but its own. */
-bool choose_linear(Search *search);
+bool choose_linear(NodeSearch *search);
 
-/* What some nodes could give together. */
-typedef struct {
-    int nodes;
-    int64_t cpus, gres[MAX_GRES_REQUESTS];
-} Supply;
+/* The table of offers. */
+void offers_init(OfferTable *table, const Cluster *cluster, GPtrArray *arena);
+void offers_clear(OfferTable *table);
+bool offers_make(NodeSearch *search, int node); /* false if the node has none */
+NodeOffer *offers_edit(NodeSearch *search, int node);
+void offers_keep_to_limits(NodeSearch *search, int node); /* once the node is chosen for good */
+int offers_fit(NodeSearch *search, int node); /* the CPUs that the job could use there now, or 0 */
 
-/* A stretch of the node table, all of one weight, that the job could use. */
-struct Run {
-    int first, last;
-    int anchor; /* its first required node, or -1 */
-    uint64_t weight;
-    Supply supply;
-};
+static inline const NodeOffer *search_offer(const NodeSearch *search, int node)
+{
+    return search->offers.of_node[node];
+}
 
-/* What a search knows of a switch or a block. */
-struct Branch {
-    int nodes;
-    int64_t cpus;
-    uint64_t weight; /* of its lightest node */
-    int distance;    /* hops to the branches in use, added up */
-    bool in_use;
-};
+static inline const NodeKind *search_kind(const NodeSearch *search, int node)
+{
+    return search->cluster->nodes[node].kind;
+}
 
 /* Starts with nothing chosen and all of the search's `goal` still to find. */
-void tally_begin(Search *search);
+void choice_begin(NodeSearch *search);
 
-/* Sets the budgets for the nodes that the tally says are missing. */
-void tally_set_budgets(Search *search, int64_t cpu_budget);
-int64_t tally_cpu_budget(const Search *search);
+/* Sets the budgets for the nodes that are still missing. */
+void choice_set_budgets(NodeSearch *search, int64_t cpu_budget);
+int64_t choice_cpu_budget(const NodeSearch *search);
 
 /* Adds the node with up to this many CPUs. False if it turns out to be of no use. */
-bool tally_take(Search *search, int node, int cpus);
+bool take_node(NodeSearch *search, int node, int cpus);
 
 /* Fits and takes the nodes that -w names. Never CHOICE_DROP_*. */
-Choice tally_take_required(Search *search);
+ChoiceStatus take_required_nodes(NodeSearch *search);
 
-bool tally_has_gres(const Search *search);
+void supply_add(NodeSupply *supply, const NodeSearch *search, int node, int cpus);
 
-static inline bool tally_is_complete(const Search *search)
+/* Whether the job has its GRES counts per job, with the supply's added unless that is NULL. */
+bool has_gres(const NodeSearch *search, const NodeSupply *supply);
+
+static inline bool choice_is_complete(const NodeSearch *search)
 {
-    return search->tally.nodes <= 0 && search->tally.cpus <= 0 && tally_has_gres(search);
+    return search->remaining.nodes <= 0 && search->remaining.cpus <= 0 && has_gres(search, NULL);
 }
 
-static inline bool wants_more(const Search *search)
+static inline bool wants_more(const NodeSearch *search)
 {
-    return search->tally.node_room > 0 && !tally_is_complete(search);
+    return search->remaining.node_room > 0 && !choice_is_complete(search);
 }
 
-/* Short of the wanted nodes perhaps, but not of the least. */
-static inline bool tally_is_acceptable(const Search *search)
+/* The job has its least count of nodes, though perhaps not the count that it wants. */
+static inline bool choice_is_acceptable(const NodeSearch *search)
 {
-    return search->tally.least_nodes <= 0 && search->tally.cpus <= 0 && tally_has_gres(search);
+    return search->remaining.least_nodes <= 0 && search->remaining.cpus <= 0 &&
+           has_gres(search, NULL);
 }
 
 /* How many more nodes a group must have to be worth considering. */
-static inline int tally_nodes_needed(const Search *search)
+static inline int nodes_needed(const NodeSearch *search)
 {
-    return search->tally.nodes - MAX(search->goal.wanted - search->goal.min, 0);
+    return search->remaining.nodes - MAX(search->goal.wanted - search->goal.min, 0);
 }
 
-void supply_add(Supply *supply, const Search *search, int node, int cpus);
-bool supply_has_gres(const Supply *supply, const Search *search);
-
-static inline bool supply_suffices(const Supply *supply, const Search *search)
+static inline bool supply_suffices(const NodeSupply *supply, const NodeSearch *search)
 {
-    return supply->nodes >= tally_nodes_needed(search) && supply->cpus >= search->tally.cpus &&
-           supply_has_gres(supply, search);
+    return supply->nodes >= nodes_needed(search) && supply->cpus >= search->remaining.cpus &&
+           has_gres(search, supply);
 }
 
 /* For going through sizes from the largest down without sorting: the largest below a bound, and how
  * many have it. */
 typedef struct {
     int size, count;
-} Largest;
+} LargestSize;
 
-static inline void largest_note(Largest *largest, int size, int below)
+static inline void largest_note(LargestSize *largest, int size, int below)
 {
     if (size < below && size >= largest->size)
-        *largest = (Largest){size, size == largest->size ? largest->count + 1 : 1};
+        *largest = (LargestSize){size, size == largest->size ? largest->count + 1 : 1};
 }
 
-/* Moves the lightest of the search's `unranked` nodes to its `tier`. False if there are none. */
-bool next_tier(Search *search);
+/* Moves the lightest of the search's `unranked` nodes to its `lightest`. False if there are none.
+ */
+bool next_weight(NodeSearch *search);
 
-/* Starts the branch of a switch or block afresh, with those of `nodes` in it and their CPUs. */
-void branch_measure(Search *search, int index, const NodeSet *nodes);
+/* Sets the supply of a switch or block from the offers of those of `nodes` in it. */
+void switch_measure(NodeSearch *search, int index, const NodeSet *nodes);
 
-/* The nodes alone. */
-int branch_count(const Search *search, int index, const NodeSet *nodes);
+/* How many of `nodes` are in a switch or block. */
+int switch_count_nodes(const NodeSearch *search, int index, const NodeSet *nodes);
 
-/* Fits the nodes of `within`, tier by tier of `nodes`, until they could complete the job or, if
- * `settle` is set, make it acceptable. Leaves those that fit in `viable`, and those of them below
- * the last tier in `lighter`. False if they do not suffice. */
-bool gather_by_weight(Search *search, const NodeSet *nodes, bool settle);
+/* Fits the nodes of `within`, one weight of `nodes` after another, until they could complete the
+ * job or, if `settle` is set, make it acceptable. Leaves those that fit in `viable`, and those of
+ * them below the last weight in `lighter`. False if they do not suffice. */
+bool gather_by_weight(NodeSearch *search, const NodeSet *nodes, bool settle);
 
 /* Takes all `lighter` nodes, wherever they are: weight comes before topology. */
-Choice take_lighter(Search *search);
+ChoiceStatus take_lighter(NodeSearch *search);
 
 /* Takes the viable nodes of a group in table order, at most `limit`, until the choice is closed. */
-Choice take_from(Search *search, const NodeSet *group, int limit);
+ChoiceStatus take_from(NodeSearch *search, const NodeSet *group, int limit);

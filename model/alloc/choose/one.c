@@ -1,76 +1,81 @@
 /* A job held to one node takes the first that serves, by weight and then by table order, whatever
  * the topology or LLN say. */
 #include "model/alloc/choose/choose.h"
-#include "model/alloc/choose/verdicts.h"
 
-/* The GRES found on a node that then fails stays counted, as it does in Slurm. */
-static bool try_alone(Search *search, int node)
+/* Quirk: the GPUs of a node that a one-node job tries and rejects stay counted towards its --gpus.
+ */
+static void keep_gres_of_rejected_node(Remaining *before, const Remaining *after)
+{
+    memcpy(before->gres_found, after->gres_found, sizeof before->gres_found);
+}
+
+static bool take_if_it_suffices(NodeSearch *search, int node)
 {
     if (!offers_make(search, node))
         return false;
-    Tally before = search->tally;
-    if (tally_take(search, node, offers_fit(search, node)) && tally_is_complete(search)) {
+    Remaining before = search->remaining;
+    if (take_node(search, node, offers_fit(search, node)) && choice_is_complete(search)) {
         offers_keep_to_limits(search, node);
         return true;
     }
-    memcpy(before.gres_found, search->tally.gres_found, sizeof before.gres_found);
-    search->tally = before;
+    keep_gres_of_rejected_node(&before, &search->remaining);
+    search->remaining = before;
     nodeset_remove(search->chosen, node);
     return false;
 }
 
-static bool serves_alone(Search *search, int node)
+static bool serves_alone(NodeSearch *search, int node)
 {
-    Verdict *verdict = verdict_on(search, node);
-    if (verdict && verdict->finding == VERDICT_NO)
+    CachedFit *entry = cache_find_node(search->cache, search->question, node, search->pass);
+    bool known_to_fit = search->question->nodes_only && cache_says(entry, FIT_YES);
+    if (cache_says(entry, FIT_NO) || !(known_to_fit || take_if_it_suffices(search, node))) {
+        cache_keep(entry, FIT_NO);
         return false;
-    if (verdict_settles(search, verdict) || try_alone(search, node)) {
-        nodeset_add(search->chosen, node);
-        search->verdict = verdict;
-        return true;
     }
-    if (verdict)
-        verdict->finding = VERDICT_NO;
-    return false;
+    g_assert(!entry || entry->fit != FIT_NO);
+    nodeset_add(search->chosen, node);
+    search->entry_of_chosen = entry;
+    return true;
 }
 
-static bool find_alone(Search *search, const NodeSet *nodes)
+static bool find_alone(NodeSearch *search, const NodeSet *nodes)
 {
-    for (const Strip *strip = search->strips; strip->word; strip++)
-        for (uint64_t word = strip->word & nodes->words[strip->at]; word; word &= word - 1) {
-            int node = strip->at * WORD_BITS + __builtin_ctzll(word);
-            if (!search_skips(search, node) && serves_alone(search, node))
+    for (const WeightWord *alike = search->question->facts->by_weight; alike->word; alike++)
+        for (uint64_t word = alike->word & nodes->words[alike->at]; word; word &= word - 1) {
+            int node = alike->at * WORD_BITS + __builtin_ctzll(word);
+            if (!question_skips(search->question, node) && serves_alone(search, node))
                 return true;
         }
     return false;
 }
 
-static bool find_alone_with_penalties(Search *search, const NodeSet *nodes)
+static bool find_alone_with_penalties(NodeSearch *search, const NodeSet *nodes)
 {
     nodeset_copy(search->unranked, nodes);
     NODESET_EACH (node, nodes)
-        search->weights[node] =
-            (uint64_t)search->cluster->nodes[node].weight + nodeset_has(search->penalised, node);
-    while (next_tier(search))
-        NODESET_EACH (node, search->tier)
-            if (!search_skips(search, node) && serves_alone(search, node))
+        search->weights[node] = (uint64_t)search->cluster->nodes[node].weight +
+                                nodeset_has(search->question->penalised, node);
+    while (next_weight(search))
+        NODESET_EACH (node, search->lightest)
+            if (!question_skips(search->question, node) && serves_alone(search, node))
                 return true;
     return false;
 }
 
-bool choose_one(Search *search, const NodeSet *nodes)
+bool choose_one(NodeSearch *search, const NodeSet *nodes)
 {
-    if (search->required) {
+    if (search->question->required) {
         nodeset_copy(search->candidates, nodes);
-        nodeset_and(search->candidates, search->required);
+        nodeset_and(search->candidates, search->question->required);
         nodes = search->candidates;
     }
     search->goal = (NodeCounts){1, 1, 1};
-    int passes = search->shape->gres_count ? 2 : 1;
+    int passes = search->question->shape->gres_count ? 2 : 1;
     for (search->pass = 1; search->pass <= passes; search->pass++) {
         offers_clear(&search->offers);
-        tally_begin(search);
-        if ((search->query->counted ? find_alone_with_penalties : find_alone)(search, nodes))
+        choice_begin(search);
+        if ((search->question->query->counted ? find_alone_with_penalties : find_alone)(search,
+                                                                                        nodes))
             return true;
     }
     return false;

@@ -1,7 +1,7 @@
 /* The least room that a demand can do with. */
 #include "model/alloc/demand/demand.h"
 
-int64_t shape_least_mem_mb(const Shape *shape)
+int64_t shape_least_mem_mb(const JobShape *shape)
 {
     if (shape_charges_gpus(shape))
         return shape->mem_per_gpu_mb;
@@ -11,7 +11,7 @@ int64_t shape_least_mem_mb(const Shape *shape)
     return shape->mem.mb * cpus;
 }
 
-static int least_gpus_per_node(const Shape *shape)
+static int least_gpus_per_node(const JobShape *shape)
 {
     int64_t gpus = 0;
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++)
@@ -21,17 +21,17 @@ static int least_gpus_per_node(const Shape *shape)
 }
 
 /* What is left for one node of a total, when all the others are as large as can be. */
-static int64_t left_for_one(int64_t total, const Shape *shape, int64_t largest)
+static int64_t left_for_one(int64_t total, const JobShape *shape, int64_t largest)
 {
     return shape->max_nodes ? total - (shape->max_nodes - 1) * largest : 0;
 }
 
-static bool counts_mem_by_cpu(const Shape *shape)
+static bool counts_mem_by_cpu(const JobShape *shape)
 {
     return shape->mem.basis == MEM_PER_CPU && !shape_charges_gpus(shape);
 }
 
-static NodeRoom find_floor(const Shape *shape)
+static NodeRoom find_floor(const JobShape *shape)
 {
     NodeRoom floor = {
         .cpus = MAX(shape->min_cpus_per_node, shape_task_cpus_per_node(shape)),
@@ -39,7 +39,7 @@ static NodeRoom find_floor(const Shape *shape)
         .mem_mb = MAX(shape_least_mem_mb(shape), 1),
         .idle = shape->keeps_nodes,
     };
-    /* A node that is too small for such a job still adds to the count of GRES found. */
+    /* With a GRES count per job, small nodes matter too: see keep_gres_of_rejected_node. */
     if (shape->max_nodes == 1 && !shape->has_gres_per_job) {
         floor.cpus = MAX(floor.cpus, shape->min_cpus);
         if (counts_mem_by_cpu(shape))
@@ -66,7 +66,7 @@ static bool counts_gpus_truly(const Demand *demand, const Cluster *cluster)
 
 void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest)
 {
-    const Shape *shape = &demand->shape;
+    const JobShape *shape = &demand->shape;
     NodeRoom floor = find_floor(shape), each = floor;
     Totals least = {shape->min_nodes, capped((int64_t)shape->min_nodes * each.cpus),
                     capped((int64_t)shape->min_nodes * each.gpus),

@@ -1,12 +1,11 @@
 /* Making a demand: its shape, and the nodes that could serve it. */
 #include "model/alloc/demand/demand.h"
-#include "model/alloc/offer/offer.h"
 #include "model/hostlist.h"
 
 struct DemandPool {
     const Site *site;
     const Cluster *cluster;
-    GPtrArray *owned;
+    GPtrArray *arena;
     GHashTable *sets;     /* NodeSet -> itself */
     GHashTable *features; /* text -> Features, or NULL if it is invalid */
     NodeSet **of_kind;
@@ -27,30 +26,24 @@ static gboolean equal_sets(const void *a, const void *b)
     return nodeset_equal(a, b);
 }
 
-static void *own(DemandPool *pool, void *block)
-{
-    g_ptr_array_add(pool->owned, block);
-    return block;
-}
-
-DemandPool *demand_pool_new(const Site *site)
+DemandPool *demand_pool_new(const Site *site, GPtrArray *arena)
 {
     const Cluster *cluster = &site->cluster;
-    DemandPool *pool = g_new(DemandPool, 1);
+    DemandPool *pool = ARENA_NEW(arena, DemandPool, 1);
     *pool = (DemandPool){
         .site = site,
         .cluster = cluster,
-        .owned = g_ptr_array_new_with_free_func(g_free),
+        .arena = arena,
         .sets = g_hash_table_new_full(hash_set, equal_sets, g_free, NULL),
         .features =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)features_free),
     };
-    pool->nodes = own(pool, nodeset_new(cluster->node_count));
-    pool->without_gres = own(pool, nodeset_new(cluster->node_count));
-    pool->scope = own(pool, nodeset_new(cluster->node_count));
-    pool->of_kind = own(pool, g_new(NodeSet *, cluster->kind_count));
+    pool->nodes = arena_keep(arena, nodeset_new(cluster->node_count));
+    pool->without_gres = arena_keep(arena, nodeset_new(cluster->node_count));
+    pool->scope = arena_keep(arena, nodeset_new(cluster->node_count));
+    pool->of_kind = ARENA_NEW(arena, NodeSet *, cluster->kind_count);
     for (int k = 0; k < cluster->kind_count; k++)
-        pool->of_kind[k] = own(pool, nodeset_new(cluster->node_count));
+        pool->of_kind[k] = arena_keep(arena, nodeset_new(cluster->node_count));
     for (int node = 0; node < cluster->node_count; node++)
         nodeset_add(pool->of_kind[cluster->nodes[node].kind - cluster->kinds], node);
     return pool;
@@ -58,10 +51,8 @@ DemandPool *demand_pool_new(const Site *site)
 
 void demand_pool_free(DemandPool *pool)
 {
-    g_ptr_array_unref(pool->owned);
     g_hash_table_unref(pool->sets);
     g_hash_table_unref(pool->features);
-    g_free(pool);
 }
 
 const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes)
@@ -72,7 +63,7 @@ const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes)
     return copy;
 }
 
-static bool has_gres(const NodeKind *kind, const Shape *shape)
+static bool has_gres(const NodeKind *kind, const JobShape *shape)
 {
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++) {
         int64_t count = 0;
@@ -86,7 +77,7 @@ static bool has_gres(const NodeKind *kind, const Shape *shape)
 
 static bool kind_suits(const NodeKind *kind, const Demand *demand)
 {
-    const Shape *shape = &demand->shape;
+    const JobShape *shape = &demand->shape;
     return shape->min_cpus_per_node <= kind->cpus && shape->mem.mb <= kind->mem_mb &&
            demand->options.tmp_mb <= kind->tmp_mb && shape->sockets_per_node <= kind->sockets &&
            shape->cores_per_socket <= kind->cores_per_socket &&
@@ -97,7 +88,7 @@ static bool kind_suits(const NodeKind *kind, const Demand *demand)
  * Those that lack only the GRES go to `without_gres`. */
 static NodeRoom keep_suitable_kinds(DemandPool *pool, const Demand *demand)
 {
-    const Shape *shape = &demand->shape;
+    const JobShape *shape = &demand->shape;
     NodeRoom largest = {0};
     nodeset_copy(pool->without_gres, pool->nodes);
     for (int k = 0; k < pool->cluster->kind_count; k++) {
@@ -125,7 +116,7 @@ static bool add_scope(DemandPool *pool, Demand *demand, const char *expression)
         features = features_parse(pool->cluster, expression);
         g_hash_table_insert(pool->features, g_strdup(expression), features);
     }
-    Scope *scope = &demand->scopes[demand->scope_count++];
+    FeatureScope *scope = &demand->scopes[demand->scope_count++];
     scope->features = features;
     nodeset_copy(pool->scope, pool->nodes);
     if (features)
@@ -184,7 +175,7 @@ static Refusal apply_node_lists(DemandPool *pool, Demand *demand, NodeSet *liste
 static int list_tasks(DemandPool *pool, Demand *demand, const char *nodelist)
 {
     g_autoptr(GPtrArray) names = hostlist_expand(nodelist, NULL);
-    int *tasks = own(pool, g_new0(int, pool->cluster->node_count));
+    int *tasks = ARENA_NEW(pool->arena, int, pool->cluster->node_count);
     for (guint i = 0; i < names->len; i++)
         tasks[cluster_find_node(pool->cluster, names->pdata[i])]++;
     demand->listed_tasks = tasks;
@@ -216,7 +207,7 @@ static Refusal fill(DemandPool *pool, Demand *demand, const Request *request)
 
 static void describe_needs(Demand *demand, GresRequest *totals)
 {
-    const Shape *shape = &demand->shape;
+    const JobShape *shape = &demand->shape;
     Needs *needs = &demand->needs;
     needs->requested = (Totals){
         .nodes = shape->min_nodes,
@@ -248,8 +239,8 @@ const Demand *demand_pool_add(DemandPool *pool, const Request *request, const Pa
         return NULL;
     /* One block holds the demand and the parts whose size varies. */
     size_t count = draft.shape.gres_count;
-    Demand *demand = own(pool, g_malloc0(sizeof draft + sizeof(EmptyTest) +
-                                         (sizeof(GresShape) + sizeof(GresRequest)) * count));
+    size_t size = sizeof(EmptyTest) + (sizeof(GresShape) + sizeof(GresRequest)) * count;
+    Demand *demand = arena_keep(pool->arena, g_malloc0(sizeof draft + size));
     *demand = draft;
     demand->empty_test = (EmptyTest *)(demand + 1);
     demand->shape.gres = memcpy(demand->empty_test + 1, gres, sizeof(GresShape) * count);

@@ -1,15 +1,17 @@
 /* All that is known of a request in one partition before any node is looked at. */
 #pragma once
 
-#include "model/alloc/alloc.h"
 #include "model/alloc/demand/features.h"
+#include "model/alloc/demand/needs.h"
 #include "model/alloc/demand/shape.h"
+#include "model/arena.h"
+#include "model/site.h"
 
 /* Where a job may look under one feature expression. */
 typedef struct {
     const NodeSet *nodes;
     const Features *features; /* or NULL */
-} Scope;
+} FeatureScope;
 
 typedef struct {
     int min, wanted, max;
@@ -28,24 +30,23 @@ typedef struct {
     int plane_size, switches, segment;
     int64_t tmp_mb;
     bool contiguous, spread;
-} Options;
+} PlacementOptions;
 
 struct Demand {
     Needs needs;
-    Options options;
+    PlacementOptions options;
     const Partition *partition;
-    Shape shape;
-    Scope scopes[2]; /* --prefer if given, then --constraint */
+    JobShape shape;
+    FeatureScope scopes[2]; /* --prefer if given, then --constraint */
     int scope_count;
     const int *listed_tasks; /* -m arbitrary: by node, how often -w names it; else NULL */
-
     EmptyTest *empty_test;
 };
 
-/* Makes demands, and owns them and the sets that they share. */
+/* Makes demands, which live in the arena, and owns the sets that they share. */
 typedef struct DemandPool DemandPool;
 
-DemandPool *demand_pool_new(const Site *site);
+DemandPool *demand_pool_new(const Site *site, GPtrArray *arena);
 void demand_pool_free(DemandPool *pool);
 const Demand *demand_pool_add(DemandPool *pool, const Request *request, const Partition *partition,
                               Refusal *why);
@@ -57,10 +58,10 @@ const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes);
 void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest);
 
 /* Can cores that other jobs hold serve it? */
-static inline bool shape_shares_cores(const Shape *shape, const Site *site)
+static inline bool shape_shares_cores(const JobShape *shape, const Site *site)
 {
     return shape->core_sharing == CORES_OVERSUBSCRIBED || site->preempt.gang;
 }
 
 /* The free memory without which a node is not considered; 0 if the job takes all there is. */
-int64_t shape_least_mem_mb(const Shape *shape);
+int64_t shape_least_mem_mb(const JobShape *shape);

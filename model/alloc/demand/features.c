@@ -6,12 +6,12 @@ typedef struct {
     const Cluster *cluster;
     const char *at;
     Features *features;
-} Parser;
+} ConstraintParser;
 
 /* Each reads one construct and returns its nodes, or NULL on an error. */
-typedef NodeSet *Reader(Parser *parser);
+typedef NodeSet *ConstraintReader(ConstraintParser *parser);
 
-static bool skip(Parser *parser, const char *any_of)
+static bool skip(ConstraintParser *parser, const char *any_of)
 {
     if (!*parser->at || !strchr(any_of, *parser->at))
         return false;
@@ -19,7 +19,7 @@ static bool skip(Parser *parser, const char *any_of)
     return true;
 }
 
-static NodeSet *read_name(Parser *parser)
+static NodeSet *read_name(ConstraintParser *parser)
 {
     size_t length = strcspn(parser->at, "&,|*()[]");
     g_autoptr(NodeSet) nodes = nodeset_new(parser->cluster->node_count);
@@ -32,7 +32,7 @@ static NodeSet *read_name(Parser *parser)
 }
 
 /* & and | have the same precedence, and apply from left to right. */
-static NodeSet *read_chain(Parser *parser, Reader *read_operand)
+static NodeSet *read_chain(ConstraintParser *parser, ConstraintReader *read_operand)
 {
     g_autoptr(NodeSet) nodes = read_operand(parser);
     while (nodes && skip(parser, "&,|")) {
@@ -45,7 +45,7 @@ static NodeSet *read_chain(Parser *parser, Reader *read_operand)
     return g_steal_pointer(&nodes);
 }
 
-static NodeSet *read_group(Parser *parser)
+static NodeSet *read_group(ConstraintParser *parser)
 {
     if (!skip(parser, "("))
         return read_name(parser);
@@ -53,7 +53,7 @@ static NodeSet *read_group(Parser *parser)
     return skip(parser, ")") ? g_steal_pointer(&nodes) : NULL;
 }
 
-static NodeSet *read_term(Parser *parser)
+static NodeSet *read_term(ConstraintParser *parser)
 {
     g_autoptr(NodeSet) nodes = read_group(parser);
     long count = 0;
@@ -74,7 +74,7 @@ static NodeSet *read_term(Parser *parser)
 }
 
 /* [a|b] has no counts, and [a*1&b*2] has one in every term. */
-static NodeSet *read_brackets(Parser *parser)
+static NodeSet *read_brackets(ConstraintParser *parser)
 {
     Features *features = parser->features;
     g_autoptr(NodeSet) nodes = nodeset_new(parser->cluster->node_count);
@@ -90,7 +90,7 @@ static NodeSet *read_brackets(Parser *parser)
     return skip(parser, "]") && !mixed ? g_steal_pointer(&nodes) : NULL;
 }
 
-static NodeSet *read_operand(Parser *parser)
+static NodeSet *read_operand(ConstraintParser *parser)
 {
     if (!skip(parser, "["))
         return read_group(parser);
@@ -98,7 +98,7 @@ static NodeSet *read_operand(Parser *parser)
 }
 
 /* a*2 stands alone, and leaves the job's other nodes free. */
-static NodeSet *read_lone_count(Parser *parser)
+static NodeSet *read_lone_count(ConstraintParser *parser)
 {
     NodeSet *nodes = read_term(parser);
     parser->features->has_counts = true;
@@ -110,7 +110,7 @@ static NodeSet *read_lone_count(Parser *parser)
 Features *features_parse(const Cluster *cluster, const char *text)
 {
     g_autoptr(Features) features = g_new0(Features, 1);
-    Parser parser = {cluster, text, features};
+    ConstraintParser parser = {cluster, text, features};
     bool lone_count = strchr(text, '*') && !strchr(text, '[');
     features->allowed = lone_count ? read_lone_count(&parser) : read_chain(&parser, read_operand);
     return features->allowed && !*parser.at ? g_steal_pointer(&features) : NULL;

@@ -23,7 +23,7 @@ static bool is_declared(const Cluster *cluster, const char *name)
     return false;
 }
 
-static int64_t total_of(const GresShape *gres, const Shape *shape)
+static int64_t total_of(const GresShape *gres, const JobShape *shape)
 {
     int64_t per_node = MAX(gres->per_node, product(gres->per_socket, shape->sockets_per_node));
     int64_t total = MAX(gres->per_job, product(per_node, shape->min_nodes));
@@ -36,7 +36,7 @@ static int scope_of(const GresRequest *gres)
     return gres->per_job ? 0 : gres->per_node ? 1 : gres->per_socket ? 2 : gres->per_task ? 3 : -1;
 }
 
-static void list_gres(Shape *shape, const Request *request)
+static void list_gres(JobShape *shape, const Request *request)
 {
     shape->gres_count = 0;
     for (int scope = 0; scope <= 3; scope++)
@@ -60,7 +60,7 @@ static void list_gres(Shape *shape, const Request *request)
         }
 }
 
-static int gpus_listed(const Shape *shape)
+static int gpus_listed(const JobShape *shape)
 {
     int gpus = 0;
     for (int g = 0; g < shape->gres_count; g++)
@@ -69,8 +69,8 @@ static int gpus_listed(const Shape *shape)
     return gpus;
 }
 
-/* A fixed node count gives counts per task something to multiply. */
-static void infer_tasks_from_nodes(Shape *shape, const Request *request)
+/* With an option that counts by the task, a fixed node count implies a task count. */
+static void infer_tasks_from_nodes(JobShape *shape, const Request *request)
 {
     bool per_task = shape->tasks_per_gpu || request->cpus_per_task;
     for (int i = 0; i < request->gres_count; i++)
@@ -83,7 +83,7 @@ static void infer_tasks_from_nodes(Shape *shape, const Request *request)
 }
 
 /* --ntasks-per-gpu makes tasks from a GPU count, or GPUs from a task count. */
-static bool apply_tasks_per_gpu(Shape *shape)
+static bool apply_tasks_per_gpu(JobShape *shape)
 {
     if (gpus_listed(shape)) {
         shape->tasks = capped(product(gpus_listed(shape), shape->tasks_per_gpu));
@@ -97,7 +97,7 @@ static bool apply_tasks_per_gpu(Shape *shape)
     return true;
 }
 
-static bool derive_nodes(Shape *shape, const GresShape *gres)
+static bool derive_nodes(JobShape *shape, const GresShape *gres)
 {
     if (!gres->per_job || !gres->per_node)
         return true;
@@ -109,21 +109,27 @@ static bool derive_nodes(Shape *shape, const GresShape *gres)
     return true;
 }
 
-static bool derive_tasks(Shape *shape, GresShape *gres)
+/* Quirk: --cpus-per-gpu sets the CPUs of a task only if --gpus-per-task names no type. */
+static bool typed_gpus_set_no_cpus_per_task(const GresShape *gres)
+{
+    return gres->type;
+}
+
+static bool derive_tasks(JobShape *shape, GresShape *gres)
 {
     if (!gres->per_task)
         return true;
     if (!agree_on_ratio(&shape->tasks, gres->per_job, gres->per_task) || !shape->tasks)
         return false;
     gres->per_job = product(gres->per_task, shape->tasks);
-    /* --cpus-per-gpu reaches typed requests only after this step. */
-    int cpus_each = gres->is_gpu && !gres->type ? shape->cpus_per_gpu : 0;
+    int cpus_each =
+        gres->is_gpu && !typed_gpus_set_no_cpus_per_task(gres) ? shape->cpus_per_gpu : 0;
     return agree_on_ratio(&shape->tasks_per_node, gres->per_node, gres->per_task) &&
            agree_on_ratio(&shape->tasks_per_socket, gres->per_socket, gres->per_task) &&
            (!cpus_each || agree(&shape->cpus_per_task, product(gres->per_task, cpus_each)));
 }
 
-static bool derive_counts(Shape *shape, GresShape *gres)
+static bool derive_counts(JobShape *shape, GresShape *gres)
 {
     if (gres->per_socket && !shape->sockets_per_node)
         return false;
@@ -137,7 +143,7 @@ static bool derive_counts(Shape *shape, GresShape *gres)
     return gres->per_job >= MAX(shape->min_nodes, gres->per_socket);
 }
 
-/* A job has GPUs or shares of them, and names the types of all or of none. */
+/* A job has GPUs or shared GRES, and names the types of all or of none. */
 static bool are_compatible(const GresShape *a, const GresShape *b)
 {
     if (a->name == b->name)
@@ -154,7 +160,7 @@ static bool needs_cons_tres(const Request *request)
     return request->cpus_per_gpu || request->mem.basis == MEM_PER_GPU;
 }
 
-bool shape_derive_from_gres(Shape *shape, const Request *request, const Cluster *cluster)
+bool shape_derive_from_gres(JobShape *shape, const Request *request, const Cluster *cluster)
 {
     if (cluster->selection.unit == UNIT_NODE && needs_cons_tres(request))
         return false;
@@ -184,7 +190,7 @@ bool shape_derive_from_gres(Shape *shape, const Request *request, const Cluster 
 }
 
 /* The GPU requests of all types as one. */
-static GresShape all_gpus(const Shape *shape)
+static GresShape all_gpus(const JobShape *shape)
 {
     GresShape sum = {0};
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++)
@@ -198,18 +204,18 @@ static GresShape all_gpus(const Shape *shape)
     return sum;
 }
 
-static int64_t gpus_per_node(const GresShape *gpus, const Shape *shape)
+static int64_t gpus_per_node(const GresShape *gpus, const JobShape *shape)
 {
     return gpus->per_node ? gpus->per_node : product(gpus->per_socket, shape->sockets_per_node);
 }
 
-int64_t shape_gpus(const Shape *shape, int nodes)
+int64_t shape_gpus(const JobShape *shape, int nodes)
 {
     GresShape gpus = all_gpus(shape);
     return capped(gpus.per_job ? gpus.per_job : product(gpus_per_node(&gpus, shape), nodes));
 }
 
-void shape_apply_gpu_defaults(Shape *shape, const Cluster *cluster, const Partition *partition)
+void shape_apply_gpu_defaults(JobShape *shape, const Cluster *cluster, const Partition *partition)
 {
     GresShape gpus = all_gpus(shape);
     if (!gpus.is_gpu)

@@ -9,14 +9,14 @@ static MemAmount first_set(MemAmount own, MemAmount inherited)
     return own.basis != MEM_UNSET && own.mb ? own : inherited;
 }
 
-/* Until a job has nodes, --mem=0 stands for what the partition's first node has. */
+/* Quirk: until a job has nodes, --mem=0 counts as the memory of its partition's first node. */
 static int64_t mem_of_first_node(const Cluster *cluster, const Partition *partition)
 {
     int node = nodeset_next(partition->nodes, 0);
     return node < 0 ? 0 : kind_usable_mem_mb(cluster->nodes[node].kind);
 }
 
-static int expected_cpus_per_node(const Shape *shape, const Request *request,
+static int expected_cpus_per_node(const JobShape *shape, const Request *request,
                                   const Cluster *cluster, const Partition *partition)
 {
     if (shape->core_sharing == CORES_EXCLUSIVE || request->sharing == SHARING_EXCLUSIVE) {
@@ -32,7 +32,7 @@ static int expected_cpus_per_node(const Shape *shape, const Request *request,
 }
 
 /* Too much for each CPU: every task gets a multiple of its CPUs, with less memory each. */
-static void spread_over_more_cpus(Shape *shape, int64_t limit_mb)
+static void spread_over_more_cpus(JobShape *shape, int64_t limit_mb)
 {
     int64_t factor = divide_up(shape->mem.mb, limit_mb);
     if (factor <= 1)
@@ -45,8 +45,15 @@ static void spread_over_more_cpus(Shape *shape, int64_t limit_mb)
         shape->min_cpus_per_node = shape->cpus_per_task;
 }
 
+/* Quirk: once MaxMemPerCPU has raised the CPUs of -n tasks, the job as a whole needs only one
+ * node's part of them. */
+static void need_cpus_of_one_node(JobShape *shape)
+{
+    shape->min_cpus = shape->min_cpus_per_node;
+}
+
 /* Memory by the node needs this many CPUs on each. The tasks share them out. */
-static void require_cpus_per_node(Shape *shape, int cpus)
+static void require_cpus_per_node(JobShape *shape, int cpus)
 {
     shape->min_cpus_per_node = cpus;
     shape->min_cpus = MAX(shape->min_cpus, cpus);
@@ -55,15 +62,16 @@ static void require_cpus_per_node(Shape *shape, int cpus)
         shape->min_cpus_per_node = capped((int64_t)shape->cpus_per_task * shape->tasks_per_node);
     } else if (shape->tasks) {
         shape->cpus_per_task = capped(divide_up((int64_t)cpus * shape->min_nodes, shape->tasks));
-        shape->min_cpus = capped((int64_t)shape->cpus_per_task * shape->tasks / shape->min_nodes);
-        shape->min_cpus_per_node = shape->min_cpus;
+        shape->min_cpus_per_node =
+            capped((int64_t)shape->cpus_per_task * shape->tasks / shape->min_nodes);
+        need_cpus_of_one_node(shape);
     } else {
         shape->cpus_per_task = MAX(shape->cpus_per_task, cpus);
     }
 }
 
 /* False if more CPUs cannot bring the job within the limit. */
-static bool meet_limit(Shape *shape, MemAmount limit, const Request *request,
+static bool meet_limit(JobShape *shape, MemAmount limit, const Request *request,
                        const Cluster *cluster, const Partition *partition)
 {
     if (shape->mem.basis == MEM_PER_CPU && limit.basis == MEM_PER_CPU) {
@@ -92,7 +100,7 @@ static int64_t mem_per_gpu_mb(const Request *request, const Cluster *cluster,
     return own ? own : cluster->defaults.default_mem_per_gpu_mb;
 }
 
-static int64_t requested_mem_mb(const Shape *shape, const Cluster *cluster,
+static int64_t requested_mem_mb(const JobShape *shape, const Cluster *cluster,
                                 const Partition *partition)
 {
     if (shape_charges_gpus(shape))
@@ -103,7 +111,7 @@ static int64_t requested_mem_mb(const Shape *shape, const Cluster *cluster,
     return mb * capped(shape->min_nodes);
 }
 
-void shape_apply_memory_rules(Shape *shape, const Request *request, const Cluster *cluster,
+void shape_apply_memory_rules(JobShape *shape, const Request *request, const Cluster *cluster,
                               const Partition *partition)
 {
     shape->mem_given = request->mem.basis == MEM_PER_NODE || request->mem.basis == MEM_PER_CPU;

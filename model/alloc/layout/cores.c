@@ -4,49 +4,50 @@
 enum { MOST_BOARDS = 8 };
 
 typedef struct {
-    const Shape *shape;
+    const JobShape *shape;
     const NodeKind *kind;
     CoreUse use;
     int cpus; /* still to be found */
     int left[MAX_SOCKETS], picked[MAX_SOCKETS];
-    uint64_t swept; /* sockets that were looked at once more after their last offered core */
-} Picking;
+    uint64_t ran_out; /* sockets whose turn came again after their last offered core */
+} CorePicker;
 
 /* Only the sockets that the node has are set. */
-static void begin_picking(Picking *picking, const NodeView *view, const Offer *offer, int cpus)
+static void begin_picking(CorePicker *picker, const NodeView *view, const NodeOffer *offer,
+                          int cpus)
 {
-    picking->shape = view->shape;
-    picking->kind = view->kind;
-    picking->use = core_use(view->shape, view->cluster, view->kind);
-    picking->cpus = cpus;
-    picking->swept = 0;
+    picker->shape = view->shape;
+    picker->kind = view->kind;
+    picker->use = core_use(view->shape, view->cluster, view->kind);
+    picker->cpus = cpus;
+    picker->ran_out = 0;
     for (int s = 0; s < view->kind->sockets; s++) {
-        picking->left[s] = offer->sockets[s].cores;
-        picking->picked[s] = 0;
+        picker->left[s] = offer->sockets[s].cores;
+        picker->picked[s] = 0;
     }
 }
 
-static void pick(Picking *picking, int socket, int cores, int cpus)
+static void pick(CorePicker *picker, int socket, int cores, int cpus)
 {
-    picking->left[socket] -= cores;
-    picking->picked[socket] += cores;
-    picking->cpus = MAX(picking->cpus - cpus, 0);
+    picker->left[socket] -= cores;
+    picker->picked[socket] += cores;
+    picker->cpus = MAX(picker->cpus - cpus, 0);
 }
 
-/* Under --ntasks-per-socket, the lowest sockets that the job can do without. */
-static uint64_t spare_sockets(const Picking *picking)
+/* Quirk: under --ntasks-per-socket, a job leaves out the lowest sockets that it can do without. */
+static uint64_t leave_out_lowest_sockets(const CorePicker *picker)
 {
-    int64_t per_socket = (int64_t)picking->shape->tasks_per_socket * picking->shape->cpus_per_task;
+    int64_t per_socket = (int64_t)picker->shape->tasks_per_socket * picker->shape->cpus_per_task;
     int cpus[MAX_SOCKETS], total = 0;
-    for (int s = 0; s < picking->kind->sockets; s++)
-        total += cpus[s] = picking->left[s] * picking->use.threads;
-    for (int s = 0; s < picking->kind->sockets && total > picking->cpus; s++) {
+    for (int s = 0; s < picker->kind->sockets; s++)
+        total += cpus[s] = picker->left[s] * picker->use.threads;
+    for (int s = 0; s < picker->kind->sockets && total > picker->cpus; s++) {
         total -= (int)MAX(cpus[s] - per_socket, 0);
         cpus[s] = (int)MIN(cpus[s], per_socket);
     }
     uint64_t spare = 0;
-    for (int s = 0; s < picking->kind->sockets && total > picking->cpus; s++)
-        if (cpus[s] <= per_socket && total - cpus[s] >= picking->cpus) {
+    for (int s = 0; s < picker->kind->sockets && total > picker->cpus; s++)
+        if (cpus[s] <= per_socket && total - cpus[s] >= picker->cpus) {
             spare |= UINT64_C(1) << s;
             total -= cpus[s];
         }
@@ -54,86 +55,69 @@ static uint64_t spare_sockets(const Picking *picking)
 }
 
 /* Each task keeps whole cores, so its last core may add fewer CPUs than it has. */
-static void pick_own_cores(Picking *picking, int s, int room, int *cores)
+static void pick_own_cores(CorePicker *picker, int s, int room, int *cores)
 {
-    int threads = picking->use.threads;
-    for (; picking->left[s] && room > 0 && picking->cpus > 0; ++*cores) {
-        int cpus = cpus_of_cores(picking->use, *cores + 1) - cpus_of_cores(picking->use, *cores);
+    int threads = picker->use.threads;
+    for (; picker->left[s] && room > 0 && picker->cpus > 0; ++*cores) {
+        int cpus = cpus_of_cores(picker->use, *cores + 1) - cpus_of_cores(picker->use, *cores);
         room -= room < threads ? room : cpus;
-        pick(picking, s, 1, picking->cpus < threads ? threads : cpus);
+        pick(picker, s, 1, picker->cpus < threads ? threads : cpus);
     }
 }
 
 /* Tasks of several CPUs fill one socket after another, with as many as fit there whole. */
-static void pick_whole_tasks(Picking *picking)
+static void pick_whole_tasks(CorePicker *picker)
 {
-    int threads = picking->use.threads, own_cores = 0;
-    for (int s = 0; s < picking->kind->sockets && picking->cpus; s++) {
-        int room = picking->left[s] * threads;
-        room -= room % picking->shape->cpus_per_task;
-        int cores = (int)divide_up(MIN(room, picking->cpus), threads);
-        if (picking->use.task_cpus)
-            pick_own_cores(picking, s, room, &own_cores);
+    int threads = picker->use.threads, own_cores = 0;
+    for (int s = 0; s < picker->kind->sockets && picker->cpus; s++) {
+        int room = picker->left[s] * threads;
+        room -= room % picker->shape->cpus_per_task;
+        int cores = (int)divide_up(MIN(room, picker->cpus), threads);
+        if (picker->use.task_cpus)
+            pick_own_cores(picker, s, room, &own_cores);
         else
-            pick(picking, s, cores, cores * threads);
+            pick(picker, s, cores, cores * threads);
     }
-}
-
-/* How many rounds of a core from each socket are sure to be needed and possible; at least 1. */
-static int whole_rounds(const Picking *picking, uint64_t spare)
-{
-    int sockets = 0, fewest = UNLIMITED;
-    for (int s = 0; s < picking->kind->sockets; s++)
-        if (picking->left[s] && !(spare >> s & 1)) {
-            sockets++;
-            fewest = MIN(fewest, picking->left[s]);
-        }
-    return sockets ? CLAMP(picking->cpus / (sockets * picking->use.threads), 1, fewest) : 1;
 }
 
 /* The default: a core from each socket in turn. */
-static bool pick_cyclic(Picking *picking)
+static bool pick_cyclic(CorePicker *picker)
 {
-    uint64_t spare = picking->shape->tasks_per_socket ? spare_sockets(picking) : 0;
-    if (!picking->shape->tasks_per_socket && picking->shape->cpus_per_task > 1)
-        pick_whole_tasks(picking);
-    for (int before = 0; picking->cpus > 0 && picking->cpus != before;) {
-        before = picking->cpus;
-        int rounds = whole_rounds(picking, spare);
-        for (int s = 0; s < picking->kind->sockets && (picking->cpus > 0 || rounds > 1); s++) {
+    uint64_t spare = picker->shape->tasks_per_socket ? leave_out_lowest_sockets(picker) : 0;
+    if (!picker->shape->tasks_per_socket && picker->shape->cpus_per_task > 1)
+        pick_whole_tasks(picker);
+    for (int before = 0; picker->cpus > 0 && picker->cpus != before;) {
+        before = picker->cpus;
+        for (int s = 0; s < picker->kind->sockets && picker->cpus > 0; s++) {
             if (spare >> s & 1)
                 continue;
-            if (picking->left[s])
-                pick(picking, s, rounds, rounds * picking->use.threads);
+            if (picker->left[s])
+                pick(picker, s, 1, picker->use.threads);
             else
-                picking->swept |= UINT64_C(1) << s;
+                picker->ran_out |= UINT64_C(1) << s;
         }
     }
-    return !picking->cpus || picking->shape->overcommit;
+    return !picker->cpus || picker->shape->overcommit;
 }
 
 /* How well a set of boards holds some cores: fewer boards, then sockets, then cores are better. */
-static int64_t boards_cost(const Picking *picking, uint64_t sockets, int cores)
+static int64_t boards_cost(const CorePicker *picker, uint64_t sockets, int cores)
 {
     int64_t cost = (int64_t)__builtin_popcountll(sockets) * (MAX_SOCKETS + 1), total = 0;
-    for (uint64_t rest = sockets; rest;) {
-        int largest = 0;
-        while (!(rest >> largest & 1))
-            largest++;
-        for (int s = largest; s < picking->kind->sockets; s++)
-            if (rest >> s & 1 && picking->left[s] > picking->left[largest])
-                largest = s;
-        cost += total < cores;
-        total += picking->left[largest];
-        rest &= ~(UINT64_C(1) << largest);
-    }
+    int order[MAX_SOCKETS], count = picker->kind->sockets;
+    order_by_size(picker->left, count, order);
+    for (int i = 0; i < count; i++)
+        if (sockets >> order[i] & 1) {
+            cost += total < cores;
+            total += picker->left[order[i]];
+        }
     return total < cores ? INT64_MAX : cost * (MAX_CORES + 1) + total;
 }
 
 /* The sockets of the best set of boards, or 0 if the whole node has too few cores. */
-static uint64_t choose_boards(const Picking *picking, int cores)
+static uint64_t choose_boards(const CorePicker *picker, int cores)
 {
-    const NodeKind *kind = picking->kind;
+    const NodeKind *kind = picker->kind;
     int boards = kind->boards > 1 && kind->boards <= MOST_BOARDS ? kind->boards : 1;
     uint64_t best = 0;
     int64_t best_cost = INT64_MAX;
@@ -142,7 +126,7 @@ static uint64_t choose_boards(const Picking *picking, int cores)
         uint64_t sockets = 0;
         for (int s = 0; s < kind->sockets; s++)
             sockets |= (uint64_t)(set >> (boards - 1 - s * boards / kind->sockets) & 1) << s;
-        int64_t cost = boards_cost(picking, sockets, cores);
+        int64_t cost = boards_cost(picker, sockets, cores);
         if (cost < best_cost) {
             best_cost = cost;
             best = sockets;
@@ -152,11 +136,11 @@ static uint64_t choose_boards(const Picking *picking, int cores)
 }
 
 /* The tightest socket that holds all the cores, or else the largest. */
-static int best_socket(const Picking *picking, uint64_t sockets, int cores)
+static int best_socket(const CorePicker *picker, uint64_t sockets, int cores)
 {
     int best = -1, best_size = 0;
-    for (int s = 0; s < picking->kind->sockets; s++) {
-        int size = sockets >> s & 1 ? picking->left[s] : 0;
+    for (int s = 0; s < picker->kind->sockets; s++) {
+        int size = sockets >> s & 1 ? picker->left[s] : 0;
         if (size >= cores ? best_size < cores || size < best_size : size > best_size) {
             best = s;
             best_size = size;
@@ -166,27 +150,27 @@ static int best_socket(const Picking *picking, uint64_t sockets, int cores)
 }
 
 /* Block distribution: as few sockets as possible. False if the offer falls short. */
-static bool pick_block(Picking *picking)
+static bool pick_block(CorePicker *picker)
 {
-    CoreUse use = picking->use;
-    int whole_cpus = picking->cpus - (use.task_cpus ? picking->cpus % use.task_cpus : 0);
-    int least = cores_for_cpus(use, whole_cpus), wanted = cores_for_cpus(use, picking->cpus);
-    uint64_t sockets = choose_boards(picking, least);
-    for (int s; wanted > 0 && (s = best_socket(picking, sockets, MAX(least, 1))) >= 0;) {
-        int cores = MIN(picking->left[s], wanted);
-        pick(picking, s, cores, 0);
+    CoreUse use = picker->use;
+    int whole_cpus = picker->cpus - (use.task_cpus ? picker->cpus % use.task_cpus : 0);
+    int least = cores_for_cpus(use, whole_cpus), wanted = cores_for_cpus(use, picker->cpus);
+    uint64_t sockets = choose_boards(picker, least);
+    for (int s; wanted > 0 && (s = best_socket(picker, sockets, MAX(least, 1))) >= 0;) {
+        int cores = MIN(picker->left[s], wanted);
+        pick(picker, s, cores, 0);
         wanted -= cores;
     }
     return !wanted;
 }
 
-static bool is_block(const Search *search)
+static bool is_block(const Question *question)
 {
-    const Options *options = &search->demand->options;
-    if (search->demand->partition->selection.unit == UNIT_CPU || options->over_nodes == DIST_PLANE)
+    const PlacementOptions *options = &question->demand->options;
+    if (question->partition->selection.unit == UNIT_CPU || options->over_nodes == DIST_PLANE)
         return true;
     if (options->over_sockets == DIST_UNSET)
-        return search->cluster->selection.default_dist_block;
+        return question->cluster->selection.default_dist_block;
     return options->over_sockets == DIST_BLOCK;
 }
 
@@ -194,84 +178,99 @@ static bool is_block(const Search *search)
 static int add_lowest(const NodeView *view, int socket, int count, CoreSet *cores)
 {
     int core = socket * view->kind->cores_per_socket;
-    /* A stretch of neighbours at a time. */
-    while (count > 0 && (core = coreset_next(&view->free, core)) >= 0) {
-        uint64_t gaps = ~(view->free.words[core / WORD_BITS] >> core % WORD_BITS);
-        int length = gaps ? MIN(__builtin_ctzll(gaps), count) : MIN(WORD_BITS, count);
-        cores->words[core / WORD_BITS] |= UINT64_MAX >> (WORD_BITS - length) << core % WORD_BITS;
-        core += length;
-        count -= length;
-    }
+    for (; count > 0 && (core = coreset_next(&view->free, core)) >= 0; count--)
+        coreset_add(cores, core++);
     return core;
 }
 
+/* Quirk: under CR_Socket and cyclic distribution, a job gets the rest of a socket only above its
+ * last core there, and none of it if the turns came back to that socket after its offer had run
+ * out. */
+static int round_up_socket_from_last_core(const CorePicker *picker, int s, int after_last)
+{
+    return picker->ran_out >> s & 1 ? MAX_CORES : after_last;
+}
+
 /* CR_Socket adds the rest of each used socket, even cores that are specialised or that another
- * partition holds. Under cyclic distribution, only those above the job's last. */
-static void number_cores(const NodeView *view, const Picking *picking, bool block, CoreSet *cores)
+ * partition holds. */
+static void number_cores(const NodeView *view, const CorePicker *picker, bool block, CoreSet *cores)
 {
     int per_socket = view->kind->cores_per_socket;
     for (int s = 0; s < view->kind->sockets; s++) {
-        int next = add_lowest(view, s, picking->picked[s], cores);
-        if (view->partition->selection.unit != UNIT_SOCKET || !picking->picked[s] ||
-            picking->swept >> s & 1)
+        int next = add_lowest(view, s, picker->picked[s], cores);
+        if (view->partition->selection.unit != UNIT_SOCKET || !picker->picked[s])
             continue;
-        for (int core = block ? s * per_socket : next; core < (s + 1) * per_socket; core++)
+        int core = block ? s * per_socket : round_up_socket_from_last_core(picker, s, next);
+        for (; core < (s + 1) * per_socket; core++)
             coreset_add(cores, core);
     }
 }
 
-static void keep_offer(const NodeView *view, const Offer *offer, CoreSet *cores)
+static void keep_offer(const NodeView *view, const NodeOffer *offer, CoreSet *cores)
 {
     for (int s = 0; s < view->kind->sockets; s++)
         add_lowest(view, s, offer->sockets[s].cores, cores);
 }
 
-/* Slurm counts the idle threads of an exclusive job back in, but credits them to the first nodes
- * of the job, which need not be the ones that have such threads. */
-static void take_all_cores(Layout *layout)
+/* Quirk: for each node on which --threads-per-core leaves an exclusive job idle threads, one node's
+ * CPUs are multiplied by its threads, but these are the job's first nodes, whichever they are. */
+static void credit_idle_threads_to_first_nodes(JobLayout *layout)
 {
-    const Search *search = layout->search;
-    const Shape *shape = layout->shape;
+    int threads = layout->shape->threads_per_core;
     NodeShare *credited = layout->placement.shares;
     PLACEMENT_EACH (share, &layout->placement) {
-        NodeView view;
-        search_view(search, share->node, &view);
-        if (shape->core_spec || shape->thread_spec)
-            keep_offer(&view, search_offer(search, share->node), &share->cores);
-        else
-            search_usable_cores(search, share->node, &share->cores);
-        int per_core = kind_cpus_per_core(view.kind);
-        if (shape->threads_per_core && shape->threads_per_core != per_core &&
-            view.partition->selection.unit != UNIT_CPU)
+        int per_core = kind_cpus_per_core(layout_kind(layout, share->node));
+        if (threads && threads != per_core)
             credited++->cpus *= per_core;
     }
 }
 
-bool layout_pick_cores(Layout *layout)
+/* An exclusive job gets every core, but for those that it sets aside itself. */
+static void take_all_cores(JobLayout *layout)
 {
-    const Search *search = layout->search;
+    PLACEMENT_EACH (share, &layout->placement) {
+        NodeView view;
+        question_view(layout->question, share->node, &view);
+        if (layout->shape->core_spec || layout->shape->thread_spec)
+            keep_offer(&view, layout->offers[share->node], &share->cores);
+        else
+            question_usable_cores(layout->question, share->node, &share->cores);
+    }
+    if (layout->question->partition->selection.unit != UNIT_CPU)
+        credit_idle_threads_to_first_nodes(layout);
+}
+
+/* Quirk: once block distribution finds too few cores on a node, that node and all after it keep
+ * every core that they offered. */
+static bool keep_offers_after_block_falls_short(CorePicker *picker, bool fell_short_before)
+{
+    return fell_short_before || !pick_block(picker);
+}
+
+bool layout_pick_cores(JobLayout *layout)
+{
+    const Question *question = layout->question;
     if (layout->shape->takes_all) {
         take_all_cores(layout);
         return true;
     }
-    /* When block distribution falls short, that node and all after it keep their whole offers. */
-    bool block = is_block(search), fell_short = false;
+    bool block = is_block(question), fell_short = false;
     PLACEMENT_EACH (share, &layout->placement) {
-        const Offer *offer = search_offer(search, share->node);
+        const NodeOffer *offer = layout->offers[share->node];
         NodeView view;
-        search_view(search, share->node, &view);
+        question_view(question, share->node, &view);
         if (view.restricted)
             restricted_drop_unused(&view, offer);
-        Picking picking;
-        begin_picking(&picking, &view, offer, share->cpus);
-        if (!block && !pick_cyclic(&picking))
+        CorePicker picker;
+        begin_picking(&picker, &view, offer, share->cpus);
+        if (!block && !pick_cyclic(&picker))
             return false;
-        fell_short = fell_short || (block && !pick_block(&picking));
+        fell_short = block && keep_offers_after_block_falls_short(&picker, fell_short);
         if (fell_short || (block && !share->cpus)) {
             keep_offer(&view, offer, &share->cores);
             continue;
         }
-        number_cores(&view, &picking, block, &share->cores);
+        number_cores(&view, &picker, block, &share->cores);
         if (view.partition->selection.unit != UNIT_CPU)
             share->cpus =
                 kind_count_cores(view.kind, &share->cores) * kind_cpus_per_core(view.kind);

@@ -3,7 +3,7 @@
 
 /* After the devices on the job's sockets: those of no socket, any others on its sockets, and
  * then, unless binding is enforced, those elsewhere. */
-static bool take_the_rest(Picker *picker, const int *used, int64_t missing)
+static bool take_the_rest(GresPicker *picker, const int *used, int64_t missing)
 {
     missing -= picker_take(picker, ANYWHERE, missing);
     missing -= picker_take_from(picker, used, true, missing);
@@ -12,9 +12,9 @@ static bool take_the_rest(Picker *picker, const int *used, int64_t missing)
     return !missing;
 }
 
-static bool take_per_node(Picker *picker)
+static bool take_per_node(GresPicker *picker)
 {
-    int64_t missing = picker->asked->per_node - picker->owed_count;
+    int64_t missing = picker->asked->per_node - picker->brought_count;
     double per_core = (double)missing / picker->core_count;
     for (int s = 0; s < picker->sockets; s++)
         missing -= picker_take(picker, s, MIN(missing, (int)(picker->cores[s] * per_core)));
@@ -22,7 +22,7 @@ static bool take_per_node(Picker *picker)
 }
 
 /* Every socket with a core of the job counts, and others make up --sockets-per-node. */
-static bool take_per_socket(Picker *picker)
+static bool take_per_socket(GresPicker *picker)
 {
     int64_t per_socket = picker->asked->per_socket;
     int used[MAX_SOCKETS] = {0}, used_count = 0;
@@ -35,18 +35,18 @@ static bool take_per_socket(Picker *picker)
         if (free >= per_socket)
             used_count += used[s] = 1;
     }
-    int64_t missing = per_socket * used_count - picker->owed_count;
+    int64_t missing = per_socket * used_count - picker->brought_count;
     for (int s = 0; s < picker->sockets; s++)
-        missing -= used[s] ? picker_take(picker, s, per_socket - picker->owed[s]) : 0;
+        missing -= used[s] ? picker_take(picker, s, per_socket - picker->brought[s]) : 0;
     return take_the_rest(picker, used, missing);
 }
 
-static bool take_per_task(Picker *picker)
+static bool take_per_task(GresPicker *picker)
 {
     int by_socket[MAX_SOCKETS];
     int64_t per_task = picker->asked->per_task;
     int64_t missing = per_task * layout_tasks_by_socket(picker->layout, picker->share, by_socket) -
-                      picker->owed_count;
+                      picker->brought_count;
     for (int s = 0; s < picker->sockets; s++)
         missing -= picker_take(picker, s, MIN(missing, per_task * by_socket[s]));
     missing -= picker_take(picker, ANYWHERE, missing);
@@ -56,9 +56,9 @@ static bool take_per_task(Picker *picker)
 }
 
 /* What is missing, less one for each later node, within the offer and what the cores can feed. */
-static int64_t share_of_job(const Picker *picker, int64_t missing)
+static int64_t part_of_job_count(const GresPicker *picker, int64_t missing)
 {
-    const Shape *shape = picker->shape;
+    const JobShape *shape = picker->shape;
     const Placement *placement = &picker->layout->placement;
     int64_t offered = picker->offer->gres[picker->asked - shape->gres].count;
     int64_t most = missing - (placement->shares + placement->share_count - picker->share - 1);
@@ -71,11 +71,11 @@ static int64_t share_of_job(const Picker *picker, int64_t missing)
 
 /* With Links=, all devices beside the cores are taken, and the worst linked are given back. Only a
  * node that would have none takes one from another socket. */
-static int64_t take_near_for_job(Picker *picker, int64_t missing)
+static int64_t take_near_for_job(GresPicker *picker, int64_t missing)
 {
-    int64_t most = share_of_job(picker, missing) - picker->owed_count, taken = 0;
-    if ((picker->owed_enough = picker->owed_count && most <= 0))
-        return picker->owed_count;
+    int64_t most = part_of_job_count(picker, missing) - picker->brought_count, taken = 0;
+    if ((picker->brought_all = picker->brought_count && most <= 0))
+        return picker->brought_count;
     int64_t wanted = most > 1 && picker->has_links ? UINT16_MAX : MAX(most, 1);
     float per_core = (float)wanted / (float)picker->core_count;
     picker->has_links = false;
@@ -86,11 +86,12 @@ static int64_t take_near_for_job(Picker *picker, int64_t missing)
     taken += picker_take_from(picker, picker->cores, true, wanted - taken);
     if (!taken && !picker->shape->enforce_binding)
         taken = picker_take_from(picker, picker->cores, false, 1);
-    return picker->owed_count + picker_keep_best_linked(picker, taken, most);
+    return picker->brought_count + picker_keep_best_linked(picker, taken, most);
 }
 
-/* What the first sweep left missing comes from any socket, whatever the binding. */
-static int64_t take_any_for_job(Picker *picker, int64_t missing)
+/* Quirk: what a count per job still lacks after each node has given the devices beside its cores
+ * comes from any socket, even under enforce-binding. */
+static int64_t make_up_count_from_any_socket(GresPicker *picker, int64_t missing)
 {
     int64_t taken = 0;
     if (picker->has_links)
@@ -101,7 +102,7 @@ static int64_t take_any_for_job(Picker *picker, int64_t missing)
 }
 
 /* A resource without files is only counted. Returns how much was taken. */
-static int64_t take_count(Picker *picker, int64_t missing_for_job)
+static int64_t take_count(GresPicker *picker, int64_t missing_for_job)
 {
     const GresShape *asked = picker->asked;
     const Placement *placement = &picker->layout->placement;
@@ -124,17 +125,17 @@ static int64_t take_count(Picker *picker, int64_t missing_for_job)
 }
 
 /* A job that has restricted cores first gets as many GPUs of their socket as bring that many. */
-static void take_for_restricted_cores(Picker *picker)
+static void take_for_restricted_cores(GresPicker *picker)
 {
-    const Search *search = picker->layout->search;
+    const Question *question = picker->layout->question;
     const NodeKind *kind = picker->use->kind;
-    CoreSet cores = search->kinds[kind - search->cluster->kinds].restriction.all;
+    CoreSet cores = question->facts->kinds[kind - question->cluster->kinds].restriction.all;
     coreset_and(&cores, &picker->share->cores);
-    Picker first = *picker; /* so that its order by links is not handed on */
+    GresPicker first = *picker; /* so that its order by links is not handed on */
     for (int s = 0; s < kind->sockets; s++) {
         int gpus = (int)divide_up(cores_on_socket(kind, &cores, s), kind->restricted_cores_per_gpu);
-        picker->owed[s] = (int)picker_take(&first, s, gpus);
-        picker->owed_count += gpus;
+        picker->brought[s] = (int)picker_take(&first, s, gpus);
+        picker->brought_count += gpus;
     }
 }
 
@@ -143,18 +144,18 @@ static bool is_only_per_job(const GresShape *asked)
     return !asked->per_node && !asked->per_socket && !asked->per_task;
 }
 
-static bool take_on_node(Picker *picker, int g, int64_t *missing)
+static bool take_on_node(GresPicker *picker, int g, int64_t *missing)
 {
     const GresShape *asked = picker->asked;
     if (!picker->core_count)
         return false;
     if (picker->use->kind->restricted_cores_per_gpu && asked->is_gpu && !picker->shape->takes_all &&
-        picker->layout->search->demand->partition->selection.unit != UNIT_SOCKET)
+        picker->layout->question->partition->selection.unit != UNIT_SOCKET)
         take_for_restricted_cores(picker);
     if (!picker->offer->gres[g].has_devices)
         *missing -= take_count(picker, *missing);
     else if (asked->is_shared)
-        return picker_take_shares(picker);
+        return picker_take_shared(picker);
     else if (is_only_per_job(asked))
         *missing -= take_near_for_job(picker, *missing);
     else
@@ -164,29 +165,37 @@ static bool take_on_node(Picker *picker, int g, int64_t *missing)
     return true;
 }
 
-static bool take_request(Layout *layout, int g)
+/* Quirk: a job whose restricted cores bring all the GPUs that each of its nodes may give starts
+ * even if those are fewer than its --gpus. */
+static bool restricted_cores_waive_gpu_count(const GresPicker *picker)
+{
+    return picker->brought_all;
+}
+
+static bool take_request(JobLayout *layout, int g)
 {
     int64_t missing = layout->shape->gres[g].per_job;
-    Picker picker;
-    /* If restricted cores bring all that each node may give, Slurm does not look at the total. */
+    GresPicker picker;
     bool counts_total = false;
     PLACEMENT_EACH (share, &layout->placement) {
         picker_init(&picker, layout, share, g);
         if (!take_on_node(&picker, g, &missing))
             return false;
-        counts_total |= missing > 0 && !picker.owed_enough;
+        counts_total |= missing > 0 && !restricted_cores_waive_gpu_count(&picker);
     }
     if (!counts_total || !is_only_per_job(&layout->shape->gres[g]))
         return true;
     PLACEMENT_EACH (share, &layout->placement)
         if (missing > 0) {
             picker_init(&picker, layout, share, g);
-            missing -= picker.offer->gres[g].has_devices ? take_any_for_job(&picker, missing) : 0;
+            missing -= picker.offer->gres[g].has_devices
+                           ? make_up_count_from_any_socket(&picker, missing)
+                           : 0;
         }
     return missing <= 0;
 }
 
-static bool cores_hold_tasks(const Layout *layout)
+static bool cores_hold_tasks(const JobLayout *layout)
 {
     int by_socket[MAX_SOCKETS], tasks = 0;
     PLACEMENT_EACH (share, &layout->placement)
@@ -194,7 +203,7 @@ static bool cores_hold_tasks(const Layout *layout)
     return tasks >= layout->shape->tasks || layout->shape->overcommit;
 }
 
-static bool asks_for(const Shape *shape, const char *name)
+static bool asks_for(const JobShape *shape, const char *name)
 {
     for (int g = 0; g < shape->gres_count; g++)
         if (shape->gres[g].name == name)
@@ -202,27 +211,27 @@ static bool asks_for(const Shape *shape, const char *name)
     return false;
 }
 
-/* An exclusive job gets everything but Flags=explicit, and the GPUs' shares in place of the GPUs
- * if it asked for shares. */
-static void claim_whole_node(const Shape *shape, const NodeUse *use, GresGrant *claims)
+/* An exclusive job gets everything but Flags=explicit, and the GPUs' shards or MPS in place of
+ * the GPUs if it asked for those. */
+static void claim_whole_node(const JobShape *shape, const NodeUse *use, GresGrant *claims)
 {
     const GresUnit *units = use->kind->units;
-    bool wants_shares = false;
+    bool wants_shared = false;
     for (int g = 0; g < shape->gres_count; g++)
-        wants_shares |= shape->gres[g].is_shared;
+        wants_shared |= shape->gres[g].is_shared;
     for (int u = 0; u < use->kind->unit_count; u++) {
         bool included = units[u].backing >= 0 ? asks_for(shape, units[u].name)
-                                              : !(use->units[u].is_gpu && wants_shares);
+                                              : !(use->units[u].is_gpu && wants_shared);
         if (included && !units[u].explicit_only)
             claims[u] = (GresGrant){u, units[u].count, claims[u].count ? claims[u].request : -1};
     }
 }
 
 /* Grants come in the order of the requests, or of the units on an exclusive node. */
-static void grant_claims(Layout *layout, NodeShare *share)
+static void grant_claims(JobLayout *layout, NodeShare *share)
 {
-    const Shape *shape = layout->shape;
-    const NodeUse *use = layout->search->occupancy[share->node];
+    const JobShape *shape = layout->shape;
+    const NodeUse *use = layout->question->occupancy[share->node];
     GresGrant *claims = layout->claims + share->first_grant;
     Placement *placement = &layout->placement;
     if (shape->takes_all)
@@ -236,9 +245,9 @@ static void grant_claims(Layout *layout, NodeShare *share)
     share->grant_count = placement->grant_count - share->first_grant;
 }
 
-bool layout_pick_devices(Layout *layout)
+bool layout_pick_devices(JobLayout *layout)
 {
-    const Shape *shape = layout->shape;
+    const JobShape *shape = layout->shape;
     if (!shape->gres_count && !shape->takes_all)
         return true;
     if (shape->has_gres_per_task && !cores_hold_tasks(layout))
@@ -247,12 +256,12 @@ bool layout_pick_devices(Layout *layout)
     int units = 0;
     PLACEMENT_EACH (share, &layout->placement) {
         share->first_grant = units;
-        units += search_kind(layout->search, share->node)->unit_count;
+        units += layout_kind(layout, share->node)->unit_count;
     }
     for (int u = 0; u < units; u++)
         layout->claims[u].count = 0;
     for (int g = 0; g < shape->gres_count; g++)
-        if (!search_is_linear(layout->search) && !take_request(layout, g))
+        if (!is_linear(layout->question->cluster) && !take_request(layout, g))
             return false;
     PLACEMENT_EACH (share, &layout->placement)
         grant_claims(layout, share);

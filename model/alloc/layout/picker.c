@@ -1,24 +1,24 @@
 #include "model/alloc/layout/picker.h"
 
-static const GresUnit *unit_at(const Picker *picker, int unit)
+static const GresUnit *unit_at(const GresPicker *picker, int unit)
 {
     return &picker->use->kind->units[unit];
 }
 
-void picker_init(Picker *picker, const Layout *layout, const NodeShare *share, int g)
+void picker_init(GresPicker *picker, const JobLayout *layout, const NodeShare *share, int g)
 {
     picker->layout = layout;
     picker->shape = layout->shape;
     picker->asked = &layout->shape->gres[g];
     picker->share = share;
-    picker->use = layout->search->occupancy[share->node];
-    picker->offer = search_offer(layout->search, share->node);
+    picker->use = layout->question->occupancy[share->node];
+    picker->offer = layout->offers[share->node];
     picker->claims = layout->claims + share->first_grant;
     const NodeKind *kind = picker->use->kind;
     picker->sockets = kind->sockets;
-    picker->core_count = picker->unit_count = picker->owed_count = 0;
-    memset(picker->owed, 0, sizeof(int) * kind->sockets);
-    picker->has_links = picker->owed_enough = false;
+    picker->core_count = picker->unit_count = picker->brought_count = 0;
+    memset(picker->brought, 0, sizeof(int) * kind->sockets);
+    picker->has_links = picker->brought_all = false;
     for (int s = 0; s < kind->sockets; s++)
         picker->core_count += picker->cores[s] = cores_on_socket(kind, &share->cores, s);
     for (int u = 0; u < kind->unit_count; u++)
@@ -29,7 +29,7 @@ void picker_init(Picker *picker, const Layout *layout, const NodeShare *share, i
         }
 }
 
-int64_t picker_free(const Picker *picker, int u, int socket)
+int64_t picker_free(const GresPicker *picker, int u, int socket)
 {
     const GresUnit *unit = unit_at(picker, u);
     bool here =
@@ -40,19 +40,19 @@ int64_t picker_free(const Picker *picker, int u, int socket)
                 : 0;
 }
 
-void picker_claim(Picker *picker, int unit, int64_t count)
+void picker_claim(GresPicker *picker, int unit, int64_t count)
 {
     GresGrant *claim = &picker->claims[unit];
     *claim = (GresGrant){unit, claim->count + count, picker->asked->request, !picker->asked->type};
 }
 
-static int links_between(const Picker *picker, int from, int to)
+static int links_between(const GresPicker *picker, int from, int to)
 {
     const int *links = unit_at(picker, from)->links;
     return links ? links[unit_at(picker, to)->index] : 0;
 }
 
-static void add_links(Picker *picker, int taken)
+static void add_links(GresPicker *picker, int taken)
 {
     for (int i = 0; i < picker->unit_count; i++) {
         int unit = picker->units[i];
@@ -61,8 +61,8 @@ static void add_links(Picker *picker, int taken)
     }
 }
 
-/* Slurm's order is rising, so the least linked come first. */
-static void sort_by_links(Picker *picker)
+/* Quirk: with Links=, the devices least linked to those already taken are tried first. */
+static void try_least_linked_first(GresPicker *picker)
 {
     for (int i = 1; i < picker->unit_count; i++) {
         int unit = picker->units[i], at = i;
@@ -72,39 +72,43 @@ static void sort_by_links(Picker *picker)
     }
 }
 
-static bool holds(const Picker *picker, int unit)
+static bool holds(const GresPicker *picker, int unit)
 {
     return picker->claims[unit].count && picker->claims[unit].request == picker->asked->request;
 }
 
-void picker_recall_links(Picker *picker)
+void picker_recall_links(GresPicker *picker)
 {
     for (int i = 0; i < picker->unit_count; i++)
         if (holds(picker, picker->units[i]))
             add_links(picker, picker->units[i]);
-    sort_by_links(picker);
+    try_least_linked_first(picker);
 }
 
-/* With Links=, the order changes after each device, and the scan resumes at its second place. */
-int64_t picker_take(Picker *picker, int socket, int64_t wanted)
+/* Quirk: with Links=, after each device the scan resumes at the second place of the new order. */
+static int skip_first_after_reordering(GresPicker *picker, int taken)
+{
+    add_links(picker, taken);
+    try_least_linked_first(picker);
+    return 1;
+}
+
+int64_t picker_take(GresPicker *picker, int socket, int64_t wanted)
 {
     int64_t taken = 0;
-    for (int i = 0; i < picker->unit_count && taken < wanted; i++) {
-        int unit = picker->units[i];
+    for (int i = 0; i < picker->unit_count && taken < wanted;) {
+        int unit = picker->units[i++];
         if (!picker_free(picker, unit, socket))
             continue;
         picker_claim(picker, unit, 1);
         taken++;
-        if (picker->has_links) {
-            add_links(picker, unit);
-            sort_by_links(picker);
-            i = 0;
-        }
+        if (picker->has_links)
+            i = skip_first_after_reordering(picker, unit);
     }
     return taken;
 }
 
-int64_t picker_take_from(Picker *picker, const int *weights, bool used, int64_t wanted)
+int64_t picker_take_from(GresPicker *picker, const int *weights, bool used, int64_t wanted)
 {
     int64_t taken = 0;
     for (int s = 0; s < picker->sockets && taken < wanted; s++)
@@ -114,7 +118,7 @@ int64_t picker_take_from(Picker *picker, const int *weights, bool used, int64_t 
 }
 
 /* The lower device of the best-linked pair that is held, or -1. */
-static int find_hub(const Picker *picker)
+static int find_hub(const GresPicker *picker)
 {
     int hub = -1, most = -1;
     for (int i = 0; i < picker->unit_count; i++)
@@ -126,7 +130,7 @@ static int find_hub(const Picker *picker)
     return hub;
 }
 
-int64_t picker_keep_best_linked(Picker *picker, int64_t held, int64_t count)
+int64_t picker_keep_best_linked(GresPicker *picker, int64_t held, int64_t count)
 {
     for (int hub = held > count ? find_hub(picker) : -1; hub >= 0 && held > count; held--) {
         int worst = -1;

@@ -7,40 +7,40 @@
 enum { ANYWHERE = -1 };
 
 typedef struct {
-    const Layout *layout;
-    const Shape *shape;
+    const JobLayout *layout;
+    const JobShape *shape;
     const GresShape *asked;
     const NodeShare *share;
     const NodeUse *use;
-    const Offer *offer;
+    const NodeOffer *offer;
     GresGrant *claims; /* by unit */
     int sockets;
     int cores[MAX_SOCKETS], core_count;    /* the job's */
     int unit_count, units[MAX_GRES_UNITS]; /* all of the name, in the order in which to try them */
-    int owed[MAX_SOCKETS], owed_count;     /* GPUs that came with its restricted cores */
-    bool owed_enough;                      /* and are all that the node may give */
+    int brought[MAX_SOCKETS], brought_count; /* GPUs that came with its restricted cores */
+    bool brought_all;                        /* and are all that the node may give */
     bool has_links;
     int links[MAX_GRES_UNITS]; /* by unit: its links to the devices taken, added up */
-} Picker;
+} GresPicker;
 
-void picker_init(Picker *picker, const Layout *layout, const NodeShare *share, int g);
+void picker_init(GresPicker *picker, const JobLayout *layout, const NodeShare *share, int g);
 
 /* What the request could still take of a unit, if that is on this socket. */
-int64_t picker_free(const Picker *picker, int unit, int socket);
+int64_t picker_free(const GresPicker *picker, int unit, int socket);
 
-void picker_claim(Picker *picker, int unit, int64_t count);
+void picker_claim(GresPicker *picker, int unit, int64_t count);
 
 /* Takes up to `wanted` whole devices of a socket, and returns how many. */
-int64_t picker_take(Picker *picker, int socket, int64_t wanted);
+int64_t picker_take(GresPicker *picker, int socket, int64_t wanted);
 
 /* Likewise from each socket where `weights` is above 0, or with `used` false, where it is 0. */
-int64_t picker_take_from(Picker *picker, const int *weights, bool used, int64_t wanted);
+int64_t picker_take_from(GresPicker *picker, const int *weights, bool used, int64_t wanted);
 
 /* Orders the units by their links to the devices that the request holds already. */
-void picker_recall_links(Picker *picker);
+void picker_recall_links(GresPicker *picker);
 
 /* Gives up the devices least linked to the best-linked one until `count` are left. */
-int64_t picker_keep_best_linked(Picker *picker, int64_t held, int64_t count);
+int64_t picker_keep_best_linked(GresPicker *picker, int64_t held, int64_t count);
 
 /* Shards and MPS. */
-bool picker_take_shares(Picker *picker);
+bool picker_take_shared(GresPicker *picker);

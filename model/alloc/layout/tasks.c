@@ -2,9 +2,9 @@
 #include "model/alloc/layout/layout.h"
 
 /* Without a stated count, the job has as many tasks as its least CPUs hold. */
-static int task_count(const Layout *layout)
+static int task_count(const JobLayout *layout)
 {
-    const Shape *shape = layout->shape;
+    const JobShape *shape = layout->shape;
     int64_t nodes = layout->placement.share_count, offered = 0;
     if (shape->tasks_per_node)
         return capped(nodes * shape->tasks_per_node);
@@ -21,7 +21,7 @@ static int task_count(const Layout *layout)
     return MAX(capped(cpus / shape->cpus_per_task), 1);
 }
 
-static int tasks_served_by_gres(const Shape *shape, const Offer *offer)
+static int tasks_served_by_gres(const JobShape *shape, const NodeOffer *offer)
 {
     if (!shape->has_gres_per_task)
         return shape->gres_count ? offer->max_tasks : UNLIMITED;
@@ -33,48 +33,53 @@ static int tasks_served_by_gres(const Shape *shape, const Offer *offer)
 }
 
 /* An exclusive job is offered all cores, unless it sets some aside itself. */
-static void find_capacities(Layout *layout)
+static void find_capacities(JobLayout *layout)
 {
-    const Shape *shape = layout->shape;
+    const JobShape *shape = layout->shape;
     for (int i = 0; i < layout->placement.share_count; i++) {
         int node = layout->placement.shares[i].node;
-        const Offer *offer = search_offer(layout->search, node);
-        layout->capacities[i] = (Capacity){offer->cpus, tasks_served_by_gres(shape, offer)};
+        const NodeOffer *offer = layout->offers[node];
+        layout->capacities[i] = (TaskCapacity){offer->cpus, tasks_served_by_gres(shape, offer)};
         if (!shape->takes_all)
             continue;
         layout->capacities[i].tasks = UNLIMITED;
         if (shape->core_spec || shape->thread_spec)
             continue;
-        const NodeKind *kind = search_kind(layout->search, node);
+        const NodeKind *kind = layout_kind(layout, node);
         layout->capacities[i].cpus =
             kind_usable_cpus(kind) / kind_cpus_per_core(kind) * threads_in_use(shape, kind);
     }
 }
 
-static bool deals_planes(const Layout *layout)
+static bool deals_planes(const JobLayout *layout)
 {
-    return layout->search->demand->options.over_nodes == DIST_PLANE && !layout->shape->takes_all;
+    return layout->question->demand->options.over_nodes == DIST_PLANE && !layout->shape->takes_all;
 }
 
-/* In planes, the last CPUs of a node get a task even if they are too few for it. */
-static int room_for_tasks(const Layout *layout, int i)
+/* Quirk: under -m plane, the last CPUs of a node get a task even if they are too few for it. */
+static int planes_round_tasks_up(const JobLayout *layout, int cpus)
 {
-    const Shape *shape = layout->shape;
+    return (int)divide_up(cpus, layout->shape->cpus_per_task);
+}
+
+static int room_for_tasks(const JobLayout *layout, int i)
+{
+    const JobShape *shape = layout->shape;
     const NodeShare *share = &layout->placement.shares[i];
-    const int *listed = layout->search->demand->listed_tasks;
+    const int *listed = layout->question->demand->listed_tasks;
     int most = layout->capacities[i].tasks;
     if (shape->tasks_per_node && !shape->takes_all && !deals_planes(layout))
         most = MIN(most, shape->tasks_per_node);
     if (listed)
         most = MIN(most, listed[share->node]);
     int cpus = layout->capacities[i].cpus - share->cpus;
-    int by_cpus = deals_planes(layout) ? (int)divide_up(cpus, shape->cpus_per_task)
-                                       : cpus / shape->cpus_per_task;
+    int by_cpus =
+        deals_planes(layout) ? planes_round_tasks_up(layout, cpus) : cpus / shape->cpus_per_task;
     return MAX(MIN(by_cpus, most - share->tasks), 0);
 }
 
 /* Returns `tasks`. */
-static int add_tasks(Layout *layout, int i, int tasks)
+static int add_tasks(JobLayout *layout, int i, int tasks)
 {
     NodeShare *share = &layout->placement.shares[i];
     share->tasks += tasks;
@@ -84,19 +89,19 @@ static int add_tasks(Layout *layout, int i, int tasks)
 }
 
 /* The tasks that a node gets at each turn: a plane, or as many as fill a core. */
-static int tasks_per_turn(const Layout *layout, int i)
+static int tasks_per_turn(const JobLayout *layout, int i)
 {
-    const Options *options = &layout->search->demand->options;
+    const PlacementOptions *options = &layout->question->demand->options;
     if (layout->shape->takes_all)
         return 1;
     if (options->over_nodes == DIST_PLANE)
         return MAX(options->plane_size, 1);
-    const NodeKind *kind = search_kind(layout->search, layout->placement.shares[i].node);
+    const NodeKind *kind = layout_kind(layout, layout->placement.shares[i].node);
     return MAX(kind_cpus_per_core(kind) / layout->shape->cpus_per_task, 1);
 }
 
 /* Deals tasks to the nodes in turn, many rounds at a time. Returns those that found no room. */
-static int deal_in_turn(Layout *layout, int tasks)
+static int deal_in_turn(JobLayout *layout, int tasks)
 {
     int count = layout->placement.share_count;
     while (tasks > 0) {
@@ -116,14 +121,14 @@ static int deal_in_turn(Layout *layout, int tasks)
 }
 
 /* Each node gets a task, and then another if its first core has just that much room left. */
-static int deal_first_tasks(Layout *layout, int tasks)
+static int deal_first_tasks(JobLayout *layout, int tasks)
 {
     int count = layout->placement.share_count;
     for (int i = 0; i < count && tasks > 0; i++)
         tasks -= add_tasks(layout, i, 1);
     for (int i = 0; i < count && tasks > 0 && !layout->shape->takes_all; i++) {
         const NodeShare *share = &layout->placement.shares[i];
-        int per_core = kind_cpus_per_core(search_kind(layout->search, share->node));
+        int per_core = kind_cpus_per_core(layout_kind(layout, share->node));
         int fitting = share->cpus % per_core / layout->shape->cpus_per_task;
         int room = fitting ? room_for_tasks(layout, i) : 0;
         tasks -= add_tasks(layout, i, MIN(MIN(fitting, room), tasks));
@@ -132,15 +137,15 @@ static int deal_first_tasks(Layout *layout, int tasks)
 }
 
 /* --overcommit gives each node one task's CPUs, unless the job states what a task needs. */
-static bool stops_at_one_task(const Shape *shape)
+static bool stops_at_one_task(const JobShape *shape)
 {
     return shape->overcommit && !shape->takes_all && !shape->cpus_per_task_given &&
            !shape->has_gres_per_task;
 }
 
-bool layout_deal_tasks(Layout *layout)
+bool layout_deal_tasks(JobLayout *layout)
 {
-    const Shape *shape = layout->shape;
+    const JobShape *shape = layout->shape;
     int count = layout->placement.share_count;
     find_capacities(layout);
     int tasks = task_count(layout);
@@ -154,36 +159,36 @@ bool layout_deal_tasks(Layout *layout)
     for (int i = 0; i < count; i++) {
         NodeShare *share = &layout->placement.shares[i];
         int most = layout->capacities[i].cpus;
-        int for_gres = search_offer(layout->search, share->node)->min_cpus;
+        int for_gres = layout->offers[share->node]->min_cpus;
         share->cpus = shape->takes_all ? most : MAX(share->cpus, MIN(for_gres, most));
     }
-    return !tasks || search_is_linear(layout->search);
+    return !tasks || is_linear(layout->question->cluster);
 }
 
 /* So many tasks go on so many cores; one of the two is 1. */
 typedef struct {
     int tasks, cores;
-} Density;
+} TaskDensity;
 
-static Density task_density(const Layout *layout, const NodeShare *share)
+static TaskDensity task_density(const JobLayout *layout, const NodeShare *share)
 {
-    const Shape *shape = layout->shape;
-    int stated = shape_tasks_per_core(shape, layout->search->cluster);
+    const JobShape *shape = layout->shape;
+    int stated = shape_tasks_per_core(shape, layout->question->cluster);
     if (stated)
-        return (Density){stated, 1};
+        return (TaskDensity){stated, 1};
     int task_cpus = MAX(share->tasks ? share->cpus / share->tasks : shape->cpus_per_task, 1);
-    const NodeKind *kind = search_kind(layout->search, share->node);
+    const NodeKind *kind = layout_kind(layout, share->node);
     int threads = threads_in_use(shape, kind);
     if (threads >= task_cpus)
-        return (Density){threads / task_cpus, 1};
-    return (Density){1, MAX(task_cpus / kind_cpus_per_core(kind), 1)};
+        return (TaskDensity){threads / task_cpus, 1};
+    return (TaskDensity){1, MAX(task_cpus / kind_cpus_per_core(kind), 1)};
 }
 
-int layout_tasks_by_socket(const Layout *layout, const NodeShare *share, int *by_socket)
+int layout_tasks_by_socket(const JobLayout *layout, const NodeShare *share, int *by_socket)
 {
-    const Shape *shape = layout->shape;
-    const NodeKind *kind = search_kind(layout->search, share->node);
-    Density density = task_density(layout, share);
+    const JobShape *shape = layout->shape;
+    const NodeKind *kind = layout_kind(layout, share->node);
+    TaskDensity density = task_density(layout, share);
     int tasks = 0, places = 0;
     for (int s = 0; s < kind->sockets; s++) {
         int here =

@@ -1,15 +1,15 @@
-/* Fitting tasks on a node: how many it can hold, and on which sockets beside which devices. */
+/* Fitting a job to one node: how many tasks, beside which devices, on how many cores of each
+ * socket. The numbered rules are those of docs/allocation.md, "Fit". */
 #pragma once
 
 #include "model/alloc/offer/offer.h"
 
 typedef struct {
-    const Shape *shape;
+    const JobShape *shape;
     const Cluster *cluster;
     const Partition *partition;
     const NodeUse *use;
-    /* A search first insists on cores beside the devices, and relaxes that if it fails. */
-    bool first_pass;
+    bool first_pass;           /* it insists on cores beside the devices; later passes do not */
     int nodes_left;            /* that the job must still get, this one included */
     const int64_t *gres_found; /* of the counts per job, on the nodes taken so far */
 } Fitting;
@@ -18,8 +18,19 @@ typedef struct {
     int min, max; /* the node is useless if `max` is 0 */
 } TaskRange;
 
-TaskRange fit_tasks(const Fitting *fitting, const Offer *offer);
-
 /* Narrows the offer to the cores and devices that go together. Returns the CPUs that the job could
  * use on the node, or 0. */
-int fit_gres(const Fitting *fitting, Offer *offer);
+int fit_gres(const Fitting *fitting, NodeOffer *offer);
+
+/* Rule 1: the tasks that the node must and can hold, before any device is considered. */
+TaskRange fit_task_range(const Fitting *fitting, const NodeOffer *offer);
+
+/* Rule 2: the most devices that the node should give for one request; 0 if it cannot serve. */
+int64_t fit_device_quota(const Fitting *fitting, const NodeOffer *offer, int g, TaskRange tasks);
+
+/* Rule 3: the CPUs that go with each device, or 0. */
+int fit_cpus_per_device(const Fitting *fitting, const GresShape *asked);
+
+/* Rule 5: the tasks that so many devices serve. Lowers `devices` to what those tasks need. */
+int fit_tasks_served(const Fitting *fitting, const GresShape *asked, TaskRange tasks,
+                     int64_t *devices);

@@ -23,8 +23,14 @@ int64_t unit_available(const NodeUse *use, int u, const GresShape *gres)
     return use->units[u].free;
 }
 
-/* Once one device is within reach, those after it add to the count even if they are not. */
-static void count_units(const NodeView *view, int g, Offer *offer)
+/* Quirk: under enforce-binding, a device with no free core beside it still counts if an earlier
+ * device of the node did. */
+static bool count_unreachable_devices(const GresOffer *gres)
+{
+    return gres->count > 0;
+}
+
+static void count_units(const NodeView *view, int g, NodeOffer *offer)
 {
     const GresShape *asked = &view->shape->gres[g];
     GresOffer *gres = &offer->gres[g];
@@ -42,14 +48,14 @@ static void count_units(const NodeView *view, int g, Offer *offer)
         bool anywhere = !gres->has_devices || unit_is_anywhere(view->kind, unit);
         uint64_t sockets = anywhere ? 0 : unit->sockets & offer->bound_sockets;
         gres->anywhere += anywhere ? free : 0;
-        gres->count += anywhere || sockets || gres->count ? free : 0;
+        gres->count += anywhere || sockets || count_unreachable_devices(gres) ? free : 0;
         for (; sockets; sockets &= sockets - 1)
             offer->sockets[__builtin_ctzll(sockets)].gres[g] += (int)free;
     }
 }
 
 /* A socket gives exactly the count per socket, or nothing. */
-static void apply_per_socket(const NodeView *view, int g, Offer *offer)
+static void apply_per_socket(const NodeView *view, int g, NodeOffer *offer)
 {
     int64_t per_socket = view->shape->gres[g].per_socket;
     for (int s = 0; s < view->kind->sockets; s++) {
@@ -63,25 +69,27 @@ static void apply_per_socket(const NodeView *view, int g, Offer *offer)
 }
 
 /* The sockets with the most devices, until they have enough. */
-static uint64_t find_vital_sockets(const NodeView *view, int g, const Offer *offer, int64_t needed)
+static uint64_t find_needed_sockets(const NodeView *view, int g, const NodeOffer *offer,
+                                    int64_t needed)
 {
-    uint64_t vital = 0;
+    uint64_t needed_sockets = 0;
     while (needed > 0) {
         int best = -1, most = 0;
         for (int s = 0; s < view->kind->sockets; s++)
-            if (offer->sockets[s].cores && offer->sockets[s].gres[g] > most && !(vital >> s & 1))
+            if (offer->sockets[s].cores && offer->sockets[s].gres[g] > most &&
+                !(needed_sockets >> s & 1))
                 most = offer->sockets[best = s].gres[g];
         if (best < 0)
             break;
-        vital |= UINT64_C(1) << best;
+        needed_sockets |= UINT64_C(1) << best;
         needed -= most;
     }
-    return vital;
+    return needed_sockets;
 }
 
-bool offer_count_gres(const NodeView *view, Offer *offer, uint64_t *vital_sockets)
+bool offer_count_gres(const NodeView *view, NodeOffer *offer, uint64_t *needed_sockets)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     for (int g = 0; g < shape->gres_count; g++) {
         const GresShape *asked = &shape->gres[g];
         offer->bound_sockets = 0;
@@ -94,13 +102,13 @@ bool offer_count_gres(const NodeView *view, Offer *offer, uint64_t *vital_socket
         int64_t least = MAX(asked->per_node, asked->per_task);
         if (offer->gres[g].count < MAX(least, 1))
             return false;
-        *vital_sockets |= find_vital_sockets(view, g, offer, least - offer->gres[g].anywhere);
+        *needed_sockets |= find_needed_sockets(view, g, offer, least - offer->gres[g].anywhere);
     }
     return true;
 }
 
 /* How many sockets of each node the job is sure to use, or 1 if that is not known. */
-static int64_t sockets_used(const Shape *shape)
+static int64_t sockets_used(const JobShape *shape)
 {
     int64_t cpus = MAX((int64_t)shape->tasks * shape->cpus_per_task, shape->min_cpus);
     if (cpus / shape->min_nodes <= 1 || !shape->tasks_per_socket)
@@ -108,7 +116,7 @@ static int64_t sockets_used(const Shape *shape)
     return divide_up(shape->tasks / shape->min_nodes, shape->tasks_per_socket);
 }
 
-static int64_t least_wanted(const Shape *shape, const GresShape *asked, int64_t count)
+static int64_t least_wanted(const JobShape *shape, const GresShape *asked, int64_t count)
 {
     int64_t least = shape->takes_all ? count : MAX(asked->per_node, 1);
     if (asked->per_socket)
@@ -125,25 +133,25 @@ static bool lower_ceiling(GresOffer *gres, int64_t ceiling)
 }
 
 /* Returns how many devices have no core beside them. Under enforce-binding, those are dropped. */
-static int64_t count_stranded(const NodeView *view, int g, Offer *offer)
+static int64_t count_without_cores(const NodeView *view, int g, NodeOffer *offer)
 {
-    int64_t stranded = 0;
+    int64_t without_cores = 0;
     for (SocketOffer *socket = offer->sockets; socket < offer->sockets + view->kind->sockets;
          socket++) {
         if (socket->cores)
             continue;
-        stranded += socket->gres[g];
+        without_cores += socket->gres[g];
         if (view->shape->enforce_binding) {
             offer->gres[g].count -= socket->gres[g];
             socket->gres[g] = 0;
         }
     }
-    return stranded;
+    return without_cores;
 }
 
-static bool limit_by_cpus(const NodeView *view, int g, Offer *offer)
+static bool limit_by_cpus(const NodeView *view, int g, NodeOffer *offer)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     const GresShape *asked = &shape->gres[g];
     int cpus_each = shape_cpus_per_device(shape, asked);
     if (!cpus_each)
@@ -156,13 +164,13 @@ static bool limit_by_cpus(const NodeView *view, int g, Offer *offer)
     return true;
 }
 
-static bool limit_one(const NodeView *view, int g, Offer *offer)
+static bool limit_one(const NodeView *view, int g, NodeOffer *offer)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     const GresShape *asked = &shape->gres[g];
     GresOffer *gres = &offer->gres[g];
     int64_t least = least_wanted(shape, asked, gres->count), near = gres->count;
-    near -= count_stranded(view, g, offer);
+    near -= count_without_cores(view, g, offer);
     if (asked->is_gpu && shape->mem_per_gpu_mb && view->partition->selection.tracks_memory) {
         gres->ceiling = node_use_free_mem_mb(view->use) / shape->mem_per_gpu_mb;
         gres->count = MIN(gres->count, gres->ceiling);
@@ -179,7 +187,7 @@ static bool limit_one(const NodeView *view, int g, Offer *offer)
     return true;
 }
 
-bool offer_limit_gres(const NodeView *view, Offer *offer)
+bool offer_limit_gres(const NodeView *view, NodeOffer *offer)
 {
     for (int g = 0; g < view->shape->gres_count; g++)
         if (!limit_one(view, g, offer))

@@ -14,7 +14,7 @@ int cores_on_socket(const NodeKind *kind, const CoreSet *cores, int socket)
 }
 
 /* The threads of a core that the options let a job use, or UNLIMITED if they do not say. */
-static int threads_asked(const Shape *shape, const NodeKind *kind)
+static int threads_asked(const JobShape *shape, const NodeKind *kind)
 {
     int64_t threads = UNLIMITED;
     if (shape->tasks_per_core)
@@ -23,37 +23,44 @@ static int threads_asked(const Shape *shape, const NodeKind *kind)
     return (int)(shape->threads_per_core ? MIN(threads, shape->threads_per_core) : threads);
 }
 
-/* CPUs that are counted by the GPU fill every thread, even under CR_ONE_TASK_PER_CORE. */
-static bool fills_threads(const Shape *shape, const Cluster *cluster)
+/* Quirk: CPUs that are counted by the GPU fill every thread, even under CR_ONE_TASK_PER_CORE. */
+static bool cpus_per_gpu_fill_threads(const JobShape *shape, const Cluster *cluster)
 {
     return cluster->selection.one_task_per_core && shape->gpu_cpus_per_node;
 }
 
-CoreUse core_use(const Shape *shape, const Cluster *cluster, const NodeKind *kind)
+CoreUse core_use(const JobShape *shape, const Cluster *cluster, const NodeKind *kind)
 {
     int threads = kind_cpus_per_core(kind);
-    if (!fills_threads(shape, cluster))
+    if (!cpus_per_gpu_fill_threads(shape, cluster))
         threads = MIN(threads, threads_asked(shape, kind));
     bool own_cores = shape->tasks_per_core == 1 && shape->cpus_per_task > threads;
     return (CoreUse){threads, own_cores ? shape->cpus_per_task : 0};
 }
 
-static bool suits_hardware(const Shape *shape, const NodeKind *kind)
+static bool suits_hardware(const JobShape *shape, const NodeKind *kind)
 {
     int threads = threads_asked(shape, kind), cpus_per_core = kind_cpus_per_core(kind);
     return (threads == UNLIMITED || threads <= cpus_per_core) &&
            shape->tasks_per_socket <= cpus_per_core * kind->cores_per_socket;
 }
 
-/* Under CR_Socket, a socket with a used core is out. Once the partition has run a job, only its
- * own jobs' cores count as used. */
+/* Quirk: under CR_Socket, once a partition has run a job, it takes a socket for free unless its own
+ * jobs hold cores there. */
+static bool only_own_jobs_occupy_sockets(const NodeView *view)
+{
+    return view->partition_has_run;
+}
+
+/* Applies CR_Socket, under which a socket in use gives nothing, and MaxCPUsPerSocket. */
 static void limit_socket(const NodeView *view, int s, SocketOffer *socket)
 {
     const NodeKind *kind = view->kind;
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     int cpus_per_core = kind_cpus_per_core(kind), limit = view->partition->max_cpus_per_socket;
-    int own = view->knows_own ? cores_on_socket(kind, &view->own, s) : 0;
-    bool used = view->knows_own ? own > 0 : socket->cores < kind->cores_per_socket;
+    int own = view->partition_has_run ? cores_on_socket(kind, &view->own, s) : 0;
+    bool used =
+        only_own_jobs_occupy_sockets(view) ? own > 0 : socket->cores < kind->cores_per_socket;
     bool whole_sockets =
         view->partition->selection.unit == UNIT_SOCKET && !shape->core_spec && !shape->thread_spec;
     if ((whole_sockets && used) || own * cpus_per_core >= limit)
@@ -65,7 +72,7 @@ static void limit_socket(const NodeView *view, int s, SocketOffer *socket)
 static int own_cpus(const NodeView *view)
 {
     int cores = 0;
-    for (int s = 0; view->knows_own && s < view->kind->sockets; s++) {
+    for (int s = 0; view->partition_has_run && s < view->kind->sockets; s++) {
         int own = cores_on_socket(view->kind, &view->own, s);
         bool holds_socket = own && view->partition->selection.unit == UNIT_SOCKET;
         cores += own + (holds_socket ? cores_on_socket(view->kind, &view->free, s) : 0);
@@ -73,40 +80,46 @@ static int own_cpus(const NodeView *view)
     return cores * kind_cpus_per_core(view->kind);
 }
 
-/* What MaxCPUsPerNode leaves. A last CPU serves only a job that could never use two at once. */
+/* Quirk: the last CPU below MaxCPUsPerNode goes to no job whose options allow two on a core or
+ * socket. */
+static bool last_cpu_is_withheld(const NodeView *view)
+{
+    const JobShape *shape = view->shape;
+    int threads = threads_asked(shape, view->kind);
+    return shape->tasks_per_core > 1 || shape->tasks_per_socket > 1 || shape->cpus_per_task > 1 ||
+           (threads != UNLIMITED && threads > 1);
+}
+
+/* What MaxCPUsPerNode leaves. */
 static int partition_cpu_limit(const NodeView *view, int free_cpus)
 {
-    const Shape *shape = view->shape;
     if (view->partition->max_cpus_per_node == UNLIMITED)
         return UNLIMITED;
     int left = view->partition->max_cpus_per_node - own_cpus(view);
     if (free_cpus <= left)
         return UNLIMITED;
-    int threads = threads_asked(shape, view->kind);
-    bool uses_two = shape->tasks_per_core > 1 || shape->tasks_per_socket > 1 ||
-                    shape->cpus_per_task > 1 || (threads != UNLIMITED && threads > 1);
-    return shape->takes_all || (left == 1 && uses_two) ? 0 : MAX(left, 0);
+    return view->shape->takes_all || (left == 1 && last_cpu_is_withheld(view)) ? 0 : MAX(left, 0);
 }
 
 /* Drops the sockets that are short of --cores-per-socket. False if too few are left. */
-static bool keep_ample_sockets(const NodeView *view, Offer *offer, uint64_t vital_sockets)
+static bool keep_large_sockets(const NodeView *view, NodeOffer *offer, uint64_t needed_sockets)
 {
-    int ample = 0;
+    int large = 0;
     for (int s = 0; s < view->kind->sockets; s++) {
         if (offer->sockets[s].cores < view->shape->cores_per_socket)
             offer->sockets[s].cores = 0;
-        if (!offer->sockets[s].cores && vital_sockets >> s & 1)
+        if (!offer->sockets[s].cores && needed_sockets >> s & 1)
             return false;
-        ample += offer->sockets[s].cores > 0;
+        large += offer->sockets[s].cores > 0;
     }
-    return ample >= MAX(view->shape->sockets_per_node, 1);
+    return large >= MAX(view->shape->sockets_per_node, 1);
 }
 
 /* The CPUs that whole tasks could fill, or 0 if they are too few. A job with GRES is offered all
  * CPUs, since its tasks are fitted later, beside the devices. */
-static int cpus_for_tasks(const NodeView *view, const Offer *offer, CoreUse use)
+static int cpus_for_tasks(const NodeView *view, const NodeOffer *offer, CoreUse use)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     int cpus = 0, tasks = 0;
     for (int s = 0; s < view->kind->sockets; s++) {
         int here = offer->sockets[s].cores * use.threads;
@@ -129,15 +142,22 @@ static int cpus_for_tasks(const NodeView *view, const Offer *offer, CoreUse use)
     return enough && cpus >= shape->min_cpus_per_node ? cpus : 0;
 }
 
-/* Keeps the lowest cores that hold this many CPUs, and returns the CPUs that they do hold. */
-static int keep_cores_for(const NodeView *view, Offer *offer, CoreUse use, int cpus)
+/* Quirk: a job without GRES is offered only the lowest cores that its tasks could fill, so
+ * --ntasks-per-node packs them from socket 0 up where -n spreads them over the sockets. */
+static int offer_only_lowest_cores(const JobShape *shape, CoreUse use, int cpus)
 {
-    const Shape *shape = view->shape;
-    if (fills_threads(shape, view->cluster))
+    return shape->gres_count ? UNLIMITED : cores_for_cpus(use, cpus);
+}
+
+/* Cuts the offer to the cores for this many CPUs, and returns the CPUs that they do hold. */
+static int keep_cores_for(const NodeView *view, NodeOffer *offer, CoreUse use, int cpus)
+{
+    const JobShape *shape = view->shape;
+    if (cpus_per_gpu_fill_threads(shape, view->cluster))
         use.task_cpus = 0;
     int64_t socket_cpus = (int64_t)shape->tasks_per_socket * shape->cpus_per_task;
     int per_socket = socket_cpus ? capped(divide_up(socket_cpus, use.threads)) : UNLIMITED;
-    int wanted = shape->gres_count ? UNLIMITED : cores_for_cpus(use, cpus), kept = 0;
+    int wanted = offer_only_lowest_cores(shape, use, cpus), kept = 0;
     for (SocketOffer *socket = offer->sockets; socket < offer->sockets + view->kind->sockets;
          socket++) {
         socket->cores = MIN(MIN(socket->cores, per_socket), wanted - kept);
@@ -154,15 +174,15 @@ static int without_spec_threads(const NodeView *view, int cpus)
     return has_threads && cpus + kept_back > view->kind->cpus ? MAX(cpus - kept_back, 0) : cpus;
 }
 
-static int offer_cpus(const NodeView *view, Offer *offer, uint64_t vital_sockets)
+static int offer_cpus(const NodeView *view, NodeOffer *offer, uint64_t needed_sockets)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     offer->free_cpus = 0;
     for (int s = 0; s < view->kind->sockets; s++) {
         limit_socket(view, s, &offer->sockets[s]);
         offer->free_cpus += offer->sockets[s].cores * kind_cpus_per_core(view->kind);
     }
-    if (!suits_hardware(shape, view->kind) || !keep_ample_sockets(view, offer, vital_sockets))
+    if (!suits_hardware(shape, view->kind) || !keep_large_sockets(view, offer, needed_sockets))
         return 0;
     CoreUse use = core_use(shape, view->cluster, view->kind);
     int cpus = cpus_for_tasks(view, offer, use);
@@ -172,8 +192,8 @@ static int offer_cpus(const NodeView *view, Offer *offer, uint64_t vital_sockets
     return cpus >= shape_task_cpus_per_node(shape) ? cpus : 0;
 }
 
-/* The step in which CPUs are given up when memory is short. */
-static int allocation_step(const NodeView *view)
+/* How many CPUs are given up at a time when memory is short. */
+static int allocation_unit_cpus(const NodeView *view)
 {
     AllocUnit unit = view->partition->selection.unit;
     int cores = unit == UNIT_SOCKET ? view->kind->cores_per_socket : 1;
@@ -184,7 +204,7 @@ static int allocation_step(const NodeView *view)
 
 static int cpus_within_memory(const NodeView *view, int cpus)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     /* Memory by the GPU displaces the default, except in the test of the empty cluster. */
     if (!view->partition->selection.tracks_memory || (shape_charges_gpus(shape) && !view->if_empty))
         return cpus;
@@ -198,14 +218,14 @@ static int cpus_within_memory(const NodeView *view, int cpus)
         shape->cpus_per_task == 1) {
         cpus = MIN(cpus, most / kind_cpus_per_core(view->kind)); /* each pays for a whole core */
     } else if (cpus > most) {
-        int step = allocation_step(view);
+        int step = allocation_unit_cpus(view);
         cpus = MAX(cpus - (int)divide_up(cpus - most, step) * step, 0);
     }
     cpus -= cpus % shape->cpus_per_task;
     return cpus >= shape->tasks_per_node ? cpus : 0;
 }
 
-static void count_restricted(const NodeView *view, Offer *offer)
+static void count_restricted(const NodeView *view, NodeOffer *offer)
 {
     CoreSet cores = view->free;
     coreset_and(&cores, view->restricted);
@@ -213,19 +233,19 @@ static void count_restricted(const NodeView *view, Offer *offer)
         offer->sockets[s].restricted_offered = cores_on_socket(view->kind, &cores, s);
 }
 
-bool offer_make(const NodeView *view, Offer *offer)
+bool offer_make(const NodeView *view, NodeOffer *offer)
 {
     offer->pass = offer->min_cpus = offer->max_tasks = offer->gpus = offer->near_gpus = 0;
     for (int s = 0; s < view->kind->sockets; s++)
         offer->sockets[s] = (SocketOffer){.cores = cores_on_socket(view->kind, &view->free, s)};
     if (view->restricted)
         count_restricted(view, offer);
-    uint64_t vital_sockets = 0;
-    if (!offer_count_gres(view, offer, &vital_sockets))
+    uint64_t needed_sockets = 0;
+    if (!offer_count_gres(view, offer, &needed_sockets))
         return false;
-    if (view->cluster->selection.unit == UNIT_NODE)
+    if (is_linear(view->cluster))
         return offer_whole_node(view, offer);
-    offer->cpus = offer_cpus(view, offer, vital_sockets);
+    offer->cpus = offer_cpus(view, offer, needed_sockets);
     if (!offer->cpus || !offer_limit_gres(view, offer))
         return false;
     offer->cpus = cpus_within_memory(view, offer->cpus);

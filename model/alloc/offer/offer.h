@@ -3,11 +3,11 @@
 #pragma once
 
 #include "model/alloc/demand/shape.h"
-#include "model/alloc/ledger.h"
+#include "model/alloc/ledger/node_use.h"
 
 /* One node, as one attempt to place one job sees it. */
 typedef struct {
-    const Shape *shape;
+    const JobShape *shape;
     const Cluster *cluster;
     const Partition *partition;
     const NodeKind *kind;
@@ -15,14 +15,14 @@ typedef struct {
     bool if_empty; /* the question is whether the job could ever run, so `use` is idle */
     CoreSet free;  /* the cores that the attempt may take */
     const CoreSet *restricted; /* by RestrictedCoresPerGPU, if the job may have some; or NULL */
-    bool knows_own;            /* the partition has run a job, so the controller keeps track of */
-    CoreSet own;               /* the cores that its jobs hold here, less those in `free` */
+    bool partition_has_run;    /* a job. Only then is `own` set: */
+    CoreSet own; /* the cores that the partition's jobs hold here, less those in `free` */
 } NodeView;
 
 typedef struct {
     int offered;                        /* cores, before any fitting */
-    int cores;                          /* those still in play */
-    int limit;                          /* those of them that the job should use */
+    int cores;                          /* those not yet given up; they are the lowest free ones */
+    int limit;                          /* what `cores` becomes if the node is chosen */
     int restricted_offered, restricted; /* of `offered` and `cores`; these are the lowest */
     int skipped;                        /* restricted cores that were given up from below */
     int gres[MAX_GRES_REQUESTS];        /* free beside this socket, by the shape's `gres` */
@@ -42,30 +42,23 @@ typedef struct {
     int size;               /* retries drop the smallest offers first */
     int gpus, near_gpus;    /* free ones, and those of them with a free core beside them */
     uint64_t bound_sockets; /* where its devices may sit: under enforce-binding, by a free core */
-    int pass;               /* the search that fitted it last, which also found: */
-    int min_cpus, max_tasks;
+    int pass;               /* in which it was last fitted */
+    int min_cpus,
+        max_tasks; /* that fit found: CPUs that its devices need, and tasks that they serve */
     GresOffer gres[MAX_GRES_REQUESTS];
     SocketOffer sockets[];
-} Offer;
+} NodeOffer;
 
 /* False if the node has nothing for the job. */
-bool offer_make(const NodeView *view, Offer *offer);
+bool offer_make(const NodeView *view, NodeOffer *offer);
 
 /* Its part for select/linear, once the GRES is counted. */
-bool offer_whole_node(const NodeView *view, Offer *offer);
+bool offer_whole_node(const NodeView *view, NodeOffer *offer);
 
-/* Its parts for GRES. The first finds the sockets that must keep a core for the devices' sake, and
+/* Its parts for GRES. The first finds the sockets that must have a core beside the devices, and
  * the second holds the counts to what the CPUs and memory can support. */
-bool offer_count_gres(const NodeView *view, Offer *offer, uint64_t *vital_sockets);
-bool offer_limit_gres(const NodeView *view, Offer *offer);
-
-/* Shares without a type of their own answer to their GPU's. */
-static inline bool unit_serves(const NodeKind *kind, int u, const GresShape *gres)
-{
-    const GresUnit *unit = &kind->units[u];
-    const GresUnit *typed = unit->type || unit->backing < 0 ? unit : &kind->units[unit->backing];
-    return unit->name == gres->name && (!gres->type || gres->type == typed->type);
-}
+bool offer_count_gres(const NodeView *view, NodeOffer *offer, uint64_t *needed_sockets);
+bool offer_limit_gres(const NodeView *view, NodeOffer *offer);
 
 /* How much of a unit one GRES request could take now. */
 int64_t unit_available(const NodeUse *use, int unit, const GresShape *gres);
@@ -79,11 +72,11 @@ static inline bool unit_is_anywhere(const NodeKind *kind, const GresUnit *unit)
 
 static inline size_t offer_size(int sockets)
 {
-    size_t size = sizeof(Offer) + sizeof(SocketOffer) * sockets;
-    return (size + _Alignof(Offer) - 1) / _Alignof(Offer) * _Alignof(Offer);
+    size_t size = sizeof(NodeOffer) + sizeof(SocketOffer) * sockets;
+    return (size + _Alignof(NodeOffer) - 1) / _Alignof(NodeOffer) * _Alignof(NodeOffer);
 }
 
-static inline int offer_cores(const NodeKind *kind, const Offer *offer)
+static inline int offer_cores(const NodeKind *kind, const NodeOffer *offer)
 {
     int cores = 0;
     for (int s = 0; s < kind->sockets; s++)
@@ -91,10 +84,26 @@ static inline int offer_cores(const NodeKind *kind, const Offer *offer)
     return cores;
 }
 
+/* Fills `order` with 0 to count - 1: the largest size first, and equals in rising order. */
+static inline void order_by_size(const int *sizes, int count, int *order)
+{
+    for (int i = 0; i < count; i++) {
+        int at = i;
+        for (; at && sizes[order[at - 1]] < sizes[i]; at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+    }
+}
+
+static inline bool is_linear(const Cluster *cluster)
+{
+    return cluster->selection.unit == UNIT_NODE;
+}
+
 int cores_on_socket(const NodeKind *kind, const CoreSet *cores, int socket);
 
 /* The threads of a core that --threads-per-core leaves a job. */
-static inline int threads_in_use(const Shape *shape, const NodeKind *kind)
+static inline int threads_in_use(const JobShape *shape, const NodeKind *kind)
 {
     int threads = kind_cpus_per_core(kind);
     return shape->threads_per_core ? MIN(threads, shape->threads_per_core) : threads;
@@ -106,7 +115,7 @@ typedef struct {
     int task_cpus; /* if each task keeps several cores to itself, its CPUs; else 0 */
 } CoreUse;
 
-CoreUse core_use(const Shape *shape, const Cluster *cluster, const NodeKind *kind);
+CoreUse core_use(const JobShape *shape, const Cluster *cluster, const NodeKind *kind);
 
 static inline int cpus_of_cores(CoreUse use, int cores)
 {

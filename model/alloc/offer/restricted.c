@@ -1,9 +1,9 @@
 #include "model/alloc/offer/restricted.h"
 
-Restriction restriction_new(const NodeUse *idle)
+RestrictedCores restriction_new(const NodeUse *idle)
 {
     const NodeKind *kind = idle->kind;
-    Restriction restriction = {0};
+    RestrictedCores restriction = {0};
     if (!kind->restricted_cores_per_gpu)
         return restriction;
     restriction.of_unit = g_new0(CoreSet, kind->unit_count);
@@ -21,9 +21,9 @@ Restriction restriction_new(const NodeUse *idle)
 }
 
 /* Any GPU of the right type opens its cores, busy or not, but only if all of them are free. Its
- * shares open them one by one. */
-static void open_cores(const Restriction *restriction, const NodeView *view, const GresShape *gres,
-                       CoreSet *closed)
+ * shards open them one by one. */
+static void open_cores(const RestrictedCores *restriction, const NodeView *view,
+                       const GresShape *gres, CoreSet *closed)
 {
     for (int u = 0; u < view->kind->unit_count; u++) {
         const CoreSet *cores =
@@ -34,9 +34,9 @@ static void open_cores(const Restriction *restriction, const NodeView *view, con
     }
 }
 
-void restriction_apply(const Restriction *restriction, NodeView *view)
+void restriction_apply(const RestrictedCores *restriction, NodeView *view)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     view->restricted = NULL;
     if (!restriction->of_unit)
         return;
@@ -53,7 +53,7 @@ void restriction_apply(const Restriction *restriction, NodeView *view)
     view->restricted = wants_gpus ? &restriction->all : NULL;
 }
 
-int restricted_in_offer(const NodeKind *kind, const Offer *offer)
+int restricted_in_offer(const NodeKind *kind, const NodeOffer *offer)
 {
     int count = 0;
     for (int s = 0; s < kind->sockets; s++)
@@ -61,7 +61,7 @@ int restricted_in_offer(const NodeKind *kind, const Offer *offer)
     return count;
 }
 
-int restricted_keep_for(const NodeKind *kind, Offer *offer, int64_t gpus)
+int restricted_keep_for(const NodeKind *kind, NodeOffer *offer, int64_t gpus)
 {
     int surplus =
         (int)MAX(restricted_in_offer(kind, offer) - gpus * kind->restricted_cores_per_gpu, 0);
@@ -76,7 +76,7 @@ int restricted_keep_for(const NodeKind *kind, Offer *offer, int64_t gpus)
     return surplus;
 }
 
-void restricted_drop_unused(NodeView *view, const Offer *offer)
+void restricted_drop_unused(NodeView *view, const NodeOffer *offer)
 {
     int place[MAX_SOCKETS] = {0};
     CORESET_EACH (core, view->restricted) {

@@ -21,9 +21,9 @@ static bool reaches_all_sockets(const NodeView *view, const GresShape *gres)
     return __builtin_popcountll(reached) == view->kind->sockets;
 }
 
-bool offer_whole_node(const NodeView *view, Offer *offer)
+bool offer_whole_node(const NodeView *view, NodeOffer *offer)
 {
-    const Shape *shape = view->shape;
+    const JobShape *shape = view->shape;
     for (int g = 0; g < shape->gres_count; g++)
         if (!reaches_all_sockets(view, &shape->gres[g]))
             return false;

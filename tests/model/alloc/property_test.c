@@ -2,7 +2,7 @@
  * placement may use less room than its Needs promise. */
 #include "tests/model/alloc/rig.h"
 
-enum { CLUSTERS = 60, REQUESTS = 25, STEPS = 150, FORECASTS = 6 };
+enum { CLUSTERS = 60, REQUESTS = 25, STEPS = 150, WILL_RUNS = 6 };
 
 #define ANY(random, ...) any_of(random, (const char *const[]){__VA_ARGS__, NULL})
 
@@ -91,8 +91,8 @@ static char *all_answers(Rig *rig, Allocator *allocator, const AllocQuery *query
 static bool compare(Rig *rig, Allocator *plain, const Demand *const demands[2], bool preempts)
 {
     AllocQuery query = rig_query(rig, demands[0]);
-    query.preemptable = (const AllocatedJob *const *)rig->tenants->pdata;
-    query.preemptable_count = preempts ? (int)rig->tenants->len / 2 : 0;
+    query.preemptable = (const AllocatedJob *const *)rig->jobs->pdata;
+    query.preemptable_count = preempts ? (int)rig->jobs->len / 2 : 0;
     AllocAnswer answer;
     g_autofree char *fast = all_answers(rig, rig->allocator, &query, &answer);
     query.demand = demands[1];
@@ -106,13 +106,13 @@ static bool compare(Rig *rig, Allocator *plain, const Demand *const demands[2], 
 }
 
 /* Backfill's way of asking: the same demand on other nodes and terms, with repeats. */
-static void compare_forecasts(const Rig *rig, Allocator *plain, const Demand *const demands[2],
+static void compare_will_runs(const Rig *rig, Allocator *plain, const Demand *const demands[2],
                               GRand *random)
 {
     int count = rig->cluster->node_count;
     g_autoptr(NodeSet) fast = nodeset_new(count), slow = nodeset_new(count);
     g_autoptr(NodeSet) available = nodeset_new(count), busy = nodeset_new(count);
-    for (int i = 0; i < FORECASTS; i++) {
+    for (int i = 0; i < WILL_RUNS; i++) {
         AllocQuery query = rig_query(rig, demands[0]);
         nodeset_copy(available, query.up);
         nodeset_remove(available, g_rand_int_range(random, 0, 2) * count / 2);
@@ -144,10 +144,10 @@ static int play(GRand *random)
     int started = 0;
     for (int step = 0; step < STEPS; step++) {
         const Demand *const *pair = demands[g_rand_int_range(random, 0, REQUESTS)];
-        compare_forecasts(rig, plain, pair, random);
+        compare_will_runs(rig, plain, pair, random);
         bool starts = compare(rig, plain, pair, step % 4 == 0);
-        if (!starts && rig->tenants->len)
-            rig_release(rig, g_rand_int_range(random, 0, (int)rig->tenants->len));
+        if (!starts && rig->jobs->len)
+            rig_release(rig, g_rand_int_range(random, 0, (int)rig->jobs->len));
         started += starts;
     }
     allocator_free(plain);

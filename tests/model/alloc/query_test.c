@@ -9,7 +9,7 @@ static const char *select_text(Rig *rig, const AllocQuery *query)
     return rig_describe(rig, &answer);
 }
 
-static const char *forecast_text(Rig *rig, const AllocQuery *query)
+static const char *will_run_text(Rig *rig, const AllocQuery *query)
 {
     g_autoptr(NodeSet) chosen = nodeset_new(rig->cluster->node_count);
     bool fits = alloc_will_run(rig->allocator, query, chosen);
@@ -36,11 +36,11 @@ TEST(alloc, limits_narrow_a_range_of_nodes)
 {
     g_autoptr(Rig) rig = rig_new(NODES, NULL, NULL);
     AllocQuery query = rig_query(rig, rig_demand(rig, "-N2-4"));
-    CHECK_TEXT(forecast_text(rig, &query), "n[1-4]");
+    CHECK_TEXT(will_run_text(rig, &query), "n[1-4]");
     query.max_nodes = 3;
-    CHECK_TEXT(forecast_text(rig, &query), "n[1-3]");
+    CHECK_TEXT(will_run_text(rig, &query), "n[1-3]");
     query.max_nodes = 1;
-    CHECK_TEXT(forecast_text(rig, &query), "no");
+    CHECK_TEXT(will_run_text(rig, &query), "no");
 }
 
 TEST(alloc, counted_and_busy_nodes_come_first)
@@ -52,7 +52,7 @@ TEST(alloc, counted_and_busy_nodes_come_first)
     CHECK_TEXT(select_text(rig, &query), "n4 0 1000");
     query = rig_query(rig, rig_demand(rig, "-N2"));
     query.busy = last;
-    CHECK_TEXT(forecast_text(rig, &query), "n[1,4]");
+    CHECK_TEXT(will_run_text(rig, &query), "n[1,4]");
 }
 
 TEST(alloc, prefer_gives_way_after_the_first_try)
@@ -72,16 +72,16 @@ TEST(alloc, switches_hold_until_the_wait_is_over)
         NODES "TopologyPlugin=topology/tree", NULL,
         "SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n[3-4]\nSwitchName=top Switches=a,b\n");
     AllocQuery query = rig_query(rig, rig_demand(rig, "-N3 --switches=1"));
-    CHECK_TEXT(forecast_text(rig, &query), "no");
+    CHECK_TEXT(will_run_text(rig, &query), "no");
     query.switch_wait_over = true;
-    CHECK_TEXT(forecast_text(rig, &query), "n[1-3]");
+    CHECK_TEXT(will_run_text(rig, &query), "n[1-3]");
 }
 
 static AllocAnswer preempt_any(Rig *rig, const char *options)
 {
     AllocQuery query = rig_query(rig, rig_demand(rig, options));
-    query.preemptable = (const AllocatedJob *const *)rig->tenants->pdata;
-    query.preemptable_count = (int)rig->tenants->len;
+    query.preemptable = (const AllocatedJob *const *)rig->jobs->pdata;
+    query.preemptable_count = (int)rig->jobs->len;
     return alloc_select(rig->allocator, &query);
 }
 
@@ -92,7 +92,7 @@ TEST(alloc, a_second_round_spares_victims)
     rig_start(rig, "-c3");
     AllocAnswer answer = preempt_any(rig, "-c3");
     CHECK_TEXT(rig_describe(rig, &answer), "n1 1-3 3000");
-    CHECK(answer.victim_count == 1 && answer.victims[0] == rig->tenants->pdata[1]);
+    CHECK(answer.victim_count == 1 && answer.victims[0] == rig->jobs->pdata[1]);
     CHECK_INT(preempt_any(rig, "-c4").victim_count, 2);
     CHECK_INT(node_use_room(rig->uses[0])->cpus, 0);
 }
@@ -101,7 +101,7 @@ TEST(alloc, suspended_victims_keep_their_memory)
 {
     g_autoptr(Rig) rig = rig_new("NodeName=n1 CPUs=4 RealMemory=16000", NULL, NULL);
     rig_start(rig, "-c4 --mem=10000");
-    ((AllocatedJob *)rig->tenants->pdata[0])->suspends = true;
+    ((AllocatedJob *)rig->jobs->pdata[0])->suspends = true;
     CHECK_INT(preempt_any(rig, "-c4 --mem=6000").victim_count, 1);
     CHECK_INT(preempt_any(rig, "-c4 --mem=6001").verdict, ALLOC_BUSY);
 }
@@ -131,5 +131,5 @@ TEST(alloc, huge_counts_are_refused_without_overflow)
             g_autofree char *options = g_strjoin(" ", huge[i], huge[j], NULL);
             rig_start(rig, options);
         }
-    CHECK_INT(rig->tenants->len, 0);
+    CHECK_INT(rig->jobs->len, 0);
 }

@@ -6,10 +6,10 @@
 
 #include <inttypes.h>
 
-static void free_tenant(void *tenant)
+static void free_tenant(void *job)
 {
-    g_free((void *)((AllocatedJob *)tenant)->placement);
-    g_free(tenant);
+    g_free((void *)((AllocatedJob *)job)->placement);
+    g_free(job);
 }
 
 Rig *rig_new(const char *nodes, const char *gres, const char *topology)
@@ -27,7 +27,7 @@ Rig *rig_new(const char *nodes, const char *gres, const char *topology)
     rig->cluster = &rig->site->cluster;
     rig->trace = trace_new();
     rig->allocator = allocator_new(rig->site, NULL, true);
-    rig->tenants = g_ptr_array_new_with_free_func(free_tenant);
+    rig->jobs = g_ptr_array_new_with_free_func(free_tenant);
     rig->text = g_string_new(NULL);
     rig->uses = g_new(NodeUse *, rig->cluster->node_count);
     for (int node = 0; node < rig->cluster->node_count; node++)
@@ -41,7 +41,7 @@ void rig_free(Rig *rig)
         node_use_free(rig->uses[node]);
     g_free(rig->uses);
     g_string_free(rig->text, true);
-    g_ptr_array_unref(rig->tenants);
+    g_ptr_array_unref(rig->jobs);
     allocator_free(rig->allocator);
     trace_free(rig->trace);
     site_free(rig->site);
@@ -89,21 +89,21 @@ const char *rig_describe(Rig *rig, const AllocAnswer *answer)
 
 AllocatedJob *rig_book(Rig *rig, const Placement *placement)
 {
-    AllocatedJob *tenant = g_new(AllocatedJob, 1);
-    *tenant = (AllocatedJob){placement_dup(placement), rig->cluster->partitions, .user = 1};
+    AllocatedJob *job = g_new(AllocatedJob, 1);
+    *job = (AllocatedJob){placement_dup(placement), rig->cluster->partitions, .user = 1};
     for (int i = 0; i < placement->share_count; i++)
-        node_use_add(rig->uses[placement->shares[i].node], tenant, &placement->shares[i]);
-    g_ptr_array_add(rig->tenants, tenant);
-    return tenant;
+        node_use_add(rig->uses[placement->shares[i].node], job, &placement->shares[i]);
+    g_ptr_array_add(rig->jobs, job);
+    return job;
 }
 
 void rig_release(Rig *rig, guint index)
 {
-    const AllocatedJob *tenant = rig->tenants->pdata[index];
-    const NodeShare *shares = tenant->placement->shares;
-    for (int i = 0; i < tenant->placement->share_count; i++)
-        node_use_remove(rig->uses[shares[i].node], tenant, &shares[i]);
-    g_ptr_array_remove_index(rig->tenants, index);
+    const AllocatedJob *job = rig->jobs->pdata[index];
+    const NodeShare *shares = job->placement->shares;
+    for (int i = 0; i < job->placement->share_count; i++)
+        node_use_remove(rig->uses[shares[i].node], job, &shares[i]);
+    g_ptr_array_remove_index(rig->jobs, index);
 }
 
 const char *rig_start(Rig *rig, const char *options)

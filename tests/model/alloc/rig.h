@@ -11,7 +11,7 @@ typedef struct {
     Trace *trace;
     Allocator *allocator;
     NodeUse **uses;
-    GPtrArray *tenants; /* of AllocatedJob, in the order of their starts */
+    GPtrArray *jobs; /* of AllocatedJob, in the order of their starts */
     GString *text;
     Refusal why; /* of the last demand that was refused */
 } Rig;

@@ -19,7 +19,7 @@ static const char *shape_of(Rig *rig, const char *options)
     const Demand *demand = rig_demand(rig, options);
     if (!demand)
         return refusal_text(rig->why);
-    const Shape *shape = &demand->shape;
+    const JobShape *shape = &demand->shape;
     g_string_printf(rig->text, "nodes=%d-%d tasks=%dx%d cpus=%d,%d mem=%" PRId64, shape->min_nodes,
                     shape->max_nodes, shape->tasks, shape->cpus_per_task, shape->min_cpus,
                     shape->min_cpus_per_node, shape->mem.mb);
@@ -99,7 +99,7 @@ static const char *offer_of(Rig *rig, int node, const char *options, bool first_
     for (int core = 0; core < use->kind->cores; core++)
         if (!coreset_has(&use->busy, core))
             coreset_add(&view.free, core);
-    g_autofree Offer *offer = g_malloc0(offer_size(use->kind->sockets));
+    g_autofree NodeOffer *offer = g_malloc0(offer_size(use->kind->sockets));
     int64_t found[MAX_GRES_REQUESTS] = {0};
     Fitting fitting = {view.shape, view.cluster, view.partition, use, first_pass, 1, found};
     if (!offer_make(&view, offer))
@@ -147,7 +147,7 @@ TEST(alloc, ledger_gives_back_what_it_took)
     CHECK(room->cpus == 14 && room->gpus == 2 && rig->uses[0]->fingerprint != idle);
     rig_release(rig, 0);
     CHECK(room->cpus == 16 && room->gpus == 4 && room->idle && rig->uses[0]->fingerprint == idle);
-    CHECK_INT(coreset_count(&copy->layers[0].cores), 3);
+    CHECK_INT(coreset_count(&copy->rows[0].cores), 3);
     node_use_free(copy);
 }
 

@@ -3,7 +3,7 @@
 
 #include "model/placement.h"
 
-/* A job that holds resources, as far as the allocator cares. */
+/* A running or suspended job. */
 typedef struct {
     const Placement *placement;
     const Partition *partition;
@@ -25,8 +25,8 @@ typedef struct NodeUse NodeUse;
 NodeUse *node_use_new(const Cluster *cluster, int node); /* idle */
 void node_use_free(NodeUse *use);
 void node_use_copy(NodeUse *use, const NodeUse *other); /* of the same node */
-void node_use_add(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share);
-void node_use_remove(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share);
+void node_use_add(NodeUse *use, const AllocatedJob *job, const NodeShare *share);
+void node_use_remove(NodeUse *use, const AllocatedJob *job, const NodeShare *share);
 void node_use_tally(const NodeUse *use, NodeTally *tally);
 
 static inline const NodeRoom *node_use_room(const NodeUse *use)

@@ -1,10 +1,10 @@
-/* Which GPUs a job's shards or MPS shares come from. */
+/* Which GPUs a job's shards or MPS come from. */
 #include "model/alloc/layout/picker.h"
 
-typedef enum { FROM_ONE_GPU, FROM_ONE_UNUSED_GPU, FROM_ANY_GPUS } Source;
+typedef enum { FROM_ONE_GPU, FROM_ONE_UNUSED_GPU, FROM_ANY_GPUS } SharedGresSource;
 
 /* LL_SHARED_GRES: the GPUs with the largest part free come first. */
-static void sort_by_load(Picker *picker)
+static void sort_by_load(GresPicker *picker)
 {
     const GresUnit *units = picker->use->kind->units;
     const UnitUse *use = picker->use->units;
@@ -20,8 +20,9 @@ static void sort_by_load(Picker *picker)
     }
 }
 
-/* Each of these returns how many shares are still missing. */
-static int64_t take_on_socket(Picker *picker, int socket, Source source, int64_t missing)
+/* Each of these returns how much is still missing. */
+static int64_t take_on_socket(GresPicker *picker, int socket, SharedGresSource source,
+                              int64_t missing)
 {
     for (int i = 0; i < picker->unit_count && missing; i++) {
         int unit = picker->units[i];
@@ -36,7 +37,8 @@ static int64_t take_on_socket(Picker *picker, int socket, Source source, int64_t
     return missing;
 }
 
-static int64_t take_near(Picker *picker, const int *used, Source source, int64_t missing)
+static int64_t take_near(GresPicker *picker, const int *used, SharedGresSource source,
+                         int64_t missing)
 {
     for (int s = 0; s < picker->sockets; s++)
         if (used[s])
@@ -48,9 +50,10 @@ static int64_t take_near(Picker *picker, const int *used, Source source, int64_t
     return missing;
 }
 
-static bool take_task_by_task(Picker *picker, const int *by_socket, int tasks)
+static bool take_task_by_task(GresPicker *picker, const int *by_socket, int tasks)
 {
-    Source source = picker->shape->one_task_per_sharing ? FROM_ONE_UNUSED_GPU : FROM_ONE_GPU;
+    SharedGresSource source =
+        picker->shape->one_task_per_sharing ? FROM_ONE_UNUSED_GPU : FROM_ONE_GPU;
     int used[MAX_SOCKETS] = {0};
     for (int s = 0; s < picker->sockets; used[s++] = 0) {
         used[s] = 1;
@@ -61,9 +64,9 @@ static bool take_task_by_task(Picker *picker, const int *by_socket, int tasks)
     return tasks <= 0;
 }
 
-bool picker_take_shares(Picker *picker)
+bool picker_take_shared(GresPicker *picker)
 {
-    const Selection *selection = &picker->layout->search->cluster->selection;
+    const Selection *selection = &picker->layout->question->cluster->selection;
     const GresShape *asked = picker->asked;
     if (selection->ll_shared_gres)
         sort_by_load(picker);

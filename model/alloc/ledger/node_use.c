@@ -1,4 +1,4 @@
-#include "model/alloc/ledger.h"
+#include "model/alloc/ledger/node_use.h"
 
 static size_t size_for(const NodeKind *kind)
 {
@@ -11,8 +11,8 @@ static void recount_cores(NodeUse *use)
     int free = kind->cores;
     for (int at = 0; at < kind_core_words(kind); at++) {
         uint64_t busy = 0;
-        for (int i = 0; i < use->layer_count; i++)
-            busy |= use->layers[i].cores.words[at];
+        for (int i = 0; i < use->row_count; i++)
+            busy |= use->rows[i].cores.words[at];
         use->busy.words[at] = busy;
         free -= __builtin_popcountll(busy | kind->spec_cores.words[at]);
     }
@@ -25,7 +25,7 @@ static void recount_memory(NodeUse *use)
     use->room.mem_mb = use->tracks_memory ? node_use_free_mem_mb(use) : INT64_MAX;
 }
 
-/* A GPU serves whole or in shares, never both at once. */
+/* A GPU serves whole or as shared GRES, never both at once. */
 static void recount_units(NodeUse *use)
 {
     const GresUnit *units = use->kind->units;
@@ -70,62 +70,61 @@ NodeUse *node_use_new(const Cluster *cluster, int node)
 void node_use_free(NodeUse *use)
 {
     if (use)
-        g_free(use->layers);
+        g_free(use->rows);
     g_free(use);
 }
 
-static void reserve_layers(NodeUse *use, int count)
+static void reserve_rows(NodeUse *use, int count)
 {
-    if (count <= use->layer_capacity)
+    if (count <= use->row_capacity)
         return;
-    use->layers = g_renew(Layer, use->layers, count);
-    use->layer_capacity = count;
+    use->rows = g_renew(PartitionRow, use->rows, count);
+    use->row_capacity = count;
 }
 
 void node_use_copy(NodeUse *use, const NodeUse *other)
 {
-    reserve_layers(use, other->layer_count);
-    Layer *layers = use->layers;
-    int capacity = use->layer_capacity;
+    reserve_rows(use, other->row_count);
+    PartitionRow *rows = use->rows;
+    int capacity = use->row_capacity;
     memcpy(use, other, size_for(other->kind));
-    use->layers = layers;
-    use->layer_capacity = capacity;
-    for (int i = 0; i < other->layer_count; i++)
-        layers[i] = other->layers[i];
+    use->rows = rows;
+    use->row_capacity = capacity;
+    for (int i = 0; i < other->row_count; i++)
+        rows[i] = other->rows[i];
 }
 
-static Layer *layer_of(NodeUse *use, const AllocatedJob *tenant)
+static PartitionRow *row_of(NodeUse *use, const AllocatedJob *job)
 {
-    for (Layer *layer = use->layers; layer < use->layers + use->layer_count; layer++)
-        if (layer->partition == tenant->partition->index && layer->row == tenant->placement->row)
-            return layer;
-    reserve_layers(use, use->layer_count + 1);
-    use->layers[use->layer_count] = (Layer){tenant->partition->index, tenant->placement->row};
-    return &use->layers[use->layer_count++];
+    ROWS_EACH (row, use)
+        if (row->partition == job->partition->index && row->number == job->placement->row)
+            return row;
+    reserve_rows(use, use->row_count + 1);
+    use->rows[use->row_count] = (PartitionRow){job->partition->index, job->placement->row};
+    return &use->rows[use->row_count++];
 }
 
-static void book_cores(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share, int sign)
+static void book_cores(NodeUse *use, const AllocatedJob *job, const NodeShare *share, int sign)
 {
-    const Placement *placement = tenant->placement;
+    const Placement *placement = job->placement;
     use->running += sign;
     use->cpus_held += sign * share->cpus;
     use->whole_nodes += sign * placement->whole_nodes;
     use->whole_topo += sign * placement->whole_topo;
     use->by_core_sharing[placement->core_sharing] += sign;
-    uint64_t *held = layer_of(use, tenant)->cores.words;
+    uint64_t *held = row_of(use, job)->cores.words;
     for (int at = 0; at < kind_core_words(use->kind); at++)
         held[at] =
             sign > 0 ? held[at] | share->cores.words[at] : held[at] & ~share->cores.words[at];
     recount_cores(use);
 }
 
-static uint64_t fingerprint(const NodeKind *kind, const AllocatedJob *tenant,
-                            const NodeShare *share)
+static uint64_t fingerprint(const NodeKind *kind, const AllocatedJob *job, const NodeShare *share)
 {
-    const Placement *placement = tenant->placement;
-    uint64_t manner = placement->core_sharing << 3 | placement->owner_only << 2 |
-                      placement->whole_nodes << 1 | tenant->suspended;
-    uint64_t hash = scramble(manner + 1, (uint64_t)tenant->partition->index << 32);
+    const Placement *placement = job->placement;
+    uint64_t flags = placement->core_sharing << 3 | placement->owner_only << 2 |
+                     placement->whole_nodes << 1 | job->suspended;
+    uint64_t hash = scramble(flags + 1, (uint64_t)job->partition->index << 32);
     hash = scramble(hash, share->mem_mb);
     for (int i = 0; i < kind_core_words(kind); i++)
         hash = scramble(hash, share->cores.words[i]);
@@ -135,38 +134,49 @@ static uint64_t fingerprint(const NodeKind *kind, const AllocatedJob *tenant,
     return hash;
 }
 
-static void book(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share, int sign)
+/* Nothing is given back that was not held, and the last job leaves nothing behind. */
+static void assert_consistent(const NodeUse *use)
 {
-    uint64_t user = (uint64_t)tenant->user;
-    use->fingerprint += sign * fingerprint(use->kind, tenant, share);
-    use->tenants += sign;
-    use->owners_only += sign * tenant->placement->owner_only;
+    g_assert(use->running >= 0 && use->running <= use->jobs && use->whole_nodes <= use->running);
+    g_assert(use->running ? use->cpus_held >= 0
+                          : !use->cpus_held && !kind_count_cores(use->kind, &use->busy));
+    g_assert(use->jobs ? use->mem_held_mb >= 0 : !use->mem_held_mb && !use->user_sum);
+}
+
+static void book(NodeUse *use, const AllocatedJob *job, const NodeShare *share, int sign)
+{
+    uint64_t user = (uint64_t)job->user;
+    use->fingerprint += sign * fingerprint(use->kind, job, share);
+    use->jobs += sign;
+    use->owners_only += sign * job->placement->owner_only;
     use->user_sum += sign * user;
     use->user_square_sum += sign * user * user;
     use->mem_held_mb += sign * share->mem_mb;
     recount_memory(use);
-    if (!tenant->suspended)
-        book_cores(use, tenant, share, sign);
+    if (!job->suspended)
+        book_cores(use, job, share, sign);
     for (int g = 0; g < share->grant_count; g++) {
-        const GresGrant *grant = &tenant->placement->grants[share->first_grant + g];
+        const GresGrant *grant = &job->placement->grants[share->first_grant + g];
         UnitUse *unit = &use->units[grant->unit];
         if (use->kind->units[grant->unit].no_consume)
             continue;
         unit->held += sign * grant->count;
+        g_assert(unit->held >= 0);
         unit->counted = MAX(unit->counted + sign * grant->count, 0);
     }
     if (share->grant_count)
         recount_units(use);
+    assert_consistent(use);
 }
 
-void node_use_add(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share)
+void node_use_add(NodeUse *use, const AllocatedJob *job, const NodeShare *share)
 {
-    book(use, tenant, share, 1);
+    book(use, job, share, 1);
 }
 
-void node_use_remove(NodeUse *use, const AllocatedJob *tenant, const NodeShare *share)
+void node_use_remove(NodeUse *use, const AllocatedJob *job, const NodeShare *share)
 {
-    book(use, tenant, share, -1);
+    book(use, job, share, -1);
 }
 
 void node_use_tally(const NodeUse *use, NodeTally *tally)

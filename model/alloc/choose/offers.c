@@ -1,23 +1,17 @@
 /* The offers of one search. Equal idle nodes get theirs made and fitted only once. */
+#include "model/alloc/choose/choose.h"
 #include "model/alloc/offer/fit.h"
-#include "model/alloc/stages.h"
 
 enum { SHARED_SLOTS = 64 };
 
-void offers_init(OfferTable *table, const Cluster *cluster)
+void offers_init(OfferTable *table, const Cluster *cluster, GPtrArray *arena)
 {
     int sockets = 1;
     for (int k = 0; k < cluster->kind_count; k++)
         sockets = MAX(sockets, cluster->kinds[k].sockets);
     table->slot_size = offer_size(sockets);
-    table->slots = g_malloc0_n(cluster->node_count + SHARED_SLOTS, table->slot_size);
-    table->of_node = g_new0(const Offer *, cluster->node_count);
-}
-
-void offers_free(OfferTable *table)
-{
-    g_free(table->slots);
-    g_free(table->of_node);
+    table->slots = ARENA_NEW(arena, char, (cluster->node_count + SHARED_SLOTS) * table->slot_size);
+    table->of_node = ARENA_NEW(arena, const NodeOffer *, cluster->node_count);
 }
 
 void offers_clear(OfferTable *table)
@@ -27,36 +21,37 @@ void offers_clear(OfferTable *table)
     table->fitted_from = NULL;
 }
 
-static Offer *slot(const OfferTable *table, int index)
+static NodeOffer *slot(const OfferTable *table, int index)
 {
-    return (Offer *)(table->slots + table->slot_size * index);
+    return (NodeOffer *)(table->slots + table->slot_size * index);
 }
 
 /* NULL when they have run out. */
-static Offer *new_shared_slot(Search *search)
+static NodeOffer *new_shared_slot(NodeSearch *search)
 {
     OfferTable *table = &search->offers;
-    if (!search->shortcuts || table->shared_count == SHARED_SLOTS)
+    if (!search->question->facts->shortcuts || table->shared_count == SHARED_SLOTS)
         return NULL;
     return slot(table, search->cluster->node_count + table->shared_count++);
 }
 
-static bool make(const Search *search, int node, Offer *offer)
+static bool make(const NodeSearch *search, int node, NodeOffer *offer)
 {
     NodeView view;
-    search_view(search, node, &view);
-    return search_admits(search, node) && search->stages->offer(&view, offer);
+    question_view(search->question, node, &view);
+    return question_admits(search->question, node) &&
+           search->question->facts->make_offer(&view, offer);
 }
 
-bool offers_make(Search *search, int node)
+bool offers_make(NodeSearch *search, int node)
 {
     OfferTable *table = &search->offers;
-    const NodeUse *use = search->occupancy[node];
-    bool untouched = !use->tenants && !search_has_closed_cores(search, node);
+    const NodeUse *use = search->question->occupancy[node];
+    bool untouched = !use->jobs && !question_closes_cores(search->question, node);
     if (untouched && use->kind == table->idle_kind)
         return (table->of_node[node] = table->idle_offer);
-    Offer *shared = untouched ? new_shared_slot(search) : NULL;
-    Offer *offer = shared ? shared : slot(table, node);
+    NodeOffer *shared = untouched ? new_shared_slot(search) : NULL;
+    NodeOffer *offer = shared ? shared : slot(table, node);
     table->of_node[node] = make(search, node, offer) ? offer : NULL;
     if (shared) {
         table->idle_kind = use->kind;
@@ -65,20 +60,20 @@ bool offers_make(Search *search, int node)
     return table->of_node[node];
 }
 
-static Offer *move_to(OfferTable *table, int node, Offer *offer)
+static NodeOffer *move_to(OfferTable *table, int node, NodeOffer *offer)
 {
     if (table->of_node[node] != offer)
         table->of_node[node] = memcpy(offer, table->of_node[node], table->slot_size);
     return offer;
 }
 
-Offer *offers_edit(Search *search, int node)
+NodeOffer *offers_edit(NodeSearch *search, int node)
 {
     return move_to(&search->offers, node, slot(&search->offers, node));
 }
 
 /* A new pass gets back the cores that the last one gave up, though not the CPUs or devices. */
-static int refit(const Search *search, const Fitting *fitting, Offer *offer)
+static int refit(const NodeSearch *search, const Fitting *fitting, NodeOffer *offer)
 {
     for (int s = 0; offer->pass != search->pass && s < fitting->use->kind->sockets; s++) {
         SocketOffer *socket = &offer->sockets[s];
@@ -90,31 +85,31 @@ static int refit(const Search *search, const Fitting *fitting, Offer *offer)
     return fit_gres(fitting, offer);
 }
 
-int offers_fit(Search *search, int node)
+int offers_fit(NodeSearch *search, int node)
 {
     OfferTable *table = &search->offers;
-    const Offer *offer = table->of_node[node];
+    const NodeOffer *offer = table->of_node[node];
     if (offer == table->fitted_from) {
         table->of_node[node] = table->fitted_to;
         return table->fitted_cpus;
     }
     Fitting fitting = {
-        .shape = search->shape,
+        .shape = search->question->shape,
         .cluster = search->cluster,
-        .partition = search->demand->partition,
-        .use = search->occupancy[node],
+        .partition = search->question->partition,
+        .use = search->question->occupancy[node],
         .first_pass = search->pass == 1,
-        .nodes_left = MAX(search->tally.least_nodes, 1),
-        .gres_found = search->tally.gres_found,
+        .nodes_left = MAX(search->remaining.least_nodes, 1),
+        .gres_found = search->remaining.gres_found,
     };
-    if (search_is_linear(search))
+    if (is_linear(search->cluster))
         return offer->cpus;
-    if (!search->shape->gres_count) {
+    if (!search->question->shape->gres_count) {
         table->fitted_from = table->fitted_to =
-            search->shortcuts && offer != slot(table, node) ? offer : NULL;
-        return table->fitted_cpus = fit_tasks(&fitting, offer).max ? offer->cpus : 0;
+            search->question->facts->shortcuts && offer != slot(table, node) ? offer : NULL;
+        return table->fitted_cpus = fit_task_range(&fitting, offer).max ? offer->cpus : 0;
     }
-    Offer *shared = offer == slot(table, node) ? NULL : new_shared_slot(search);
+    NodeOffer *shared = offer == slot(table, node) ? NULL : new_shared_slot(search);
     if (!shared)
         return refit(search, &fitting, offers_edit(search, node));
     table->fitted_from = offer;
@@ -122,9 +117,9 @@ int offers_fit(Search *search, int node)
     return table->fitted_cpus = refit(search, &fitting, move_to(table, node, shared));
 }
 
-void offers_keep_to_limits(Search *search, int node)
+void offers_keep_to_limits(NodeSearch *search, int node)
 {
-    Offer *offer = offers_edit(search, node);
+    NodeOffer *offer = offers_edit(search, node);
     for (int s = 0; s < search_kind(search, node)->sockets; s++)
         offer->sockets[s].cores = MIN(offer->sockets[s].cores, offer->sockets[s].limit);
 }
