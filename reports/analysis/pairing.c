@@ -74,7 +74,7 @@ void pairing_add_job(Pairing *pairing, int side, const StoredJob *job)
 {
     const JobRecord *record = &job->record;
     int size = size_class(&record->held);
-    const char *gpu_type = record->gpu_type ? record->gpu_type : "any";
+    const char *gpu_type = record->gpu_type ? record->gpu_type : UNTYPED_GPUS;
     PairedJob paired = {
         job->sequence, identity_of(job), record->wait_s,
         .groups = {[BY_PARTITION] = find_group(pairing, BY_PARTITION, record->partition, 0),

@@ -228,10 +228,11 @@ void compare_add_groups(const ComparePage *page)
     if (page->comparison->pairing->is_paired)
         document_prose(page->document,
                        "Each row has the same jobs on both sides: those that were in its group in "
-                       "\"%s\". Their waits count if they started in both runs.",
-                       page->names[0]);
-    if (comparison_replicate_count(page->comparison))
-        document_prose(page->document, "The 95%% holds for all the intervals of a table together.");
+                       "\"%s\". Their waits count if they started in both runs.%s",
+                       page->names[0],
+                       comparison_replicate_count(page->comparison)
+                           ? " The 95% holds for all the rows of a table together."
+                           : "");
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         add_grouping(page, i);
 }

@@ -137,6 +137,9 @@ static Document *new_document(const StoredRun *run)
     const char *name = run->is_pool   ? "a pool of processors"
                        : run->cluster ? run->cluster
                                       : "a cluster";
+    g_auto(GStrv) given = database_option(run->database, "name");
+    if (given[0])
+        return document_new("%s", given[0]);
     if (!is_calendar_time((double)run->period.from))
         return document_new("%s of %s", noun, name);
     g_autofree char *from = amount_format(CELL_TIME, (double)run->period.from),

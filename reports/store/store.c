@@ -208,7 +208,8 @@ void store_add_option(Store *store, const char *name, const char *value)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
     /* A path may name anybody. */
-    if (store->aliases && (strcmp(name, "trace") == 0 || strcmp(name, "config") == 0))
+    static const char *const paths[] = {"trace", "config", "proposal", "rewrite", NULL};
+    if (store->aliases && g_strv_contains(paths, name))
         return;
     RowBuffer *table = begin_row(store, "option");
     put_text(table, name);

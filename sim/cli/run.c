@@ -67,8 +67,7 @@ static Status run(const char *const *traces, GError **error)
 
 static const GOptionEntry options[] = {
     {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Store the run in this database", "RUN.db"},
-    {"name", 0, 0, G_OPTION_ARG_STRING, &name, "What pages call the run (default: its file's name)",
-     "TEXT"},
+    {"name", 0, 0, G_OPTION_ARG_STRING, &name, "What report and compare call the run", "TEXT"},
     {"anonymize", 0, 0, G_OPTION_ARG_NONE, &anonymize, "Store no name of a user, account or job"},
     {0},
 };

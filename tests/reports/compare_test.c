@@ -192,6 +192,7 @@ TEST(compare, runs_go_by_their_names)
     CHECK(g_str_has_prefix(text, "\"One more node\" compared with \"today\"\n"));
     CHECK_CONTAINS(text, "\nCluster tiny. Period 2026-01-05T08:00:00 to ");
     CHECK(!strstr(text, ".db"));
+    CHECK(g_str_has_prefix(output_of("report b.db"), "One more node\n"));
     CHECK_TEXT(columns_of("compare old/run.db new/run.db", "runs", "name"), "old run\nnew run\n");
 }
 
@@ -250,4 +251,20 @@ TEST(compare, many_intervals_share_one_chance_of_a_false_alarm)
     CHECK(interval_widening(5, 1) == 1);
     Interval wide = interval_widen((Interval){3, 2, 4}, 4);
     CHECK(wide.low == -1 && wide.high == 7 && interval_is_noise(wide));
+}
+
+TEST(compare, splits_utilisation_by_gpu_type)
+{
+    /* One job holds one of four A100s, or of eight, and another both V100s. */
+    write_site_of_one_node("NodeName=n2 CPUs=8 RealMemory=8000 Gres=gpu:v100:2\n");
+    write_jobs("0 1000 ann --gres=gpu:a100:1\n0 1000 bob --gres=gpu:v100:2\n");
+    run_into("a.db", "--policy fcfs");
+    run_into("b.db", "--policy fcfs --set node.n1.add=1");
+    CHECK_CONTAINS(columns_of("compare a.db b.db", "utilisation", "name,a,b"),
+                   "\nGPU utilisation|0.5|0.3\nof type a100|0.25|0.125\nof type v100|1|1\n");
+    CHECK_TEXT(
+        columns_of(
+            "sweep jobs.jsonl --config site --policy fcfs --replicates 1 --vary node.n1.add=0,1",
+            "by_gpu_type", "gpu_type,gpu_utilisation"),
+        "a100|0.25\nv100|1\na100|0.125\nv100|1\n");
 }

@@ -123,3 +123,11 @@ TEST(proposal, an_edit_that_another_file_outranks_leads_the_findings)
     CHECK_CONTAINS(shell(IN_SCRATCH "gresim run $on --proposal copy").out,
                    "\n\n! In doubt: the proposal's qos.txt was edited");
 }
+
+TEST(proposal, an_anonymized_run_keeps_neither_its_path_nor_its_files)
+{
+    write_history();
+    shell(IN_SCRATCH "cp site/slurm.conf lone/private.conf");
+    jobs_with("--proposal lone/private.conf --anonymize");
+    CHECK_TEXT(shell("grep -ac 'private\\|PartitionName' $SCRATCH/run.db").out, "0\n");
+}
