@@ -4,6 +4,7 @@
 
 #include "text/numerals.h"
 #include "text/table/table.h"
+#include "text/units.h"
 
 enum { SERIAL_DATE_DIGITS = 5 };
 
@@ -18,11 +19,11 @@ typedef struct {
 } SiteTable;
 
 static const char count_columns[] =
-    "Share Fairshare RawShares RawUsage Priority cpu_milli memory_mib gpu";
+    "ID Share Fairshare RawShares RawUsage Priority cpu_milli memory_mib gpu";
 static const char time_columns[] = "TimeStart TimeEnd";
 static const char text_columns[] = "Reason Descr Comment";
 static const char word_columns[] =
-    "Account User Name NodeName ClusterNodes State Type ID sn Cluster Partition QOS";
+    "Account User Name NodeName ClusterNodes State Type sn Cluster Partition QOS";
 
 static const char may_be_cut[] = "Reason State Cluster ClusterNodes Admin Descr Org CoordAccounts "
                                  "DefWCKey WCKeys Comment Lineage";
@@ -71,12 +72,23 @@ static bool read_cell(SiteTable *site, Record *row, const char *key, char *text)
         return reader_fail(reader, place,
                            "%s=%s is a spreadsheet's day number; export the table again", key,
                            text);
-    if ((is_limit(key) || word_among(key, count_columns)) &&
-        !numerals_respell(&site->numerals, text, true))
+    /* Assocs is a list, so a comma there is no mark. */
+    bool is_count = is_limit(key) || word_among(key, count_columns) ||
+                    (same_word(key, "Assocs") && !strchr(text, ','));
+    double number;
+    if (is_count && strcasestr(text, "E+") && parse_real(text, 0, 0x1p63, &number))
+        return reader_set(reader, row, key, reader_format(reader, "%.0f", number), place);
+    if (is_count && !numerals_respell(&site->numerals, text, true))
         return bad_value(reader, &(Field){key, text, place}, NUMERALS_EXPECTED);
     if (same_word(key, "UsageFactor"))
         g_strdelimit(text, ",", '.');
     return reader_set(reader, row, key, text, place);
+}
+
+/* As R, pandas and MySQL write an empty cell. A user may be called nan, in lower case. */
+static bool is_empty(const char *text)
+{
+    return g_strv_contains((const char *[]){"", "NA", "NaN", "NULL", NULL}, text);
 }
 
 static bool take_row(void *data, InputCell *cells, int line, G_GNUC_UNUSED GError **error)
@@ -87,7 +99,7 @@ static bool take_row(void *data, InputCell *cells, int line, G_GNUC_UNUSED GErro
     row->dumped = true;
     for (int i = 0; i < table->count; i++) {
         char *text = cell_text(table, cells[i]);
-        if (!*text || !*site->keys[i])
+        if (is_empty(text) || !*site->keys[i])
             continue;
         if (same_word(site->keys[i], "Account") && *table->delimiter != ' ') {
             row->indent = (int)(text - cells[i].start);

@@ -180,6 +180,41 @@ TEST(accounts, tables_may_have_been_through_a_spreadsheet)
                   SITE "-- a\nAccount,User,QOS,Share\nbio,,high,low,3\n");
 }
 
+TEST(accounts, tables_may_be_in_any_form_that_a_trace_may)
+{
+    static const char *const tables[] = {
+        "Account@@User@@Share\nbio@@@@3\nart@@@@2\n",
+        "Account|Descr|User|Share\nbio|a|b|c||3\nart|two\nlines||2\n",
+        "Account,Descr,User,Share\nbio,\"two\nlines\",NA,3E+00\nart,NA,NA,2.0\nTOTAL,,,5\n",
+        "Account|Descr|User|Share\nbio|\"open||3\nACCOUNT|DESCR|USER|SHARE\nart|b||2||\n",
+        "+---+---+---+\n| Account | User | Share |\n+---+---+---+\n| bio | | 3 |\n| art | | 2 |\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autofree char *files = g_strconcat(SITE "-- a\n", tables[i], NULL);
+        CHECK_TEXT(tree_of(files), "bio<root:3 art<root:2");
+    }
+    CHECK_REFUSED("a:3: this header has other columns",
+                  SITE "-- a\nAccount|User|Share\nbio||3\nUser|Account|Share\nu1|bio|1\n");
+    CHECK_REFUSED("a:2: the row has 2 values, but there are 3 columns",
+                  SITE "-- a\nAccount  User  Share\nbio            3\n");
+}
+
+TEST(accounts, a_row_that_looks_like_a_header_or_a_total_is_read)
+{
+    CHECK_TEXT(tree_of(SITE "-- a\nAccount|User|Share\ntotal||2\naccount||3\naccount|user|\n"),
+               "total<root:2 account<root:3 user<account:1*");
+}
+
+TEST(accounts, a_later_date_tells_the_order_of_day_and_month)
+{
+    const Site *site = site_of(SITE "-- r\nName,TimeStart,TimeEnd,NodeName\n"
+                                    "a,1/2/2026 8:00,1/2/2026 9:00,n1\n"
+                                    "b,1/13/2026 8:00,1/13/2026 9:00,n1\n",
+                               NULL);
+    REQUIRE(site && site->reservation_count == 2);
+    CHECK_INT(site->reservations[1].start - site->reservations[0].start, 11 * 24 * 3600);
+}
+
 TEST(accounts, the_command_or_a_title_is_no_header)
 {
     CHECK_TEXT(tree_of(SITE "-- a\n$ sacctmgr -P show assoc format=Account,User,Share\n"

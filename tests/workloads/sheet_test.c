@@ -193,6 +193,26 @@ TEST(sheet, passes_over_the_command_that_was_typed)
                "1\n");
 }
 
+TEST(sheet, reads_what_is_copied_from_a_terminal_or_a_page)
+{
+    check_two_jobs("$ sacct -P -o Group,JobID,JobName,User,Submit,Elapsed,NCPUS,AllocTRES\n" HEADER
+                   "1|fit|ada|" AT "|01:00|4|gres/gpu=2\n[ada@login ~]$ sacct -P -u bob\n" HEADER
+                   "2|plot|bob|" AT "|01:00|1|\n[ada@login ~]$ \n```\n",
+                   NULL);
+    CHECK_TEXT(census_of("JobID\u00a0Submit\u00a0Elapsed\u00a0NCPUS\n1\u00a0" AT
+                         "\u00a001:00\u00a02\n",
+                         NULL),
+               "1 -1 120 -1");
+}
+
+TEST(sheet, a_wider_export_does_not_hide_the_one_above_it)
+{
+    CHECK_CONTAINS(listing("JobID|Submit|Elapsed|NCPUS\n1|" AT "|01:00|1\n" HEADER "2|b|bob|" AT
+                           "|01:00|1|\n",
+                           NULL, 0),
+                   "trace:3: the row has 7 values");
+}
+
 TEST(sheet, takes_other_tools_marks_for_an_empty_cell)
 {
     CHECK_TEXT(listing("JobID,User,Partition,QOS,Licenses,Submit,Start,Elapsed,NCPUS\n"

@@ -81,7 +81,7 @@ char *cell_copy(const InputTable *table, InputCell cell, char *text)
 
 bool is_rule(const char *line)
 {
-    return !line[strspn(line, "-+|,;\" \t")] && strstr(line, "---");
+    return (!line[strspn(line, "-+|,;\" \t")] && strstr(line, "---")) || g_str_equal(line, "```");
 }
 
 static bool begins(InputCell cell, const char *text)

@@ -34,5 +34,6 @@ static inline bool is_free_text(Look look)
     return look == LOOK_TEXT || look == LOOK_COMMAND;
 }
 
-/* A line of dashes, as Slurm's commands and the mysql client draw under a header. */
+/* A line of dashes, as Slurm's commands and the mysql client draw under a header; or the end of a
+ * block of Markdown. */
 bool is_rule(const char *line);

@@ -211,13 +211,25 @@ static bool end_broken_row(RowReader *reader, GError **error)
     return added;
 }
 
+/* Whether the broken row and the line together have exactly the table's cells. */
+static bool completes_row(RowReader *reader, const char *line)
+{
+    const InputTable *table = reader->table;
+    g_autofree char *joined = g_strconcat(reader->broken->str, line, NULL);
+    return cells_split(table, joined, strlen(joined), reader->cells) ==
+               table->count + table->spare_cells &&
+           (strchr(line, '"') || cells_realign(table, reader->cells, table->count));
+}
+
 static bool is_row_by_itself(RowReader *reader, char *line, size_t length)
 {
     const InputTable *table = reader->table;
     int count = cells_split(table, line, length, reader->cells);
     if (table->lenient)
-        return count > 1 && (begins_row(reader, count) ||
-                             count_fitting(reader, count) == MIN(count, table->count));
+        return count > 1 &&
+               (begins_row(reader, count) ||
+                count_fitting(reader, count) == MIN(count, table->count)) &&
+               !completes_row(reader, line);
     return *table->delimiter && align(reader, count) && !is_free_text(table->columns[0].look) &&
            cells_realign(table, reader->cells, table->count);
 }
