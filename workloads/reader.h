@@ -1,5 +1,5 @@
 /* What the readers of all formats share. A format is one file in formats/, and one row of the
- * table in trace.c. */
+ * table in formats/trace.c. */
 #pragma once
 
 #include "text/input.h"

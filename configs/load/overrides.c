@@ -1,4 +1,4 @@
-#include "configs/overrides.h"
+#include "configs/load/overrides.h"
 
 #include "configs/formats/formats.h"
 #include "configs/site/site.h"

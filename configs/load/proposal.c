@@ -1,4 +1,4 @@
-#include "configs/proposal.h"
+#include "configs/load/proposal.h"
 
 #include "configs/formats/formats.h"
 #include "configs/site/site.h"

@@ -1,8 +1,8 @@
 #include "configs/config.h"
 
 #include "configs/formats/formats.h"
-#include "configs/overrides.h"
-#include "configs/proposal.h"
+#include "configs/load/overrides.h"
+#include "configs/load/proposal.h"
 #include "configs/site/site.h"
 #include "text/moment.h"
 #include "text/units.h"
