@@ -216,7 +216,7 @@ static void check_partition(Reader *reader, const Partition *partition, const No
 
 static int by_place(const void *first, const void *second)
 {
-    const Finding *a = first, *b = second;
+    const LintFinding *a = first, *b = second;
     int by_file = strcmp(a->file, b->file);
     return by_file ? by_file : a->line - b->line;
 }

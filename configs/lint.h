@@ -29,7 +29,7 @@ typedef struct {
     const char *file;
     int line;
     const char *message; /* what was found, and the fix */
-} Finding;
+} LintFinding;
 
 typedef struct {
     const char *name;
@@ -39,5 +39,5 @@ typedef struct {
 
 extern const LintRuleInfo lint_rules[LINT_RULES];
 
-/* The Findings, by file and line. The site owns them. */
+/* The LintFindings, by file and line. The site owns them. */
 const GArray *site_lint(Site *site);

@@ -13,7 +13,7 @@ Reader *reader_new(void)
     reader->dumps = reader_array(reader, sizeof(ConfigFile));
     reader->node_events = reader_array(reader, sizeof(NodeEvent));
     reader->cluster_events = reader_array(reader, sizeof(ClusterEvent));
-    reader->findings = reader_array(reader, sizeof(Finding));
+    reader->findings = reader_array(reader, sizeof(LintFinding));
     reader->settings = reader_record(reader, "slurm.conf", (Place){"slurm.conf", 1});
     for (int kind = 0; kind < RECORD_KINDS; kind++)
         reader->records[kind] = g_ptr_array_new();
@@ -160,8 +160,8 @@ void reader_flag(Reader *reader, LintRule rule, Place place, const char *format,
         return;
     va_list arguments;
     va_start(arguments, format);
-    Finding finding = {rule, place.file, place.line,
-                       reader_keep(reader, g_strdup_vprintf(format, arguments))};
+    LintFinding finding = {rule, place.file, place.line,
+                           reader_keep(reader, g_strdup_vprintf(format, arguments))};
     va_end(arguments);
     g_array_append_val(reader->findings, finding);
 }

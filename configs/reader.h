@@ -70,7 +70,7 @@ typedef struct SiteStorage {
     bool backfills, unit_chosen;
     int over_time_limit_s;
 
-    GArray *findings; /* of Finding */
+    GArray *findings; /* of LintFinding */
     GHashTable *flagged;
 
     GStringChunk *strings;

@@ -8,7 +8,7 @@ typedef struct {
     int groups;      /* of three digits, each after the same mark */
     char mark;       /* its first byte */
     const char *end; /* of the last group, or of the first digits if there is none */
-} Grouping;
+} DigitGroups;
 
 static const char *skip_digits(const char *at)
 {
@@ -27,10 +27,10 @@ static size_t mark_width(const char *at)
     return 0;
 }
 
-static Grouping find_groups(const char *text)
+static DigitGroups find_groups(const char *text)
 {
     const char *mark = skip_digits(text);
-    Grouping grouping = {.mark = *mark, .end = mark};
+    DigitGroups grouping = {.mark = *mark, .end = mark};
     bool may_lead = *mark && mark > text && mark - text <= GROUP_DIGITS && *text != '0';
     size_t width = may_lead ? mark_width(mark) : 0;
     while (width && !strncmp(grouping.end, mark, width) &&
@@ -43,7 +43,7 @@ static Grouping find_groups(const char *text)
 
 bool has_thousands(const char *text)
 {
-    Grouping grouping = find_groups(text);
+    DigitGroups grouping = find_groups(text);
     return grouping.groups && !*grouping.end;
 }
 
@@ -69,7 +69,7 @@ static void learn(Numerals *numerals, char mark, MarkUse use)
         *numerals = mark == '.' ? (Numerals){use, other} : (Numerals){other, use};
 }
 
-static MarkUse use_of(const Numerals *numerals, const Grouping *grouping, bool whole)
+static MarkUse use_of(const Numerals *numerals, const DigitGroups *grouping, bool whole)
 {
     const char *last_group = grouping->end - GROUP_DIGITS;
     if (grouping->groups > 1 || *grouping->end || !strchr(".,", grouping->mark) ||
@@ -95,7 +95,7 @@ static void rewrite(char *text, const char *fraction)
 
 bool numerals_respell(Numerals *numerals, char *text, bool whole)
 {
-    Grouping grouping = find_groups(text);
+    DigitGroups grouping = find_groups(text);
     const char *fraction = grouping.end;
     bool is_marked = *fraction ? fraction > text && is_fraction(fraction) : grouping.groups > 0;
     if (!is_marked || (grouping.groups && *fraction == grouping.mark))

@@ -7,7 +7,7 @@ enum { MAX_ENTRIES = 1 << 16 };
 typedef struct {
     const void *data;
     size_t size;
-} Key;
+} MemoKey;
 
 /* Eight bytes at a time, which makes it several times faster than GLib's hashes. */
 guint hash_bytes(const void *data, size_t size)
@@ -25,13 +25,13 @@ guint hash_bytes(const void *data, size_t size)
 
 static guint hash_key(const void *data)
 {
-    const Key *key = data;
+    const MemoKey *key = data;
     return hash_bytes(key->data, key->size);
 }
 
 static gboolean same_key(const void *first, const void *second)
 {
-    const Key *a = first, *b = second;
+    const MemoKey *a = first, *b = second;
     return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
 }
 
@@ -47,15 +47,15 @@ void memo_free(Memo *memo)
 
 void *memo_find(Memo *memo, const void *key, size_t size)
 {
-    return g_hash_table_lookup(memo, &(Key){key, size});
+    return g_hash_table_lookup(memo, &(MemoKey){key, size});
 }
 
 void *memo_add(Memo *memo, const void *key, size_t size, void *value)
 {
     if (g_hash_table_size(memo) == MAX_ENTRIES)
         g_hash_table_remove_all(memo);
-    Key *kept = g_malloc(sizeof(Key) + size);
-    *kept = (Key){memcpy(kept + 1, key, size), size};
+    MemoKey *kept = g_malloc(sizeof(MemoKey) + size);
+    *kept = (MemoKey){memcpy(kept + 1, key, size), size};
     g_hash_table_insert(memo, kept, value);
     return value;
 }

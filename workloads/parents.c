@@ -6,7 +6,7 @@
 typedef struct {
     Time last_start, last_end;
     bool untold, failed;
-} Past;
+} ParentHistory;
 
 struct Parents {
     const Trace *trace;
@@ -56,7 +56,7 @@ static void add_to_past(Parents *parents, const Job *job)
     void *found;
     if (!g_hash_table_lookup_extended(parents->pasts, parents->key->str, NULL, &found))
         return;
-    Past *past = found ? found : g_new0(Past, 1);
+    ParentHistory *past = found ? found : g_new0(ParentHistory, 1);
     if (!found)
         g_hash_table_insert(parents->pasts, g_strdup(parents->key->str), past);
     const History *first = job_first_attempt(job);
@@ -80,7 +80,7 @@ static void catch_up(Parents *parents, const Job *job)
 
 static Time clause_met(const Parents *parents, const Clause *clause)
 {
-    const Past *past =
+    const ParentHistory *past =
         clause->own_task ? g_hash_table_lookup(parents->pasts, clause->own_task) : NULL;
     past = past ? past : g_hash_table_lookup(parents->pasts, clause->parent);
     if (!past || past->untold)

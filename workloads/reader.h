@@ -22,10 +22,10 @@ typedef struct {
     bool (*recognise)(const char *start); /* by the first few kilobytes, without leading space */
     bool (*read)(Reader *reader, Input *input, GError **error);
     bool records_history; /* its rows go to `accounting` */
-} Format;
+} TraceFormat;
 
-extern const Format format_events, format_jobcomp, format_native, format_sacct_json;
-extern const Format format_script, format_table, format_swf;
+extern const TraceFormat format_events, format_jobcomp, format_native, format_sacct_json;
+extern const TraceFormat format_script, format_table, format_swf;
 
 /* Reads each script of a folder. Those that sbatch would refuse are noted as skipped. */
 void scripts_read(Reader *reader, const GPtrArray *paths);

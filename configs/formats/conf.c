@@ -11,10 +11,10 @@ enum { MAX_INCLUDE_DEPTH = 16 };
 typedef struct Conf Conf;
 
 /* Takes one line's pairs, of which `first` says what the line is about. */
-typedef bool Statement(Reader *reader, Conf *conf, Field first, Record *rest);
+typedef bool LineTaker(Reader *reader, Conf *conf, Field first, Record *rest);
 
 struct Conf {
-    Statement *take;
+    LineTaker *take;
     GString *line; /* what the continued lines hold so far */
     Place start;
     int depth;
@@ -143,7 +143,7 @@ static bool read_file(Reader *reader, const ConfigFile *file, Conf *conf)
     return lines_visit(reader, file, visit_line, conf) && finish_line(reader, conf);
 }
 
-static bool read_with(Reader *reader, const ConfigFile *file, Statement *take)
+static bool read_with(Reader *reader, const ConfigFile *file, LineTaker *take)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     return read_file(reader, file, &(Conf){take, line});

@@ -15,7 +15,7 @@ typedef struct {
     unsigned supplies;  /* the kinds of record: it is passed over if an earlier file had one */
     bool repeats;       /* several such files add up */
     bool is_log; /* it may be of any size, and is not kept: history.conf has what it implies */
-} Format;
+} ConfigFormat;
 
 #define KIND(kind) (1U << RECORD_##kind)
 #define SETTINGS KIND(KINDS)
@@ -54,7 +54,7 @@ static bool associations_read(Reader *reader, const ConfigFile *file)
 }
 
 /* In the order of reading. */
-static const Format formats[] = {
+static const ConfigFormat formats[] = {
     {"slurm.conf", NULL, slurm_conf_read},
     {NULL, MARGIN "Configuration data as of", scontrol_read, SETTINGS},
     {NULL, MARGIN "NodeName=(.*\\R)?.*\\b(CPUTot|CfgTRES)=", scontrol_read, KIND(NODE)},
@@ -102,7 +102,7 @@ static const Format formats[] = {
      NULL, .repeats = true},
 };
 
-static const Format *const slurm_conf = &formats[0];
+static const ConfigFormat *const slurm_conf = &formats[0];
 
 /* A run's database keeps these files, and is passed around. */
 static char *without_passwords(const char *text)
@@ -187,7 +187,7 @@ bool files_include(Reader *reader, const char *name, Place from, ConfigFile *fil
     return true;
 }
 
-static bool head_matches(const Format *format, const char *head)
+static bool head_matches(const ConfigFormat *format, const char *head)
 {
     g_autofree char *start = g_strndup(head, HEAD_BYTES);
     return g_regex_match_simple(format->head, start,
@@ -218,10 +218,10 @@ static bool is_of_jobs(const char *head)
 }
 
 /* NULL for a file that is no part of the site. */
-static const Format *format_of(Reader *reader, const ConfigFile *file)
+static const ConfigFormat *format_of(Reader *reader, const ConfigFile *file)
 {
-    const Format *end = formats + G_N_ELEMENTS(formats);
-    for (const Format *format = formats; format < end; format++)
+    const ConfigFormat *end = formats + G_N_ELEMENTS(formats);
+    for (const ConfigFormat *format = formats; format < end; format++)
         if (format->name && g_str_equal(format->name, file->name))
             return format;
     if (g_regex_match_simple("^\\.|\\.(conf|key|pem|db|bak|old|orig|save|example|rpmnew|rpmsave|"
@@ -236,7 +236,7 @@ static const Format *format_of(Reader *reader, const ConfigFile *file)
         head = head_of_unreadable(reader, file->origin, fault);
     if (head && is_of_jobs(head))
         return NULL;
-    for (const Format *format = formats; head && format < end; format++)
+    for (const ConfigFormat *format = formats; head && format < end; format++)
         if (format->head && head_matches(format, head))
             return format;
     return NULL;
@@ -254,7 +254,7 @@ static const char *name_meant(Reader *reader, const ConfigFile *file)
         return file->name;
     g_autofree char *stem = g_strndup(file->name, strlen(file->name) - strlen(".txt"));
     g_autofree char *rival = g_build_filename(reader->folder, stem, NULL);
-    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
+    for (const ConfigFormat *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
         if (g_strcmp0(format->name, stem) == 0 && !g_file_test(rival, G_FILE_TEST_EXISTS) &&
             !format_of(reader, file))
             return format->name;
@@ -292,14 +292,14 @@ static bool offer_folder(Reader *reader, const char *path)
 
 const char *files_name_like(const char *name)
 {
-    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
+    for (const ConfigFormat *format = formats; format < formats + G_N_ELEMENTS(formats); format++)
         if (format->name && strncmp(name, format->name, strcspn(format->name, ".")) == 0 &&
             strstr(name, strchr(format->name, '.')))
             return format->name;
     return NULL;
 }
 
-static bool is_needed(const Reader *reader, const Format *format)
+static bool is_needed(const Reader *reader, const ConfigFormat *format)
 {
     /* slurm.conf does not list the dynamic nodes that MaxNodeCount makes room for. */
     const GPtrArray *nodes = reader->records[RECORD_NODE];
@@ -315,7 +315,7 @@ static bool is_needed(const Reader *reader, const Format *format)
 }
 
 /* Usage after the jobs have run would count each of them twice. */
-static bool is_too_late(Reader *reader, const Format *format, const ConfigFile *file)
+static bool is_too_late(Reader *reader, const ConfigFormat *format, const ConfigFile *file)
 {
     if (format->read != sshare_read ||
         !g_regex_match_simple("(^|[^a-z])(end|after|final|now|current|today)([^a-z]|$)", file->name,
@@ -326,7 +326,8 @@ static bool is_too_late(Reader *reader, const Format *format, const ConfigFile *
 }
 
 /* Of several files that each tell the same thing, the one named outright or by Slurm is meant. */
-static bool read_format(Reader *reader, const Format *format, const GPtrArray *found, bool named)
+static bool read_format(Reader *reader, const ConfigFormat *format, const GPtrArray *found,
+                        bool named)
 {
     g_autoptr(GArray) files = g_array_new(false, false, sizeof(ConfigFile));
     for (guint i = 0; i < found->len && is_needed(reader, format); i++) {
@@ -364,7 +365,7 @@ static bool read_format(Reader *reader, const Format *format, const GPtrArray *f
 
 /* Where such a dump differs from slurm.conf, `scontrol update` was at work. Of several, none is
  * known to be the latest. */
-static void set_dump_aside(Reader *reader, const Format *format, const GPtrArray *found)
+static void set_dump_aside(Reader *reader, const ConfigFormat *format, const GPtrArray *found)
 {
     if (format->read != scontrol_read ||
         !(format->supplies & (SETTINGS | KIND(NODE) | KIND(PARTITION))) ||
@@ -387,7 +388,7 @@ static const char *find_release(Reader *reader, const GPtrArray *found)
     g_autoptr(GRegex) release =
         g_regex_new("(?:SLURM_VERSION *= *| Version=)(\\d+\\.\\d+[\\w.-]*)", G_REGEX_RAW, 0, NULL);
     for (guint i = 0; i < found->len; i++) {
-        const Format *format = found->pdata[i];
+        const ConfigFormat *format = found->pdata[i];
         const ConfigFile *file = &g_array_index(reader->offered, ConfigFile, i);
         if (!format || format->read != scontrol_read)
             continue;
@@ -416,7 +417,7 @@ bool files_read(Reader *reader, const ConfigSource *source)
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     EACH_VALUE (ConfigFile, file, reader->offered)
         g_ptr_array_add(found, (void *)format_of(reader, file));
-    for (const Format *format = formats; format < formats + G_N_ELEMENTS(formats); format++) {
+    for (const ConfigFormat *format = formats; format < formats + G_N_ELEMENTS(formats); format++) {
         set_dump_aside(reader, format, found);
         if (!read_format(reader, format, found, named))
             return false;

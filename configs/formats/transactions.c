@@ -52,7 +52,7 @@ static const char *const undated_columns[][2] = {
 typedef struct {
     Transaction transaction;
     const char *id; /* "id_assoc=7" or, of a QOS, "id=2"; or NULL */
-} Draft;
+} TransactionDraft;
 
 struct TransactionLog {
     GArray *drafts, *list;
@@ -65,9 +65,10 @@ static TransactionLog *log_of(Reader *reader)
 {
     if (!reader->transactions) {
         reader->transactions = READER_NEW(reader, TransactionLog, 1);
-        *reader->transactions = (TransactionLog){
-            reader_array(reader, sizeof(Draft)), reader_array(reader, sizeof(Transaction)),
-            reader_table(reader, NULL), reader_table(reader, NULL), TIME_NEVER};
+        *reader->transactions =
+            (TransactionLog){reader_array(reader, sizeof(TransactionDraft)),
+                             reader_array(reader, sizeof(Transaction)), reader_table(reader, NULL),
+                             reader_table(reader, NULL), TIME_NEVER};
     }
     return reader->transactions;
 }
@@ -99,7 +100,7 @@ static void learn_tres(Reader *reader, const char *id, const char *type, const c
             (char *)reader_format(reader, "%s%s%s", type, name ? "/" : "", name ? name : ""));
 }
 
-static void add_draft(Reader *reader, Draft draft, const char *key, const char *value)
+static void add_draft(Reader *reader, TransactionDraft draft, const char *key, const char *value)
 {
     draft.transaction.key = key;
     draft.transaction.value = value ? reader_text(reader, value) : NULL;
@@ -118,13 +119,13 @@ static const char *find_column(Reader *reader, const GPtrArray *parts, const cha
     return NULL;
 }
 
-/* Where is "(name='a' or name='b')" or "(id_assoc=3 or id_assoc=4)". Of Draft. */
+/* Where is "(name='a' or name='b')" or "(id_assoc=3 or id_assoc=4)". Of TransactionDraft. */
 static GArray *list_owners(Reader *reader, const TransactionRow *row)
 {
-    GArray *owners = g_array_new(false, false, sizeof(Draft));
+    GArray *owners = g_array_new(false, false, sizeof(TransactionDraft));
     g_auto(GStrv) conditions = g_strsplit(row->where, " or ", -1);
     for (char **condition = conditions; *condition; condition++) {
-        Draft owner = {{row->time}};
+        TransactionDraft owner = {{row->time}};
         g_strstrip(g_strdelimit(*condition, "()", ' '));
         if (g_str_has_prefix(*condition, "name="))
             owner.transaction.qos = keep_name(reader, sql_take_value(*condition));
@@ -142,7 +143,7 @@ static void add_conditional(Reader *reader, Time time, const char *key, const ch
     g_autoptr(GPtrArray) arguments = sql_split(strchr(value, '(') + 1);
     if (arguments->len < 2)
         return;
-    Draft draft = {{time}, reader_text(reader, arguments->pdata[0])};
+    TransactionDraft draft = {{time}, reader_text(reader, arguments->pdata[0])};
     add_draft(reader, draft, key, sql_unquote(arguments->pdata[1]));
     if (!g_ptr_array_find(ids, draft.id, NULL))
         g_ptr_array_add(ids, (char *)draft.id);
@@ -164,21 +165,21 @@ static void add_columns(Reader *reader, const TransactionRow *row, const GPtrArr
         if (key && g_str_has_prefix(value, "if") && strchr(value, '('))
             add_conditional(reader, row->time, key, value, ids);
         else if (key || undated)
-            EACH_VALUE (Draft, owner, owners)
+            EACH_VALUE (TransactionDraft, owner, owners)
                 add_draft(reader, *owner, key ? key : undated, key ? value : NULL);
     }
     /* If each QOS has its turn in Info, they come in the order of Where. */
     for (guint i = 0; of_qos && ids->len == owners->len && i < ids->len; i++)
-        learn_owner(reader, ids->pdata[i], g_array_index(owners, Draft, i).transaction);
+        learn_owner(reader, ids->pdata[i], g_array_index(owners, TransactionDraft, i).transaction);
 }
 
 static void add_creation(Reader *reader, const TransactionRow *row, const GPtrArray *parts,
                          Transaction names)
 {
-    g_autoptr(GArray) owners = g_array_new(false, false, sizeof(Draft));
+    g_autoptr(GArray) owners = g_array_new(false, false, sizeof(TransactionDraft));
     names.time = row->time;
-    g_array_append_vals(owners, &(Draft){names}, 1);
-    add_draft(reader, (Draft){names}, NULL, NULL);
+    g_array_append_vals(owners, &(TransactionDraft){names}, 1);
+    add_draft(reader, (TransactionDraft){names}, NULL, NULL);
     add_columns(reader, row, parts, owners);
 }
 
@@ -208,7 +209,7 @@ static void visit_row(Reader *reader, const TransactionRow *row)
     }
     /* The QOS normal comes with the database, which is new if no row is older than a cluster. */
     if (is_first && same_word(row->action, "Add Clusters"))
-        add_draft(reader, (Draft){{row->time, .qos = "normal"}}, NULL, NULL);
+        add_draft(reader, (TransactionDraft){{row->time, .qos = "normal"}}, NULL, NULL);
 }
 
 bool transactions_read(Reader *reader, const ConfigFile *file)
@@ -293,7 +294,7 @@ void transactions_complete(Reader *reader)
     if (!log || !log->drafts->len)
         return;
     learn_from_other_files(reader);
-    EACH_VALUE (Draft, draft, log->drafts) {
+    EACH_VALUE (TransactionDraft, draft, log->drafts) {
         const Transaction *names = draft->id ? g_hash_table_lookup(log->owners, draft->id) : NULL;
         Transaction done = names ? *names : draft->transaction;
         done.time = draft->transaction.time;

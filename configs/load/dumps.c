@@ -45,7 +45,7 @@ typedef struct {
     Reader *reader; /* of the site, which keeps what is found */
     Reader *copy;   /* of the same files, into which the dumps are read */
     Dumps dumps;
-} Comparison;
+} DumpComparison;
 
 static bool same_value(Type type, const void *a, const void *b)
 {
@@ -65,7 +65,7 @@ static bool same_value(Type type, const void *a, const void *b)
     }
 }
 
-static Update *add_update(Comparison *comparison, const Record *file, const char *key,
+static Update *add_update(DumpComparison *comparison, const Record *file, const char *key,
                           const char *in_dump)
 {
     Reader *reader = comparison->reader;
@@ -88,7 +88,7 @@ static Partition normalised(const Site *site, Partition partition)
     return partition;
 }
 
-static bool is_listed(const Comparison *comparison, guint from, const char *key)
+static bool is_listed(const DumpComparison *comparison, guint from, const char *key)
 {
     const GArray *updates = comparison->dumps.updates;
     for (guint i = from; i < updates->len; i++)
@@ -97,7 +97,7 @@ static bool is_listed(const Comparison *comparison, guint from, const char *key)
     return false;
 }
 
-static void compare_partition(Comparison *comparison, const Record *file, const Record *dump,
+static void compare_partition(DumpComparison *comparison, const Record *file, const Record *dump,
                               Partition in_file, Partition in_dump)
 {
     GArray *updates = comparison->dumps.updates;
@@ -126,7 +126,7 @@ static void compare_partition(Comparison *comparison, const Record *file, const 
         g_array_index(updates, Update, i).partition = reader_text(comparison->reader, file->name);
 }
 
-static void add_partition(Comparison *comparison, const Record *dump)
+static void add_partition(DumpComparison *comparison, const Record *dump)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     EACH_VALUE (Field, field, dump->fields)
@@ -137,7 +137,7 @@ static void add_partition(Comparison *comparison, const Record *dump)
         reader_text(comparison->reader, dump->name);
 }
 
-static bool compare_partitions(Comparison *comparison)
+static bool compare_partitions(DumpComparison *comparison)
 {
     const Site *site = &comparison->copy->site;
     EACH (const Record, dump, comparison->copy->records[RECORD_PARTITION]) {
@@ -173,7 +173,7 @@ static bool has_more_gres(const NodeKind *kind, const NodeKind *other)
 
 /* A node cannot change during a run. So that every recorded job can still run, it only gains
  * features and resources. */
-static void compare_node(Comparison *comparison, const NodeEntry *entry, const Record *dump,
+static void compare_node(DumpComparison *comparison, const NodeEntry *entry, const Record *dump,
                          const Node *in_file, const Node *in_dump)
 {
     const Record *file = entry->record;
@@ -192,7 +192,7 @@ static void compare_node(Comparison *comparison, const NodeEntry *entry, const R
         add_update(comparison, file, "Gres", record_value(dump, "Gres"))->node = entry->name;
 }
 
-static bool compare_nodes(Comparison *comparison)
+static bool compare_nodes(DumpComparison *comparison)
 {
     Reader *copy = comparison->copy;
     g_autoptr(GPtrArray) no_rows = g_ptr_array_new();
@@ -217,7 +217,7 @@ static bool compare_nodes(Comparison *comparison)
 }
 
 /* scontrol can change no other setting that bears on scheduling. */
-static void compare_settings(Comparison *comparison)
+static void compare_settings(DumpComparison *comparison)
 {
     static const char key[] = "FairShareDampeningFactor";
     const Record *file = comparison->reader->settings;
@@ -228,7 +228,7 @@ static void compare_settings(Comparison *comparison)
 }
 
 /* A controller that starts reads its partitions from slurm.conf again. */
-static void read_boot_time(Comparison *comparison, const char *text)
+static void read_boot_time(DumpComparison *comparison, const char *text)
 {
     const char *line = strstr(text, "BOOT_TIME");
     const char *flags = record_value(comparison->copy->settings, "ReconfigFlags");
@@ -241,7 +241,7 @@ static void read_boot_time(Comparison *comparison, const char *text)
         comparison->dumps.boot = 0;
 }
 
-static bool compare(Comparison *comparison)
+static bool compare(DumpComparison *comparison)
 {
     Reader *copy = comparison->copy;
     g_ptr_array_set_size(copy->records[RECORD_PARTITION], 0);
@@ -260,7 +260,7 @@ static bool compare(Comparison *comparison)
 Dumps site_read_dumps(Site *site)
 {
     Reader *reader = site->storage;
-    Comparison comparison = {
+    DumpComparison comparison = {
         reader, NULL, {reader_array(reader, sizeof(Update)), 0, reader_table(reader, NULL)}};
     ConfigSource source = {.zone = reader->zone};
     source.files = site_files(site, &source.file_count);

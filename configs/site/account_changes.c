@@ -11,25 +11,25 @@ typedef struct {
     bool ends, lasts;
     const GArray *settings; /* of Limit: what the line sets */
     bool is_inferred;       /* it is a line of history.conf */
-} Edge;
+} SettingsEdge;
 
 /* A QOS or an association. */
-typedef struct Owner {
+typedef struct QosOrAssociation {
     Qos *qos;
     Association *association;
     const Record *record; /* NULL for a QOS that is only mentioned */
-    const struct Owner *parent;
+    const struct QosOrAssociation *parent;
     GArray *edges;    /* or NULL */
     GArray *settings; /* of Limit: its own and inherited ones, without overrides */
-} Owner;
+} QosOrAssociation;
 
 typedef struct {
     Reader *reader;
-    Owner *owners;
+    QosOrAssociation *owners;
     int count;
-    GHashTable *by_name; /* see name_key -> GPtrArray of Owner */
+    GHashTable *by_name; /* see name_key -> GPtrArray of QosOrAssociation */
     GArray *changes;
-} Build;
+} DatedAccounts;
 
 bool is_account_change(const Record *record)
 {
@@ -44,13 +44,14 @@ static char *name_key(const char *kind, const char *name)
     return g_ascii_strdown(key, -1);
 }
 
-static const GPtrArray *find_owners(const Build *build, const char *kind, const char *name)
+static const GPtrArray *find_owners(const DatedAccounts *build, const char *kind, const char *name)
 {
     g_autofree char *key = name_key(kind, name);
     return g_hash_table_lookup(build->by_name, key);
 }
 
-static void add_owner(Build *build, Owner owner, const char *kind, const char *name)
+static void add_owner(DatedAccounts *build, QosOrAssociation owner, const char *kind,
+                      const char *name)
 {
     GPtrArray *named = (GPtrArray *)find_owners(build, kind, name);
     if (!named)
@@ -60,21 +61,21 @@ static void add_owner(Build *build, Owner owner, const char *kind, const char *n
 }
 
 /* The associations come first, and in their order. */
-static void list_owners(Build *build)
+static void list_owners(DatedAccounts *build)
 {
     Reader *reader = build->reader;
     const Accounts *accounts = &reader->site.accounts;
     for (int i = 0; i < accounts->association_count; i++) {
         Association *at = (Association *)&accounts->associations[i];
-        const Owner *parent =
+        const QosOrAssociation *parent =
             at->parent ? &build->owners[at->parent - accounts->associations] : NULL;
-        add_owner(build, (Owner){NULL, at, reader->association_records[i], parent},
+        add_owner(build, (QosOrAssociation){NULL, at, reader->association_records[i], parent},
                   at->user ? "User" : "Account", at->user ? at->user : at->account);
     }
     for (int i = 0; i < accounts->qos_count; i++) {
         Qos *qos = (Qos *)&accounts->qos[i];
-        add_owner(build, (Owner){qos, NULL, reader_find(reader, RECORD_QOS, qos->name)}, "QOS",
-                  qos->name);
+        add_owner(build, (QosOrAssociation){qos, NULL, reader_find(reader, RECORD_QOS, qos->name)},
+                  "QOS", qos->name);
     }
 }
 
@@ -119,7 +120,7 @@ static bool is_meant(const Record *line, const Association *association)
              same_word(partition->value, association->partition ? association->partition : "")));
 }
 
-static bool take_line(Build *build, const Record *line)
+static bool take_line(DatedAccounts *build, const Record *line)
 {
     Reader *reader = build->reader;
     const char *kind = record_value(line, "User")      ? "User"
@@ -131,16 +132,16 @@ static bool take_line(Build *build, const Record *line)
     const GPtrArray *named = find_owners(build, kind, record_value(line, kind));
     bool found = false;
     for (guint i = 0; settings && named && i < named->len; i++) {
-        Owner *owner = named->pdata[i];
+        QosOrAssociation *owner = named->pdata[i];
         if (!is_meant(line, owner->association))
             continue;
         found = true;
         if (until <= time)
             continue;
         if (!owner->edges)
-            owner->edges = reader_array(reader, sizeof(Edge));
-        Edge edges[] = {{time, false, until == TIME_NEVER, settings, line->dumped},
-                        {until, true, false, settings, line->dumped}};
+            owner->edges = reader_array(reader, sizeof(SettingsEdge));
+        SettingsEdge edges[] = {{time, false, until == TIME_NEVER, settings, line->dumped},
+                                {until, true, false, settings, line->dumped}};
         g_array_append_vals(owner->edges, edges, until == TIME_NEVER ? 1 : 2);
     }
     return settings && (found || line->dumped ||
@@ -152,7 +153,7 @@ static bool take_line(Build *build, const Record *line)
 /* Lines of one time keep their order. */
 static int by_time(const void *a, const void *b)
 {
-    const Edge *first = a, *second = b;
+    const SettingsEdge *first = a, *second = b;
     return first->time == second->time  ? second->ends - first->ends
            : first->time < second->time ? -1
                                         : 1;
@@ -185,7 +186,7 @@ static void append_value(GArray *values, int64_t first, Time from, int64_t value
 /* The site's own word on a setting goes before what its history implies. */
 static bool is_dated_by_hand(const GArray *edges, const Limit *limit)
 {
-    EACH_VALUE (Edge, edge, edges)
+    EACH_VALUE (SettingsEdge, edge, edges)
         if (!edge->is_inferred && find_setting(edge->settings, limit))
             return true;
     return false;
@@ -198,7 +199,7 @@ static DatedValues own_values(Reader *reader, const GArray *edges, const Limit *
     int64_t lasting = limit->value;
     const Limit *in_force = NULL;
     bool by_hand = is_dated_by_hand(edges, limit);
-    EACH_VALUE (Edge, edge, edges) {
+    EACH_VALUE (SettingsEdge, edge, edges) {
         const Limit *setting = find_setting(edge->settings, limit);
         if (!setting || (by_hand && edge->is_inferred) || (edge->ends && setting != in_force))
             continue;
@@ -242,14 +243,14 @@ static void mention(GArray *settings, const Limit *like)
                             1);
 }
 
-static const Limit *find_inherited(const Owner *owner, const Limit *like)
+static const Limit *find_inherited(const QosOrAssociation *owner, const Limit *like)
 {
     return owner->parent && like->scope != SCOPE_GROUP ? find_limit(owner->parent->settings, like)
                                                        : NULL;
 }
 
 /* Lists each setting that the owner ever has, with its own value in the files. */
-static bool list_settings(Reader *reader, Owner *owner)
+static bool list_settings(Reader *reader, QosOrAssociation *owner)
 {
     const Record *record =
         owner->record && owner->record->in_files ? owner->record->in_files : owner->record;
@@ -269,7 +270,7 @@ static bool list_settings(Reader *reader, Owner *owner)
         if (g_array_index(owner->parent->settings, Limit, i).scope != SCOPE_GROUP)
             mention(owner->settings, &g_array_index(owner->parent->settings, Limit, i));
     for (guint i = 0; owner->edges && i < owner->edges->len; i++)
-        EACH_VALUE (Limit, setting, g_array_index(owner->edges, Edge, i).settings)
+        EACH_VALUE (Limit, setting, g_array_index(owner->edges, SettingsEdge, i).settings)
             if (setting->value != NO_LIMIT)
                 mention(owner->settings, setting);
     return owner->settings->len <= MAX_FIELDS ||
@@ -278,7 +279,7 @@ static bool list_settings(Reader *reader, Owner *owner)
                        MAX_FIELDS);
 }
 
-static bool work_out_series(Reader *reader, Owner *owner)
+static bool work_out_series(Reader *reader, QosOrAssociation *owner)
 {
     if (!list_settings(reader, owner))
         return false;
@@ -310,7 +311,8 @@ static DatedValues final_series(Reader *reader, const Limit *setting, int64_t bu
     return (DatedValues){values, count};
 }
 
-static void date_limits(Reader *reader, const Owner *owner, const Limit **limits, int *count)
+static void date_limits(Reader *reader, const QosOrAssociation *owner, const Limit **limits,
+                        int *count)
 {
     GArray *all = g_array_append_vals(reader_array(reader, sizeof(Limit)), *limits, *count);
     EACH_VALUE (Limit, setting, owner->settings)
@@ -323,7 +325,7 @@ static void date_limits(Reader *reader, const Owner *owner, const Limit **limits
     *count = (int)all->len;
 }
 
-static void date_owner(Build *build, const Owner *owner)
+static void date_owner(DatedAccounts *build, const QosOrAssociation *owner)
 {
     Reader *reader = build->reader;
     Qos *qos = owner->qos;
@@ -339,7 +341,7 @@ static void date_owner(Build *build, const Owner *owner)
         association->share_changes = final_series(reader, shares, association->shares, 1);
     }
     for (guint i = 0; owner->edges && i < owner->edges->len; i++) {
-        const Edge *edge = &g_array_index(owner->edges, Edge, i);
+        const SettingsEdge *edge = &g_array_index(owner->edges, SettingsEdge, i);
         if (!i || edge->time != edge[-1].time)
             g_array_append_vals(build->changes,
                                 &(SiteChange){edge->time, .qos = qos, .association = association},
@@ -352,8 +354,9 @@ bool account_changes_build(Reader *reader, GArray *changes)
     const Accounts *accounts = &reader->site.accounts;
     g_autoptr(GHashTable) by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autofree Owner *owners = g_new0(Owner, accounts->association_count + accounts->qos_count + 1);
-    Build build = {reader, owners, 0, by_name, changes};
+    g_autofree QosOrAssociation *owners =
+        g_new0(QosOrAssociation, accounts->association_count + accounts->qos_count + 1);
+    DatedAccounts build = {reader, owners, 0, by_name, changes};
     EACH (Record, line, reader->records[RECORD_CHANGE]) {
         if (!is_account_change(line))
             continue;
@@ -362,7 +365,7 @@ bool account_changes_build(Reader *reader, GArray *changes)
         if (!take_line(&build, line))
             return false;
     }
-    for (Owner *owner = owners; owner < owners + build.count; owner++) {
+    for (QosOrAssociation *owner = owners; owner < owners + build.count; owner++) {
         if (!work_out_series(reader, owner))
             return false;
         date_owner(&build, owner);

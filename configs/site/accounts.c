@@ -8,14 +8,14 @@ typedef struct {
     Association *associations;
     int count;
     GHashTable *by_name; /* "account" and "account user partition" -> Association */
-} Build;
+} AccountsDraft;
 
 static Qos plain_qos(const char *name)
 {
     return (Qos){.name = name, .usage_factor = 1, .preempts = no_names};
 }
 
-static bool add_qos(Build *build, const Record *record)
+static bool add_qos(AccountsDraft *build, const Record *record)
 {
     AccountDraft draft = {reader_array(build->reader, sizeof(Limit)), plain_qos(record->name)};
     if (!g_hash_table_add(build->qos_names, (char *)record->name))
@@ -29,7 +29,7 @@ static bool add_qos(Build *build, const Record *record)
 }
 
 /* Dumps from before 24.05 hold no QOS. */
-static void mention_qos(Build *build, const char *name)
+static void mention_qos(AccountsDraft *build, const char *name)
 {
     if (!name || !g_hash_table_add(build->qos_names, (char *)name))
         return;
@@ -74,7 +74,7 @@ static Association plain_association(const Reader *reader, const Record *record,
                          .default_qos = parent->default_qos};
 }
 
-static bool add_association(Build *build, const Record *record, bool is_user)
+static bool add_association(AccountsDraft *build, const Record *record, bool is_user)
 {
     Reader *reader = build->reader;
     const char *above = record_value(record, "Parent");
@@ -108,7 +108,7 @@ static bool add_association(Build *build, const Record *record, bool is_user)
 }
 
 /* A user whose lines name no DefaultAccount has the first of their accounts. */
-static void choose_default_accounts(Build *build)
+static void choose_default_accounts(AccountsDraft *build)
 {
     g_autoptr(GHashTable) settled = g_hash_table_new(g_str_hash, g_str_equal);
     for (int stated = true; stated >= false; stated--)
@@ -117,7 +117,7 @@ static void choose_default_accounts(Build *build)
                 at->is_default = true;
 }
 
-static bool add_usage(Build *build, const Record *record)
+static bool add_usage(AccountsDraft *build, const Record *record)
 {
     const char *key = association_key(build->reader, record->name, record_value(record, "User"),
                                       record_value(record, "Partition"));
@@ -128,7 +128,7 @@ static bool add_usage(Build *build, const Record *record)
            as_real(build->reader, record_field(record, "RawUsage"), NULL, &association->raw_usage);
 }
 
-static bool add_all(Build *build)
+static bool add_all(AccountsDraft *build)
 {
     GPtrArray *const *records = build->reader->records;
     EACH (Record, record, records[RECORD_QOS])
@@ -149,8 +149,8 @@ bool accounts_build(Reader *reader)
     g_autoptr(GHashTable) qos_names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     guint count = reader->records[RECORD_ACCOUNT]->len + reader->records[RECORD_USER]->len;
-    Build build = {reader, reader_array(reader, sizeof(Qos)), qos_names,
-                   READER_NEW(reader, Association, count + 1), .by_name = by_name};
+    AccountsDraft build = {reader, reader_array(reader, sizeof(Qos)), qos_names,
+                           READER_NEW(reader, Association, count + 1), .by_name = by_name};
     reader->association_records = READER_NEW(reader, const Record *, count + 1);
     if (!add_all(&build))
         return false;

@@ -8,7 +8,7 @@ typedef struct {
     int node;
     NodeState state;
     int step;
-} Edge;
+} NodeStateEdge;
 
 enum { NODE_STATES = NODE_ABSENT + 1, ARRIVE = NODE_STATES, LEAVE };
 
@@ -19,7 +19,7 @@ typedef struct {
     Time time, until;
     int state; /* a NodeState, ARRIVE or LEAVE */
     const Record *record;
-} Change;
+} NodeStateLine;
 
 static const Word change_states[] = {{"ARRIVE", ARRIVE},      {"LEAVE", LEAVE},
                                      {"DOWN", NODE_DOWN},     {"DRAIN", NODE_DRAINED},
@@ -27,7 +27,7 @@ static const Word change_states[] = {{"ARRIVE", ARRIVE},      {"LEAVE", LEAVE},
 
 static const Key change_fields[] = {
     {"Time"},     {"Until"},
-    {"Duration"}, {"State", as_word, offsetof(Change, state), change_states},
+    {"Duration"}, {"State", as_word, offsetof(NodeStateLine, state), change_states},
     {"NodeName"}, {0}};
 
 static const KeyTable change_keys = {"settings of a change", change_fields, NULL,
@@ -51,9 +51,9 @@ bool change_period_read(Reader *reader, const Record *record, Time *time, Time *
            reader_fail(reader, record->place, "Until= comes before Time=");
 }
 
-static bool change_read(Reader *reader, const Record *record, Change *change)
+static bool change_read(Reader *reader, const Record *record, NodeStateLine *change)
 {
-    *change = (Change){TIME_NEVER, TIME_NEVER, NODE_UP, record};
+    *change = (NodeStateLine){TIME_NEVER, TIME_NEVER, NODE_UP, record};
     bool of_nodes = !record_value(record, "PartitionName");
     if ((of_nodes && !keys_apply(reader, &change_keys, record, change)) ||
         !change_period_read(reader, record, &change->time, &change->until))
@@ -76,10 +76,10 @@ typedef struct {
     NodeSet *moved;             /* has arrived or left so far */
     NodeSet *away;              /* and last left */
     int (*causes)[NODE_STATES]; /* by node */
-} Timeline;
+} NodeStateSeries;
 
 /* A node whose first move is to arrive was absent from the start. */
-static void move_node(Timeline *timeline, const Change *change, int node)
+static void move_node(NodeStateSeries *timeline, const NodeStateLine *change, int node)
 {
     bool leaves = change->state == LEAVE, first = !nodeset_has(timeline->moved, node);
     if (first && !leaves) {
@@ -90,11 +90,11 @@ static void move_node(Timeline *timeline, const Change *change, int node)
     if (nodeset_has(timeline->away, node) == leaves)
         return;
     (leaves ? nodeset_add : nodeset_remove)(timeline->away, node);
-    g_array_append_vals(timeline->edges, &(Edge){change->time, node, NODE_ABSENT, leaves ? 1 : -1},
-                        1);
+    g_array_append_vals(timeline->edges,
+                        &(NodeStateEdge){change->time, node, NODE_ABSENT, leaves ? 1 : -1}, 1);
 }
 
-static bool add_edges(Timeline *timeline, const Change *change)
+static bool add_edges(NodeStateSeries *timeline, const NodeStateLine *change)
 {
     const Record *record = change->record;
     g_autoptr(NodeSet) nodes = nodes_resolve(timeline->reader, record_field(record, "NodeName"),
@@ -111,8 +111,8 @@ static bool add_edges(Timeline *timeline, const Change *change)
                        .tres = record_value(record, "TRES")};
     g_array_append_val(timeline->reader->node_events, event);
     NODESET_EACH (node, nodes) {
-        Edge edges[] = {{change->time, node, change->state, 1},
-                        {change->until, node, change->state, -1}};
+        NodeStateEdge edges[] = {{change->time, node, change->state, 1},
+                                 {change->until, node, change->state, -1}};
         if (is_move)
             move_node(timeline, change, node);
         else if (change->until > change->time)
@@ -123,7 +123,7 @@ static bool add_edges(Timeline *timeline, const Change *change)
 
 /* `current` holds each partition's record as changed so far. An override outlasts the changes,
  * unless it only repeats what the files say. */
-static bool redefine(Timeline *timeline, const Change *change, Record **current)
+static bool redefine(NodeStateSeries *timeline, const NodeStateLine *change, Record **current)
 {
     Reader *reader = timeline->reader;
     const char *name = record_value(change->record, "PartitionName");
@@ -162,13 +162,14 @@ static NodeState worst_state(const int *causes)
 }
 
 /* Turns the edges of one time into a change for each state that nodes enter. */
-static bool merge_edges(Timeline *timeline, const Edge *from, const Edge *to, NodeState *states)
+static bool merge_edges(NodeStateSeries *timeline, const NodeStateEdge *from,
+                        const NodeStateEdge *to, NodeState *states)
 {
     Reader *reader = timeline->reader;
     NodeSet *entering[NODE_STATES] = {0};
-    for (const Edge *edge = from; edge < to; edge++)
+    for (const NodeStateEdge *edge = from; edge < to; edge++)
         timeline->causes[edge->node][edge->state] += edge->step;
-    for (const Edge *edge = from; edge < to; edge++) {
+    for (const NodeStateEdge *edge = from; edge < to; edge++) {
         NodeState state = worst_state(timeline->causes[edge->node]);
         if (state == states[edge->node])
             continue;
@@ -191,14 +192,14 @@ static int by_time(const void *a, const void *b)
     return (*(const Time *)a > *(const Time *)b) - (*(const Time *)a < *(const Time *)b);
 }
 
-static bool merge_all(Timeline *timeline)
+static bool merge_all(NodeStateSeries *timeline)
 {
     int count = timeline->reader->site.cluster.node_count;
     g_autofree NodeState *states = g_new0(NodeState, count);
     for (int node = 0; node < count; node++)
         timeline->causes[node][states[node] = timeline->nodes[node].state]++;
     g_array_sort(timeline->edges, by_time);
-    const Edge *edges = (const Edge *)(void *)timeline->edges->data;
+    const NodeStateEdge *edges = (const NodeStateEdge *)(void *)timeline->edges->data;
     for (guint from = 0, to = 0; from < timeline->edges->len; from = to) {
         while (to < timeline->edges->len && edges[to].time == edges[from].time)
             to++;
@@ -210,9 +211,9 @@ static bool merge_all(Timeline *timeline)
 
 bool changes_build(Reader *reader)
 {
-    g_autoptr(GArray) listed = g_array_new(false, false, sizeof(Change));
+    g_autoptr(GArray) listed = g_array_new(false, false, sizeof(NodeStateLine));
     EACH (Record, record, reader->records[RECORD_CHANGE]) {
-        Change change;
+        NodeStateLine change;
         if (is_account_change(record))
             continue;
         if (!change_read(reader, record, &change))
@@ -225,15 +226,15 @@ bool changes_build(Reader *reader)
     Site *site = &reader->site;
     const GPtrArray *partitions = reader->records[RECORD_PARTITION];
     Record **current = reader_copy(reader, partitions->pdata, partitions->len * sizeof(Record *));
-    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(Edge));
+    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(NodeStateEdge));
     g_autoptr(NodeSet) moved = nodeset_new(site->cluster.node_count);
     g_autoptr(NodeSet) away = nodeset_new(site->cluster.node_count);
     g_autofree void *causes = g_malloc0_n(site->cluster.node_count, sizeof(int[NODE_STATES]));
-    Timeline timeline = {reader, (Node *)site->cluster.nodes,
-                         edges,  reader_array(reader, sizeof(SiteChange)),
-                         moved,  away,
-                         causes};
-    EACH_VALUE (Change, change, listed)
+    NodeStateSeries timeline = {reader, (Node *)site->cluster.nodes,
+                                edges,  reader_array(reader, sizeof(SiteChange)),
+                                moved,  away,
+                                causes};
+    EACH_VALUE (NodeStateLine, change, listed)
         if (record_value(change->record, "PartitionName") ? !redefine(&timeline, change, current)
                                                           : !add_edges(&timeline, change))
             return false;

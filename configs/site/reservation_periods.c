@@ -8,11 +8,11 @@ typedef struct {
     Reservation period;
     const char *id; /* the database's; or NULL */
     Place place;
-} Row;
+} ReservationRow;
 
-static Row *row_at(const GArray *rows, guint index)
+static ReservationRow *row_at(const GArray *rows, guint index)
 {
-    return &g_array_index(rows, Row, index);
+    return &g_array_index(rows, ReservationRow, index);
 }
 
 static int by_name_and_start(const void *a, const void *b)
@@ -55,7 +55,7 @@ static bool read_rows(Reader *reader, GArray *rows)
 {
     g_autoptr(GHashTable) associations = index_associations(reader);
     EACH (Record, record, reader->records[RECORD_RESERVATION]) {
-        Row row = {.id = record_value(record, "ID"), .place = record->place};
+        ReservationRow row = {.id = record_value(record, "ID"), .place = record->place};
         if (!record_value(record, "Nodes")) {
             reader_not_modelled(reader, "reservation %s, which holds no node", record->name);
             continue;
@@ -73,11 +73,11 @@ static bool read_rows(Reader *reader, GArray *rows)
 
 /* Both tell of one period. scontrol knows its cores and users, and the database its ID and the
  * members of its Groups. */
-static void merge(Row *kept, const Row *other)
+static void merge(ReservationRow *kept, const ReservationRow *other)
 {
     bool prefers_other = other->period.still_exists;
-    Row merged = prefers_other ? *other : *kept;
-    const Row *rest = prefers_other ? kept : other;
+    ReservationRow merged = prefers_other ? *other : *kept;
+    const ReservationRow *rest = prefers_other ? kept : other;
     merged.period.start = kept->period.start;
     merged.period.end = MAX(kept->period.end, other->period.end);
     merged.id = merged.id ? merged.id : rest->id;
@@ -93,8 +93,8 @@ static void settle_overlaps(GArray *rows)
 {
     g_array_sort(rows, by_name_and_start);
     guint count = 0;
-    EACH_VALUE (Row, row, rows) {
-        Row *last = count ? row_at(rows, count - 1) : NULL;
+    EACH_VALUE (ReservationRow, row, rows) {
+        ReservationRow *last = count ? row_at(rows, count - 1) : NULL;
         bool overlaps = last && g_str_equal(last->period.name, row->period.name) &&
                         row->period.start < last->period.end;
         if (overlaps && (row->period.start == last->period.start ||
@@ -138,14 +138,14 @@ typedef struct {
 } Amendment;
 
 /* Adds the other occurrences that begin within the amendment's span. */
-static bool repeat(Reader *reader, Row listed, const Amendment *amendment, GArray *added)
+static bool repeat(Reader *reader, ReservationRow listed, const Amendment *amendment, GArray *added)
 {
     const Reservation *period = &listed.period;
     int stride = period->repeats == REPEATS_WEEKLY ? DAYS_A_WEEK : 1, weekday = 0;
     int unit_s = period->repeats == REPEATS_HOURLY ? HOUR_S : DAY_S;
     int first = (int)((amendment->repeats_from - period->start) / unit_s / stride - 1) * stride;
     for (int steps = first;; steps += stride) {
-        Row row = {*period, .place = listed.place};
+        ReservationRow row = {*period, .place = listed.place};
         row.period.known_from = KNOWN_ALWAYS;
         row.period.start = shift(reader, period->start, period->repeats, steps, &weekday);
         row.period.end = shift(reader, period->end, period->repeats, steps, NULL);
@@ -177,9 +177,10 @@ static bool amend(Reader *reader, const Record *line, GArray *rows, GArray *adde
     Amendment amendment = {TIME_NEVER, KNOWN_ALWAYS, TIME_NEVER, TIME_NEVER};
     if (!keys_apply(reader, &amendment_keys, line, &amendment))
         return false;
-    Row *row = rows->len ? bsearch(&(Reservation){line->name, amendment.start}, rows->data,
-                                   rows->len, sizeof(Row), by_name_and_start)
-                         : NULL;
+    ReservationRow *row = rows->len
+                              ? bsearch(&(Reservation){line->name, amendment.start}, rows->data,
+                                        rows->len, sizeof(ReservationRow), by_name_and_start)
+                              : NULL;
     if (!row)
         return reader_skip(reader,
                            "a line of " HISTORY_FILE_NAME " about reservation %s, which "
@@ -247,8 +248,8 @@ static bool separate_cores(Reader *reader, const GArray *rows, Reservation *peri
 
 bool reservations_build(Reader *reader)
 {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Row));
-    g_autoptr(GArray) added = g_array_new(false, false, sizeof(Row));
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(ReservationRow));
+    g_autoptr(GArray) added = g_array_new(false, false, sizeof(ReservationRow));
     if (!read_rows(reader, rows))
         return false;
     settle_overlaps(rows);

@@ -6,9 +6,9 @@
 typedef struct {
     Reservation reservation;
     int duration_s;
-} Draft;
+} ReservationDraft;
 
-#define AT(member) offsetof(Draft, reservation.member)
+#define AT(member) offsetof(ReservationDraft, reservation.member)
 
 static const Key flag_options[] = {{"ANY_NODES", as_bool, AT(any_nodes)},
                                    {"DAILY", as_constant, AT(repeats), .value = REPEATS_DAILY},
@@ -28,22 +28,23 @@ static const KeyTable flags = {
     "ALL_NODES FIRST_CORES FORCE_START IGNORE_JOBS NO_HOLD_JOBS_AFTER NO_HOLD_JOBS_AFTER_END "
     "PART_NODES SPEC_NODES STATIC STATIC_ALLOC USER_DELETE"};
 
-static const Key reservation_fields[] = {{"Account", as_list, AT(accounts)},
-                                         {"Accounts", as_list, AT(accounts)},
-                                         {"Associations"},
-                                         {"Assocs"},
-                                         {"CoreCnt"},
-                                         {"CoreIDs"},
-                                         {"Duration", as_time_limit, offsetof(Draft, duration_s)},
-                                         {"EndTime", as_moment, AT(end)},
-                                         {"Flags", as_options, 0, &flags},
-                                         {"Nodes"},
-                                         {"ReservationName", as_text, AT(name)},
-                                         {"StartTime", as_moment, AT(start)},
-                                         {"TRES"},
-                                         {"User", as_list, AT(users)},
-                                         {"Users", as_list, AT(users)},
-                                         {0}};
+static const Key reservation_fields[] = {
+    {"Account", as_list, AT(accounts)},
+    {"Accounts", as_list, AT(accounts)},
+    {"Associations"},
+    {"Assocs"},
+    {"CoreCnt"},
+    {"CoreIDs"},
+    {"Duration", as_time_limit, offsetof(ReservationDraft, duration_s)},
+    {"EndTime", as_moment, AT(end)},
+    {"Flags", as_options, 0, &flags},
+    {"Nodes"},
+    {"ReservationName", as_text, AT(name)},
+    {"StartTime", as_moment, AT(start)},
+    {"TRES"},
+    {"User", as_list, AT(users)},
+    {"Users", as_list, AT(users)},
+    {0}};
 
 static const KeyTable reservation_keys = {"reservation settings", reservation_fields,
                                           "AllowedPartitions Groups Licenses MaxStartDelay QOS",
@@ -66,8 +67,8 @@ static const Record *with_group_members(Reader *reader, const Record *record)
 
 bool reservation_build(Reader *reader, const Record *record, Reservation *reservation)
 {
-    Draft draft = {{record->name, TIME_NEVER, TIME_NEVER, KNOWN_ALWAYS, .users = no_names,
-                    .accounts = no_names}};
+    ReservationDraft draft = {{record->name, TIME_NEVER, TIME_NEVER, KNOWN_ALWAYS,
+                               .users = no_names, .accounts = no_names}};
     if (!keys_apply(reader, &reservation_keys, with_group_members(reader, record), &draft))
         return false;
     *reservation = draft.reservation;

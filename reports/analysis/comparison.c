@@ -98,7 +98,7 @@ static bool is_cost(Figure figure)
     return figure >= FIGURE_LOST_JOBS && figure <= FIGURE_SLOWDOWN;
 }
 
-static Verdict verdict_of(const Comparison *comparison, const Change *change, Figure figure)
+static Verdict verdict_of(const Comparison *comparison, const FigureChange *change, Figure figure)
 {
     const Interval *interval = &change->interval;
     const Side *lower = &comparison->sides[change->size < 0];
@@ -121,19 +121,20 @@ static Verdict verdict_of(const Comparison *comparison, const Change *change, Fi
 }
 
 /* `samples` holds for each side in turn the stored run's value and then its replicates'. */
-static Change change_of(const Comparison *comparison, const double *samples, Figure figure,
-                        double widening)
+static FigureChange change_of(const Comparison *comparison, const double *samples, Figure figure,
+                              double widening)
 {
     int count = comparison_replicate_count(comparison);
     const double *a = samples, *b = samples + count + 1;
-    Change change = {{*a, *b},
-                     .interval = interval_widen(paired_interval(a + 1, b + 1, count), widening)};
+    FigureChange change = {
+        {*a, *b}, .interval = interval_widen(paired_interval(a + 1, b + 1, count), widening)};
     change.size = isnan(change.interval.mean) ? *b - *a : change.interval.mean;
     change.verdict = verdict_of(comparison, &change, figure);
     return change;
 }
 
-static Change change_of_figure(const Comparison *comparison, Figure figure, const char *gpu_type)
+static FigureChange change_of_figure(const Comparison *comparison, Figure figure,
+                                     const char *gpu_type)
 {
     int count = comparison_replicate_count(comparison);
     g_autofree double *samples = g_new(double, 2 * ((size_t)count + 1));
@@ -149,16 +150,16 @@ static Change change_of_figure(const Comparison *comparison, Figure figure, cons
     return change_of(comparison, samples, figure, 1);
 }
 
-Change comparison_figure(const Comparison *comparison, Figure figure, const char *gpu_type)
+FigureChange comparison_figure(const Comparison *comparison, Figure figure, const char *gpu_type)
 {
-    Change change = change_of_figure(comparison, figure, gpu_type);
+    FigureChange change = change_of_figure(comparison, figure, gpu_type);
     if (change.verdict == VERDICT_BETTER && figure_is_wait(figure) &&
         change_of_figure(comparison, FIGURE_TURNAROUND, gpu_type).verdict == VERDICT_WORSE)
         change.verdict = VERDICT_ENDS_LATER;
     return change;
 }
 
-Change comparison_group(const Comparison *comparison, int group, double widening)
+FigureChange comparison_group(const Comparison *comparison, int group, double widening)
 {
     int count = comparison_replicate_count(comparison);
     g_autofree double *samples = g_new(double, 2 * ((size_t)count + 1));

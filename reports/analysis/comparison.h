@@ -49,10 +49,10 @@ typedef struct {
     double size;       /* the mean change over the replicates, or else that of `values` */
     Interval interval; /* of the replicates' change */
     Verdict verdict;
-} Change;
+} FigureChange;
 
 /* A figure of each run as a whole, or of what ran on one type of GPU. */
-Change comparison_figure(const Comparison *comparison, Figure figure, const char *gpu_type);
+FigureChange comparison_figure(const Comparison *comparison, Figure figure, const char *gpu_type);
 
 /* The mean wait of one of the pairing's groups. `widening` is as interval_widening gives it. */
-Change comparison_group(const Comparison *comparison, int group, double widening);
+FigureChange comparison_group(const Comparison *comparison, int group, double widening);

@@ -11,7 +11,7 @@ typedef struct {
     int moment;
     ReasonCause cause;
     JobDemand by;
-} Change;
+} DemandChange;
 
 struct GpuDemands {
     const GpuGroups *groups;
@@ -48,7 +48,7 @@ GpuDemands *gpu_demands_new(const GpuGroups *groups, Moments moments)
                          .demands = g_hash_table_new_full(demand_hash, demand_equal, g_free, NULL),
                          .suited = g_hash_table_new_full(demand_hash, demand_equal, g_free, g_free),
                          .jobs = g_array_new(FALSE, TRUE, sizeof(JobDemand)),
-                         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
+                         .changes = g_array_new(FALSE, FALSE, sizeof(DemandChange)),
                          .waiting = g_ptr_array_new()};
     const GArray *closures = groups->run->closures;
     for (guint i = 0; i < closures->len; i++)
@@ -84,15 +84,15 @@ static const NodeSet *suited_groups(GpuDemands *self, const char *partition, con
 
 static void add_changes(GpuDemands *self, JobDemand job, ReasonCause cause, Time start, Time end)
 {
-    Change changes[] = {{moment_at(&self->moments, start), cause, job},
-                        {moment_at(&self->moments, end), cause, {job.demand, -job.gpus}}};
+    DemandChange changes[] = {{moment_at(&self->moments, start), cause, job},
+                              {moment_at(&self->moments, end), cause, {job.demand, -job.gpus}}};
     if (changes[0].moment < changes[1].moment)
         g_array_append_vals(self->changes, changes, G_N_ELEMENTS(changes));
 }
 
 void gpu_demands_add_job(GpuDemands *self, const StoredJob *job)
 {
-    const JobRecord *record = &job->record;
+    const JobOutcome *record = &job->record;
     g_array_set_size(self->jobs, self->jobs->len + 1);
     if (!(record->held.gpus > 0))
         return;
@@ -124,7 +124,7 @@ void gpu_demands_add_wait(GpuDemands *self, int64_t job, const ReasonTime *spent
 
 static int earlier_moment_first(const void *a, const void *b)
 {
-    return ((const Change *)a)->moment - ((const Change *)b)->moment;
+    return ((const DemandChange *)a)->moment - ((const DemandChange *)b)->moment;
 }
 
 const GPtrArray *gpu_demands_at(GpuDemands *self, int moment)
@@ -132,7 +132,7 @@ const GPtrArray *gpu_demands_at(GpuDemands *self, int moment)
     if (moment == 0)
         g_array_sort(self->changes, earlier_moment_first);
     for (; self->next_change < self->changes->len; self->next_change++) {
-        const Change *change = &g_array_index(self->changes, Change, self->next_change);
+        const DemandChange *change = &g_array_index(self->changes, DemandChange, self->next_change);
         GpuDemand *demand = change->by.demand;
         if (change->moment > moment)
             break;

@@ -48,7 +48,7 @@ void gpu_groups_clear(GpuGroups *self)
     g_free(self->first);
 }
 
-double gpu_groups_held(const GpuGroups *self, int group, const Holding *share)
+double gpu_groups_held(const GpuGroups *self, int group, const StoredShare *share)
 {
     if (self->first[share->node + 1] - self->first[share->node] == 1 || !(share->held.gpus > 0))
         return share->held.gpus;
@@ -87,8 +87,8 @@ void summarise_gpu_types(const StoredRun *run, Summary *summary)
     GpuGroups self;
     gpu_groups_init(&self, run);
     add_stock(&self, summary);
-    g_auto(Rows) rows = database_query(run->database, "gpu_shares", "");
-    for (Holding share; self.types->len > 1 && stored_next_share(run, &rows, &share);) {
+    g_auto(QueryRows) rows = database_query(run->database, "gpu_shares", "");
+    for (StoredShare share; self.types->len > 1 && stored_next_share(run, &rows, &share);) {
         double seconds = overlap_s(share.start, share.end, run->period.from, run->period.to);
         share.gres = rows_text(&rows, 8);
         for (int at = self.first[share.node]; at < self.first[share.node + 1]; at++)

@@ -21,7 +21,7 @@ void gpu_groups_clear(GpuGroups *self);
 
 /* How many of a share's GPUs are in this group of its node. Where history does not tell which
  * GPUs it had, each group gets its part. */
-double gpu_groups_held(const GpuGroups *self, int group, const Holding *share);
+double gpu_groups_held(const GpuGroups *self, int group, const StoredShare *share);
 
 /* Lets an unfinished summary of the run, grouped BY_GPU_TYPE or finer, tell each type's
  * utilisation. */

@@ -135,7 +135,7 @@ static void hold(Held *sum, const Resources *held, int sign)
     sum->mem_mb += sign * (int32_t)held->mem_mb;
 }
 
-void idle_add_share(Idle *idle, const Holding *share)
+void idle_add_share(Idle *idle, const StoredShare *share)
 {
     const int *first = &idle->groups.first[share->node];
     for (int group = first[0]; group < first[1]; group++) {

@@ -43,7 +43,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Idle, idle_free)
 /* Each job comes before its waits. */
 void idle_add_job(Idle *idle, const StoredJob *job);
 void idle_add_wait(Idle *idle, int64_t job, const ReasonTime *spent);
-void idle_add_share(Idle *idle, const Holding *share);
+void idle_add_share(Idle *idle, const StoredShare *share);
 
 /* The result lasts as long as `idle`. */
 const IdleGpus *idle_finish(Idle *idle, double allocated_hours);

@@ -71,7 +71,7 @@ void maps_free(Maps *maps)
     g_free(maps);
 }
 
-void maps_add_share(Maps *maps, const Holding *share)
+void maps_add_share(Maps *maps, const StoredShare *share)
 {
     for (int resource = 0; resource < MAP_COUNT; resource++) {
         const Map *map = &maps->maps[resource];
@@ -119,13 +119,13 @@ void maps_describe(Maps *maps, Document *document)
 
 static int earlier_start_first(const void *a, const void *b)
 {
-    const Holding *first = a, *second = b;
+    const StoredShare *first = a, *second = b;
     return (first->start > second->start) - (first->start < second->start);
 }
 
 static Period choose_period(const GArray *holdings, Time around)
 {
-    const Holding *all = (const Holding *)(const void *)holdings->data;
+    const StoredShare *all = (const StoredShare *)(const void *)holdings->data;
     int count = (int)holdings->len, middle = around == TIME_NEVER ? count / 2 : 0;
     while (around != TIME_NEVER && middle < count && all[middle].start < around)
         middle++;
@@ -140,7 +140,7 @@ static Period choose_period(const GArray *holdings, Time around)
 
 typedef struct {
     const char *key, *table_key, *noun, *plural;
-    CoreSet (*members)(const StoredKind *kind, const Holding *holding);
+    CoreSet (*members)(const StoredKind *kind, const StoredShare *holding);
     int count;
 } Lanes;
 
@@ -150,7 +150,7 @@ static int *paint_lanes(const Lanes *lanes, const StoredKind *kind, const GArray
 {
     int *cells = g_new0(int, LANE_SLICES *(size_t)lanes->count);
     for (int i = 0; i < (int)holdings->len; i++) {
-        const Holding *holding = &g_array_index(holdings, Holding, i);
+        const StoredShare *holding = &g_array_index(holdings, StoredShare, i);
         if (holding->end <= period.from || holding->start >= period.to)
             continue;
         CoreSet members = lanes->members(kind, holding);

@@ -8,7 +8,7 @@ typedef struct Maps Maps;
 Maps *maps_new(const StoredRun *run);
 void maps_free(Maps *maps);
 
-void maps_add_share(Maps *maps, const Holding *share);
+void maps_add_share(Maps *maps, const StoredShare *share);
 void maps_describe(Maps *maps, Document *document);
 
 /* The charts of one node, for some dozens of its jobs around a time. */

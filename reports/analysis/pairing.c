@@ -35,7 +35,8 @@ static int find_group(Pairing *pairing, int grouping, const char *name, int orde
     if (g_hash_table_lookup_extended(pairing->indices[grouping], name, NULL, &index))
         return GPOINTER_TO_INT(index);
     PairedGroup group = {grouping, g_strdup(name), order};
-    g_hash_table_insert(pairing->indices[grouping], group.name, GINT_TO_POINTER(pairing->groups->len));
+    g_hash_table_insert(pairing->indices[grouping], group.name,
+                        GINT_TO_POINTER(pairing->groups->len));
     return (int)g_array_append_val(pairing->groups, group)->len - 1;
 }
 
@@ -72,20 +73,25 @@ static int64_t identity_of(const StoredJob *job)
 
 void pairing_add_job(Pairing *pairing, int side, const StoredJob *job)
 {
-    const JobRecord *record = &job->record;
+    const JobOutcome *record = &job->record;
     int size = size_class(&record->held);
     const char *gpu_type = record->gpu_type ? record->gpu_type : UNTYPED_GPUS;
     PairedJob paired = {
-        job->sequence, identity_of(job), record->wait_s,
+        job->sequence,
+        identity_of(job),
+        record->wait_s,
         .groups = {[BY_PARTITION] = find_group(pairing, BY_PARTITION, record->partition, 0),
                    [BY_SIZE] = find_group(pairing, BY_SIZE, size_class_name(size), size),
                    [BY_GPU_TYPE] = record->held.gpus > 0
-                                       ? find_group(pairing, BY_GPU_TYPE, gpu_type, 0) : NO_GROUP,
+                                       ? find_group(pairing, BY_GPU_TYPE, gpu_type, 0)
+                                       : NO_GROUP,
                    [BY_ACCOUNT] = find_group(pairing, BY_ACCOUNT, record->account, 0),
                    [BY_USER] = find_group(pairing, BY_USER, record->user, 0),
                    [BY_MOVE] = NO_GROUP},
-        .in_window = record->in_window, .started = record->start != TIME_NEVER,
-        .lost = record->loss != LOSS_NONE, .exempted = record->exempted};
+        .in_window = record->in_window,
+        .started = record->start != TIME_NEVER,
+        .lost = record->loss != LOSS_NONE,
+        .exempted = record->exempted};
     g_array_append_val(pairing->jobs[side], paired);
 }
 
@@ -146,7 +152,8 @@ static guint find_partners(const Pairing *pairing, GPtrArray *partners)
             counts[side] += job->in_window;
             if (job->in_window && side == 0) {
                 g_hash_table_replace(unpaired, &job->identity, job);
-            } else if (job->in_window && (partner = g_hash_table_lookup(unpaired, &job->identity))) {
+            } else if (job->in_window &&
+                       (partner = g_hash_table_lookup(unpaired, &job->identity))) {
                 g_hash_table_remove(unpaired, &job->identity);
                 g_ptr_array_add(partners, partner);
                 g_ptr_array_add(partners, job);

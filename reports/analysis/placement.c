@@ -55,7 +55,7 @@ static void close_current(Placements *placements)
     g_hash_table_remove_all(placements->switches);
 }
 
-void placements_add_share(Placements *placements, const Holding *share)
+void placements_add_share(Placements *placements, const StoredShare *share)
 {
     const StoredRun *run = placements->run;
     Current *job = &placements->current;

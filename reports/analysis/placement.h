@@ -11,5 +11,5 @@ void placements_free(Placements *placements);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Placements, placements_free)
 
 /* A job's shares come one after the other. */
-void placements_add_share(Placements *placements, const Holding *share);
+void placements_add_share(Placements *placements, const StoredShare *share);
 void placements_describe(Placements *placements, Document *document);

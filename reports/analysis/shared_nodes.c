@@ -37,7 +37,7 @@ void shared_nodes_free(SharedNodes *use)
     g_free(use);
 }
 
-void shared_nodes_add_share(SharedNodes *use, const Holding *share)
+void shared_nodes_add_share(SharedNodes *use, const StoredShare *share)
 {
     resources_add(&use->held_s[share->node], &share->held,
                   in_period_s(use->run, share->start, share->end));

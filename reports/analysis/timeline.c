@@ -52,7 +52,7 @@ void timeline_free(Timeline *timeline)
 
 void timeline_add_job(Timeline *timeline, const StoredJob *job)
 {
-    const JobRecord *record = &job->record;
+    const JobOutcome *record = &job->record;
     for (const Use *use = job->uses; use < job->uses + job->use_count; use++) {
         add_resources(timeline->held, use->start, use->end, &use->held);
         timeline->tracks_memory |= use->held.mem_mb > 0;

@@ -75,7 +75,7 @@ static Recorded recorded_of(const Validation *validation, const StoredJob *job)
 
 static Pair pair_of(const Validation *validation, const StoredJob *job, const Recorded *recorded)
 {
-    const JobRecord *record = &job->record;
+    const JobOutcome *record = &job->record;
     int64_t waits_s[] = {record->wait_s, recorded->wait_s};
     if (validation->from_submit) {
         waits_s[SIMULATED] = job->use_count ? job->uses->start - record->submit : 0;
@@ -92,7 +92,7 @@ static Pair pair_of(const Validation *validation, const StoredJob *job, const Re
 void validation_add_job(Validation *validation, const StoredJob *job)
 {
     Recorded history = recorded_of(validation, job);
-    JobRecord record = job->record;
+    JobOutcome record = job->record;
     if (history.end != TIME_NEVER)
         curve_add(&validation->recorded_cpus, history.start, history.end,
                   history.cpus ? history.cpus : record.held.cpus);
@@ -289,10 +289,10 @@ static double recorded_utilisation(const Validation *validation, const Pair *pai
 }
 
 static const char *missing_input(const Validation *validation, const Pair *pair,
-                                 const JobRecord *job)
+                                 const JobOutcome *job)
 {
     const StoredRun *run = validation->run;
-    g_auto(Rows) row = database_query(run->database, "job_got_otherwise", "i", pair->row);
+    g_auto(QueryRows) row = database_query(run->database, "job_got_otherwise", "i", pair->row);
     if (job->loss == LOSS_REJECTED)
         return "the configuration of that day: today's refuses the job";
     if (job->start == TIME_NEVER)

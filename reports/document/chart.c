@@ -17,15 +17,15 @@ typedef struct {
     int column;
     const char *unit;
     double divisor;
-} Series;
+} ChartSeries;
 
 typedef struct {
     const Table *table;
-    Series series[MAX_CHART_COLUMNS];
+    ChartSeries series[MAX_CHART_COLUMNS];
     int series_count, row_count;
 } Plot;
 
-static CellKind kind_of(const Plot *plot, const Series *series)
+static CellKind kind_of(const Plot *plot, const ChartSeries *series)
 {
     return table_column(plot->table, series->column)->kind;
 }
@@ -34,23 +34,24 @@ static CellKind kind_of(const Plot *plot, const Series *series)
 static double largest_of_kind(const Plot *plot, CellKind kind)
 {
     double largest = 0;
-    for (const Series *series = plot->series; series < plot->series + plot->series_count; series++)
+    for (const ChartSeries *series = plot->series; series < plot->series + plot->series_count;
+         series++)
         for (int row = 0; kind_of(plot, series) == kind && row < plot->row_count; row++)
             largest = fmax(largest, fabs(table_cell(plot->table, row, series->column)->number));
     return largest;
 }
 
-static void choose_unit(const Plot *plot, Series *series)
+static void choose_unit(const Plot *plot, ChartSeries *series)
 {
     CellKind kind = kind_of(plot, series);
     double largest = largest_of_kind(plot, kind);
     TimeUnit unit = time_unit_for(largest);
     if (kind == CELL_SHARE)
-        *series = (Series){series->column, "%", 0.01};
+        *series = (ChartSeries){series->column, "%", 0.01};
     else if (kind == CELL_TIME && is_calendar_time(largest))
         series->unit = "date";
     else if (kind == CELL_TIME || kind == CELL_SECONDS)
-        *series = (Series){series->column, unit.symbol, unit.seconds};
+        *series = (ChartSeries){series->column, unit.symbol, unit.seconds};
 }
 
 /* Lines, areas and bars do without a series that nothing is known of. */
@@ -67,7 +68,7 @@ static Plot plot_of(const Chart *chart)
         for (int row = 0; row < plot.row_count && !needed; row++)
             needed = !isnan(table_cell(table, row, column)->number);
         if (needed)
-            plot.series[plot.series_count++] = (Series){column, "", 1};
+            plot.series[plot.series_count++] = (ChartSeries){column, "", 1};
     }
     for (int i = 0; i < plot.series_count; i++)
         choose_unit(&plot, &plot.series[i]);

@@ -67,9 +67,9 @@ static void append_rows(GString *out, const Table *table)
 typedef struct {
     GString *contents, *findings, *sections;
     int heading_count;
-} Page;
+} HtmlPage;
 
-static void append_chart(Page *page, const Chart *chart)
+static void append_chart(HtmlPage *page, const Chart *chart)
 {
     if (!chart_has_data(chart))
         return;
@@ -83,7 +83,7 @@ static void append_chart(Page *page, const Chart *chart)
     g_string_append_printf(page->sections, "%s</figure>\n", svg);
 }
 
-static void append_part(Page *page, const Part *part)
+static void append_part(HtmlPage *page, const Part *part)
 {
     if (part->kind == PART_HEADING) {
         int id = ++page->heading_count;
@@ -103,7 +103,7 @@ static void append_part(Page *page, const Part *part)
 }
 
 /* page.html names each place to be filled between dollar signs. */
-static char *fill_template(const Page *page, const Document *document)
+static char *fill_template(const HtmlPage *page, const Document *document)
 {
     g_autofree char *title = g_markup_escape_text(document->title, -1),
                     *subtitle =
@@ -144,7 +144,7 @@ char *render_html(const Document *document)
     DOCUMENT_EACH (part, document)
         if (part->kind == PART_FINDING)
             append_finding(findings, part->tone, part->text);
-    Page page = {contents, findings, sections};
+    HtmlPage page = {contents, findings, sections};
     g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
     if (!gnuplot)
         append_finding(findings, TONE_WARNING, GNUPLOT_IS_MISSING ".");

@@ -8,7 +8,7 @@ enum { PAGE_WIDTH = 100, GAP = 2 };
 typedef struct {
     GString *out;
     bool colour;
-} Page;
+} TextPage;
 
 static const char *const BOLD = "1", *const FAINT = "2";
 static const char *const tone_styles[] = {[TONE_GOOD] = "32", [TONE_WARNING] = "1;33"};
@@ -23,7 +23,7 @@ static int width_of(const char *text)
     return width;
 }
 
-static void append_styled(Page *page, const char *style, const char *text)
+static void append_styled(TextPage *page, const char *style, const char *text)
 {
     if (page->colour && style)
         g_string_append_printf(page->out, "\033[%sm%s\033[0m", style, text);
@@ -55,7 +55,7 @@ static void append_wrapped(GString *out, const char *text, int indent)
     }
 }
 
-static void append_facts(Page *page, const Table *table)
+static void append_facts(TextPage *page, const Table *table)
 {
     int width = 0;
     for (int column = 0; column < (int)table->columns->len; column++)
@@ -82,7 +82,7 @@ static char *spell_or_head(const Table *table, int row, int column)
 }
 
 /* A column that is not shown has the width 0. Only prose in the last column is wrapped. */
-static void append_row(Page *page, const Table *table, int row, const int *widths, int last)
+static void append_row(TextPage *page, const Table *table, int row, const int *widths, int last)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (int column = 0; column <= last; column++) {
@@ -102,7 +102,7 @@ static void append_row(Page *page, const Table *table, int row, const int *width
     g_string_append_c(page->out, '\n');
 }
 
-static void append_rows(Page *page, const Table *table)
+static void append_rows(TextPage *page, const Table *table)
 {
     int rows = table_shown_row_count(table), last = 0;
     g_autofree int *widths = g_new0(int, table->columns->len);
@@ -122,7 +122,7 @@ static void append_rows(Page *page, const Table *table)
                                table_row_count(table) - rows);
 }
 
-static void append_part(Page *page, const Part *part)
+static void append_part(TextPage *page, const Part *part)
 {
     if (part->kind == PART_HEADING) {
         append_styled(page, BOLD, part->text);
@@ -140,7 +140,7 @@ static void append_part(Page *page, const Part *part)
     }
 }
 
-static void append_findings(Page *page, const Document *document)
+static void append_findings(TextPage *page, const Document *document)
 {
     const char *separator = "\n";
     DOCUMENT_EACH (part, document) {
@@ -157,7 +157,7 @@ static void append_findings(Page *page, const Document *document)
 
 char *render_text(const Document *document, bool colour)
 {
-    Page page = {g_string_new(NULL), colour};
+    TextPage page = {g_string_new(NULL), colour};
     append_styled(&page, BOLD, document->title);
     g_string_append_c(page.out, '\n');
     if (document->subtitle) {

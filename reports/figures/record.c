@@ -48,11 +48,11 @@ static Loss loss_of(const JobRun *run)
     return run->state == JOB_REJECTED ? LOSS_REJECTED : LOSS_NEVER_STARTED;
 }
 
-JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement *placement)
+JobOutcome job_record(const Cluster *cluster, const JobRun *run, const Placement *placement)
 {
     const Job *job = run->job;
     JobGpus gpus = job_gpus(cluster, run, placement);
-    return (JobRecord){
+    return (JobOutcome){
         .partition = run->partition ? run->partition->name : job->terms->partition,
         .account = run->account,
         .user = job->terms->user,

@@ -40,10 +40,10 @@ typedef struct {
     int attempts;
     Resources held;   /* or asked for */
     Attempts earlier; /* all but the one from `start` to `end` */
-} JobRecord;
+} JobOutcome;
 
 /* `placement` is the job's last, or NULL. `earlier` is left empty. */
-JobRecord job_record(const Cluster *cluster, const JobRun *run, const Placement *placement);
+JobOutcome job_record(const Cluster *cluster, const JobRun *run, const Placement *placement);
 
 /* The class of a job's size, which is that of its GPUs if it has any. Names last for ever. */
 int size_class(const Resources *held);

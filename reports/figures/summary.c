@@ -7,12 +7,12 @@ typedef struct {
     Tally tally;
     char *name;
     int order; /* ranks before the name; once finished, the index of its group */
-} Member;
+} GroupTally;
 
 typedef struct {
     GHashTable *by_name; /* owns the members */
     const char *last_name;
-    Member *last;
+    GroupTally *last;
     GArray *groups; /* of Group, once finished */
 } Members;
 
@@ -41,7 +41,7 @@ struct Summary {
 
 static void member_free(void *data)
 {
-    Member *member = data;
+    GroupTally *member = data;
     tally_clear(&member->tally);
     g_free(member->name);
     g_free(member);
@@ -89,12 +89,12 @@ void summary_free(Summary *summary)
     g_free(summary);
 }
 
-static Member *look_up(Members *members, const char *name, int order)
+static GroupTally *look_up(Members *members, const char *name, int order)
 {
-    Member *member = g_hash_table_lookup(members->by_name, name);
+    GroupTally *member = g_hash_table_lookup(members->by_name, name);
     if (!member) {
-        member = g_new(Member, 1);
-        *member = (Member){.name = g_strdup(name), .order = order};
+        member = g_new(GroupTally, 1);
+        *member = (GroupTally){.name = g_strdup(name), .order = order};
         g_hash_table_insert(members->by_name, member->name, member);
     }
     members->last_name = name;
@@ -108,7 +108,7 @@ static inline Tally *tally_named(Members *members, const char *name, int order)
 }
 
 /* NULL if the job is in no group. BY_ALL is added up from the partitions at the end. */
-static inline Tally *tally_of(Summary *summary, Grouping grouping, const JobRecord *job)
+static inline Tally *tally_of(Summary *summary, Grouping grouping, const JobOutcome *job)
 {
     Members *members = &summary->members[grouping];
     if (grouping == BY_PARTITION)
@@ -124,7 +124,7 @@ static inline Tally *tally_of(Summary *summary, Grouping grouping, const JobReco
     return tally_named(members, grouping == BY_ACCOUNT ? job->account : job->user, 0);
 }
 
-void summary_add_job(Summary *summary, const JobRecord *job)
+void summary_add_job(Summary *summary, const JobOutcome *job)
 {
     summary->seen.from = MIN(summary->seen.from, job->submit);
     summary->seen.to = MAX(summary->seen.to, job->start == TIME_NEVER ? job->submit : job->end);
@@ -139,7 +139,7 @@ void summary_add_job(Summary *summary, const JobRecord *job)
     }
 }
 
-static void add_use(Summary *summary, const JobRecord *job, double seconds, bool is_discarded)
+static void add_use(Summary *summary, const JobOutcome *job, double seconds, bool is_discarded)
 {
     for (Grouping grouping = BY_PARTITION; grouping <= summary->finest && seconds > 0; grouping++) {
         Tally *tally = tally_of(summary, grouping, job);
@@ -155,7 +155,7 @@ static double within_period_s(const Summary *summary, Time start, Time end)
     return overlap_s(start, end, summary->period.from, summary->period.to);
 }
 
-void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end,
+void summary_add_use(Summary *summary, const JobOutcome *job, Time start, Time end,
                      bool is_discarded)
 {
     add_use(summary, job, within_period_s(summary, start, end), is_discarded);
@@ -197,7 +197,7 @@ static void on_stopped(void *self, Time now, const JobRun *run)
         *past = (Interrupted){TIME_NEVER, 0, past->all, past->all};
         attempts_add(&past->all, now - run->start, is_discarded);
     }
-    JobRecord job = job_record(summary->cluster, run, run->placement);
+    JobOutcome job = job_record(summary->cluster, run, run->placement);
     add_use(summary, &job, seconds, is_discarded);
     if (summary->gpu_types->len > 1 && job.held.gpus > 0 && run->placement)
         gpu_types_add_use(summary->gpu_types, summary->cluster, run, seconds);
@@ -209,7 +209,7 @@ static void on_stopped(void *self, Time now, const JobRun *run)
 static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
 {
     Summary *summary = self;
-    JobRecord job = job_record(summary->cluster, run, NULL);
+    JobOutcome job = job_record(summary->cluster, run, NULL);
     if (run->job == summary->stopped_job) {
         job.held = summary->stopped_held;
         job.gpu_type = summary->stopped_gpu_type;
@@ -249,7 +249,7 @@ Period summary_period(const Summary *summary)
 
 static int compare_members(const void *a, const void *b)
 {
-    const Member *first = a, *second = b;
+    const GroupTally *first = a, *second = b;
     return first->order != second->order ? first->order - second->order
                                          : strcmp(first->name, second->name);
 }
@@ -261,7 +261,7 @@ static void finish_grouping(Summary *summary, Grouping grouping)
     g_autoptr(GList) sorted =
         g_list_sort(g_hash_table_get_values(members->by_name), compare_members);
     for (const GList *link = sorted; link; link = link->next) {
-        Member *member = link->data;
+        GroupTally *member = link->data;
         Resources capacity_s = {0};
         if (grouping <= BY_PARTITION)
             capacity_s = capacity_seconds(summary->capacity, grouping ? member->name : NULL,
@@ -320,7 +320,7 @@ const Group *summary_groups(const Summary *summary, Grouping grouping, int *coun
 const Group *summary_find(const Summary *summary, Grouping grouping, const char *name)
 {
     const Members *members = &summary->members[grouping];
-    const Member *member = g_hash_table_lookup(members->by_name, name);
+    const GroupTally *member = g_hash_table_lookup(members->by_name, name);
     return member ? &g_array_index(members->groups, Group, member->order) : NULL;
 }
 

@@ -18,8 +18,8 @@ Observer summary_observer(Summary *summary);
 /* Instead of a site and an observer: the cluster's CapacitySteps, or NULL; then each job, and each
  * stretch of time for which it held its resources. Strings must last until summary_finish. */
 Summary *summary_new_for_records(GArray *capacity, Period period, Grouping finest);
-void summary_add_job(Summary *summary, const JobRecord *job);
-void summary_add_use(Summary *summary, const JobRecord *job, Time start, Time end,
+void summary_add_job(Summary *summary, const JobOutcome *job);
+void summary_add_use(Summary *summary, const JobOutcome *job, Time start, Time end,
                      bool is_discarded);
 
 /* For a run that is set beside others: the period lasts until then even if the run ends sooner. */

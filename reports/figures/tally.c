@@ -21,7 +21,7 @@ static void add_wait(Tally *tally, uint32_t wait_s)
     tally->wait_count += wait_s > 0;
 }
 
-static void add_loss(Tally *tally, const JobRecord *job)
+static void add_loss(Tally *tally, const JobOutcome *job)
 {
     static const Figure figures[] = {[LOSS_REJECTED] = FIGURE_REJECTED,
                                      [LOSS_NEVER_STARTED] = FIGURE_NEVER_STARTED,
@@ -35,7 +35,7 @@ static void add_loss(Tally *tally, const JobRecord *job)
     tally->sums[FIGURE_LOST_GPU_HOURS] += hours * job->held.gpus;
 }
 
-void tally_add_job(Tally *tally, const JobRecord *job)
+void tally_add_job(Tally *tally, const JobOutcome *job)
 {
     double *sums = tally->sums;
     sums[FIGURE_JOBS]++;

@@ -13,7 +13,7 @@ typedef struct {
 } Tally;
 
 void tally_clear(Tally *tally);
-void tally_add_job(Tally *tally, const JobRecord *job);
+void tally_add_job(Tally *tally, const JobOutcome *job);
 void tally_merge(Tally *tally, const Tally *other);
 
 /* `capacity_s` is what the group could have used; zero for a group that has no nodes of its own. */

@@ -18,7 +18,7 @@ typedef enum {
     NODE_HEAVIER,
     NODE_HAD_ROOM,
     VERDICT_COUNT
-} Verdict;
+} NodeVerdict;
 
 static const char *const verdicts[] = {
     "chosen",          "no GPU of that type", "too small",        "down or drained", "reserved",
@@ -34,7 +34,7 @@ typedef struct {
     NodeAtStart *nodes;
     Resources least; /* that the job has of any node */
     int64_t weight;  /* the highest among its nodes */
-    const Holding *first;
+    const StoredShare *first;
 } Scene;
 
 static Scene scene_of(const StoredRun *run, const StoredJob *job, const GArray *holdings)
@@ -42,7 +42,7 @@ static Scene scene_of(const StoredRun *run, const StoredJob *job, const GArray *
     Scene scene = {g_new0(NodeAtStart, run->nodes->len), {INFINITY, INFINITY, INFINITY}};
     Time start = job->record.start;
     for (guint i = 0; i < holdings->len; i++) {
-        const Holding *holding = &g_array_index(holdings, Holding, i);
+        const StoredShare *holding = &g_array_index(holdings, StoredShare, i);
         const Resources *held = &holding->held;
         if (is_first_holding_of(holding, job)) {
             scene.nodes[holding->node].is_chosen = true;
@@ -63,7 +63,7 @@ static Scene scene_of(const StoredRun *run, const StoredJob *job, const GArray *
     return scene;
 }
 
-static Verdict judge(const StoredRun *run, const StoredJob *job, const Scene *scene, int node)
+static NodeVerdict judge(const StoredRun *run, const StoredJob *job, const Scene *scene, int node)
 {
     const NodeAtStart *state = &scene->nodes[node];
     const Resources *size = &stored_node(run, node)->kind->size, *least = &scene->least;
@@ -83,7 +83,7 @@ static Verdict judge(const StoredRun *run, const StoredJob *job, const Scene *sc
         [NODE_HEAVIER] = stored_node(run, node)->weight > scene->weight,
         [NODE_HAD_ROOM] = true,
     };
-    Verdict verdict = NODE_CHOSEN;
+    NodeVerdict verdict = NODE_CHOSEN;
     while (!holds[verdict])
         verdict++;
     return verdict;
@@ -97,7 +97,7 @@ static void describe_nodes(Document *document, const StoredRun *run, const Store
         {"verdict", "At its start"}, {"count", "Nodes", CELL_COUNT}, {"nodes", "Which"}, {0}};
     Table *table = document_table(document, "nodes", LAYOUT_ROWS, columns);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (Verdict verdict = NODE_CHOSEN; verdict < VERDICT_COUNT; verdict++) {
+    for (NodeVerdict verdict = NODE_CHOSEN; verdict < VERDICT_COUNT; verdict++) {
         g_ptr_array_set_size(names, 0);
         for (int node = 0; node < (int)run->nodes->len; node++)
             if (stored_node_suits(run, node, job->record.partition, NULL) &&
@@ -130,7 +130,7 @@ static void append_members(GString *out, const char *noun, const CoreSet *member
     }
 }
 
-static void append_gpu_story(GString *story, const StoredKind *kind, const Holding *own)
+static void append_gpu_story(GString *story, const StoredKind *kind, const StoredShare *own)
 {
     CoreSet places = holding_gpus(kind, own), indices = {0};
     CORESET_EACH (place, &places)
@@ -150,7 +150,7 @@ static void append_gpu_story(GString *story, const StoredKind *kind, const Holdi
 
 static void describe_cores(Document *document, const StoredRun *run, const Scene *scene)
 {
-    const Holding *own = scene->first;
+    const StoredShare *own = scene->first;
     const StoredNode *node = stored_node(run, own->node);
     const StoredKind *kind = node->kind;
     CoreSet cores = holding_cores(kind, own), sockets = {0};

@@ -128,7 +128,7 @@ static const char *spell_change(Document *document, double seconds)
     return g_string_chunk_insert(document->strings, text);
 }
 
-static char *conclude(const ComparePage *page, const Change *change)
+static char *conclude(const ComparePage *page, const FigureChange *change)
 {
     static const char *const conclusions[VERDICT_COUNT] = {
         [VERDICT_SAME] = "There is no difference",
@@ -143,7 +143,7 @@ static char *conclude(const ComparePage *page, const Change *change)
                            change->verdict == VERDICT_BETTER ? "better" : "worse");
 }
 
-static void find_change(const ComparePage *page, const Change *change, const char *subject)
+static void find_change(const ComparePage *page, const FigureChange *change, const char *subject)
 {
     static const Tone tones[VERDICT_COUNT] = {[VERDICT_BETTER] = TONE_GOOD,
                                               [VERDICT_WORSE] = TONE_WARNING,
@@ -170,10 +170,10 @@ static void find_change(const ComparePage *page, const Change *change, const cha
 static void find_changes(const ComparePage *page)
 {
     const Comparison *comparison = page->comparison;
-    Change wait = comparison_figure(comparison, FIGURE_MEAN_WAIT, NULL);
-    Change common = comparison_group(comparison, 0, 1);
-    Change turnaround = comparison_figure(comparison, FIGURE_TURNAROUND, NULL);
-    Change weighted = comparison_figure(comparison, FIGURE_GPU_WEIGHTED_WAIT, NULL);
+    FigureChange wait = comparison_figure(comparison, FIGURE_MEAN_WAIT, NULL);
+    FigureChange common = comparison_group(comparison, 0, 1);
+    FigureChange turnaround = comparison_figure(comparison, FIGURE_TURNAROUND, NULL);
+    FigureChange weighted = comparison_figure(comparison, FIGURE_GPU_WEIGHTED_WAIT, NULL);
     double compared = comparison->pairing->compared;
     g_autofree char *subject = g_strdup_printf("For the %s that started in both runs, it",
                                                spell_count(page->document, compared, "job"));
@@ -190,7 +190,7 @@ static void find_changes(const ComparePage *page)
 static GPtrArray *read_options(Database *database)
 {
     GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
-    g_auto(Rows) rows = database_query(database, "options", "");
+    g_auto(QueryRows) rows = database_query(database, "options", "");
     while (rows_next(&rows))
         if (g_strcmp0(rows_text(&rows, 0), "what-if") != 0 &&
             g_strcmp0(rows_text(&rows, 0), "name") != 0)

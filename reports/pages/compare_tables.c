@@ -24,7 +24,7 @@ static Table *add_change_table(const ComparePage *page, const char *key, const C
     return table;
 }
 
-static void add_change(Table *table, const Change *change, CellKind kind)
+static void add_change(Table *table, const FigureChange *change, CellKind kind)
 {
     const double amounts[] = {
         change->values[0], change->values[1],    change->values[1] - change->values[0],
@@ -34,7 +34,7 @@ static void add_change(Table *table, const Change *change, CellKind kind)
     table_text(table, verdicts[change->verdict]);
 }
 
-static void add_figure(Table *table, const Change *change, Figure figure, const char *name)
+static void add_figure(Table *table, const FigureChange *change, Figure figure, const char *name)
 {
     table_text(table, figure_columns[figure].key);
     table_text(table, name);
@@ -59,7 +59,7 @@ static void add_gpu_utilisation(const ComparePage *page, Table *table)
 {
     g_autoptr(GPtrArray) types = gpu_types_of_both(page->comparison);
     for (guint i = 0; types->len > 1 && i < types->len; i++) {
-        Change change =
+        FigureChange change =
             comparison_figure(page->comparison, FIGURE_GPU_UTILISATION, types->pdata[i]);
         g_autofree char *name = g_strconcat("of type ", types->pdata[i], NULL);
         add_figure(table, &change, FIGURE_GPU_UTILISATION, name);
@@ -77,7 +77,7 @@ void compare_add_figures(const ComparePage *page)
     Table *utilisation = add_change_table(page, "utilisation", labels, CELL_SHARE);
     all->layout = LAYOUT_DATA;
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++) {
-        Change change = comparison_figure(page->comparison, figure, NULL);
+        FigureChange change = comparison_figure(page->comparison, figure, NULL);
         bool is_basic = figure == FIGURE_LOST_JOBS || figure == FIGURE_MEAN_WAIT;
         if (!is_basic && !(change.values[0] > 0 || change.values[1] > 0))
             continue;
@@ -102,10 +102,10 @@ void compare_add_figures(const ComparePage *page)
 typedef struct {
     const PairedGroup *group;
     int index; /* of the group */
-    Change change;
-} Row;
+    FigureChange change;
+} GroupChange;
 
-static double impact_of(const Row *row)
+static double impact_of(const GroupChange *row)
 {
     return row->group->lost[0] != row->group->lost[1]
                ? INFINITY
@@ -119,14 +119,15 @@ static int greatest_impact_first(const void *a, const void *b)
 
 static int winners_first(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
-    double first = fmin(((const Row *)a)->change.size, INFINITY);
-    double second = fmin(((const Row *)b)->change.size, INFINITY);
+    double first = fmin(((const GroupChange *)a)->change.size, INFINITY);
+    double second = fmin(((const GroupChange *)b)->change.size, INFINITY);
     return (first > second) - (first < second);
 }
 
 static int in_order(const void *a, const void *b)
 {
-    const PairedGroup *first = ((const Row *)a)->group, *second = ((const Row *)b)->group;
+    const PairedGroup *first = ((const GroupChange *)a)->group,
+                      *second = ((const GroupChange *)b)->group;
     return first->order != second->order ? first->order - second->order
                                          : strcmp(first->name, second->name);
 }
@@ -134,22 +135,22 @@ static int in_order(const void *a, const void *b)
 /* Of many groups, those that gain or lose most in all come first, and so are the ones shown. */
 static GArray *rows_of(const Comparison *comparison, int grouping)
 {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(GroupChange));
     const GArray *groups = comparison->pairing->groups;
     for (int i = 0; i < (int)groups->len; i++) {
         const PairedGroup *group = &g_array_index(groups, PairedGroup, i);
         if (group->grouping == grouping && group->jobs > 0)
-            g_array_append_vals(rows, &(Row){group, i}, 1);
+            g_array_append_vals(rows, &(GroupChange){group, i}, 1);
     }
     double widening = interval_widening(comparison_replicate_count(comparison), (int)rows->len);
     for (guint i = 0; i < rows->len; i++) {
-        Row *row = &g_array_index(rows, Row, i);
+        GroupChange *row = &g_array_index(rows, GroupChange, i);
         row->change = comparison_group(comparison, row->index, widening);
     }
     g_array_sort(rows, in_order);
     if (grouping >= BY_ACCOUNT || rows->len > MAX_SHOWN_GROUPS) {
         g_array_sort(rows, greatest_impact_first);
-        g_qsort_with_data(rows->data, (int)MIN(rows->len, MAX_SHOWN_GROUPS), sizeof(Row),
+        g_qsort_with_data(rows->data, (int)MIN(rows->len, MAX_SHOWN_GROUPS), sizeof(GroupChange),
                           winners_first, NULL);
     }
     return rows;
@@ -157,10 +158,10 @@ static GArray *rows_of(const Comparison *comparison, int grouping)
 
 static void find_extreme(const ComparePage *page, const GArray *rows, Verdict wanted)
 {
-    const Row *extreme = NULL;
+    const GroupChange *extreme = NULL;
     int count = 0;
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const GroupChange *row = &g_array_index(rows, GroupChange, i);
         if (row->change.verdict != wanted)
             continue;
         count++;
@@ -200,7 +201,7 @@ static void add_grouping(const ComparePage *page, size_t index)
     Table *table = add_change_table(page, key, labels, CELL_SECONDS);
     table->shown_rows = MAX_SHOWN_GROUPS;
     for (guint i = 0; i < rows->len; i++) {
-        const Row *row = &g_array_index(rows, Row, i);
+        const GroupChange *row = &g_array_index(rows, GroupChange, i);
         const double *lost = row->group->lost;
         table_text(table, row->group->name);
         table_number(table, row->group->jobs);

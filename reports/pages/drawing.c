@@ -26,7 +26,7 @@ static void mark_members(char *marks, CoreSet members, char mark)
             (char)(marks[member] == FREE_MARK || marks[member] == mark ? mark : SHARED_MARK);
 }
 
-static void paint(Picture *picture, const Holding *holding, char mark)
+static void paint(Picture *picture, const StoredShare *holding, char mark)
 {
     mark_members(picture->cores, holding_cores(picture->kind, holding), mark);
     mark_members(picture->gpus, holding_gpus(picture->kind, holding), mark);
@@ -89,7 +89,7 @@ static Table *add_holding_table(Document *document, const char *first_key,
     return document_table(document, "placements", LAYOUT_ROWS, columns);
 }
 
-static void add_holding(Table *table, const char *first, const Holding *holding)
+static void add_holding(Table *table, const char *first, const StoredShare *holding)
 {
     table_text(table, first);
     table_text(table, holding->job_id);
@@ -128,14 +128,14 @@ static void add_node(Document *document, const StoredRun *run, int node, Time ti
 
     Picture picture = picture_of(stored_node(run, node));
     for (guint i = 0; i < holdings->len; i++)
-        paint(&picture, &g_array_index(holdings, Holding, i), mark_of(i));
+        paint(&picture, &g_array_index(holdings, StoredShare, i), mark_of(i));
     g_autoptr(GString) drawing = g_string_new(NULL);
     append_picture(drawing, document, stored_node(run, node)->name, &picture);
     g_string_append(drawing, "\nA letter is a job, . is free and * is shared.");
     document_drawing(document, drawing->str);
     Table *table = add_holding_table(document, "mark", "Mark");
     for (guint i = 0; i < holdings->len; i++)
-        add_holding(table, (char[]){mark_of(i), '\0'}, &g_array_index(holdings, Holding, i));
+        add_holding(table, (char[]){mark_of(i), '\0'}, &g_array_index(holdings, StoredShare, i));
 }
 
 bool drawing_add_node(Document *document, const StoredRun *run, const char *name, Time time,
@@ -166,14 +166,15 @@ GArray *holdings_around(const StoredRun *run, const StoredJob *job)
 void drawing_add_job(Document *document, const StoredRun *run, const StoredJob *job,
                      const GArray *holdings)
 {
-    const Holding *all = (const Holding *)(const void *)holdings->data, *end = all + holdings->len;
+    const StoredShare *all = (const StoredShare *)(const void *)holdings->data,
+                      *end = all + holdings->len;
     g_autoptr(GString) drawing = g_string_new(NULL);
     int drawn = 0;
-    for (const Holding *own = all; own < end && drawn < MAX_DRAWN_NODES; own++) {
+    for (const StoredShare *own = all; own < end && drawn < MAX_DRAWN_NODES; own++) {
         if (!is_first_holding_of(own, job) || !own->cpu_ids)
             continue;
         Picture picture = picture_of(stored_node(run, own->node));
-        for (const Holding *other = all; other < end; other++)
+        for (const StoredShare *other = all; other < end; other++)
             if (other == own || (other->node == own->node && is_held_at(other, own->start)))
                 paint(&picture, other, other == own ? '#' : 'o');
         append_picture(drawing, document, stored_node(run, own->node)->name, &picture);
@@ -185,7 +186,7 @@ void drawing_add_job(Document *document, const StoredRun *run, const StoredJob *
         document_drawing(document, drawing->str);
     Table *table = add_holding_table(document, "node", "Node");
     table->shown_rows = 2 * MAX_DRAWN_NODES;
-    for (const Holding *own = all; own < end; own++)
+    for (const StoredShare *own = all; own < end; own++)
         if (is_first_holding_of(own, job))
             add_holding(table, stored_node(run, own->node)->name, own);
 }

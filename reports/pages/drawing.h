@@ -10,12 +10,12 @@ bool drawing_add_node(Document *document, const StoredRun *run, const char *name
 /* What was held when a job last started, and what had left its nodes since it became eligible. */
 GArray *holdings_around(const StoredRun *run, const StoredJob *job);
 
-static inline bool is_held_at(const Holding *holding, Time time)
+static inline bool is_held_at(const StoredShare *holding, Time time)
 {
     return holding->start <= time && time < holding->end;
 }
 
-static inline bool is_first_holding_of(const Holding *holding, const StoredJob *job)
+static inline bool is_first_holding_of(const StoredShare *holding, const StoredJob *job)
 {
     return holding->job == job->row && holding->start == job->record.start;
 }

@@ -51,7 +51,7 @@ static const char *starter_of(const Table *facts)
 
 static void find_fate(Document *document, const StoredJob *job, const Table *facts)
 {
-    const JobRecord *record = &job->record;
+    const JobOutcome *record = &job->record;
     if (record->refusal)
         document_finding(document, TONE_WARNING, "It was rejected: %s.", record->refusal);
     else if (record->start == TIME_NEVER && record->loss != LOSS_NONE)
@@ -90,7 +90,7 @@ static void find_history(Document *document, const StoredJob *job)
 static GArray *read_waits(const StoredRun *run, const StoredJob *job)
 {
     GArray *waits = g_array_new(FALSE, FALSE, sizeof(ReasonTime));
-    g_auto(Rows) rows = database_query(run->database, "job_waits", "i", job->row);
+    g_auto(QueryRows) rows = database_query(run->database, "job_waits", "i", job->row);
     for (ReasonTime spent; stored_next_wait(run, &rows, &spent);)
         g_array_append_val(waits, spent);
     return waits;
@@ -141,22 +141,22 @@ static void add_reasons(Document *document, const StoredRun *run, const StoredJo
 
 static int latest_end_first(const void *a, const void *b)
 {
-    const Holding *first = a, *second = b;
+    const StoredShare *first = a, *second = b;
     return (first->end < second->end) - (first->end > second->end);
 }
 
 static void add_leavers(Table *table, const StoredRun *run, const StoredJob *job,
                         const GArray *holdings)
 {
-    g_autoptr(GArray) left = g_array_new(FALSE, FALSE, sizeof(Holding));
+    g_autoptr(GArray) left = g_array_new(FALSE, FALSE, sizeof(StoredShare));
     for (guint i = 0; i < holdings->len; i++) {
-        const Holding *holding = &g_array_index(holdings, Holding, i);
+        const StoredShare *holding = &g_array_index(holdings, StoredShare, i);
         if (holding->end <= job->record.start && holding->job != job->row)
             g_array_append_vals(left, holding, 1);
     }
     g_array_sort(left, latest_end_first);
     for (guint i = 0; i < MIN(left->len, MAX_PREDECESSORS); i++) {
-        const Holding *holding = &g_array_index(left, Holding, i);
+        const StoredShare *holding = &g_array_index(left, StoredShare, i);
         table_text(table, holding->job_id);
         table_text(table, holding->user);
         table_text(table, stored_node(run, holding->node)->name);
@@ -178,7 +178,7 @@ static void add_predecessors(Document *document, const StoredRun *run, const Sto
                                      {"start_time", "Start", CELL_TIME},
                                      {"end_time", "End", CELL_TIME},
                                      {0}};
-    const JobRecord *record = &job->record;
+    const JobOutcome *record = &job->record;
     document_heading(document, "The last jobs to make room while it waited");
     Table *table = document_table(document, "held_by", LAYOUT_ROWS, columns);
     if (run->is_pool)

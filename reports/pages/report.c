@@ -39,7 +39,7 @@ static void scan_jobs(const StoredRun *run, const Analyses *analyses)
 
 static void scan_waits(const StoredRun *run, const Analyses *analyses)
 {
-    g_auto(Rows) rows = database_query(run->database, "waits", "");
+    g_auto(QueryRows) rows = database_query(run->database, "waits", "");
     ReasonTime spent;
     for (int64_t job; (job = stored_next_wait(run, &rows, &spent));) {
         waits_add_wait(analyses->waits, job, &spent);
@@ -50,8 +50,8 @@ static void scan_waits(const StoredRun *run, const Analyses *analyses)
 
 static void scan_shares(const StoredRun *run, const Analyses *analyses)
 {
-    g_auto(Rows) rows = database_query(run->database, "shares", "");
-    for (Holding share; stored_next_share(run, &rows, &share);) {
+    g_auto(QueryRows) rows = database_query(run->database, "shares", "");
+    for (StoredShare share; stored_next_share(run, &rows, &share);) {
         share.gres = rows_text(&rows, 8);
         shared_nodes_add_share(analyses->shared_nodes, &share);
         placements_add_share(analyses->placements, &share);
@@ -70,7 +70,7 @@ static void add_examples(Document *document, const StoredRun *run)
                                      {0}};
     Table *table = document_table(document, "anomaly_examples", LAYOUT_ROWS, columns);
     const char *path = spell_word(document, run->database->path);
-    g_auto(Rows) rows = database_query(run->database, "first_anomalies", "");
+    g_auto(QueryRows) rows = database_query(run->database, "first_anomalies", "");
     while (rows_next(&rows)) {
         table_text(table, rows_text(&rows, 0));
         table_number(table, rows_amount(&rows, 1));
@@ -92,7 +92,7 @@ static void add_anomalies(Document *document, const StoredRun *run)
     Database *database = run->database;
     g_auto(GStrv) unchecked = database_option(database, "no-check");
     AnomalyCounts counts = {0};
-    g_auto(Rows) rows = database_query(database, "anomaly_counts", "");
+    g_auto(QueryRows) rows = database_query(database, "anomaly_counts", "");
     while (rows_next(&rows)) {
         int kind = anomaly_find_kind(rows_text(&rows, 0));
         if (kind >= 0)

@@ -3,21 +3,21 @@
 enum { FIRST_SIZE = 512 * 1024, ALIGNMENT = 8 };
 
 /* Past the end of the space, this only counts. */
-static void *pack(Batch *batch, const void *data, size_t size)
+static void *pack(JobBatch *batch, const void *data, size_t size)
 {
     size_t at = batch->used;
     batch->used += (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     return size && batch->used <= batch->size ? memcpy(batch->space + at, data, size) : NULL;
 }
 
-static Placement *pack_placement(Batch *batch, Placement copy)
+static Placement *pack_placement(JobBatch *batch, Placement copy)
 {
     copy.shares = pack(batch, copy.shares, sizeof(NodeShare) * (size_t)copy.share_count);
     copy.grants = pack(batch, copy.grants, sizeof(GresGrant) * (size_t)copy.grant_count);
     return pack(batch, &copy, sizeof copy);
 }
 
-static bool pack_job(Batch *batch, const JobRun *run, const Stint *last)
+static bool pack_job(JobBatch *batch, const JobRun *run, const Stint *last)
 {
     FinishedJob *job = &batch->jobs[batch->count];
     *job = (FinishedJob){*run};
@@ -34,7 +34,7 @@ static bool pack_job(Batch *batch, const JobRun *run, const Stint *last)
     return batch->used <= batch->size;
 }
 
-bool batch_add(Batch *batch, const JobRun *run, const Stint *last)
+bool batch_add(JobBatch *batch, const JobRun *run, const Stint *last)
 {
     while (batch->count == BATCH_JOBS || !pack_job(batch, run, last)) {
         if (batch->count)
@@ -47,7 +47,7 @@ bool batch_add(Batch *batch, const JobRun *run, const Stint *last)
     return true;
 }
 
-void batch_empty(Batch *batch)
+void batch_empty(JobBatch *batch)
 {
     batch->count = 0;
     batch->used = 0;

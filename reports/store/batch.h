@@ -18,8 +18,8 @@ typedef struct {
     FinishedJob jobs[BATCH_JOBS];
     char *space; /* for g_free */
     size_t used, size;
-} Batch;
+} JobBatch;
 
 /* Copies the job. False if there is no room, which an empty batch always has. */
-bool batch_add(Batch *batch, const JobRun *run, const Stint *last);
-void batch_empty(Batch *batch);
+bool batch_add(JobBatch *batch, const JobRun *run, const Stint *last);
+void batch_empty(JobBatch *batch);

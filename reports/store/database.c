@@ -21,7 +21,7 @@ int database_connect(const char *path, int flags, sqlite3 **connection)
 
 static bool check_format(Database *database, GError **error)
 {
-    g_auto(Rows) format = database_query(database, "format", "");
+    g_auto(QueryRows) format = database_query(database, "format", "");
     bool is_sqlite = rows_next(&format);
     if (sqlite3_errcode(database->connection) == SQLITE_CORRUPT)
         return database_check(database, error);
@@ -36,7 +36,7 @@ static bool check_format(Database *database, GError **error)
     if (database->format == 1 &&
         sqlite3_exec(database->connection, reports_store_format_1_sql, NULL, NULL, NULL))
         database_damaged(database, sqlite3_errmsg(database->connection));
-    g_auto(Rows) run = database_query(database, "run", "");
+    g_auto(QueryRows) run = database_query(database, "run", "");
     return rows_next(&run) ||
            (database_check(database, error) && fail(error, "%s is incomplete", database->path));
 }
@@ -80,19 +80,19 @@ bool database_check(const Database *database, GError **error)
 GStrv database_option(Database *database, const char *name)
 {
     GPtrArray *values = g_ptr_array_new();
-    g_auto(Rows) rows = database_query(database, "option", "s", name);
+    g_auto(QueryRows) rows = database_query(database, "option", "s", name);
     while (rows_next(&rows))
         g_ptr_array_add(values, g_strdup(rows_text(&rows, 0)));
     g_ptr_array_add(values, NULL);
     return (GStrv)g_ptr_array_free(values, FALSE);
 }
 
-Rows database_query(Database *database, const char *name, const char *types, ...)
+QueryRows database_query(Database *database, const char *name, const char *types, ...)
 {
     g_autofree char *label = g_strdup_printf("-- name: %s\n", name);
     const char *sql = strstr(reports_store_queries_sql, label);
     g_assert(sql);
-    Rows rows = {database};
+    QueryRows rows = {database};
     if (sqlite3_prepare_v2(database->connection, sql, -1, &rows.statement, NULL) != SQLITE_OK)
         database_damaged(database, sqlite3_errmsg(database->connection));
 
@@ -108,12 +108,12 @@ Rows database_query(Database *database, const char *name, const char *types, ...
     return rows;
 }
 
-void rows_clear(Rows *rows)
+void rows_clear(QueryRows *rows)
 {
     sqlite3_finalize(g_steal_pointer(&rows->statement));
 }
 
-bool rows_next(Rows *rows)
+bool rows_next(QueryRows *rows)
 {
     if (rows->database->error)
         return false;
@@ -123,36 +123,36 @@ bool rows_next(Rows *rows)
     return result == SQLITE_ROW;
 }
 
-int64_t rows_integer(const Rows *rows, int column)
+int64_t rows_integer(const QueryRows *rows, int column)
 {
     return sqlite3_column_int64(rows->statement, column);
 }
 
-Time rows_time(const Rows *rows, int column)
+Time rows_time(const QueryRows *rows, int column)
 {
     Time time = rows_integer(rows, column);
     return time || sqlite3_column_type(rows->statement, column) != SQLITE_NULL ? time : TIME_NEVER;
 }
 
-double rows_amount(const Rows *rows, int column)
+double rows_amount(const QueryRows *rows, int column)
 {
     double amount = sqlite3_column_double(rows->statement, column);
     return amount != 0 || sqlite3_column_type(rows->statement, column) != SQLITE_NULL ? amount
                                                                                       : NAN;
 }
 
-const char *rows_text(const Rows *rows, int column)
+const char *rows_text(const QueryRows *rows, int column)
 {
     return (const char *)sqlite3_column_text(rows->statement, column);
 }
 
-const char *rows_kept_text(const Rows *rows, int column)
+const char *rows_kept_text(const QueryRows *rows, int column)
 {
     const char *text = rows_text(rows, column);
     return text ? g_string_chunk_insert_const(rows->database->strings, text) : NULL;
 }
 
-int rows_choice(const Rows *rows, int column, const char *const *words, int count)
+int rows_choice(const QueryRows *rows, int column, const char *const *words, int count)
 {
     for (int i = 0; i < count; i++)
         if (g_strcmp0(words[i], rows_text(rows, column)) == 0)

@@ -36,24 +36,24 @@ GStrv database_option(Database *database, const char *name);
 typedef struct {
     Database *database;
     sqlite3_stmt *statement;
-} Rows;
+} QueryRows;
 
 /* Runs the statement that follows "-- name: NAME" in queries.sql. `types` has a letter for each of
  * its parameters: i for an int64_t, s for a string that outlives the rows. */
-Rows database_query(Database *database, const char *name, const char *types, ...);
-void rows_clear(Rows *rows);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rows, rows_clear)
+QueryRows database_query(Database *database, const char *name, const char *types, ...);
+void rows_clear(QueryRows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(QueryRows, rows_clear)
 
-bool rows_next(Rows *rows);
+bool rows_next(QueryRows *rows);
 
 /* For a NULL these give 0, TIME_NEVER and NULL. The text lasts until the next row. */
-int64_t rows_integer(const Rows *rows, int column);
-Time rows_time(const Rows *rows, int column);
-const char *rows_text(const Rows *rows, int column);
-double rows_amount(const Rows *rows, int column); /* NAN for a NULL */
+int64_t rows_integer(const QueryRows *rows, int column);
+Time rows_time(const QueryRows *rows, int column);
+const char *rows_text(const QueryRows *rows, int column);
+double rows_amount(const QueryRows *rows, int column); /* NAN for a NULL */
 
 /* Like rows_text, but the copy lasts as long as the database is open, and equal texts share it. */
-const char *rows_kept_text(const Rows *rows, int column);
+const char *rows_kept_text(const QueryRows *rows, int column);
 
 /* The index of a column's text among `words`, where a NULL stands for SQL's; else 0. */
-int rows_choice(const Rows *rows, int column, const char *const *words, int count);
+int rows_choice(const QueryRows *rows, int column, const char *const *words, int count);

@@ -12,7 +12,7 @@ static void add_ranges(CoreSet *set, const char *text, int width)
     }
 }
 
-CoreSet holding_cores(const StoredKind *kind, const Holding *holding)
+CoreSet holding_cores(const StoredKind *kind, const StoredShare *holding)
 {
     CoreSet cores = {0};
     add_ranges(&cores, holding->cpu_ids ? holding->cpu_ids : "", kind->threads_per_core);
@@ -32,7 +32,7 @@ static void add_parts(CoreSet *gpus, const StoredKind *kind, const char *text)
     }
 }
 
-CoreSet holding_gpus(const StoredKind *kind, const Holding *holding)
+CoreSet holding_gpus(const StoredKind *kind, const StoredShare *holding)
 {
     CoreSet indices = {0}, gpus = {0};
     g_auto(GStrv) entries = g_strsplit(holding->gres ? holding->gres : "", "),", -1);

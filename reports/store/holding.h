@@ -3,7 +3,7 @@
 
 #include "reports/store/stored.h"
 
-CoreSet holding_cores(const StoredKind *kind, const Holding *holding);
+CoreSet holding_cores(const StoredKind *kind, const StoredShare *holding);
 
 /* Whole or in part, by their place in the kind's `gpus`. */
-CoreSet holding_gpus(const StoredKind *kind, const Holding *holding);
+CoreSet holding_gpus(const StoredKind *kind, const StoredShare *holding);

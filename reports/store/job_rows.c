@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     uintptr_t parts[5];
-} Key;
+} RowKey;
 
 struct JobRows {
     const Cluster *cluster;
@@ -26,14 +26,14 @@ struct JobRows {
 static guint key_hash(const void *data)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(((Key *)data)->parts); i++)
-        hash = scramble(hash, ((const Key *)data)->parts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(((RowKey *)data)->parts); i++)
+        hash = scramble(hash, ((const RowKey *)data)->parts[i]);
     return (guint)(hash >> 32);
 }
 
 static gboolean key_equal(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(Key)) == 0;
+    return memcmp(a, b, sizeof(RowKey)) == 0;
 }
 
 static Shared shared_new(Writer *writer, const char *table)
@@ -43,7 +43,7 @@ static Shared shared_new(Writer *writer, const char *table)
 }
 
 /* True if the key is new: its row is then begun. */
-static bool begin_shared(Shared *shared, const Key *key, int64_t *id)
+static bool begin_shared(Shared *shared, const RowKey *key, int64_t *id)
 {
     *id = GPOINTER_TO_INT(g_hash_table_lookup(shared->ids, key));
     if (*id)
@@ -93,7 +93,7 @@ static GString *empty_text(const JobRows *rows)
 static int64_t request_id(JobRows *rows, const Request *request)
 {
     int64_t id = 0;
-    if (begin_shared(&rows->requests, &(Key){{(uintptr_t)request}}, &id)) {
+    if (begin_shared(&rows->requests, &(RowKey){{(uintptr_t)request}}, &id)) {
         g_autofree char *options = rows->format_request(request);
         put_text(rows->requests.table, options);
         put_text(rows->requests.table, request_gpu_type(request));
@@ -101,11 +101,11 @@ static int64_t request_id(JobRows *rows, const Request *request)
     return id;
 }
 
-static int64_t terms_id(JobRows *rows, const JobRun *run, const JobRecord *record)
+static int64_t terms_id(JobRows *rows, const JobRun *run, const JobOutcome *record)
 {
     const Terms *terms = run->job->terms;
-    Key key = {{(uintptr_t)terms, (uintptr_t)record->partition, (uintptr_t)run->account,
-                (uintptr_t)run->qos_name}};
+    RowKey key = {{(uintptr_t)terms, (uintptr_t)record->partition, (uintptr_t)run->account,
+                   (uintptr_t)run->qos_name}};
     int64_t id = 0;
     if (!begin_shared(&rows->terms, &key, &id))
         return id;
@@ -126,7 +126,7 @@ static int64_t terms_id(JobRows *rows, const JobRun *run, const JobRecord *recor
     return id;
 }
 
-static int64_t ending_id(JobRows *rows, const JobRun *run, const JobRecord *record)
+static int64_t ending_id(JobRows *rows, const JobRun *run, const JobOutcome *record)
 {
     const char *starter = run->attempt ? starter_words[run->starter] : NULL;
     const char *refusal = refusal_text(run->refusal);
@@ -134,7 +134,7 @@ static int64_t ending_id(JobRows *rows, const JobRun *run, const JobRecord *reco
     uintptr_t small = (uintptr_t)run->state << 24 | (uintptr_t)run->job->outcome << 16 |
                       (uintptr_t)record->loss << 8 | (uintptr_t)run->in_window << 1 | has_history;
     uintptr_t directed = (uintptr_t)run->job->directives << 1 | run->exempted;
-    Key key = {
+    RowKey key = {
         {small, directed, (uintptr_t)starter, (uintptr_t)record->gpu_type, (uintptr_t)refusal}};
     int64_t id = 0;
     if (!begin_shared(&rows->endings, &key, &id))
@@ -157,7 +157,7 @@ static void write_wait(JobRows *rows, int64_t job, const ReasonTime *spent)
 {
     const Reason *reason = spent->reason;
     int64_t id = 0;
-    if (begin_shared(&rows->reasons, &(Key){{(uintptr_t)reason}}, &id)) {
+    if (begin_shared(&rows->reasons, &(RowKey){{(uintptr_t)reason}}, &id)) {
         put_text(rows->reasons.table, reason->name);
         put_text(rows->reasons.table, cause_words[reason->cause]);
         put_aliased(rows->reasons.table, rows->aliases, reason->detail);
@@ -194,7 +194,7 @@ static void put_locality(RowBuffer *table, const NodeKind *kind, const Placement
 
 /* Returns the GPUs of the share. */
 static JobGpus write_share(JobRows *rows, int64_t job, const Request *request, const Stint *stint,
-                          const NodeShare *share)
+                           const NodeShare *share)
 {
     RowBuffer *table = rows->shares;
     const Cluster *cluster = rows->cluster;
@@ -292,7 +292,7 @@ static void write_earlier_attempts(JobRows *rows, const JobRun *run)
     }
 }
 
-static void put_identity(JobRows *rows, const JobRun *run, const JobRecord *record)
+static void put_identity(JobRows *rows, const JobRun *run, const JobOutcome *record)
 {
     job_id_append(empty_text(rows), &run->job->id);
     put_text(rows->jobs, rows->text->str);
@@ -303,7 +303,7 @@ static void put_identity(JobRows *rows, const JobRun *run, const JobRecord *reco
     put_integer(rows->jobs, ending_id(rows, run, record));
 }
 
-static void put_result(RowBuffer *table, const JobRun *run, const JobRecord *record)
+static void put_result(RowBuffer *table, const JobRun *run, const JobOutcome *record)
 {
     put_integer(table, record->submit);
     put_time(table, record->eligible);
@@ -327,7 +327,7 @@ void job_rows_write(JobRows *rows, const JobRun *run, const Stint *last)
 {
     RowBuffer *table = rows->jobs;
     const Placement *placement = last ? last->placement : NULL;
-    JobRecord record = job_record(rows->cluster, run, placement);
+    JobOutcome record = job_record(rows->cluster, run, placement);
     bool has_stints = last && (last->earlier || last->start != run->start || last->end != run->end);
     int64_t id = row_begin(table);
     put_identity(rows, run, &record);

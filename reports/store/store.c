@@ -18,7 +18,7 @@ struct Store {
     Time first_submit, last_end;
     int64_t job_count;
 
-    Batch *batches, *filling;
+    JobBatch *batches, *filling;
     GAsyncQueue *full, *empty;
     GThread *thread;
     GMutex lock; /* of the two below */
@@ -35,7 +35,7 @@ static void stints_free(void *last)
     }
 }
 
-static void write_batch(JobRows *rows, const Batch *batch)
+static void write_batch(JobRows *rows, const JobBatch *batch)
 {
     for (int i = 0; i < batch->count; i++) {
         /* The trace is far larger than any cache. */
@@ -50,7 +50,7 @@ static void *write_batches(void *self)
 {
     Store *store = self;
     for (bool is_last = false; !is_last;) {
-        Batch *batch = g_async_queue_pop(store->full);
+        JobBatch *batch = g_async_queue_pop(store->full);
         g_mutex_lock(&store->lock);
         write_batch(store->job_rows, batch);
         g_mutex_unlock(&store->lock);
@@ -62,7 +62,7 @@ static void *write_batches(void *self)
 
 static void start_writing(Store *store)
 {
-    store->batches = g_new0(Batch, BATCH_COUNT);
+    store->batches = g_new0(JobBatch, BATCH_COUNT);
     store->filling = store->batches;
     for (int i = 1; i < BATCH_COUNT; i++)
         g_async_queue_push(store->empty, &store->batches[i]);

@@ -6,7 +6,7 @@
 #define NEW_ARRAY(Type) g_array_new(FALSE, FALSE, sizeof(Type))
 
 /* The index in `array` of the row that a column refers to; or -1. */
-static int reference(const Rows *rows, int column, const GArray *array)
+static int reference(const QueryRows *rows, int column, const GArray *array)
 {
     int64_t id = rows_integer(rows, column);
     if (id >= 1 && id <= array->len)
@@ -15,13 +15,13 @@ static int reference(const Rows *rows, int column, const GArray *array)
     return -1;
 }
 
-static Resources resources_at(const Rows *rows, int first)
+static Resources resources_at(const QueryRows *rows, int first)
 {
     return (Resources){(double)rows_integer(rows, first), (double)rows_integer(rows, first + 1),
                        rows_amount(rows, first + 2)};
 }
 
-static int count_at(const Rows *rows, int column, int most)
+static int count_at(const QueryRows *rows, int column, int most)
 {
     int64_t count = rows_integer(rows, column);
     return (int)CLAMP(count, 1, most);
@@ -31,7 +31,7 @@ static int count_at(const Rows *rows, int column, int most)
 static Period period_of_stored_jobs(const StoredRun *run)
 {
     g_autoptr(GArray) jobs = NEW_ARRAY(Job), histories = NEW_ARRAY(History);
-    g_auto(Rows) rows = database_query(run->database, "job_times", "");
+    g_auto(QueryRows) rows = database_query(run->database, "job_times", "");
     while (rows_next(&rows)) {
         Job job = {.submit = rows_integer(&rows, 0),
                    .begin = rows_integer(&rows, 1),
@@ -45,7 +45,7 @@ static Period period_of_stored_jobs(const StoredRun *run)
     return period_of_load((const Job *)(void *)jobs->data, (int)jobs->len, run->window);
 }
 
-static void read_facts(StoredRun *run, const Rows *row)
+static void read_facts(StoredRun *run, const QueryRows *row)
 {
     run->version = rows_kept_text(row, 0);
     run->cluster = rows_kept_text(row, 1);
@@ -66,7 +66,7 @@ static void read_facts(StoredRun *run, const Rows *row)
     run->job_count = rows_integer(row, 8);
 }
 
-static void read_kind(StoredRun *run, const Rows *row)
+static void read_kind(StoredRun *run, const QueryRows *row)
 {
     int sockets = count_at(row, 0, MAX_SOCKETS);
     StoredKind kind = {sockets, count_at(row, 1, MAX_CORES / sockets), count_at(row, 2, MAX_CORES),
@@ -74,7 +74,7 @@ static void read_kind(StoredRun *run, const Rows *row)
     g_array_append_val(run->kinds, kind);
 }
 
-static void read_gpu(StoredRun *run, const Rows *row)
+static void read_gpu(StoredRun *run, const QueryRows *row)
 {
     int kind = reference(row, 0, run->kinds);
     StoredGpu gpu = {rows_kept_text(row, 1), rows_text(row, 2) ? (int)rows_integer(row, 2) : -1,
@@ -85,7 +85,7 @@ static void read_gpu(StoredRun *run, const Rows *row)
         g_array_append_val(g_array_index(run->kinds, StoredKind, kind).gpus, gpu);
 }
 
-static void read_node(StoredRun *run, const Rows *row)
+static void read_node(StoredRun *run, const QueryRows *row)
 {
     int kind = reference(row, 0, run->kinds);
     if (kind < 0)
@@ -95,7 +95,7 @@ static void read_node(StoredRun *run, const Rows *row)
     g_array_append_val(run->nodes, node);
 }
 
-static void read_member(StoredRun *run, const Rows *row)
+static void read_member(StoredRun *run, const QueryRows *row)
 {
     int node = reference(row, 0, run->nodes);
     NodeSet *members = g_hash_table_lookup(run->partitions, rows_text(row, 1));
@@ -107,14 +107,14 @@ static void read_member(StoredRun *run, const Rows *row)
         nodeset_add(members, node);
 }
 
-static void read_capacity(StoredRun *run, const Rows *row)
+static void read_capacity(StoredRun *run, const QueryRows *row)
 {
     CapacityStep step = {rows_kept_text(row, 0), rows_integer(row, 1), (int)rows_integer(row, 2),
                          resources_at(row, 3)};
     g_array_append_val(run->capacity, step);
 }
 
-static void read_closure(StoredRun *run, const Rows *row)
+static void read_closure(StoredRun *run, const QueryRows *row)
 {
     static const Closed by_state[] = {[NODE_UP] = CLOSED_RESERVED,
                                       [NODE_DRAINED] = CLOSED_DOWN,
@@ -128,7 +128,7 @@ static void read_closure(StoredRun *run, const Rows *row)
 
 typedef struct {
     const char *partition, *account, *user;
-} Owner;
+} JobOwner;
 
 typedef struct {
     Loss loss;
@@ -138,13 +138,13 @@ typedef struct {
     JobState state;
 } Ending;
 
-static void read_owner(StoredRun *run, const Rows *row)
+static void read_owner(StoredRun *run, const QueryRows *row)
 {
-    Owner owner = {rows_kept_text(row, 0), rows_kept_text(row, 1), rows_kept_text(row, 2)};
+    JobOwner owner = {rows_kept_text(row, 0), rows_kept_text(row, 1), rows_kept_text(row, 2)};
     g_array_append_val(run->owners, owner);
 }
 
-static void read_ending(StoredRun *run, const Rows *row)
+static void read_ending(StoredRun *run, const QueryRows *row)
 {
     Ending ending = {
         ROWS_CHOICE(row, 0, loss_words), rows_integer(row, 1), rows_kept_text(row, 2),
@@ -152,13 +152,13 @@ static void read_ending(StoredRun *run, const Rows *row)
     g_array_append_val(run->endings, ending);
 }
 
-static void read_request(StoredRun *run, const Rows *row)
+static void read_request(StoredRun *run, const QueryRows *row)
 {
     const char *gpu_type = rows_kept_text(row, 0);
     g_array_append_val(run->requests, gpu_type);
 }
 
-static void read_reason(StoredRun *run, const Rows *row)
+static void read_reason(StoredRun *run, const QueryRows *row)
 {
     Reason reason = {rows_kept_text(row, 0), ROWS_CHOICE(row, 1, cause_words),
                      rows_kept_text(row, 2)};
@@ -167,7 +167,7 @@ static void read_reason(StoredRun *run, const Rows *row)
 
 static const struct {
     const char *query;
-    void (*read)(StoredRun *run, const Rows *row);
+    void (*read)(StoredRun *run, const QueryRows *row);
 } small_tables[] = {
     {"run", read_facts},
     {"node_kinds", read_kind},
@@ -195,11 +195,11 @@ StoredRun *stored_open(const char *path, GError **error)
                        .capacity = NEW_ARRAY(CapacityStep),
                        .reasons = NEW_ARRAY(Reason),
                        .partitions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                       .owners = NEW_ARRAY(Owner),
+                       .owners = NEW_ARRAY(JobOwner),
                        .endings = NEW_ARRAY(Ending),
                        .requests = NEW_ARRAY(const char *)};
     for (size_t i = 0; i < G_N_ELEMENTS(small_tables); i++) {
-        g_auto(Rows) rows = database_query(database, small_tables[i].query, "");
+        g_auto(QueryRows) rows = database_query(database, small_tables[i].query, "");
         while (rows_next(&rows))
             small_tables[i].read(run, &rows);
     }
@@ -234,7 +234,7 @@ Notes *stored_notes(const StoredRun *run)
     const char *const kinds[] = {note_kind_name(NOTE_ASSUMED), note_kind_name(NOTE_SKIPPED),
                                  note_kind_name(NOTE_NOT_MODELLED), note_kind_name(NOTE_DOUBT)};
     Notes *notes = notes_new();
-    g_auto(Rows) rows = database_query(run->database, "notes", "");
+    g_auto(QueryRows) rows = database_query(run->database, "notes", "");
     while (rows_next(&rows))
         notes_add(notes, ROWS_CHOICE(&rows, 0, kinds), "%s", rows_text(&rows, 2))->count +=
             rows_integer(&rows, 1) - 1;
@@ -244,10 +244,10 @@ Notes *stored_notes(const StoredRun *run)
 int64_t stored_find_job(const StoredRun *run, const char *job_id, GError **error)
 {
     Database *database = run->database;
-    g_auto(Rows) found = database_query(database, "find_job", "s", job_id);
+    g_auto(QueryRows) found = database_query(database, "find_job", "s", job_id);
     if (rows_next(&found))
         return rows_integer(&found, 0);
-    g_auto(Rows) parts = database_query(database, "find_parts", "s", job_id);
+    g_auto(QueryRows) parts = database_query(database, "find_parts", "s", job_id);
     if (rows_next(&parts))
         fail(error, "job %s has several parts; name one, such as %s", job_id, rows_text(&parts, 0));
     else if (database_check(database, error))
@@ -275,7 +275,7 @@ void job_scan_clear(JobScan *scan)
 
 /* An attempt's last stretch tells its fate. One that was ended while suspended shows none: it was
  * discarded if another follows, and else ended as the job did. */
-static void add_up_attempts(JobRecord *record, Use *uses, int count, JobState job_state)
+static void add_up_attempts(JobOutcome *record, Use *uses, int count, JobState job_state)
 {
     for (int first = 0, end = 1; first < count; first = end++) {
         while (end < count && uses[end].attempt == uses[first].attempt)
@@ -294,8 +294,8 @@ static void add_up_attempts(JobRecord *record, Use *uses, int count, JobState jo
 /* Stints are in the order of their jobs. */
 static void read_uses(JobScan *scan, bool has_stints, JobState state)
 {
-    JobRecord *record = &scan->job.record;
-    Rows *stints = &scan->stints;
+    JobOutcome *record = &scan->job.record;
+    QueryRows *stints = &scan->stints;
     g_array_set_size(scan->uses, !has_stints && record->start != TIME_NEVER);
     if (scan->uses->len)
         g_array_index(scan->uses, Use, 0) = (Use){record->partition, record->start,    record->end,
@@ -303,7 +303,8 @@ static void read_uses(JobScan *scan, bool has_stints, JobState state)
     while (has_stints && scan->has_stint && rows_integer(stints, 0) <= scan->job.row) {
         Use use = {rows_kept_text(stints, 1),    rows_integer(stints, 2),
                    rows_integer(stints, 3),      resources_at(stints, 4),
-                   (int)rows_integer(stints, 7), job_state_named(rows_text(stints, 8)), rows_kept_text(stints, 9)};
+                   (int)rows_integer(stints, 7), job_state_named(rows_text(stints, 8)),
+                   rows_kept_text(stints, 9)};
         g_array_append_val(scan->uses, use);
         scan->has_stint = rows_next(stints);
     }
@@ -337,14 +338,14 @@ static void find_queued(JobScan *scan)
 const StoredJob *job_scan_next(JobScan *scan)
 {
     const StoredRun *run = scan->run;
-    Rows *row = &scan->jobs;
+    QueryRows *row = &scan->jobs;
     if (!rows_next(row))
         return NULL;
     int request = reference(row, 2, run->requests), owner = reference(row, 3, run->owners),
         ending = reference(row, 4, run->endings);
     if (request < 0 || owner < 0 || ending < 0)
         return NULL;
-    const Owner *by = &g_array_index(run->owners, Owner, owner);
+    const JobOwner *by = &g_array_index(run->owners, JobOwner, owner);
     const Ending *end = &g_array_index(run->endings, Ending, ending);
     const char *id = rows_text(row, 1);
     scan->job = (StoredJob){
@@ -375,7 +376,7 @@ Summary *stored_new_summary(const StoredRun *run, Grouping finest)
 
 void stored_add_to_summary(Summary *summary, const StoredJob *job)
 {
-    JobRecord record = job->record;
+    JobOutcome record = job->record;
     summary_add_job(summary, &record);
     for (const Use *use = job->uses; use < job->uses + job->use_count; use++) {
         record.partition = use->partition;
@@ -385,20 +386,20 @@ void stored_add_to_summary(Summary *summary, const StoredJob *job)
     }
 }
 
-bool stored_next_share(const StoredRun *run, Rows *shares, Holding *holding)
+bool stored_next_share(const StoredRun *run, QueryRows *shares, StoredShare *holding)
 {
     if (!rows_next(shares))
         return false;
-    *holding = (Holding){rows_integer(shares, 0), reference(shares, 1, run->nodes),
-                         rows_integer(shares, 2), rows_integer(shares, 3),
-                         resources_at(shares, 4), rows_amount(shares, 7)};
+    *holding = (StoredShare){rows_integer(shares, 0), reference(shares, 1, run->nodes),
+                             rows_integer(shares, 2), rows_integer(shares, 3),
+                             resources_at(shares, 4), rows_amount(shares, 7)};
     return holding->node >= 0;
 }
 
-GArray *stored_holdings(const StoredRun *run, Rows rows)
+GArray *stored_holdings(const StoredRun *run, QueryRows rows)
 {
-    GArray *holdings = NEW_ARRAY(Holding);
-    for (Holding holding; stored_next_share(run, &rows, &holding);) {
+    GArray *holdings = NEW_ARRAY(StoredShare);
+    for (StoredShare holding; stored_next_share(run, &rows, &holding);) {
         holding.job_id = rows_kept_text(&rows, 8);
         holding.user = rows_kept_text(&rows, 9);
         holding.cpu_ids = rows_kept_text(&rows, 10);
@@ -409,7 +410,7 @@ GArray *stored_holdings(const StoredRun *run, Rows rows)
     return holdings;
 }
 
-int64_t stored_next_wait(const StoredRun *run, Rows *waits, ReasonTime *spent)
+int64_t stored_next_wait(const StoredRun *run, QueryRows *waits, ReasonTime *spent)
 {
     int reason = rows_next(waits) ? reference(waits, 1, run->reasons) : -1;
     if (reason < 0)
@@ -419,7 +420,7 @@ int64_t stored_next_wait(const StoredRun *run, Rows *waits, ReasonTime *spent)
     return rows_integer(waits, 0);
 }
 
-void table_add_rows(Table *table, Rows rows)
+void table_add_rows(Table *table, QueryRows rows)
 {
     while (rows_next(&rows)) {
         for (int i = 0; i < (int)table->columns->len; i++) {

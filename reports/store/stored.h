@@ -49,7 +49,7 @@ typedef struct {
     GArray *capacity;                    /* of CapacityStep */
     GArray *reasons;                     /* of Reason */
     GHashTable *partitions;              /* name -> NodeSet */
-    GArray *owners, *endings, *requests; /* the parts of a JobRecord that many jobs share */
+    GArray *owners, *endings, *requests; /* the parts of a JobOutcome that many jobs share */
 } StoredRun;
 
 StoredRun *stored_open(const char *path, GError **error);
@@ -76,15 +76,15 @@ typedef struct {
     Time start, end;
     Resources held;
     int attempt;
-    JobState then;     /* the state that ended it */
+    JobState then;        /* the state that ended it */
     const char *gpu_type; /* NULL for that of the job */
-    bool is_discarded; /* with the rest of its attempt */
+    bool is_discarded;    /* with the rest of its attempt */
 } Use;
 
 typedef struct {
     int64_t row, sequence; /* the second as in JobRun */
     const char *id;        /* until the next job is read */
-    JobRecord record;
+    JobOutcome record;
     const char *asked_gpu_type;
     int nodes, limit_s;
     bool has_reasons;
@@ -97,7 +97,7 @@ typedef struct {
 
 typedef struct {
     const StoredRun *run;
-    Rows jobs, stints;
+    QueryRows jobs, stints;
     bool has_stint;
     GArray *uses, *queued;
     StoredJob job;
@@ -122,15 +122,15 @@ typedef struct {
     Resources held;
     double is_local;                            /* 1, 0, or NAN if unknown */
     const char *job_id, *user, *cpu_ids, *gres; /* NULL if empty, or from stored_next_share */
-} Holding;
+} StoredShare;
 
-bool stored_next_share(const StoredRun *run, Rows *shares, Holding *holding);
+bool stored_next_share(const StoredRun *run, QueryRows *shares, StoredShare *holding);
 
-/* All the Holdings of a query that has the texts too. Clears `rows`. */
-GArray *stored_holdings(const StoredRun *run, Rows rows);
+/* All the StoredShares of a query that has the texts too. Clears `rows`. */
+GArray *stored_holdings(const StoredRun *run, QueryRows rows);
 
 /* From the query "waits". Returns the job's row, or 0 at the end. */
-int64_t stored_next_wait(const StoredRun *run, Rows *waits, ReasonTime *spent);
+int64_t stored_next_wait(const StoredRun *run, QueryRows *waits, ReasonTime *spent);
 
 /* Adds a query's rows to a table that has the same columns. Clears `rows`. */
-void table_add_rows(Table *table, Rows rows);
+void table_add_rows(Table *table, QueryRows rows);

@@ -22,7 +22,7 @@ static bool print_json(const GArray *findings, GError **error)
                      spell_count(document, findings->len, "problem"));
     Table *table = document_table(document, "problems", LAYOUT_DATA, columns);
     for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = &g_array_index(findings, Finding, i);
+        const LintFinding *finding = &g_array_index(findings, LintFinding, i);
         const LintRuleInfo *rule = &lint_rules[finding->rule];
         table_text(table, finding->file);
         table_number(table, finding->line);
@@ -38,7 +38,7 @@ static bool print_json(const GArray *findings, GError **error)
 static void print_text(const GArray *findings)
 {
     for (guint i = 0; i < findings->len; i++) {
-        const Finding *finding = &g_array_index(findings, Finding, i);
+        const LintFinding *finding = &g_array_index(findings, LintFinding, i);
         const LintRuleInfo *rule = &lint_rules[finding->rule];
         printf("%s:%d: %s: %s [%s]\n    %s\n", finding->file, finding->line, rule->severity,
                rule->consequence, rule->name, finding->message);
@@ -58,7 +58,7 @@ static Status run(G_GNUC_UNUSED const char *const *arguments, GError **error)
     else if (!print_json(findings, error))
         return STATUS_BAD_INPUT;
     for (guint i = 0; i < findings->len; i++)
-        if (g_str_equal(lint_rules[g_array_index(findings, Finding, i).rule].severity, "error"))
+        if (g_str_equal(lint_rules[g_array_index(findings, LintFinding, i).rule].severity, "error"))
             return STATUS_FOUND_FAULT;
     return STATUS_DONE;
 }

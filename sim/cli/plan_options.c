@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Plan *typed;
+static RunPlan *typed;
 
 static gboolean take(const char *option, const char *value, G_GNUC_UNUSED void *data,
                      GError **error)
@@ -54,9 +54,9 @@ const GOptionEntry plan_options[] = {
     {0},
 };
 
-Plan *options_plan(const char *const *traces)
+RunPlan *options_plan(const char *const *traces)
 {
-    Plan *plan = plan_new(typed);
+    RunPlan *plan = plan_new(typed);
     for (; *traces; traces++)
         plan_add(plan, "trace", *traces);
     const Choice given[] = {{(char *)"config", shared_options.config},

@@ -6,6 +6,6 @@
 extern const GOptionEntry plan_options[];
 
 /* What they said, with --set and the names of the files. */
-Plan *options_plan(const char *const *traces);
+RunPlan *options_plan(const char *const *traces);
 
 bool options_read_inputs(Inputs *inputs, const char *const *traces, GError **error);

@@ -43,7 +43,7 @@ static Status run(const char *const *traces, GError **error)
         !print_check_table(purchase_tables, error) || !read_question(&purchase, error) ||
         !options_read_inputs(&inputs, traces, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(Plan) plan = options_plan(traces);
+    g_autoptr(RunPlan) plan = options_plan(traces);
     bool searched = purchase_search(&purchase, &inputs, plan, error);
     progress_end(&progress);
     if (!searched)

@@ -13,18 +13,18 @@ static gboolean anonymize;
 typedef struct {
     Progress progress;
     int finished, total;
-} Watcher;
+} RunProgress;
 
 static void count_finished(void *self, G_GNUC_UNUSED Time now, G_GNUC_UNUSED const JobRun *run)
 {
-    Watcher *watcher = self;
+    RunProgress *watcher = self;
     if (++watcher->finished % 64 == 0)
         progress_show(&watcher->progress, watcher->finished, watcher->total);
 }
 
 static bool replay_in_view(Replay *replay, const Setup *setup, GError **error)
 {
-    Watcher watcher = {progress_begin("jobs"), .total = setup->trace.job_count};
+    RunProgress watcher = {progress_begin("jobs"), .total = setup->trace.job_count};
     Observer observer = {.self = &watcher, .finished = count_finished};
     ReplayOptions options = {
         .finest = setup->site->cluster.gres_types[0] ? BY_GPU_TYPE : BY_PARTITION,
@@ -37,7 +37,7 @@ static bool replay_in_view(Replay *replay, const Setup *setup, GError **error)
 
 static bool print_replay(const Replay *replay, const Setup *setup, GError **error)
 {
-    const Plan *plan = setup->plan;
+    const RunPlan *plan = setup->plan;
     bool is_history = g_strcmp0(plan_value(plan, "policy"), "recorded") == 0;
     g_autoptr(Document) document = document_new("Replay of %s", plan_value(plan, "trace"));
     About about = about_site(setup->site, summary_period(replay->summary));
@@ -56,7 +56,7 @@ static Status run(const char *const *traces, GError **error)
     g_auto(Inputs) inputs = {0};
     if (!options_may_write(out, traces, error) || !options_read_inputs(&inputs, traces, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(Plan) plan = options_plan(traces);
+    g_autoptr(RunPlan) plan = options_plan(traces);
     if (name && *name)
         plan_add(plan, "name", name);
     g_autoptr(Setup) setup = setup_new(&inputs, plan, 0, error);

@@ -19,11 +19,11 @@ typedef struct {
     const Sweep *sweep;
     Progress progress;
     int done;
-} Watcher;
+} SweepProgress;
 
 static bool finish_run(void *self, int run, GError **error)
 {
-    Watcher *watcher = self;
+    SweepProgress *watcher = self;
     progress_show(&watcher->progress, ++watcher->done, watcher->sweep->run_count);
     return !out || sweep_save_part(watcher->sweep, run, out, error);
 }
@@ -32,7 +32,8 @@ static bool run_missing(Sweep *sweep, const Inputs *inputs, GError **error)
 {
     if (out && !sweep_prepare_parts(out, error))
         return false;
-    Watcher watcher = {sweep, progress_begin("runs"), sweep->run_count - sweep_missing(sweep)};
+    SweepProgress watcher = {sweep, progress_begin("runs"),
+                             sweep->run_count - sweep_missing(sweep)};
     if (watcher.done > 0 && task == ALL_TASKS)
         g_printerr("Resuming: %d of %d runs are done.\n", watcher.done, sweep->run_count);
     SweepWork work = {task, study_options.threads, finish_run, &watcher};
@@ -152,7 +153,7 @@ static Status run(const char *const *traces, GError **error)
         !measure_parse(&measure, figure ? figure : "mean wait", error) ||
         !options_read_inputs(&inputs, traces, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(Plan) plan = options_plan(traces);
+    g_autoptr(RunPlan) plan = options_plan(traces);
     g_autoptr(Sweep) sweep =
         sweep_new(&inputs, plan, axes ? (const char **)axes : (const char *[]){0},
                   study_options.replicates, error);

@@ -60,7 +60,7 @@ static Draft *reproduce(const RunHistory *history, const Anomaly *anomaly)
 static GArray *read_sightings(Database *database, const char *which, guint most)
 {
     GArray *sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
-    g_auto(Rows) rows = database_query(database, "anomalies_like", "s", which);
+    g_auto(QueryRows) rows = database_query(database, "anomalies_like", "s", which);
     while (sightings->len < most && rows_next(&rows)) {
         int kind = rows_text(&rows, 4) ? anomaly_find_kind(rows_text(&rows, 4)) : -1;
         Sighting sighting = {rows_integer(&rows, 0),

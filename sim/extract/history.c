@@ -21,7 +21,7 @@ static bool is_job(const RunHistory *history, int64_t sequence)
 
 static void read_tenures(RunHistory *history, Database *database)
 {
-    g_auto(Rows) rows = database_query(database, "tenures", "");
+    g_auto(QueryRows) rows = database_query(database, "tenures", "");
     while (rows_next(&rows)) {
         Tenure tenure = {(int)rows_integer(&rows, 0), (int)rows_integer(&rows, 1),
                          rows_time(&rows, 2), rows_time(&rows, 3)};
@@ -36,7 +36,7 @@ static void read_tenures(RunHistory *history, Database *database)
 static void read_settled(RunHistory *history, Database *database)
 {
     history->settled = g_new0(Settled, history->trace->job_count);
-    g_auto(Rows) rows = database_query(database, "settled_terms", "");
+    g_auto(QueryRows) rows = database_query(database, "settled_terms", "");
     while (rows_next(&rows) && is_job(history, rows_integer(&rows, 0)))
         history->settled[rows_integer(&rows, 0)] =
             (Settled){rows_kept_text(&rows, 1), rows_kept_text(&rows, 2), rows_kept_text(&rows, 3)};

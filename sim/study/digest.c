@@ -88,7 +88,7 @@ GChecksum *digest_inputs(const Inputs *inputs)
     return digest;
 }
 
-char *digest_plan(const GChecksum *of_inputs, const Plan *plan)
+char *digest_plan(const GChecksum *of_inputs, const RunPlan *plan)
 {
     static const char *const paths[] = {"trace", "config", "proposal", "rewrite", NULL};
     g_autoptr(GChecksum) digest = g_checksum_copy(of_inputs);

@@ -6,4 +6,4 @@
 GChecksum *digest_inputs(const Inputs *inputs);
 
 /* Letters and digits, for a run of those inputs under this plan. */
-char *digest_plan(const GChecksum *of_inputs, const Plan *plan);
+char *digest_plan(const GChecksum *of_inputs, const RunPlan *plan);

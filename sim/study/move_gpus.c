@@ -13,15 +13,15 @@ typedef struct {
     NodeSet *other_nodes; /* there, those with other GPUs */
     NodeSet *to_nodes;
     const Partition *home; /* has the most of `to_nodes` */
-} Move;
+} GpuMove;
 
-static void move_clear(Move *move)
+static void move_clear(GpuMove *move)
 {
     g_free(move->from_nodes);
     g_free(move->other_nodes);
     g_free(move->to_nodes);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Move, move_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GpuMove, move_clear)
 
 /* The nodes with a GPU that is of this type, or that is not. */
 static NodeSet *nodes_with_gpu(const Cluster *cluster, const char *type, bool of_type)
@@ -44,7 +44,7 @@ static int count_common(const NodeSet *a, const NodeSet *b)
     return count;
 }
 
-static bool read_move(Move *move, const char *text, GError **error)
+static bool read_move(GpuMove *move, const char *text, GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ":", 3);
     move->speed = 1;
@@ -79,7 +79,7 @@ static const Partition *partition_with(const Job *job, const Cluster *cluster, c
 }
 
 /* For a job that left the type open. */
-static bool got_type(const Move *move, const Job *job)
+static bool got_type(const GpuMove *move, const Job *job)
 {
     const Cluster *past = move->edit->past;
     const char *nodelist = job->history ? job->history->nodelist : NULL;
@@ -92,7 +92,7 @@ static bool got_type(const Move *move, const Job *job)
 }
 
 /* Its index in the request; or -1. */
-static int gpus_to_move(const Move *move, const Job *job)
+static int gpus_to_move(const GpuMove *move, const Job *job)
 {
     for (int i = 0; i < job->request->gres_count; i++) {
         const GresRequest *gres = &job->request->gres[i];
@@ -103,14 +103,14 @@ static int gpus_to_move(const Move *move, const Job *job)
     return -1;
 }
 
-static int at_speed(const Move *move, int seconds, int unit_s)
+static int at_speed(const GpuMove *move, int seconds, int unit_s)
 {
     return seconds == UNLIMITED
                ? seconds
                : (int)MIN(ceil(seconds / move->speed / unit_s) * unit_s, UNLIMITED);
 }
 
-static void move_job(const Move *move, Job *job, int gres)
+static void move_job(const GpuMove *move, Job *job, int gres)
 {
     Request request = *job->request;
     request.gres[gres].type = move->to;
@@ -139,7 +139,7 @@ static void move_job(const Move *move, Job *job, int gres)
 
 static bool apply_move(JobEdit *edit, const char *text, bool *moved, GError **error)
 {
-    g_auto(Move) move = {.edit = edit};
+    g_auto(GpuMove) move = {.edit = edit};
     if (!read_move(&move, text, error))
         return false;
     if (!move.home)

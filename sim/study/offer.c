@@ -18,7 +18,8 @@ static bool check_each_key_once(char *const *words, const char *text, GError **e
         size_t length = strcspn(*word, "=");
         for (char *const *later = word + 1; length && *later; later++)
             if (g_ascii_strncasecmp(*word, *later, length + 1) == 0)
-                return fail(error, "--offer %s: %.*s is given twice; keep one", text, (int)length, *word);
+                return fail(error, "--offer %s: %.*s is given twice; keep one", text, (int)length,
+                            *word);
     }
     return true;
 }
@@ -54,12 +55,12 @@ bool purchase_add_offer(Purchase *purchase, const char *text, GError **error)
         return fail(error, "--offer %s: expected a plain number such as price=30000", text);
     if (most && !parse_integer(most, 1, MAX_MOST, &count))
         return fail(error, "--offer %s: expected max= from 1 to %d", text, MAX_MOST);
-    purchase->offers[purchase->offer_count++] =
-        (Offer){g_strdup(name), g_strdup(words[0]), g_strdup(attributes->str), amount, (int)count};
+    purchase->offers[purchase->offer_count++] = (NodeForSale){
+        g_strdup(name), g_strdup(words[0]), g_strdup(attributes->str), amount, (int)count};
     return true;
 }
 
-char *offer_override(const Offer *offer, int count)
+char *offer_override(const NodeForSale *offer, int count)
 {
     return g_strdup_printf("node.%s.add=%d%s", offer->like, count, offer->attributes);
 }

@@ -147,7 +147,7 @@ void offer_use_credit(const OfferUse *use, Purchase *purchase, const Mix *mix, c
                       int seed)
 {
     for (int index = 0; index < purchase->offer_count; index++) {
-        Offer *offer = &purchase->offers[index];
+        NodeForSale *offer = &purchase->offers[index];
         g_autofree NodeSet *nodes = nodes_of_offer(purchase, mix, index, &setup->site->cluster);
         int used = 0;
         NODESET_EACH (node, nodes) {

@@ -9,9 +9,9 @@ static void clear_choice(void *element)
     g_free(choice->value);
 }
 
-Plan *plan_new(const Plan *base)
+RunPlan *plan_new(const RunPlan *base)
 {
-    Plan *plan = g_new(Plan, 1);
+    RunPlan *plan = g_new(RunPlan, 1);
     plan->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
     g_array_set_clear_func(plan->choices, clear_choice);
     const Choice *choice;
@@ -20,31 +20,31 @@ Plan *plan_new(const Plan *base)
     return plan;
 }
 
-void plan_free(Plan *plan)
+void plan_free(RunPlan *plan)
 {
     g_array_unref(plan->choices);
     g_free(plan);
 }
 
-void plan_add(Plan *plan, const char *name, const char *value)
+void plan_add(RunPlan *plan, const char *name, const char *value)
 {
     Choice choice = {g_strdup(name), g_strdup(value)};
     g_array_append_val(plan->choices, choice);
 }
 
-void plan_remove(Plan *plan, const char *name)
+void plan_remove(RunPlan *plan, const char *name)
 {
     for (int i = (int)plan->choices->len - 1; i >= 0; i--)
         if (strcmp(plan_choice(plan, i)->name, name) == 0)
             g_array_remove_index(plan->choices, i);
 }
 
-const Choice *plan_choice(const Plan *plan, int index)
+const Choice *plan_choice(const RunPlan *plan, int index)
 {
     return index < (int)plan->choices->len ? &g_array_index(plan->choices, Choice, index) : NULL;
 }
 
-const char *plan_value(const Plan *plan, const char *name)
+const char *plan_value(const RunPlan *plan, const char *name)
 {
     for (int i = (int)plan->choices->len - 1; i >= 0; i--)
         if (strcmp(plan_choice(plan, i)->name, name) == 0)
@@ -52,7 +52,7 @@ const char *plan_value(const Plan *plan, const char *name)
     return NULL;
 }
 
-const char **plan_values(const Plan *plan, const char *name)
+const char **plan_values(const RunPlan *plan, const char *name)
 {
     const char **values = g_new0(const char *, plan->choices->len + 1);
     const Choice *choice;

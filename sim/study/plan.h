@@ -10,21 +10,21 @@ typedef struct {
 
 typedef struct {
     GArray *choices; /* of Choice, in the order given */
-} Plan;
+} RunPlan;
 
 /* A copy of `base`, or an empty plan if that is NULL. */
-Plan *plan_new(const Plan *base);
-void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+RunPlan *plan_new(const RunPlan *base);
+void plan_free(RunPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunPlan, plan_free)
 
-void plan_add(Plan *plan, const char *name, const char *value);
-void plan_remove(Plan *plan, const char *name);
+void plan_add(RunPlan *plan, const char *name, const char *value);
+void plan_remove(RunPlan *plan, const char *name);
 
 /* NULL past the last. */
-const Choice *plan_choice(const Plan *plan, int index);
+const Choice *plan_choice(const RunPlan *plan, int index);
 
 /* The last value given under this name; or NULL. */
-const char *plan_value(const Plan *plan, const char *name);
+const char *plan_value(const RunPlan *plan, const char *name);
 
 /* All of them, NULL-terminated. The list is for g_free; the strings are the plan's. */
-const char **plan_values(const Plan *plan, const char *name);
+const char **plan_values(const RunPlan *plan, const char *name);

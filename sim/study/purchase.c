@@ -11,9 +11,9 @@ enum { FEW_MIXES = 64 };
 typedef struct {
     Purchase *purchase;
     const Inputs *inputs;
-    const Plan *base;
+    const RunPlan *base;
     int tried;
-} Search;
+} PurchaseSearch;
 
 static Mix *mix_at(const Purchase *purchase, guint index)
 {
@@ -50,7 +50,7 @@ static bool list_mixes(Purchase *purchase, GError **error)
     for (int number = 0; number < count; number++) {
         Mix mix = {0};
         for (int i = 0, rest = number; i < purchase->offer_count; i++) {
-            const Offer *offer = &purchase->offers[i];
+            const NodeForSale *offer = &purchase->offers[i];
             mix.counts[i] = rest % (offer->most + 1);
             mix.cost += mix.counts[i] * offer->price;
             rest /= offer->most + 1;
@@ -61,9 +61,9 @@ static bool list_mixes(Purchase *purchase, GError **error)
     return true;
 }
 
-static Plan *plan_for(const Search *search, const Mix *mix)
+static RunPlan *plan_for(const PurchaseSearch *search, const Mix *mix)
 {
-    Plan *plan = plan_new(search->base);
+    RunPlan *plan = plan_new(search->base);
     for (int i = 0; i < search->purchase->offer_count; i++) {
         g_autofree char *override = offer_override(&search->purchase->offers[i], mix->counts[i]);
         if (mix->counts[i])
@@ -106,7 +106,8 @@ static MixResult *add_up(const Purchase *purchase, Result *const *results)
     return sum;
 }
 
-static bool measure_plan(const Search *search, const Plan *plan, Mix *mix, GError **error)
+static bool measure_plan(const PurchaseSearch *search, const RunPlan *plan, Mix *mix,
+                         GError **error)
 {
     Purchase *purchase = search->purchase;
     int count = purchase->replicates;
@@ -118,7 +119,7 @@ static bool measure_plan(const Search *search, const Plan *plan, Mix *mix, GErro
         watchers[seed] = offer_use_observer(purchase);
         trials[seed] = (Trial){plan, seed, &results->pdata[seed], &watchers[seed]};
     }
-    Batch batch = {
+    TrialBatch batch = {
         search->inputs, {BY_GPU_TYPE}, purchase->threads, keep_result, &(Trying){purchase, mix}};
     if (trials_run(&batch, trials, count, error))
         mix->result = add_up(purchase, (Result **)results->pdata);
@@ -133,7 +134,7 @@ bool mix_meets(const Purchase *purchase, const Mix *mix, int target)
     return fmax(value->mean, value->high) <= purchase->targets[target].limit;
 }
 
-static void judge(Search *search, Mix *mix, int expected)
+static void judge(PurchaseSearch *search, Mix *mix, int expected)
 {
     Purchase *purchase = search->purchase;
     bool keeps_work = mix->result && mix->result->lost_jobs <= purchase->lost_anyway;
@@ -150,17 +151,17 @@ static void judge(Search *search, Mix *mix, int expected)
 
 /* The largest mix has shown the plan to be sound, so a smaller one that cannot run lacks nodes that
  * the plan needs, as when it moves jobs to GPUs on offer. */
-static void try_mix(Search *search, Mix *mix, int expected)
+static void try_mix(PurchaseSearch *search, Mix *mix, int expected)
 {
-    g_autoptr(Plan) plan = plan_for(search, mix);
+    g_autoptr(RunPlan) plan = plan_for(search, mix);
     measure_plan(search, plan, mix, NULL);
     judge(search, mix, expected);
 }
 
-static double lost_today(const Search *search)
+static double lost_today(const PurchaseSearch *search)
 {
     Mix today = {0};
-    g_autoptr(Plan) plan = plan_new(search->base);
+    g_autoptr(RunPlan) plan = plan_new(search->base);
     plan_remove(plan, "set");
     plan_remove(plan, "proposal");
     plan_remove(plan, "move-gpus");
@@ -170,11 +171,11 @@ static double lost_today(const Search *search)
 }
 
 /* Jobs that no purchase saves, such as those of a partition that is gone, count against no mix. */
-static bool try_largest(Search *search, GError **error)
+static bool try_largest(PurchaseSearch *search, GError **error)
 {
     Purchase *purchase = search->purchase;
     Mix *largest = mix_at(purchase, purchase->mixes->len - 1);
-    g_autoptr(Plan) plan = plan_for(search, largest);
+    g_autoptr(RunPlan) plan = plan_for(search, largest);
     g_autoptr(Setup) setup = setup_new(search->inputs, plan, 0, error);
     if (!setup || !measure_plan(search, plan, largest, error))
         return false;
@@ -239,7 +240,7 @@ static GPtrArray *untried_below(const Purchase *purchase, const Mix *bound)
     return mixes;
 }
 
-static void narrow_down(Search *search)
+static void narrow_down(PurchaseSearch *search)
 {
     g_autoptr(GPtrArray) open = untried_below(search->purchase, NULL);
     close_by(open, mix_at(search->purchase, search->purchase->mixes->len - 1));
@@ -250,9 +251,9 @@ static void narrow_down(Search *search)
     }
 }
 
-bool purchase_search(Purchase *purchase, const Inputs *inputs, const Plan *base, GError **error)
+bool purchase_search(Purchase *purchase, const Inputs *inputs, const RunPlan *base, GError **error)
 {
-    Search search = {purchase, inputs, base};
+    PurchaseSearch search = {purchase, inputs, base};
     if (!list_mixes(purchase, error) || !try_largest(&search, error))
         return false;
     if (!purchase->exhaustive)

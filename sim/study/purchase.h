@@ -22,7 +22,7 @@ typedef struct {
     bool serves[MAX_TARGETS]; /* one of this target's */
     bool is_filled;           /* in the largest mix, each of them ran a job */
     char *why_unused;         /* in the largest mix; or NULL */
-} Offer;
+} NodeForSale;
 
 typedef enum { MIX_UNTRIED, MIX_MEETS, MIX_MISSES, MIX_LOSES_WORK } MixState;
 
@@ -42,7 +42,7 @@ typedef struct {
 } Mix;
 
 typedef struct {
-    Offer offers[MAX_OFFERS];
+    NodeForSale offers[MAX_OFFERS];
     Target targets[MAX_TARGETS];
     int offer_count, target_count;
     int replicates, threads;
@@ -68,10 +68,10 @@ bool purchase_add_target(Purchase *purchase, const char *text, GError **error);
 /* The whole interval must lie below the limit, so that luck with a seed does not decide. */
 bool mix_meets(const Purchase *purchase, const Mix *mix, int target);
 
-bool purchase_search(Purchase *purchase, const Inputs *inputs, const Plan *base, GError **error);
+bool purchase_search(Purchase *purchase, const Inputs *inputs, const RunPlan *base, GError **error);
 
 /* The override that adds this many nodes of an offer. */
-char *offer_override(const Offer *offer, int count);
+char *offer_override(const NodeForSale *offer, int count);
 
 void purchase_clear(Purchase *purchase);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Purchase, purchase_clear)

@@ -108,8 +108,8 @@ static void find_without_purchase(Document *document, const Purchase *purchase)
 static bool find_unused_offers(Document *document, const Purchase *purchase)
 {
     int unused = 0;
-    for (const Offer *offer = purchase->offers; offer < purchase->offers + purchase->offer_count;
-         offer++) {
+    for (const NodeForSale *offer = purchase->offers;
+         offer < purchase->offers + purchase->offer_count; offer++) {
         if (offer->is_used || purchase->best == first_mix(purchase))
             continue;
         unused++;
@@ -148,8 +148,8 @@ static void find_remedy(Document *document, const Purchase *purchase, int target
     g_autofree char *smaller = enough ? name_mix(purchase, enough) : NULL;
     g_autoptr(GString) wanted = g_string_new(NULL);
     bool is_served = false;
-    for (const Offer *offer = purchase->offers; offer < purchase->offers + purchase->offer_count;
-         offer++) {
+    for (const NodeForSale *offer = purchase->offers;
+         offer < purchase->offers + purchase->offer_count; offer++) {
         is_served |= offer->serves[target];
         if (offer->serves[target] && offer->is_filled)
             g_string_append_printf(wanted, "%s%s", wanted->len ? " or " : "", offer->name);

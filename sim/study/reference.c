@@ -6,7 +6,7 @@ typedef struct {
 } Placed;
 
 struct Reference {
-    Period period;   /* zeroed if the trace alone decides it */
+    Period period;    /* zeroed if the trace alone decides it */
     GHashTable *jobs; /* a set of Placed */
     GStringChunk *strings;
 };
@@ -29,7 +29,8 @@ static void on_finished(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
     Reference *reference = self;
     if (!run->partition)
         return;
-    Placed placed = {run->job->id, g_string_chunk_insert_const(reference->strings, run->partition->name)};
+    Placed placed = {run->job->id,
+                     g_string_chunk_insert_const(reference->strings, run->partition->name)};
     g_hash_table_add(reference->jobs, g_memdup(&placed, sizeof placed));
 }
 
@@ -47,7 +48,8 @@ static bool has_choice_of_partitions(const Trace *trace)
     return false;
 }
 
-Reference *reference_new(const Inputs *inputs, const Plan *plan, bool plans_move_jobs, GError **error)
+Reference *reference_new(const Inputs *inputs, const RunPlan *plan, bool plans_move_jobs,
+                         GError **error)
 {
     g_autoptr(Reference) reference = g_new(Reference, 1);
     *reference = (Reference){.jobs = g_hash_table_new_full(hash_id, same_id, g_free, NULL),
@@ -62,7 +64,8 @@ Reference *reference_new(const Inputs *inputs, const Plan *plan, bool plans_move
 
     g_auto(Replay) replay = {0};
     Observer watcher = {reference, .finished = on_finished};
-    if (!replay_run(&replay, setup, &(ReplayOptions){.watcher = jobs_move ? &watcher : NULL}, error))
+    if (!replay_run(&replay, setup, &(ReplayOptions){.watcher = jobs_move ? &watcher : NULL},
+                    error))
         return NULL;
     if (is_batch)
         reference->period = summary_period(replay.summary);

@@ -8,7 +8,8 @@ typedef struct Reference Reference;
 
 /* Runs the plan if it has to: where the trace is a batch, whose period lasts as long as its run, or
  * where jobs can change partition. `plans_move_jobs` says that some variant may do that. */
-Reference *reference_new(const Inputs *inputs, const Plan *plan, bool plans_move_jobs, GError **error);
+Reference *reference_new(const Inputs *inputs, const RunPlan *plan, bool plans_move_jobs,
+                         GError **error);
 void reference_free(Reference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
 

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static void store_time(Plan *plan, const char *name, Time time)
+static void store_time(RunPlan *plan, const char *name, Time time)
 {
     if (!plan_value(plan, name))
         return;
@@ -17,7 +17,7 @@ static void store_time(Plan *plan, const char *name, Time time)
 /* With what the plan left to defaults spelt out, since those may change in a later version. */
 static void store_plan(Store *store, const Setup *setup)
 {
-    g_autoptr(Plan) plan = plan_new(setup->plan);
+    g_autoptr(RunPlan) plan = plan_new(setup->plan);
     if (!plan_value(plan, "policy"))
         plan_add(plan, "policy", "slurm");
     if (!plan_value(plan, "what-if") && plan_is_what_if(plan))

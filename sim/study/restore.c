@@ -12,13 +12,13 @@ enum { IS_POOL = 2, ANONYMIZED = 3, JOB_COUNT = 8 };
 
 static int64_t fact_of_run(Database *database, int column)
 {
-    g_auto(Rows) run = database_query(database, "run", "");
+    g_auto(QueryRows) run = database_query(database, "run", "");
     return rows_next(&run) ? rows_integer(&run, column) : 0;
 }
 
 static Site *restore_pool(Database *database, const char *const *overrides, GError **error)
 {
-    g_auto(Rows) size = database_query(database, "pool_size", "");
+    g_auto(QueryRows) size = database_query(database, "pool_size", "");
     if (!rows_next(&size))
         database_damaged(database, "the pool has no size");
     return database_check(database, error)
@@ -29,7 +29,7 @@ static Site *restore_pool(Database *database, const char *const *overrides, GErr
 static GArray *restore_files(Database *database, bool originals)
 {
     GArray *files = g_array_new(FALSE, FALSE, sizeof(ConfigFile));
-    g_auto(Rows) rows = database_query(database, "files", "");
+    g_auto(QueryRows) rows = database_query(database, "files", "");
     while (rows_next(&rows)) {
         const char *name = rows_kept_text(&rows, 0);
         if (!name || (bool)g_str_has_prefix(name, ORIGINAL_FILE_PREFIX) != originals)
@@ -83,7 +83,7 @@ typedef struct {
     GPtrArray *requests, *terms;
 } Restorer;
 
-static const char *text_at(Trace *trace, const Rows *rows, int column)
+static const char *text_at(Trace *trace, const QueryRows *rows, int column)
 {
     const char *text = rows_text(rows, column);
     return text ? trace_string(trace, text) : NULL;
@@ -94,7 +94,7 @@ static bool restore_requests(Restorer *restorer, GError **error)
 {
     Trace *trace = restorer->trace;
     const Submission submission = {.id = {.task = NOT_A_PART, .component = NOT_A_PART}};
-    g_auto(Rows) rows = database_query(restorer->database, "requests", "");
+    g_auto(QueryRows) rows = database_query(restorer->database, "requests", "");
     while (rows_next(&rows)) {
         g_autofree char *line = g_strconcat("sbatch ", rows_text(&rows, 0), NULL);
         g_auto(GStrv) words = NULL;
@@ -113,7 +113,7 @@ static bool restore_requests(Restorer *restorer, GError **error)
 static void restore_terms(Restorer *restorer)
 {
     Trace *trace = restorer->trace;
-    g_auto(Rows) rows = database_query(restorer->database, "asked_terms", "");
+    g_auto(QueryRows) rows = database_query(restorer->database, "asked_terms", "");
     while (rows_next(&rows)) {
         Terms terms = {.user = text_at(trace, &rows, 0),
                        .account = text_at(trace, &rows, 1),
@@ -153,7 +153,7 @@ static JobId restore_id(Restorer *restorer, const char *stored)
     return id;
 }
 
-static History history_at(Trace *trace, const Rows *rows, int first)
+static History history_at(Trace *trace, const QueryRows *rows, int first)
 {
     return (History){.eligible = rows_time(rows, first),
                      .start = rows_time(rows, first + 1),
@@ -169,7 +169,7 @@ static History history_at(Trace *trace, const Rows *rows, int first)
 static void restore_earlier_attempts(Restorer *restorer)
 {
     Trace *trace = restorer->trace;
-    g_auto(Rows) rows = database_query(restorer->database, "earlier_attempts_last_first", "");
+    g_auto(QueryRows) rows = database_query(restorer->database, "earlier_attempts_last_first", "");
     while (rows_next(&rows)) {
         int64_t sequence = rows_integer(&rows, 0);
         if (sequence < 0 || sequence >= trace->job_count) {
@@ -186,7 +186,7 @@ static void restore_earlier_attempts(Restorer *restorer)
     }
 }
 
-static bool restore_job(Restorer *restorer, const Rows *rows)
+static bool restore_job(Restorer *restorer, const QueryRows *rows)
 {
     Trace *trace = restorer->trace;
     int64_t sequence = rows_integer(rows, 0);
@@ -220,7 +220,7 @@ static bool restore_jobs(Restorer *restorer, GError **error)
     if (!jobs)
         return !count;
     memset(jobs, 0, sizeof(Job) * (size_t)count);
-    g_auto(Rows) rows = database_query(database, "traced_jobs", "");
+    g_auto(QueryRows) rows = database_query(database, "traced_jobs", "");
     while (rows_next(&rows) && restore_job(restorer, &rows))
         restored++;
     if (restored != count)

@@ -100,7 +100,7 @@ static bool choose_site(Setup *setup, const Inputs *inputs, GError **error)
     return setup->site != NULL;
 }
 
-static bool read_time(const Plan *plan, const char *name, GTimeZone *zone, Time *time,
+static bool read_time(const RunPlan *plan, const char *name, GTimeZone *zone, Time *time,
                       GError **error)
 {
     const char *text = plan_value(plan, name);
@@ -167,12 +167,12 @@ static bool choose_defects(Setup *setup, GError **error)
            fail(error, "--restart-every %s: expected a duration such as 12:00:00 or 1-0", interval);
 }
 
-static bool changes_jobs(const Plan *plan)
+static bool changes_jobs(const RunPlan *plan)
 {
     return plan_value(plan, "load") || plan_value(plan, "grow") || plan_value(plan, "move-gpus");
 }
 
-bool plan_is_what_if(const Plan *plan)
+bool plan_is_what_if(const RunPlan *plan)
 {
     const char *stated = plan_value(plan, "what-if"), *policy = plan_value(plan, "policy");
     if (stated)
@@ -225,7 +225,7 @@ static bool change_jobs(Setup *setup, const Inputs *inputs, int seed, GError **e
     return true;
 }
 
-Setup *setup_new(const Inputs *inputs, const Plan *plan, int seed, GError **error)
+Setup *setup_new(const Inputs *inputs, const RunPlan *plan, int seed, GError **error)
 {
     g_autoptr(Setup) setup = g_new(Setup, 1);
     *setup = (Setup){

@@ -30,7 +30,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
 /* The inputs as a plan changes them. Both must outlive it. */
 typedef struct {
-    const Plan *plan;
+    const RunPlan *plan;
     const Site *site;
     const Site *original; /* of which `site` is an edited copy; or NULL */
     Trace trace;
@@ -45,7 +45,7 @@ typedef struct {
 } Setup;
 
 /* Seed 0 replays the jobs as they are, and any other a replicate: see jitter.h. */
-Setup *setup_new(const Inputs *inputs, const Plan *plan, int seed, GError **error);
+Setup *setup_new(const Inputs *inputs, const RunPlan *plan, int seed, GError **error);
 void setup_free(Setup *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
 
@@ -54,4 +54,4 @@ void setup_gather_notes(const Setup *setup, Notes *all);
 
 /* Whether the plan asks about something other than the past. That names the run, and changes
  * nothing in it. */
-bool plan_is_what_if(const Plan *plan);
+bool plan_is_what_if(const RunPlan *plan);

@@ -81,7 +81,7 @@ static bool add_axis(Sweep *sweep, const char *const *axes, GError **error)
     return true;
 }
 
-Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes, int replicates,
+Sweep *sweep_new(const Inputs *inputs, const RunPlan *base, const char *const *axes, int replicates,
                  GError **error)
 {
     g_autoptr(Sweep) sweep = g_new0(Sweep, 1);
@@ -191,7 +191,7 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepWork *work, GError
             (work->task == ALL_TASKS || work->task == sweep_task_of(sweep, run)))
             trials[count++] = (Trial){sweep_variant(sweep, run / sweep->replicates)->plan,
                                       run % sweep->replicates, &sweep->results[run]};
-    Batch batch = {inputs, {finest}, work->threads, keep_result, &(Running){sweep, work}};
+    TrialBatch batch = {inputs, {finest}, work->threads, keep_result, &(Running){sweep, work}};
     if (!count)
         return true;
     g_autoptr(Reference) reference =

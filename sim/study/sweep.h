@@ -8,7 +8,7 @@ enum { MAX_SWEEP_RUNS = 100000 };
 typedef struct {
     char *label;  /* "load=1.2, bf_window=1440" */
     char *values; /* "1.2, 1440" */
-    Plan *plan;
+    RunPlan *plan;
 } Variant;
 
 /* Run r is variant r / replicates under seed r % replicates. */
@@ -25,7 +25,7 @@ typedef struct {
 
 /* Each of the NULL-terminated `axes` is KEY=A,B,C, or KEY=A|B|C where a value has commas. KEY is an
  * option of the plan or else a setting. */
-Sweep *sweep_new(const Inputs *inputs, const Plan *base, const char *const *axes, int replicates,
+Sweep *sweep_new(const Inputs *inputs, const RunPlan *base, const char *const *axes, int replicates,
                  GError **error);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)

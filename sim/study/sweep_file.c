@@ -10,7 +10,15 @@
 
 extern const char sim_study_sweep_schema_sql[], sim_study_sweep_statements_sql[];
 
-typedef enum { ADD_VARIANT, ADD_CHOICE, ADD_RUN, ADD_FIGURE, COMMIT, READ, STATEMENTS } Statement;
+typedef enum {
+    ADD_VARIANT,
+    ADD_CHOICE,
+    ADD_RUN,
+    ADD_FIGURE,
+    COMMIT,
+    READ,
+    STATEMENTS
+} SweepStatement;
 
 typedef struct {
     sqlite3 *connection;
@@ -38,7 +46,7 @@ static bool file_open(File *file, const char *path, int flags, const char *schem
 }
 
 /* `types` has s for a string and d for a double, which integer columns store as an integer. */
-static bool execute(const File *file, Statement which, const char *types, ...)
+static bool execute(const File *file, SweepStatement which, const char *types, ...)
 {
     sqlite3_stmt *statement = file->statements[which];
     va_list values;

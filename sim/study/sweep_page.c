@@ -3,7 +3,8 @@
 #include "reports/pages/groups.h"
 #include "reports/pages/overview.h"
 
-const char *const sweep_tables[] = {"about", "variants", "figures", "by_gpu_type", "assumptions", NULL};
+const char *const sweep_tables[] = {"about",       "variants",    "figures",
+                                    "by_gpu_type", "assumptions", NULL};
 
 typedef enum {
     REFERENCE,
@@ -14,7 +15,7 @@ typedef enum {
     UNKNOWN,
     WAIVES_LIMITS,
     ENDS_LATER
-} Verdict;
+} VariantVerdict;
 
 static const char *const verdict_names[] = {"reference",     "loses work",    "lower",
                                             "higher",        "noise",         "unknown",
@@ -25,8 +26,8 @@ typedef struct {
     Interval value, change;
     double lost_jobs;
     double figures[FIGURE_COUNT]; /* of all jobs */
-    Verdict verdict;
-} Standing;
+    VariantVerdict verdict;
+} VariantResult;
 
 /* Variants may differ in load, so both the amount and the share of a loss must be higher. Hours
  * count too, since as many jobs may be larger ones. */
@@ -49,7 +50,7 @@ static bool loses_more(Result *const *results, Result *const *reference, int cou
 
 /* Shorter waits are no gain if they come from waived limits, or if jobs then take longer. Under a
  * higher load, more jobs are exempt without any limit being waived further. */
-static Verdict judge_fall(const Sweep *sweep, int variant, const Measure *measure)
+static VariantVerdict judge_fall(const Sweep *sweep, int variant, const Measure *measure)
 {
     Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
     int count = sweep->replicates;
@@ -62,11 +63,11 @@ static Verdict judge_fall(const Sweep *sweep, int variant, const Measure *measur
     return results_interval(first, results, count, &turnaround).low > 0 ? ENDS_LATER : LOWER;
 }
 
-static Standing standing_of(const Sweep *sweep, int variant, const Measure *measure,
-                            double widening)
+static VariantResult standing_of(const Sweep *sweep, int variant, const Measure *measure,
+                                 double widening)
 {
     Result *const *results = sweep_results(sweep, variant), *const *first = sweep_results(sweep, 0);
-    Standing standing = {
+    VariantResult standing = {
         .label = sweep_variant(sweep, variant)->label,
         .values = sweep_variant(sweep, variant)->values,
         .value = results_interval(NULL, results, sweep->replicates, measure),
@@ -88,7 +89,7 @@ static Standing standing_of(const Sweep *sweep, int variant, const Measure *meas
     return standing;
 }
 
-static int count_verdict(const Standing *standings, int count, Verdict verdict)
+static int count_verdict(const VariantResult *standings, int count, VariantVerdict verdict)
 {
     int found = 0;
     for (int i = 0; i < count; i++)
@@ -96,10 +97,10 @@ static int count_verdict(const Standing *standings, int count, Verdict verdict)
     return found;
 }
 
-static void find_lost_work(Document *document, const Standing *standings, int count)
+static void find_lost_work(Document *document, const VariantResult *standings, int count)
 {
-    const Standing *worst = NULL;
-    for (const Standing *other = standings; other < standings + count; other++)
+    const VariantResult *worst = NULL;
+    for (const VariantResult *other = standings; other < standings + count; other++)
         if (other->verdict == LOSES_WORK && (!worst || other->lost_jobs > worst->lost_jobs))
             worst = other;
     if (worst)
@@ -115,26 +116,26 @@ static void find_lost_work(Document *document, const Standing *standings, int co
 }
 
 /* The variant with the most of a figure, and of equals the first. */
-static const Standing *most_of(const Standing *standings, int count, Figure figure)
+static const VariantResult *most_of(const VariantResult *standings, int count, Figure figure)
 {
-    const Standing *most = standings;
-    for (const Standing *other = standings; other < standings + count; other++)
+    const VariantResult *most = standings;
+    for (const VariantResult *other = standings; other < standings + count; other++)
         most = other->figures[figure] > most->figures[figure] ? other : most;
     return most;
 }
 
-static void find_harm(Document *document, const Standing *standings, int count, Figure figure,
+static void find_harm(Document *document, const VariantResult *standings, int count, Figure figure,
                       void (*find)(Document *, const double *, const char *))
 {
-    const Standing *worst = most_of(standings, count, figure);
+    const VariantResult *worst = most_of(standings, count, figure);
     g_autofree char *where = g_strdup_printf(" with %s", worst->label);
     if (worst != standings)
         find(document, worst->figures, where);
     find(document, standings->figures, " in the reference");
 }
 
-static void find_no_gain(Document *document, const Standing *standings, int count, Verdict verdict,
-                         const char *cause)
+static void find_no_gain(Document *document, const VariantResult *standings, int count,
+                         VariantVerdict verdict, const char *cause)
 {
     int found = count_verdict(standings, count, verdict);
     if (found)
@@ -142,11 +143,11 @@ static void find_no_gain(Document *document, const Standing *standings, int coun
                          spell_count(document, found, "variant"), cause);
 }
 
-static void find_extreme(Document *document, const Standing *standings, int count, Verdict verdict,
-                         const Measure *measure)
+static void find_extreme(Document *document, const VariantResult *standings, int count,
+                         VariantVerdict verdict, const Measure *measure)
 {
-    const Standing *extreme = NULL;
-    for (const Standing *other = standings; other < standings + count; other++)
+    const VariantResult *extreme = NULL;
+    for (const VariantResult *other = standings; other < standings + count; other++)
         if (other->verdict == verdict &&
             (!extreme || fabs(other->change.mean) > fabs(extreme->change.mean)))
             extreme = other;
@@ -158,7 +159,7 @@ static void find_extreme(Document *document, const Standing *standings, int coun
                          spell(document, measure_kind(measure), extreme->value.mean));
 }
 
-static void add_findings(Document *document, const Sweep *sweep, const Standing *standings,
+static void add_findings(Document *document, const Sweep *sweep, const VariantResult *standings,
                          const Measure *measure)
 {
     int count = (int)sweep->variants->len, faulty = 0;
@@ -194,7 +195,7 @@ static void add_interval(Table *table, Interval interval)
     table_number(table, interval.high);
 }
 
-static void add_standings(Document *document, const Standing *standings, int count,
+static void add_standings(Document *document, const VariantResult *standings, int count,
                           const Measure *measure)
 {
     CellKind kind = measure_kind(measure);
@@ -211,7 +212,7 @@ static void add_standings(Document *document, const Standing *standings, int cou
                               {0}};
     document_heading(document, "Against the reference");
     Table *table = document_table(document, "variants", LAYOUT_ROWS, columns);
-    for (const Standing *standing = standings; standing < standings + count; standing++) {
+    for (const VariantResult *standing = standings; standing < standings + count; standing++) {
         table_text(table, standing->label);
         table_text(table, standing->values);
         table_number(table, standing->lost_jobs);
@@ -232,7 +233,7 @@ static void add_standings(Document *document, const Standing *standings, int cou
                                           {"values", "change", "change_low", "change_high"}});
 }
 
-static void add_figures(Document *document, const Sweep *sweep, const Standing *standings)
+static void add_figures(Document *document, const Sweep *sweep, const VariantResult *standings)
 {
     static const bool shown[FIGURE_COUNT] = {[FIGURE_JOBS] = true,
                                              [FIGURE_MEAN_WAIT] = true,
@@ -268,7 +269,8 @@ static void add_figures(Document *document, const Sweep *sweep, const Standing *
 static void add_gpu_types(Document *document, const Sweep *sweep)
 {
     enum { MAX_SHOWN_ROWS = 60 };
-    static const Figure shown[] = {FIGURE_JOBS, FIGURE_MEAN_WAIT, FIGURE_P95_WAIT, FIGURE_GPU_UTILISATION};
+    static const Figure shown[] = {FIGURE_JOBS, FIGURE_MEAN_WAIT, FIGURE_P95_WAIT,
+                                   FIGURE_GPU_UTILISATION};
     const Column labels[] = {{"variant", "Variant"}, grouping_columns[BY_GPU_TYPE], {0}};
     document_heading(document, "By GPU type");
     Table *table = document_table(document, "by_gpu_type", LAYOUT_ROWS, labels);
@@ -285,7 +287,8 @@ static void add_gpu_types(Document *document, const Sweep *sweep)
             table_text(table, row->group.name);
             for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
                 Measure measure = {shown[i], .gpu_type = (char *)row->group.name};
-                table_number(table, results_interval(NULL, results, sweep->replicates, &measure).mean);
+                table_number(table,
+                             results_interval(NULL, results, sweep->replicates, &measure).mean);
             }
         }
     }
@@ -296,7 +299,7 @@ static void add_gpu_types(Document *document, const Sweep *sweep)
 void sweep_describe(Document *document, const Sweep *sweep, const Measure *measure)
 {
     int count = (int)sweep->variants->len;
-    g_autofree Standing *standings = g_new0(Standing, count);
+    g_autofree VariantResult *standings = g_new0(VariantResult, count);
     double widening = interval_widening(sweep->replicates, count - 1);
     for (int i = 0; i < count; i++)
         standings[i] = standing_of(sweep, i, measure, widening);

@@ -3,7 +3,7 @@
 #include <sched.h>
 
 typedef struct {
-    const Batch *batch;
+    const TrialBatch *batch;
     const Trial *trials;
     int count;
     int next;      /* atomic */
@@ -21,7 +21,7 @@ static int usable_cores(void)
 
 static void run_trial(Work *work, const Trial *trial)
 {
-    const Batch *batch = work->batch;
+    const TrialBatch *batch = work->batch;
     g_autoptr(GError) error = NULL;
     g_autoptr(Setup) setup = setup_new(batch->inputs, trial->plan, trial->seed, &error);
     g_auto(Replay) replay = {0};
@@ -45,7 +45,7 @@ static void *run_trials(void *context)
 }
 
 /* The caller's thread works too, so the batch is done even if no other can be started. */
-bool trials_run(const Batch *batch, const Trial *trials, int count, GError **error)
+bool trials_run(const TrialBatch *batch, const Trial *trials, int count, GError **error)
 {
     Work work = {.batch = batch, .trials = trials, .count = count};
     int threads = MIN(batch->threads > 0 ? batch->threads : usable_cores(), count);

@@ -4,7 +4,7 @@
 #include "sim/study/replay.h"
 
 typedef struct {
-    const Plan *plan;
+    const RunPlan *plan;
     int seed;
     void *owner;
     const Observer *watcher; /* or NULL */
@@ -20,6 +20,6 @@ typedef struct {
     int threads; /* 0 for as many as there are cores to run on */
     TrialHandler handler;
     void *self;
-} Batch;
+} TrialBatch;
 
-bool trials_run(const Batch *batch, const Trial *trials, int count, GError **error);
+bool trials_run(const TrialBatch *batch, const Trial *trials, int count, GError **error);

@@ -50,7 +50,7 @@ TEST(lint, each_rule_fires_and_its_near_miss_does_not)
         const GArray *findings = site_lint(site);
         g_autoptr(GString) found = g_string_new(NULL);
         for (guint at = 0; at < findings->len; at++) {
-            const Finding *finding = &g_array_index(findings, Finding, at);
+            const LintFinding *finding = &g_array_index(findings, LintFinding, at);
             g_string_append_printf(found, "%s:%d %s", finding->file, finding->line,
                                    lint_rules[finding->rule].name);
         }

@@ -5,15 +5,15 @@
 
 #define CHECK_NEAR(actual, expected) CHECK_INT(llround(1e6 * (actual)), llround(1e6 * (expected)))
 
-static JobRecord job_that_waited(Time wait_s, Time run_s)
+static JobOutcome job_that_waited(Time wait_s, Time run_s)
 {
-    return (JobRecord){"p",
-                       .in_window = true,
-                       .start = wait_s,
-                       .wait_s = wait_s,
-                       .end = wait_s + run_s,
-                       .runtime_s = run_s,
-                       .held = {.cpus = 2}};
+    return (JobOutcome){"p",
+                        .in_window = true,
+                        .start = wait_s,
+                        .wait_s = wait_s,
+                        .end = wait_s + run_s,
+                        .runtime_s = run_s,
+                        .held = {.cpus = 2}};
 }
 
 static int rising(const void *a, const void *b)
@@ -29,7 +29,7 @@ TEST(figures, percentiles_are_those_of_sorting)
         g_autofree int *waits = g_new(int, count);
         for (int i = 0; i < count; i++) {
             waits[i] = (int)(g_rand_int(random) >> 2 >> g_rand_int_range(random, 0, 32));
-            JobRecord job = job_that_waited(waits[i], 1);
+            JobOutcome job = job_that_waited(waits[i], 1);
             job.partition = i % 2 ? "odd" : "even";
             summary_add_job(summary, &job);
         }
@@ -45,7 +45,7 @@ TEST(figures, percentiles_are_those_of_sorting)
 TEST(figures, slowdown_is_bounded_and_gpu_hours_weigh_the_wait)
 {
     g_autoptr(Summary) summary = summary_new_for_records(NULL, (Period){0}, BY_USER);
-    JobRecord jobs[] = {job_that_waited(0, 1), job_that_waited(39, 1), job_that_waited(100, 100)};
+    JobOutcome jobs[] = {job_that_waited(0, 1), job_that_waited(39, 1), job_that_waited(100, 100)};
     jobs[0].held.gpus = 100;
     jobs[2].held.gpus = 3;
     jobs[2].limit_wait_s = 30;
@@ -65,7 +65,7 @@ TEST(figures, utilisation_follows_the_window_and_the_capacity)
     g_array_append_vals(capacity, steps, G_N_ELEMENTS(steps));
     g_autoptr(Summary) summary =
         summary_new_for_records(capacity, (Period){100, 200}, BY_PARTITION);
-    JobRecord warm_up = job_that_waited(50, 1000);
+    JobOutcome warm_up = job_that_waited(50, 1000);
     warm_up.in_window = false;
     summary_add_job(summary, &warm_up);
     summary_add_use(summary, &warm_up, warm_up.start, warm_up.end, false);

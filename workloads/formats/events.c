@@ -102,4 +102,4 @@ static bool read_events(Reader *reader, Input *input, GError **error)
     return input_ended(fault, error);
 }
 
-const Format format_events = {"UB simulator events", recognise, read_events};
+const TraceFormat format_events = {"UB simulator events", recognise, read_events};

@@ -15,7 +15,7 @@ typedef struct {
     TresIds *tres_ids;
     GStringChunk *texts; /* made for the current row */
     bool has_rows, spells_dates;
-} JobRows;
+} JobRowReader;
 
 static bool recognise(G_GNUC_UNUSED const char *start)
 {
@@ -32,7 +32,7 @@ static bool may_have_mark(const char *text)
 }
 
 /* The point of 17.100 begins a step's number, and that of 17.0 may. */
-static bool is_marked_id(const JobRows *rows, const Row *row, const char *id)
+static bool is_marked_id(const JobRowReader *rows, const Row *row, const char *id)
 {
     if (row->foreign)
         return false;
@@ -44,7 +44,7 @@ static bool is_marked_id(const JobRows *rows, const Row *row, const char *id)
            !id_is_step(row, id, trace->job_count ? &trace->jobs[trace->job_count - 1] : NULL);
 }
 
-static bool respell_numbers(JobRows *rows, Row *row, GError **error)
+static bool respell_numbers(JobRowReader *rows, Row *row, GError **error)
 {
     for (int i = 0; i < rows->columns.table.count; i++) {
         Field field = rows->columns.fields[i];
@@ -65,7 +65,7 @@ static bool respell_numbers(JobRows *rows, Row *row, GError **error)
     return true;
 }
 
-static bool respell_job_table(JobRows *rows, const InputCell *cells, Row *row, GError **error)
+static bool respell_job_table(JobRowReader *rows, const InputCell *cells, Row *row, GError **error)
 {
     const JobColumns *columns = &rows->columns;
     const char *values[TABLE_COLUMN_COUNT] = {0};
@@ -85,7 +85,7 @@ static bool respell_job_table(JobRows *rows, const InputCell *cells, Row *row, G
 
 static bool take_row(void *data, InputCell *cells, int line, GError **error)
 {
-    JobRows *rows = data;
+    JobRowReader *rows = data;
     const JobColumns *columns = &rows->columns;
     const InputTable *table = &columns->table;
     Row row = {.foreign = columns->foreign,
@@ -110,12 +110,12 @@ static bool read_table(Reader *reader, Input *input, GError **error)
     g_auto(GStrv) items = g_strsplit(source->columns ? source->columns : "", ",", -1);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     g_autoptr(TresIds) tres_ids = tres_ids_new(reader, input);
-    g_autofree JobRows *rows = g_new(JobRows, 1);
-    *rows = (JobRows){{{.take_row = take_row, .zone = source->zone}},
-                      reader,
-                      input,
-                      .tres_ids = tres_ids,
-                      .texts = texts};
+    g_autofree JobRowReader *rows = g_new(JobRowReader, 1);
+    *rows = (JobRowReader){{{.take_row = take_row, .zone = source->zone}},
+                           reader,
+                           input,
+                           .tres_ids = tres_ids,
+                           .texts = texts};
     InputTable *table = &rows->columns.table;
     if (!job_columns_find(&rows->columns, items, source->delimiter, input, error))
         return false;
@@ -129,4 +129,4 @@ static bool read_table(Reader *reader, Input *input, GError **error)
     return true;
 }
 
-const Format format_table = {"sacct or CSV", recognise, read_table, true};
+const TraceFormat format_table = {"sacct or CSV", recognise, read_table, true};

@@ -120,4 +120,4 @@ static bool read_jobcomp(Reader *reader, Input *input, GError **error)
            (!entry->len || read_entry(reader, input, number, entry->str, error));
 }
 
-const Format format_jobcomp = {"job completion log", recognise, read_jobcomp, true};
+const TraceFormat format_jobcomp = {"job completion log", recognise, read_jobcomp, true};

@@ -36,9 +36,9 @@ bool json_expect(Input *input, char mark, GError **error)
 /* Where a value ends, and where the unwanted array or object within it lies. */
 typedef struct {
     const char *end, *cut_from, *cut_to;
-} Extent;
+} JsonExtent;
 
-typedef enum { WHOLE, UNFINISHED, TOO_DEEP } Measure;
+typedef enum { WHOLE, UNFINISHED, TOO_DEEP } JsonScan;
 
 /* Just past the closing quote, or NULL. */
 static const char *end_of_string(const char *at)
@@ -53,9 +53,9 @@ static bool is_key(const char *string, const char *end, const char *key)
     return key && (size_t)(end - string) == strlen(key) + 2 && g_str_has_prefix(string + 1, key);
 }
 
-static Measure measure(const char *at, const char *unwanted, Extent *extent)
+static JsonScan measure(const char *at, const char *unwanted, JsonExtent *extent)
 {
-    *extent = (Extent){0};
+    *extent = (JsonExtent){0};
     if (!strchr("\"{[", *at)) {
         extent->end = at + strcspn(at, ",]} \t\r\n");
         return *extent->end ? WHOLE : UNFINISHED;
@@ -82,12 +82,12 @@ static Measure measure(const char *at, const char *unwanted, Extent *extent)
     return WHOLE;
 }
 
-static size_t kept_length(const char *text, const Extent *extent)
+static size_t kept_length(const char *text, const JsonExtent *extent)
 {
     return extent->end - text - (extent->cut_to ? extent->cut_to - extent->cut_from : 0);
 }
 
-static cJSON *parse(const char *text, const Extent *extent)
+static cJSON *parse(const char *text, const JsonExtent *extent)
 {
     g_autoptr(GString) value =
         g_string_new_len(text, (extent->cut_to ? extent->cut_from : extent->end) - text);
@@ -104,8 +104,8 @@ cJSON *json_take(Input *input, const char *unwanted, GError **error)
         const char *text = input_peek(input, wanted, &length, error);
         if (!text)
             return NULL;
-        Extent extent;
-        Measure found = *text ? measure(text, unwanted, &extent) : UNFINISHED;
+        JsonExtent extent;
+        JsonScan found = *text ? measure(text, unwanted, &extent) : UNFINISHED;
         if (found == UNFINISHED && length >= wanted)
             continue;
         if (found == WHOLE && kept_length(text, &extent) > MAX_JSON_PARSED_BYTES)

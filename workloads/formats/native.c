@@ -11,7 +11,7 @@
     "{\"id\": \"17\", \"submit\": 1767600000, \"runtime\": 5400, \"user\": \"u3\", \"sbatch\": "   \
     "\"-c4 -t 120\"}"
 
-typedef enum { KEY_ID, KEY_SUBMIT, KEY_RUNTIME, KEY_USER, KEY_SBATCH, KEY_COUNT } Key;
+typedef enum { KEY_ID, KEY_SUBMIT, KEY_RUNTIME, KEY_USER, KEY_SBATCH, KEY_COUNT } JsonKey;
 
 static const char *const keys[KEY_COUNT] = {"id", "submit", "runtime", "user", "sbatch"};
 
@@ -19,11 +19,11 @@ static const char *const keys[KEY_COUNT] = {"id", "submit", "runtime", "user", "
 typedef struct {
     char **words;
     GArray *components;
-} Line;
+} SbatchLine;
 
 static void line_free(void *data)
 {
-    Line *line = data;
+    SbatchLine *line = data;
     g_strfreev(line->words);
     g_array_unref(line->components);
     g_free(line);
@@ -38,9 +38,9 @@ static bool recognise(const char *start)
     return !g_regex_match_simple("^\\{\\s*\"(jobs|meta|errors|warnings)\"", start, G_REGEX_RAW, 0);
 }
 
-static const Line *parse_line(Reader *reader, Memo *lines, const char *text, GError **error)
+static const SbatchLine *parse_line(Reader *reader, Memo *lines, const char *text, GError **error)
 {
-    const Line *known = memo_find(lines, text, strlen(text));
+    const SbatchLine *known = memo_find(lines, text, strlen(text));
     if (known)
         return known;
     g_auto(GStrv) words = NULL;
@@ -58,8 +58,8 @@ static const Line *parse_line(Reader *reader, Memo *lines, const char *text, GEr
         fail(error, "expected an sbatch option, but found \"%.60s\"", *rest);
         return NULL;
     }
-    Line *line = g_new(Line, 1);
-    *line = (Line){g_steal_pointer(&words), g_steal_pointer(&components)};
+    SbatchLine *line = g_new(SbatchLine, 1);
+    *line = (SbatchLine){g_steal_pointer(&words), g_steal_pointer(&components)};
     return memo_add(lines, text, strlen(text), line);
 }
 
@@ -107,7 +107,7 @@ static bool read_id(Reader *reader, const cJSON *value, JobId *id)
     return true;
 }
 
-static bool refuse(Key key, const char *expected, GError **error)
+static bool refuse(JsonKey key, const char *expected, GError **error)
 {
     return fail(error, "\"%s\" must be %s, as in " EXAMPLE, keys[key], expected);
 }
@@ -118,7 +118,7 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
         return fail(error, "expected an object such as " EXAMPLE);
     const cJSON *values[KEY_COUNT] = {0};
     for (const cJSON *member = object->child; member; member = member->next) {
-        Key key = 0;
+        JsonKey key = 0;
         while (key < KEY_COUNT && g_ascii_strcasecmp(keys[key], member->string))
             key++;
         if (key < KEY_COUNT)
@@ -141,7 +141,7 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
     if (!values[KEY_SBATCH] || !cJSON_IsString(values[KEY_SBATCH]))
         return refuse(KEY_SBATCH, "a text of options", error);
     submission.runtime_s = (int)runtime_s;
-    const Line *line = parse_line(reader, lines, values[KEY_SBATCH]->valuestring, error);
+    const SbatchLine *line = parse_line(reader, lines, values[KEY_SBATCH]->valuestring, error);
     if (line && !submission.user && !g_array_index(line->components, JobOptions, 0).terms.user)
         submission.user = reader_user(reader, NO_USER);
     return line && sbatch_append(reader->trace, &submission, line->components, error);
@@ -168,4 +168,4 @@ static bool read_native(Reader *reader, Input *input, GError **error)
     return next > 0 ? input_fail(input, error, "expected nothing after the array") : next == 0;
 }
 
-const Format format_native = {"JSON Lines", recognise, read_native};
+const TraceFormat format_native = {"JSON Lines", recognise, read_native};

@@ -182,4 +182,4 @@ static bool read_sacct_json(Reader *reader, Input *input, GError **error)
     return next == 0;
 }
 
-const Format format_sacct_json = {"sacct JSON", json_begins, read_sacct_json, true};
+const TraceFormat format_sacct_json = {"sacct JSON", json_begins, read_sacct_json, true};

@@ -117,4 +117,4 @@ void scripts_read(Reader *reader, const GPtrArray *paths)
     }
 }
 
-const Format format_script = {"sbatch scripts", recognise, read_script};
+const TraceFormat format_script = {"sbatch scripts", recognise, read_script};

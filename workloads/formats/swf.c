@@ -206,4 +206,4 @@ static bool read_swf(Reader *reader, Input *input, GError **error)
     return input_ended(fault, error) && check_points(&swf, input, error);
 }
 
-const Format format_swf = {"SWF", recognise, read_swf};
+const TraceFormat format_swf = {"SWF", recognise, read_swf};

@@ -8,12 +8,12 @@
 #include <string.h>
 
 /* The first to recognise a file reads it. */
-static const Format *const formats[] = {
+static const TraceFormat *const formats[] = {
     &format_script, &format_native, &format_sacct_json, &format_jobcomp,
     &format_events, &format_swf,    &format_table,
 };
 
-static const Format *find_format(const Reader *reader, const char *start)
+static const TraceFormat *find_format(const Reader *reader, const char *start)
 {
     if (!reader->source->columns)
         for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
@@ -22,7 +22,8 @@ static const Format *find_format(const Reader *reader, const char *start)
     return &format_table;
 }
 
-static bool adopt_format(Reader *reader, const Format *format, const char *path, GError **error)
+static bool adopt_format(Reader *reader, const TraceFormat *format, const char *path,
+                         GError **error)
 {
     Census *census = reader->census;
     if (!census->format) {
@@ -51,7 +52,7 @@ static bool read_file(Reader *reader, const char *path, GError **error)
         notes_add(reader->trace->notes, NOTE_SKIPPED, "%s, which is empty", input_name(input));
         return true;
     }
-    const Format *format = find_format(reader, start);
+    const TraceFormat *format = find_format(reader, start);
     return adopt_format(reader, format, input_name(input), error) &&
            format->read(reader, input, error);
 }

@@ -3,7 +3,7 @@
 #include "model/alloc/alloc.h"
 
 typedef struct {
-    const Offer *offer;
+    const PartitionNodes *offer;
     const Request *request;
     Totals held;
 } Answer;
@@ -46,7 +46,7 @@ void holdings_free(Holdings *holdings)
 }
 
 /* Those of the offer's kind, unless the request needs more than there are. */
-static NodeSet *nodes_for(const Offer *offer, const Request *request)
+static NodeSet *nodes_for(const PartitionNodes *offer, const Request *request)
 {
     NodeSet *nodes = nodeset_new(offer->cluster->node_count);
     NODESET_EACH (index, offer->partition->nodes) {
@@ -58,7 +58,7 @@ static NodeSet *nodes_for(const Offer *offer, const Request *request)
     return nodes;
 }
 
-static Totals ask_allocator(Holdings *holdings, const Offer *offer, const Request *request)
+static Totals ask_allocator(Holdings *holdings, const PartitionNodes *offer, const Request *request)
 {
     Refusal why;
     const Demand *demand = demand_new(holdings->allocator, request, offer->partition, &why);
@@ -76,7 +76,7 @@ static Totals ask_allocator(Holdings *holdings, const Offer *offer, const Reques
                                           : (Totals){0};
 }
 
-Totals holdings_of(Holdings *holdings, const Offer *offer, const Request *request)
+Totals holdings_of(Holdings *holdings, const PartitionNodes *offer, const Request *request)
 {
     Answer *answer = g_hash_table_lookup(holdings->answers, &(Answer){offer, request});
     if (!answer) {

@@ -12,4 +12,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Holdings, holdings_free)
 
 /* What the allocator gives it while the offer's nodes are idle; no nodes if it refuses. Answers are
  * kept by the two addresses. */
-Totals holdings_of(Holdings *holdings, const Offer *offer, const Request *request);
+Totals holdings_of(Holdings *holdings, const PartitionNodes *offer, const Request *request);

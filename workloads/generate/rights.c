@@ -53,8 +53,8 @@ static const char *choose_qos(const Site *site, const Partition *partition,
 static void add_member(GArray *members, const Site *site, const Partition *partition,
                        const Terms *terms, const Association *association)
 {
-    Member member = {terms, association, find_qos(&site->accounts, terms->qos),
-                     find_qos(&site->accounts, partition->qos)};
+    Submitter member = {terms, association, find_qos(&site->accounts, terms->qos),
+                        find_qos(&site->accounts, partition->qos)};
     g_array_append_val(members, member);
 }
 
@@ -125,7 +125,7 @@ static void make_up_members(GArray *members, const Site *site, const Partition *
 
 GArray *members_of(const Site *site, const Partition *partition, Trace *trace)
 {
-    GArray *members = g_array_new(false, false, sizeof(Member));
+    GArray *members = g_array_new(false, false, sizeof(Submitter));
     if (!gets_jobs(&site->cluster, partition))
         return members;
     bool has_users = false;
@@ -184,7 +184,7 @@ static double minutes_under_all(const Limit *limits, int count, const Totals *to
     return minutes;
 }
 
-int member_longest_s(const Member *member, const Totals *totals, const char *gpu_type)
+int member_longest_s(const Submitter *member, const Totals *totals, const char *gpu_type)
 {
     double minutes = INFINITY;
     const Qos *both[] = {member->qos, member->partition_qos};

@@ -21,7 +21,7 @@ static int threads_of(const NodeKind *kind)
 }
 
 /* Whole cores, within the partition's ceilings. */
-static int cpus_on_offer(const Offer *offer)
+static int cpus_on_offer(const PartitionNodes *offer)
 {
     int64_t by_socket = (int64_t)offer->partition->max_cpus_per_socket * offer->kind->sockets;
     int cpus = (int)MIN(MIN(kind_usable_cpus(offer->kind), offer->partition->max_cpus_per_node),
@@ -29,14 +29,14 @@ static int cpus_on_offer(const Offer *offer)
     return MAX(cpus - cpus % threads_of(offer->kind), 1);
 }
 
-static int draw_nodes(const Offer *offer, GRand *dice, double probability)
+static int draw_nodes(const PartitionNodes *offer, GRand *dice, double probability)
 {
     int least = MAX(offer->partition->min_nodes, 1);
     int most = MIN(offer->nodes >= 4 ? MAX(offer->nodes / 4, 2) : 1, offer->partition->max_nodes);
     return least < most && chance(dice, probability) ? grow(dice, MAX(least, 2), most, 0.4) : least;
 }
 
-static int64_t most_memory_mb(const Offer *offer, int cpus)
+static int64_t most_memory_mb(const PartitionNodes *offer, int cpus)
 {
     MemAmount most = offer->partition->defaults.max_mem;
     return most.basis == MEM_UNSET || !most.mb ? INT64_MAX
@@ -44,7 +44,7 @@ static int64_t most_memory_mb(const Offer *offer, int cpus)
 }
 
 /* Up to the share of the node's memory that goes with its share of the CPUs. */
-static int64_t draw_memory(const Offer *offer, GRand *dice, int cpus)
+static int64_t draw_memory(const PartitionNodes *offer, GRand *dice, int cpus)
 {
     int64_t usable_mb = kind_usable_mem_mb(offer->kind);
     int64_t mb =
@@ -53,7 +53,7 @@ static int64_t draw_memory(const Offer *offer, GRand *dice, int cpus)
     return MAX(mb > 4096 ? mb - mb % 1024 : mb, 1);
 }
 
-static DrawnShape assemble(const Offer *offer, GRand *dice, int nodes, int tasks_per_node,
+static DrawnShape assemble(const PartitionNodes *offer, GRand *dice, int nodes, int tasks_per_node,
                            int cpus_per_task)
 {
     int cpus = tasks_per_node * cpus_per_task;
@@ -69,7 +69,7 @@ static DrawnShape assemble(const Offer *offer, GRand *dice, int nodes, int tasks
 }
 
 /* The same cores and memory, asked for with one thread a core. */
-static void forgo_threads(DrawnShape *shape, const Offer *offer)
+static void forgo_threads(DrawnShape *shape, const PartitionNodes *offer)
 {
     Request *request = &shape->request;
     request->cpus_per_task /= threads_of(offer->kind);
@@ -78,7 +78,7 @@ static void forgo_threads(DrawnShape *shape, const Offer *offer)
     request->hint = HINT_NOMULTITHREAD;
 }
 
-static DrawnShape draw_cpu_job(const Offer *offer, GRand *dice)
+static DrawnShape draw_cpu_job(const PartitionNodes *offer, GRand *dice)
 {
     int cpus = cpus_on_offer(offer), threads = MIN(threads_of(offer->kind), cpus);
     int nodes = draw_nodes(offer, dice, 0.08);
@@ -110,7 +110,7 @@ static int draw_gpu_type(const NodeKind *kind, GRand *dice, const char **type)
 }
 
 /* One job in eight wants twice its GPUs' share of the node, which is what strands GPUs. */
-static DrawnShape draw_gpu_job(const Offer *offer, GRand *dice)
+static DrawnShape draw_gpu_job(const PartitionNodes *offer, GRand *dice)
 {
     const char *type = NULL;
     int most = draw_gpu_type(offer->kind, dice, &type);
@@ -130,7 +130,7 @@ static DrawnShape draw_gpu_job(const Offer *offer, GRand *dice)
 }
 
 /* A core on each of a few nodes, with any GPU if the kind has one. It can span kinds of node. */
-static DrawnShape draw_thin_job(const Offer *offer, GRand *dice)
+static DrawnShape draw_thin_job(const PartitionNodes *offer, GRand *dice)
 {
     int cpus = MIN(threads_of(offer->kind), cpus_on_offer(offer)), gpus = offer->kind->gpus > 0;
     DrawnShape shape = assemble(offer, dice, 1, 1, cpus);
@@ -154,7 +154,7 @@ static DrawnShape draw_thin_job(const Offer *offer, GRand *dice)
     return shape;
 }
 
-DrawnShape shape_draw(const Offer *offer, GRand *dice)
+DrawnShape shape_draw(const PartitionNodes *offer, GRand *dice)
 {
     if (offer->cluster->is_pool) {
         int processors = grow(dice, 1, MAX(offer->kind->cpus / 2, 1), 0.75);

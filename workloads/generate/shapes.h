@@ -10,7 +10,7 @@ typedef struct {
     const Partition *partition;
     const NodeKind *kind;
     int nodes;
-} Offer;
+} PartitionNodes;
 
 typedef struct {
     Request request;
@@ -19,4 +19,4 @@ typedef struct {
 } DrawnShape;
 
 /* A request that the offer can meet. */
-DrawnShape shape_draw(const Offer *offer, GRand *dice);
+DrawnShape shape_draw(const PartitionNodes *offer, GRand *dice);

@@ -12,7 +12,7 @@ enum { FIRST_MONDAY = 1767571200 /* 2026-01-05 */, LONGEST_S = 3 * DAY_S };
 
 /* The jobs for one kind of node in one partition. */
 typedef struct {
-    Offer offer;
+    PartitionNodes offer;
     const GArray *members;
     double own_nodes; /* the offer's, of which one that is in n partitions counts as 1/n */
     double work_s;    /* drawn so far, in seconds of a whole node */
@@ -80,9 +80,9 @@ static Stream *least_busy_stream(const Generator *generator)
 }
 
 /* A few people submit most of the jobs. */
-static const Member *draw_member(const Stream *stream, GRand *dice)
+static const Submitter *draw_member(const Stream *stream, GRand *dice)
 {
-    return &g_array_index(stream->members, Member,
+    return &g_array_index(stream->members, Submitter,
                           (guint)(pow(g_rand_double(dice), 2) * stream->members->len));
 }
 
@@ -108,7 +108,7 @@ static int draw_limit_s(GRand *dice, double runtime_s, int longest_s)
 /* Fills in a job, but for its id and times. False if the site refuses what the dice chose. */
 static bool draw_job(Generator *generator, const Stream *stream, Job *job, Totals *held)
 {
-    const Member *member = draw_member(stream, generator->dice);
+    const Submitter *member = draw_member(stream, generator->dice);
     DrawnShape shape = shape_draw(&stream->offer, generator->dice);
     const Request *request = trace_request(generator->trace, &shape.request);
     *held = generator->holdings ? holdings_of(generator->holdings, &stream->offer, request)

@@ -11,7 +11,7 @@ enum { MAX_COMPONENTS = 128 };
 
 typedef struct {
     const char *const *next; /* word */
-    Draft draft;
+    OptionsDraft draft;
     GPtrArray *given; /* the SbatchOptions of this component */
     Notes *notes;
 } Scan;
@@ -138,7 +138,7 @@ static bool add_tres_per_task(Scan *scan, GError **error)
 
 static bool add_gres(Scan *scan, GError **error)
 {
-    Draft *draft = &scan->draft;
+    OptionsDraft *draft = &scan->draft;
     const struct {
         const char *option, *list, *name;
         size_t basis;
@@ -176,7 +176,7 @@ static bool check_rivals(const Scan *scan, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++)
         if (was_given(scan, rivals[i][0]) && was_given(scan, rivals[i][1]))
             return fail(error, "--%s and --%s are mutually exclusive", rivals[i][0], rivals[i][1]);
-    const Draft *draft = &scan->draft;
+    const OptionsDraft *draft = &scan->draft;
     if (draft->job.request.cpus_per_task && draft->job.request.cpus_per_gpu)
         return fail(error, "--cpus-per-task and --cpus-per-gpu are mutually exclusive");
     if (draft->gpus_per_node && draft->gres &&
@@ -239,7 +239,7 @@ static void begin_next_component(Scan *scan)
     if (scan->draft.job.request.mem.basis == MEM_PER_NODE)
         job.request.mem = scan->draft.job.request.mem;
     job.terms.partition = job.terms.licenses = NULL;
-    scan->draft = (Draft){.job = job};
+    scan->draft = (OptionsDraft){.job = job};
     g_ptr_array_set_size(scan->given, 0);
 }
 
@@ -273,7 +273,7 @@ bool sbatch_amend(JobOptions *job, const char *const *words, GError **error)
         return false;
     if (*scan.next)
         return fail(error, "expected an sbatch option, but found \"%.60s\"", *scan.next);
-    const Draft *draft = &scan.draft;
+    const OptionsDraft *draft = &scan.draft;
     Request *request = &scan.draft.job.request;
     if (draft->gpus || draft->gres || draft->gpus_per_node || draft->gpus_per_socket ||
         draft->gpus_per_task) {

@@ -210,7 +210,7 @@ static const Syntax gres_flags = {store_gres_flags, NEEDS_VALUE,
 static const Syntax switches = {store_switches, NEEDS_VALUE, "a count such as 1 or 1@30:00"};
 static const Syntax node_shape = {store_node_shape, NEEDS_VALUE, "sockets[:cores[:threads]]"};
 
-#define DRAFT(member) offsetof(Draft, member)
+#define DRAFT(member) offsetof(OptionsDraft, member)
 #define JOB(member) DRAFT(job.member)
 #define TERMS(member) JOB(terms.member)
 #define REQUEST(member) JOB(request.member)

@@ -15,14 +15,14 @@ static char *skip_name(char *text)
     return text;
 }
 
-static void add_field(Record *record, char *key, char *value, const char *previous_nodes)
+static void add_field(ShownJob *record, char *key, char *value, const char *previous_nodes)
 {
     GArray *rows = record->rows;
     /* The rows end before this field; after it come the user's own words. */
     bool in_rows = !g_hash_table_contains(record->fields, "MinCPUsNode");
-    Row *row = in_rows && rows->len ? &g_array_index(rows, Row, rows->len - 1) : NULL;
+    DetailLine *row = in_rows && rows->len ? &g_array_index(rows, DetailLine, rows->len - 1) : NULL;
     if (in_rows && previous_nodes && g_str_equal(key, "CPU_IDs"))
-        g_array_append_vals(rows, &(Row){previous_nodes, value, "0", ""}, 1);
+        g_array_append_vals(rows, &(DetailLine){previous_nodes, value, "0", ""}, 1);
     else if (row && g_str_equal(key, "Mem"))
         row->mem = value;
     else if (row && (g_str_equal(key, "GRES") || g_str_equal(key, "GRES_IDX")))
@@ -31,10 +31,10 @@ static void add_field(Record *record, char *key, char *value, const char *previo
         g_hash_table_insert(record->fields, key, value);
 }
 
-Record record_parse(char *text)
+ShownJob record_parse(char *text)
 {
-    Record record = {g_hash_table_new(g_str_hash, g_str_equal),
-                     g_array_new(FALSE, FALSE, sizeof(Row))};
+    ShownJob record = {g_hash_table_new(g_str_hash, g_str_equal),
+                       g_array_new(FALSE, FALSE, sizeof(DetailLine))};
     const char *nodes = NULL;
     char *rest;
     for (char *word = strtok_r(skip_name(text), blanks, &rest); word;
@@ -49,19 +49,19 @@ Record record_parse(char *text)
     return record;
 }
 
-void record_clear(Record *record)
+void record_clear(ShownJob *record)
 {
     g_hash_table_unref(record->fields);
     g_array_unref(record->rows);
 }
 
-const char *record_text(const Record *record, const char *key)
+const char *record_text(const ShownJob *record, const char *key)
 {
     const char *value = g_hash_table_lookup(record->fields, key);
     return !value || g_str_equal(value, "(null)") || g_str_equal(value, "N/A") ? "" : value;
 }
 
-int record_number(const Record *record, const char *key)
+int record_number(const ShownJob *record, const char *key)
 {
     return (int)CLAMP(g_ascii_strtoll(record_text(record, key), NULL, 10), 0, UNLIMITED);
 }
@@ -78,7 +78,7 @@ static int64_t find_tres(const char *list, const char *name)
     return -1;
 }
 
-int64_t record_tres(const Record *record, const char *name)
+int64_t record_tres(const ShownJob *record, const char *name)
 {
     return find_tres(record_text(record, *record_text(record, "AllocTRES") ? "AllocTRES" : "TRES"),
                      name);
@@ -86,14 +86,14 @@ int64_t record_tres(const Record *record, const char *name)
 
 /* No field names --overcommit. It shows as a request for fewer CPUs than the tasks need; in a dump
  * without ReqTRES it cannot be ruled out. */
-static bool may_overcommit(const Record *record)
+static bool may_overcommit(const ShownJob *record)
 {
     return find_tres(record_text(record, "ReqTRES"), "cpu") <
            (int64_t)record_number(record, "NumTasks") * record_number(record, "CPUs/Task");
 }
 
 /* The GPUs in "gpu:2", "gres:gpu:a100:2" or "cpu=2,gres/gpu=1", whatever their types. */
-static int64_t gpus_in(const Record *record, const char *key)
+static int64_t gpus_in(const ShownJob *record, const char *key)
 {
     g_auto(GStrv) items = g_strsplit(record_text(record, key), ",", -1);
     int64_t gpus = 0;
@@ -109,7 +109,7 @@ static int64_t gpus_in(const Record *record, const char *key)
     return gpus;
 }
 
-static void read_memory(const Record *record, MemAmount *mem)
+static void read_memory(const ShownJob *record, MemAmount *mem)
 {
     int64_t mb;
     if (parse_megabytes(record_text(record, "MinMemoryCPU"), &mb))
@@ -122,7 +122,7 @@ static void read_memory(const Record *record, MemAmount *mem)
 }
 
 /* Before the field Exclusive was added, OverSubscribe told both. */
-static Sharing read_sharing(const Record *record)
+static Sharing read_sharing(const ShownJob *record)
 {
     const char *exclusive = record_text(record, "Exclusive");
     const char *shared = record_text(record, "OverSubscribe");
@@ -134,7 +134,7 @@ static Sharing read_sharing(const Record *record)
                                                                    : SHARING_DEFAULT;
 }
 
-void record_read_request(const Record *record, Request *request)
+void record_read_request(const ShownJob *record, Request *request)
 {
     GresRequest gpus = {intern("gpu"), .per_job = gpus_in(record, "TresPerJob"),
                         .per_node = gpus_in(record, "TresPerNode"),

@@ -16,7 +16,7 @@ typedef struct {
 } Builder;
 
 typedef struct {
-    const Row *row;
+    const DetailLine *row;
     int node;
 } NamedRow;
 
@@ -141,7 +141,7 @@ static bool read_rows(Builder *builder, const GArray *rows, const GArray *owners
     builder->fits = true;
     for (guint i = 0; i < rows->len; i++) {
         const NamedRow *named = &g_array_index(rows, NamedRow, i);
-        const Row *row = named->row;
+        const DetailLine *row = named->row;
         NodeShare share = share_new(builder, g_array_index(owners, NamedRow, i).node, named->node);
         if (!read_cpus(builder, &share, row->cpu_ids))
             return fail(error, "CPU_IDs=%s is not a list such as 0-3,8", row->cpu_ids);
@@ -155,8 +155,8 @@ static bool read_rows(Builder *builder, const GArray *rows, const GArray *owners
     return true;
 }
 
-static bool name_rows(const Cluster *cluster, const Row *row, const char *hostlist, GArray *named,
-                      GError **error)
+static bool name_rows(const Cluster *cluster, const DetailLine *row, const char *hostlist,
+                      GArray *named, GError **error)
 {
     g_autoptr(GPtrArray) names = hostlist_expand(hostlist, error);
     for (guint i = 0; names && i < names->len; i++) {
@@ -178,12 +178,12 @@ static int compare_nodes(const void *a, const void *b)
 
 /* Rows that fit their nodes only when taken in the order of the node table were printed under the
  * wrong names. */
-static bool place_by_rows(Builder *builder, const Record *record, GError **error)
+static bool place_by_rows(Builder *builder, const ShownJob *record, GError **error)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(NamedRow));
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(NamedRow));
     for (guint i = 0; i < record->rows->len; i++) {
-        const Row *row = &g_array_index(record->rows, Row, i);
+        const DetailLine *row = &g_array_index(record->rows, DetailLine, i);
         if (!name_rows(builder->cluster, row, row->nodes, rows, error))
             return false;
     }
@@ -203,7 +203,7 @@ static Totals size_of(const NodeKind *kind)
 }
 
 /* How much more its nodes have in all than the job holds. */
-static Totals slack_of(const Cluster *cluster, const Record *record, const Request *request,
+static Totals slack_of(const Cluster *cluster, const ShownJob *record, const Request *request,
                        const GArray *nodes)
 {
     int64_t gpus = MAX(request->gres[0].per_job, record_tres(record, "gres/gpu"));
@@ -221,7 +221,7 @@ static Totals slack_of(const Cluster *cluster, const Record *record, const Reque
 
 /* Only the least that a job has on a node is known: what it asks of each, and what its other nodes
  * could not hold. */
-static bool place_by_totals(Builder *builder, const Record *record, const Request *request,
+static bool place_by_totals(Builder *builder, const ShownJob *record, const Request *request,
                             GError **error)
 {
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(NamedRow));
@@ -241,7 +241,7 @@ static bool place_by_totals(Builder *builder, const Record *record, const Reques
     return true;
 }
 
-Placement *record_placement(const Record *record, const Cluster *cluster, const Request *request,
+Placement *record_placement(const ShownJob *record, const Cluster *cluster, const Request *request,
                             int *gpus_dealt, bool *exact, GError **error)
 {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(NodeShare));

@@ -9,7 +9,7 @@ typedef struct {
     const Cluster *cluster;
     bool knows_affinity;
     int *gpus_dealt;
-} Reader;
+} SnapshotReader;
 
 /* An administrator or a QOS may have lifted a partition's limits, and the dump would not say. */
 static const Qos any_qos = {.name = "",
@@ -30,7 +30,7 @@ void snapshot_free(Snapshot *snapshot)
     g_free(snapshot);
 }
 
-static JobId read_id(const Record *record)
+static JobId read_id(const ShownJob *record)
 {
     int64_t task;
     if (parse_integer(record_text(record, "ArrayTaskId"), 0, INT32_MAX, &task))
@@ -38,7 +38,7 @@ static JobId read_id(const Record *record)
     return (JobId){NULL, record_number(record, "JobId"), NOT_A_PART, NOT_A_PART};
 }
 
-static JobState read_state(const Record *record)
+static JobState read_state(const ShownJob *record)
 {
     static const char *const holding[] = {"RUNNING", "CONFIGURING", "STOPPED", "SIGNALING", NULL};
     const char *state = record_text(record, "JobState");
@@ -51,8 +51,8 @@ static JobState read_state(const Record *record)
 
 /* The job's own figures, where they cannot be explained as the rows' sums in other words: Slurm
  * may count a core as anything from one CPU to all its threads, and rounds memory. */
-static Totals read_totals(const Record *record, const Cluster *cluster, const Placement *placement,
-                          bool exact)
+static Totals read_totals(const ShownJob *record, const Cluster *cluster,
+                          const Placement *placement, bool exact)
 {
     Totals sum = {.nodes = placement->share_count};
     int cores = 0, threads = 0;
@@ -92,7 +92,8 @@ static bool holds_whole_nodes(const Cluster *cluster, const Placement *placement
 }
 
 /* Drops the options that the placement, as far as it is known, cannot be held to. */
-static void temper_request(const Reader *reader, const Record *record, HeldJob *held, bool exact)
+static void temper_request(const SnapshotReader *reader, const ShownJob *record, HeldJob *held,
+                           bool exact)
 {
     Request *request = &held->request;
     if (!exact)
@@ -105,7 +106,7 @@ static void temper_request(const Reader *reader, const Record *record, HeldJob *
         request->sharing = SHARING_DEFAULT;
 }
 
-static bool add_job(Reader *reader, const Record *record, JobState state, GError **error)
+static bool add_job(SnapshotReader *reader, const ShownJob *record, JobState state, GError **error)
 {
     Snapshot *snapshot = reader->snapshot;
     HeldJob *held = g_new0(HeldJob, 1);
@@ -141,9 +142,9 @@ static bool add_job(Reader *reader, const Record *record, JobState state, GError
     return true;
 }
 
-static bool read_record(Reader *reader, GString *text, GError **error)
+static bool read_record(SnapshotReader *reader, GString *text, GError **error)
 {
-    g_auto(Record) record = record_parse(text->str);
+    g_auto(ShownJob) record = record_parse(text->str);
     JobState state = read_state(&record);
     if (!*record_text(&record, "JobState"))
         return fail(error, "the job has no JobState; is the file cut short?");
@@ -151,7 +152,7 @@ static bool read_record(Reader *reader, GString *text, GError **error)
 }
 
 /* Whatever stands above the first job, such as the command that was typed, is passed over. */
-static bool read_records(Reader *reader, Input *input, GError **error)
+static bool read_records(SnapshotReader *reader, Input *input, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     int first_line = 0;
@@ -190,7 +191,7 @@ Snapshot *snapshot_read(const char *path, const Cluster *cluster, bool knows_aff
     *snapshot = (Snapshot){.jobs = g_ptr_array_new_with_free_func(held_job_free),
                            .strings = g_string_chunk_new(4096)};
     g_autofree int *gpus_dealt = g_new0(int, cluster->node_count);
-    Reader reader = {snapshot, cluster, knows_affinity, gpus_dealt};
+    SnapshotReader reader = {snapshot, cluster, knows_affinity, gpus_dealt};
     GError *problem = NULL;
     if (read_records(&reader, input, &problem))
         return g_steal_pointer(&snapshot);

@@ -93,7 +93,7 @@ JobRun *stage_place(Stage *stage, JobRun *run, const char *rows)
 {
     const Cluster *cluster = &stage->site->cluster;
     g_autofree char *text = g_strconcat("Nodes=", rows, NULL);
-    g_auto(Record) record = record_parse(text);
+    g_auto(ShownJob) record = record_parse(text);
     g_autoptr(GError) error = NULL;
     bool exact;
     Placement *placement =
