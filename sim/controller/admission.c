@@ -1,10 +1,9 @@
 #include "sim/controller/admission.h"
 
-#include "sim/controller/accounting/limits.h"
 #include "sim/controller/catalogue.h"
 #include "sim/controller/dependency.h"
 #include "sim/controller/lifecycle.h"
-#include "sim/controller/policy.h"
+#include "sim/controller/limits.h"
 #include "sim/controller/queue_entries.h"
 #include "sim/controller/recorded.h"
 #include "sim/controller/reservations.h"
@@ -28,7 +27,7 @@ static JobRecord *record_new(Controller *ctld, const Job *job)
     run->in_window = job->submit >= options->from && (!options->to || job->submit < options->to);
     run->limit_s = job->limit_s ? job->limit_s : UNLIMITED;
     run->eligible = run->start = run->end = TIME_NEVER;
-    ctld->live++;
+    ctld->status.live++;
     return record;
 }
 
@@ -91,12 +90,10 @@ static void accept(Controller *ctld, JobRecord *record)
         give_up =
             MIN(give_up, job->terms->deadline - (job->limit_s ? record->entries->span_s : 0) + 1);
     if (give_up != TIME_NEVER)
-        record->give_up_event =
-            events_add(&ctld->events, MAX(ctld->now, give_up), EVENT_GIVE_UP, record);
+        record->give_up_event = schedule_event(ctld, give_up, EVENT_GIVE_UP, record);
     if (job->directives & STARTS_AS_RECORDED)
         record->recorded_start_event =
-            events_add(&ctld->events, MAX(ctld->now, job_first_work(job)->start),
-                       EVENT_RECORDED_START, record);
+            schedule_event(ctld, job_first_work(job)->start, EVENT_RECORDED_START, record);
 }
 
 /* The components stand or fall together. */
@@ -163,7 +160,7 @@ JobRecord *admit(Controller *ctld, const Job *jobs, int count, bool immediate)
             recorded_submit(ctld, record_new(ctld, &jobs[i]));
         return NULL;
     }
-    if (jobs->id.component != NOT_A_PART && policy->is_slurm &&
+    if (jobs->id.component != NOT_A_PART && policy->bundles_components &&
         !(jobs->directives & STARTS_AS_RECORDED))
         return admit_components(ctld, jobs, count);
     return admit_tasks(ctld, jobs, count, immediate);

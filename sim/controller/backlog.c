@@ -1,6 +1,6 @@
 #include "sim/controller/backlog.h"
 
-#include "sim/controller/accounting/limits.h"
+#include "sim/controller/limits.h"
 
 void backlog_add(Controller *ctld, JobRecord *record)
 {

@@ -1,6 +1,6 @@
 #include "sim/controller/catalogue.h"
 
-#include "sim/controller/accounting/associations.h"
+#include "sim/controller/associations.h"
 #include "text/units.h"
 
 enum { RECENT_BITS = 10 };
@@ -11,7 +11,6 @@ struct Catalogue {
     GHashTable *resolved_terms; /* Terms -> ResolvedTerms */
     GPtrArray *all_resolved_terms;
     GHashTable *shapes; /* a set of JobShape */
-    Ledger *idle;       /* the empty cluster */
     /* These answer most look-ups, at a fraction of a table's cost. */
     const ResolvedTerms *recent_resolved_terms[1 << RECENT_BITS];
     JobShape *recent_shapes[1 << RECENT_BITS];
@@ -62,14 +61,12 @@ Catalogue *catalogue_new(Controller *ctld)
         .resolved_terms = g_hash_table_new(NULL, NULL),
         .all_resolved_terms = g_ptr_array_new_with_free_func(resolved_free),
         .shapes = g_hash_table_new_full(shape_hash, shape_equal, shape_free, NULL),
-        .idle = ctld->allocator ? ledger_new(ctld->cluster) : NULL,
     };
     return catalogue;
 }
 
 void catalogue_free(Catalogue *catalogue)
 {
-    g_clear_pointer(&catalogue->idle, ledger_free);
     g_hash_table_unref(catalogue->shapes);
     g_ptr_array_unref(catalogue->all_resolved_terms);
     g_hash_table_unref(catalogue->resolved_terms);
@@ -87,58 +84,6 @@ void catalogue_forget(Catalogue *catalogue)
     memset(catalogue->recent_resolved_terms, 0, sizeof catalogue->recent_resolved_terms);
 }
 
-/* A pool counts processors, and so does a job that never meets the allocator. */
-static const Needs *count_processors(const Request *request, const Partition *partition)
-{
-    int64_t by_nodes = (int64_t)MAX(1, request->min_nodes) * MAX(1, request->tasks_per_node);
-    int64_t cpus = CLAMP(by_nodes, request->tasks, UNLIMITED) * MAX(1, request->cpus_per_task);
-    Totals totals = {.nodes = 1, .cpus = (int)MIN(cpus, UNLIMITED)};
-    Needs *needs = g_new(Needs, 1);
-    *needs = (Needs){.requested = totals,
-                     .least = totals,
-                     .usable = partition->nodes,
-                     .considered = partition->nodes};
-    return needs;
-}
-
-static AllocQuery query_when_empty(const Catalogue *catalogue, const JobShape *shape)
-{
-    const Needs *needs = shape->needs;
-    return (AllocQuery){
-        .demand = shape->demand,
-        .occupancy = catalogue->idle->occupancy,
-        .up = shape->partition->nodes,
-        .available = shape->partition->nodes,
-        .user = 1,
-        .max_nodes =
-            MAX(shape->partition->max_nodes, MAX(needs->requested.nodes, needs->max_nodes)),
-    };
-}
-
-static Refusal refusal_when_empty(const Catalogue *catalogue, const JobShape *shape)
-{
-    const Controller *ctld = catalogue->ctld;
-    if (!ctld->allocator) {
-        bool fits = shape->needs->least.cpus <= ctld->cluster->nodes[0].kind->cpus;
-        return fits ? NOT_REFUSED : REFUSED_TOO_MANY_CPUS;
-    }
-    AllocQuery query = query_when_empty(catalogue, shape);
-    AllocAnswer answer = alloc_admit(ctld->allocator, &query);
-    return answer.verdict == ALLOC_NEVER ? answer.why : NOT_REFUSED;
-}
-
-const Placement *catalogue_typical_placement(Catalogue *catalogue, JobShape *shape)
-{
-    if (!shape->typical && shape->demand) {
-        AllocQuery query = query_when_empty(catalogue, shape);
-        AllocAnswer answer = alloc_select(catalogue->ctld->allocator, &query);
-        shape->typical =
-            placement_dup(answer.verdict == ALLOC_PLACED ? answer.placement : &(Placement){0});
-        shape->typical_totals = placement_totals(catalogue->ctld->cluster, shape->typical);
-    }
-    return shape->typical && shape->typical->share_count ? shape->typical : NULL;
-}
-
 static JobShape *find_shape(Catalogue *catalogue, const Request *request,
                             const Partition *partition)
 {
@@ -147,12 +92,7 @@ static JobShape *find_shape(Catalogue *catalogue, const Request *request,
         return shape;
     shape = g_new(JobShape, 1);
     *shape = (JobShape){request, partition, .id = (int)g_hash_table_size(catalogue->shapes)};
-    if (catalogue->ctld->allocator)
-        shape->demand = demand_new(catalogue->ctld->allocator, request, partition, &shape->refusal);
-    shape->needs =
-        shape->demand ? demand_needs(shape->demand) : count_processors(request, partition);
-    if (shape->demand || !catalogue->ctld->allocator)
-        shape->refusal = refusal_when_empty(catalogue, shape);
+    catalogue->ctld->machine->size_up(catalogue->ctld, shape);
     g_hash_table_add(catalogue->shapes, shape);
     return shape;
 }

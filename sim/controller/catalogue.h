@@ -9,10 +9,6 @@ void catalogue_free(Catalogue *catalogue);
 const ResolvedTerms *catalogue_resolve(Catalogue *catalogue, const Terms *terms);
 JobShape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition);
 
-/* The controller sizes a job that has to wait by where it would go if nothing ran. NULL if that
- * is nowhere, or on a pool. It may ask the allocator. */
-const Placement *catalogue_typical_placement(Catalogue *catalogue, JobShape *shape);
-
 /* Drops the resolved terms and the shapes' refusals after a partition is redefined. Running jobs
  * keep what they were given. */
 void catalogue_forget(Catalogue *catalogue);

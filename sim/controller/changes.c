@@ -1,12 +1,11 @@
 #include "sim/controller/changes.h"
 
-#include "sim/controller/accounting/accrual.h"
-#include "sim/controller/accounting/limits.h"
-#include "sim/controller/accounting/shares.h"
+#include "sim/controller/accrual.h"
 #include "sim/controller/catalogue.h"
 #include "sim/controller/lifecycle.h"
-#include "sim/controller/policy.h"
+#include "sim/controller/limits.h"
 #include "sim/controller/queue_entries.h"
+#include "sim/controller/shares.h"
 #include "sim/controller/waiting.h"
 
 static int by_sequence(const void *a, const void *b)
@@ -119,7 +118,7 @@ void changes_apply(Controller *ctld, const SiteChange *change)
             set_node_state(ctld, node, change->state);
     else
         modify_accounts(ctld, change);
-    ctld->site_version++;
+    ctld->status.site_version++;
     policy_react(ctld, change->partition || change->nodes ? TRIGGER_CHANGE : TRIGGER_ACCOUNTS);
 }
 

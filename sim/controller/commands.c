@@ -2,9 +2,7 @@
 #include "sim/controller/admission.h"
 #include "sim/controller/changes.h"
 #include "sim/controller/event_loop.h"
-#include "sim/controller/policy.h"
 #include "sim/controller/reservations.h"
-#include "sim/controller/start.h"
 #include "sim/controller/waiting.h"
 
 enum { SETTLING_S = 3 };
@@ -15,9 +13,7 @@ static bool others_are_ahead(const Controller *ctld, const JobRecord *record)
     g_autoptr(GPtrArray) live = live_records(ctld);
     for (guint i = 0; i < live->len; i++) {
         const JobRecord *other = live->pdata[i];
-        if (other != record && other->phase == PHASE_QUEUED &&
-            (other->run.reason->cause == CAUSE_QUEUE ||
-             other->run.reason->cause == CAUSE_SCHEDULER) &&
+        if (other != record && other->phase == PHASE_QUEUED && !record_is_blocked(other) &&
             other->entries->rank >= record->entries->rank &&
             nodeset_overlaps(other->run.partition->nodes, record->run.partition->nodes))
             return true;
@@ -86,7 +82,7 @@ void controller_restart(Controller *ctld)
 void controller_sleep(Controller *ctld, int seconds)
 {
     event_loop_boot(ctld);
-    event_loop_run_until(ctld, ctld->now + seconds);
+    event_loop_run_until(ctld, ctld->clock.now + seconds);
 }
 
 /* The timers stand still, so that the outcome does not depend on when a command came. */
@@ -97,12 +93,12 @@ void controller_settle(Controller *ctld)
         uint64_t scheduled;
         do {
             event_loop_handle_due(ctld);
-            scheduled = ctld->events.scheduled;
+            scheduled = ctld->clock.events.scheduled;
             policy_react(ctld, TRIGGER_SETTLE);
-        } while (scheduled != ctld->events.scheduled);
-        event_loop_advance(ctld, ctld->now + 1);
+        } while (scheduled != ctld->clock.events.scheduled);
+        event_loop_advance(ctld, ctld->clock.now + 1);
     }
-    ctld->wake = MAX(ctld->wake, ctld->now);
+    ctld->clock.timer = MAX(ctld->clock.timer, ctld->clock.now);
     g_autoptr(GPtrArray) live = live_records(ctld);
     for (guint i = 0; i < live->len; i++)
         if (((JobRecord *)live->pdata[i])->phase == PHASE_QUEUED)

@@ -1,16 +1,16 @@
 /* Sets a run up, feeds it a trace, and takes it down. */
-#include "sim/controller/accounting/accrual.h"
-#include "sim/controller/accounting/limits.h"
-#include "sim/controller/accounting/shares.h"
+#include "sim/controller/accrual.h"
 #include "sim/controller/admission.h"
 #include "sim/controller/catalogue.h"
 #include "sim/controller/changes.h"
 #include "sim/controller/dependency.h"
 #include "sim/controller/event_loop.h"
 #include "sim/controller/lifecycle.h"
-#include "sim/controller/policy.h"
+#include "sim/controller/limits.h"
 #include "sim/controller/preemption.h"
+#include "sim/controller/priority.h"
 #include "sim/controller/reservations.h"
+#include "sim/controller/shares.h"
 
 enum { SCENARIO_EPOCH = 1767600000 }; /* 2026-01-05T08:00:00 */
 
@@ -30,12 +30,8 @@ static void set_up_nodes(Controller *ctld)
     ctld->partitions = g_new(const Partition *, cluster->partition_count);
     for (int i = 0; i < cluster->partition_count; i++)
         ctld->partitions[i] = &cluster->partitions[i];
-    if (cluster->is_pool) {
-        ctld->pool.free = cluster->nodes[0].kind->cpus;
-    } else {
-        ctld->allocator = allocator_new(ctld->site, ctld->options.stages, ctld->shortcuts);
-        ctld->ledger = ledger_new(cluster);
-    }
+    ctld->machine = cluster->is_pool ? &machine_pool : &machine_cluster;
+    ctld->machine->open(ctld);
 }
 
 Controller *controller_new(const Site *site, const ControllerOptions *options)
@@ -45,10 +41,8 @@ Controller *controller_new(const Site *site, const ControllerOptions *options)
         .site = site,
         .cluster = &site->cluster,
         .options = *options,
-        .shortcuts = !options->no_shortcuts,
-        .now = SCENARIO_EPOCH,
-        .origin = TIME_NEVER,
-        .wake = TIME_NEVER,
+        .status = {options->policy, !options->no_shortcuts, .boot_time = TIME_NEVER},
+        .clock = {SCENARIO_EPOCH, .timer = TIME_NEVER},
         .accounts_modified_at = INT64_MIN,
         .licenses_in_use = g_new0(int64_t, site->license_count),
         .backlogs = g_ptr_array_new(),
@@ -62,6 +56,7 @@ Controller *controller_new(const Site *site, const ControllerOptions *options)
     ctld->limits = limits_new(ctld);
     ctld->accrual = accrual_new(ctld);
     ctld->shares = shares_new(ctld);
+    ctld->priorities = priorities_new(ctld);
     ctld->dependencies = dependencies_new(ctld);
     ctld->preemption = preemption_open(ctld);
     return ctld;
@@ -72,7 +67,8 @@ static void finish_all(Controller *ctld)
     g_autoptr(GPtrArray) live = live_records(ctld);
     for (guint i = 0; i < live->len; i++) {
         JobRecord *record = live->pdata[i];
-        g_free((Placement *)(ctld->ledger ? record->allocated.placement : NULL));
+        if (record->allocated.placement)
+            ctld->machine->release(ctld, record);
         job_finish(ctld, record, JOB_PENDING);
     }
 }
@@ -85,20 +81,20 @@ void controller_free(Controller *ctld)
         ctld->options.policy->close(ctld->scheduler);
     preemption_close(ctld->preemption);
     dependencies_free(ctld->dependencies);
+    priorities_free(ctld->priorities);
     shares_free(ctld->shares);
     accrual_free(ctld->accrual);
     limits_free(ctld->limits);
     catalogue_free(ctld->catalogue);
-    g_clear_pointer(&ctld->ledger, ledger_free);
-    g_clear_pointer(&ctld->allocator, allocator_free);
+    ctld->machine->close(ctld);
     slab_clear(&ctld->records);
     slab_clear(&ctld->entries);
-    events_clear(&ctld->events);
+    events_clear(&ctld->clock.events);
     notes_free(ctld->notes);
     g_ptr_array_unref(ctld->backlogs);
     reservations_close(ctld);
-    void *blocks[] = {ctld->pool.steps, ctld->licenses_in_use, ctld->partitions,        ctld->up,
-                      ctld->present,    ctld->scratch_up,      ctld->scratch_available, ctld};
+    void *blocks[] = {ctld->licenses_in_use, ctld->partitions,        ctld->up, ctld->present,
+                      ctld->scratch_up,      ctld->scratch_available, ctld};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
 }
@@ -107,16 +103,6 @@ void controller_observe(Controller *ctld, const Observer *observer)
 {
     g_assert(ctld->observer_count < MAX_OBSERVERS);
     ctld->observers[ctld->observer_count++] = *observer;
-}
-
-const Notes *controller_notes(const Controller *ctld)
-{
-    return ctld->notes;
-}
-
-Time controller_now(const Controller *ctld)
-{
-    return ctld->now;
 }
 
 /* Every user of the trace has a share from the start, and every awaited job is followed. */
@@ -150,7 +136,7 @@ void controller_replay(Controller *ctld, const Trace *trace)
         return;
     const Job *job = trace->jobs, *end = job + trace->job_count;
     ctld->expected = trace->job_count;
-    ctld->now = job->submit;
+    ctld->clock.now = job->submit;
     event_loop_boot(ctld);
     foresee(ctld, trace);
     for (int count; job < end; job += count) {
@@ -159,7 +145,7 @@ void controller_replay(Controller *ctld, const Trace *trace)
         admit(ctld, job, count, false);
         policy_react(ctld, TRIGGER_SUBMISSION);
     }
-    while (ctld->live && event_loop_step(ctld, TIME_NEVER))
+    while (ctld->status.live && event_loop_step(ctld, TIME_NEVER))
         continue;
     finish_all(ctld);
 }

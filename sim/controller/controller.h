@@ -7,8 +7,6 @@
 typedef struct Controller Controller;
 typedef struct Policy Policy;
 
-const Policy *policy_find(const char *name, GError **error);
-
 typedef struct {
     const Policy *policy;
     const AllocStages *stages; /* NULL unless defects replace some */
@@ -27,12 +25,11 @@ void controller_observe(Controller *ctld, const Observer *observer);
 /* Runs the whole trace, until every job has finished or can never start. */
 void controller_replay(Controller *ctld, const Trace *trace);
 
-/* What the run had to assume. */
-const Notes *controller_notes(const Controller *ctld);
+/* What the run had to assume; a policy may add to them. */
+Notes *controller_notes(const Controller *ctld);
+Time controller_now(const Controller *ctld);
 
 /* The rest drives a run command by command, as a scenario does. */
-
-Time controller_now(const Controller *ctld);
 
 /* One submission: a job, or all its tasks or components, which must outlive the controller. Under
  * `immediate`, a job that would have to wait finishes as JOB_CANCELLED without having started. */

@@ -149,7 +149,7 @@ Refusal dependencies_attach(Dependencies *dependencies, JobRecord *record)
         condition->state = DEPENDENCY_OPEN;
         if (condition->kind == SINGLETON)
             continue;
-        condition->state = condition_state(condition, record, dependencies->ctld->now);
+        condition->state = condition_state(condition, record, dependencies->ctld->clock.now);
         if (condition->state == DEPENDENCY_OPEN)
             g_ptr_array_add(parent->waiters, record);
         else if (!parent->submitted && job->directives & IGNORES_UNKNOWN_NAMES)
@@ -219,7 +219,7 @@ void dependencies_submitted(Dependencies *dependencies, JobRecord *record)
 
 static void count_start(Dependencies *dependencies, ParentProgress *progress)
 {
-    progress->last_start = dependencies->ctld->now;
+    progress->last_start = dependencies->ctld->clock.now;
     if (++progress->started == progress->submitted)
         wake_waiters(dependencies, progress);
 }

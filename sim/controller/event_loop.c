@@ -1,40 +1,37 @@
 #include "sim/controller/event_loop.h"
 
-#include "sim/controller/accounting/shares.h"
 #include "sim/controller/backlog.h"
 #include "sim/controller/changes.h"
 #include "sim/controller/lifecycle.h"
-#include "sim/controller/policy.h"
 #include "sim/controller/recorded.h"
 #include "sim/controller/reservations.h"
-#include "sim/controller/start.h"
+#include "sim/controller/shares.h"
 #include "sim/controller/waiting.h"
 
 void event_loop_boot(Controller *ctld)
 {
     const Site *site = ctld->site;
-    if (ctld->origin != TIME_NEVER)
+    if (ctld->status.boot_time != TIME_NEVER)
         return;
-    ctld->origin = ctld->now;
+    ctld->status.boot_time = ctld->clock.now;
     shares_boot(ctld->shares);
     if (ctld->options.policy->open)
         ctld->scheduler = ctld->options.policy->open(ctld);
     reservations_boot(ctld);
     for (int i = 0; i < site->change_count; i++) {
-        if (site->changes[i].time <= ctld->now)
+        if (site->changes[i].time <= ctld->clock.now)
             changes_apply(ctld, &site->changes[i]);
         else
-            events_add(&ctld->events, site->changes[i].time, EVENT_SITE_CHANGE,
-                       (SiteChange *)&site->changes[i]);
+            schedule_event(ctld, site->changes[i].time, EVENT_SITE_CHANGE, &site->changes[i]);
     }
     if (ctld->options.restart_interval_s)
-        events_add(&ctld->events, ctld->now + ctld->options.restart_interval_s, EVENT_RESTART,
-                   NULL);
+        schedule_event(ctld, ctld->clock.now + ctld->options.restart_interval_s, EVENT_RESTART,
+                       NULL);
 }
 
 void event_loop_advance(Controller *ctld, Time time)
 {
-    ctld->now = time;
+    ctld->clock.now = time;
     pool_advance(&ctld->pool, time);
     if (time >= ctld->next_priority_calc)
         shares_catch_up(ctld->shares);
@@ -61,6 +58,26 @@ void job_end(Controller *ctld, JobRecord *record, JobState state)
     job_stop(ctld, record, state);
     if (record->phase != PHASE_COMPLETING)
         tell_released(ctld, state);
+}
+
+static bool starts_on(Controller *ctld, QueueEntry *entry, const NodeSet *nodes)
+{
+    return controller_try_start(ctld, entry, nodes, STARTED_AS_RECORDED, entry->limit_s).status ==
+           START_DONE;
+}
+
+/* Starts a job of the warm-up now, on its recorded nodes if they have room. */
+static bool try_start_as_recorded(Controller *ctld, JobRecord *record)
+{
+    QueueEntry *entry = record->entries;
+    const char *nodelist = job_first_work(record->run.job)->nodelist;
+    if (!entry)
+        return false;
+    g_autoptr(NodeSet) nodes = nodelist ? cluster_parse_nodes(ctld->cluster, nodelist, NULL) : NULL;
+    for (QueueEntry *other = entry; nodes && other; other = other->next)
+        if ((other == entry || entry_is_magnetic(other)) && starts_on(ctld, other, nodes))
+            return true;
+    return starts_on(ctld, entry, NULL);
 }
 
 static void start_as_recorded(Controller *ctld, JobRecord *record)
@@ -95,7 +112,7 @@ static void handle_job_event(Controller *ctld, const Event *event)
     if (event->serial == record->give_up_event) {
         const Job *job = record->run.job;
         job_cancel_pending(ctld, record,
-                           job->terms->deadline && ctld->now < job->cancel &&
+                           job->terms->deadline && ctld->clock.now < job->cancel &&
                                    record->run.reason != &reason_dependency_failed
                                ? JOB_DEADLINE
                                : JOB_CANCELLED);
@@ -131,9 +148,9 @@ static void handle(Controller *ctld, const Event *event)
         break;
     case EVENT_RESTART:
         changes_restart(ctld);
-        if (ctld->running || ctld->submitted < ctld->expected)
-            events_add(&ctld->events, ctld->now + ctld->options.restart_interval_s, EVENT_RESTART,
-                       NULL);
+        if (ctld->status.running || ctld->submitted < ctld->expected)
+            schedule_event(ctld, ctld->clock.now + ctld->options.restart_interval_s, EVENT_RESTART,
+                           NULL);
         break;
     default:
         handle_job_event(ctld, event);
@@ -142,19 +159,15 @@ static void handle(Controller *ctld, const Event *event)
 
 bool event_loop_step(Controller *ctld, Time until)
 {
-    Time event_time = events_next_time(&ctld->events);
-    bool timer_first = ctld->wakes_first && ctld->wake != TIME_NEVER;
-    if (timer_first ? ctld->wake <= MIN(event_time, until) : ctld->wake < MIN(event_time, until)) {
-        event_loop_advance(ctld, ctld->wake);
-        ctld->wake = TIME_NEVER;
-        policy_react(ctld, TRIGGER_TIMER);
-        return true;
-    }
-    if (event_time >= until)
+    Event event;
+    ClockStep step = clock_step(&ctld->clock, until, &event);
+    if (step == NOTHING_DUE)
         return false;
-    Event event = events_take(&ctld->events);
-    event_loop_advance(ctld, event.time);
-    handle(ctld, &event);
+    event_loop_advance(ctld, ctld->clock.now);
+    if (step == TIMER_DUE)
+        policy_react(ctld, TRIGGER_TIMER);
+    else
+        handle(ctld, &event);
     return true;
 }
 
@@ -167,8 +180,8 @@ void event_loop_run_until(Controller *ctld, Time time)
 
 void event_loop_handle_due(Controller *ctld)
 {
-    while (events_next_time(&ctld->events) <= ctld->now) {
-        Event event = events_take(&ctld->events);
+    while (events_next_time(&ctld->clock.events) <= ctld->clock.now) {
+        Event event = events_take(&ctld->clock.events);
         handle(ctld, &event);
     }
 }

@@ -1,4 +1,4 @@
-/* The virtual clock: takes the next event or timer, and tells the policy what came of it. */
+/* Handles the clock's next event or timer, and tells the policy what came of it. */
 #pragma once
 
 #include "sim/controller/state.h"

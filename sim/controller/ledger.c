@@ -127,8 +127,9 @@ void ledger_remove(Ledger *ledger, const JobRecord *record)
     PLACEMENT_EACH (share, record->allocated.placement) {
         LedgerNode *state = &ledger->nodes[share->node];
         guint at = 0;
-        while (g_array_index(state->jobs, JobOnNode, at).record != record)
+        while (at < state->jobs->len && g_array_index(state->jobs, JobOnNode, at).record != record)
             at++;
+        g_assert(at < state->jobs->len && g_array_index(state->jobs, JobOnNode, at).end == key);
         g_array_remove_index(state->jobs, at);
         node_use_remove(present(state), &record->allocated, share);
         note_change(ledger, share->node, key);
@@ -136,6 +137,7 @@ void ledger_remove(Ledger *ledger, const JobRecord *record)
     int at = ledger_endings_by(ledger, key - 1);
     while (g_array_index(ledger->endings, ExpectedEnd, at).record != record)
         at++;
+    g_assert(g_array_index(ledger->end_keys, EndKey, at) == key);
     g_array_remove_index(ledger->endings, at);
     g_array_remove_index(ledger->end_keys, at);
 }
@@ -144,7 +146,9 @@ void ledger_mark_completing(Ledger *ledger, const Placement *placement, bool com
 {
     for (int i = 0; i < placement->share_count; i++) {
         int node = placement->shares[i].node;
-        if ((ledger->nodes[node].completing += completing ? 1 : -1))
+        int jobs = ledger->nodes[node].completing += completing ? 1 : -1;
+        g_assert(jobs >= 0 && jobs <= (int)ledger->nodes[node].jobs->len);
+        if (jobs)
             nodeset_add(ledger->completing, node);
         else
             nodeset_remove(ledger->completing, node);
@@ -167,6 +171,7 @@ void ledger_rebuild(Ledger *ledger, const Allocator *allocator)
 void ledger_extend_future(Ledger *ledger, int node, int gone)
 {
     LedgerNode *state = &ledger->nodes[node];
+    g_assert(gone <= (int)state->jobs->len);
     for (; state->future_count <= gone; state->future_count++) {
         state->future = g_renew(NodeUse *, state->future, state->future_count + 1);
         state->future[state->future_count] = node_use_new(ledger->cluster, node);

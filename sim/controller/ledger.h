@@ -119,3 +119,27 @@ static inline const NodeUse *ledger_future_by(Ledger *ledger, int node, EndKey k
 int ledger_endings_by(const Ledger *ledger, EndKey key);
 
 bool ledger_has_ending(const Ledger *ledger, Time time);
+
+/* Adds a node's room to a sum, and says whether the sum has reached `least`. */
+static inline bool room_completes(Totals *sum, const NodeRoom *room, const Totals *least)
+{
+    sum->nodes++;
+    sum->cpus += room->cpus;
+    sum->gpus += room->gpus;
+    sum->mem_mb += MIN(room->mem_mb, least->mem_mb);
+    return sum->nodes >= least->nodes && sum->cpus >= least->cpus && sum->gpus >= least->gpus &&
+           sum->mem_mb >= least->mem_mb;
+}
+
+static inline bool node_has_room(const NodeUse *use, const NodeRoom *need)
+{
+    const NodeRoom *room = node_use_room(use);
+    return room->cpus >= need->cpus && room->gpus >= need->gpus && room->mem_mb >= need->mem_mb &&
+           (room->idle || !need->idle);
+}
+
+/* The key of the job at this place in `endings`; INT64_MAX past the last. */
+static inline EndKey ledger_end_key(const Ledger *ledger, guint at)
+{
+    return at < ledger->end_keys->len ? g_array_index(ledger->end_keys, EndKey, at) : INT64_MAX;
+}

@@ -1,11 +1,11 @@
 #include "sim/controller/lifecycle.h"
 
-#include "sim/controller/accounting/limits.h"
-#include "sim/controller/accounting/shares.h"
 #include "sim/controller/dependency.h"
+#include "sim/controller/limits.h"
 #include "sim/controller/preemption.h"
 #include "sim/controller/queue_entries.h"
 #include "sim/controller/reservations.h"
+#include "sim/controller/shares.h"
 #include "sim/controller/waiting.h"
 
 enum { MOST_ATTEMPTS = 1000 };
@@ -33,7 +33,7 @@ static void set_end(Controller *ctld, JobRecord *record, Time time, JobState out
 {
     record->real_end = time;
     record->outcome = outcome;
-    record->awaited_event = events_add(&ctld->events, time, EVENT_END, record);
+    record->awaited_event = schedule_event(ctld, time, EVENT_END, record);
 }
 
 /* A job that really ran for so long is not stopped by a default limit that came later. */
@@ -54,17 +54,13 @@ static void schedule_end(Controller *ctld, JobRecord *record)
                     outlasts_default(record);
     record->run.exempted |= record_runtime_s(record) > allowed_s && outlasts_default(record);
     if (record_runtime_s(record) > allowed_s && !overruns)
-        set_end(ctld, record, ctld->now + allowed_s, JOB_TIMEOUT);
+        set_end(ctld, record, ctld->clock.now + allowed_s, JOB_TIMEOUT);
     else
-        set_end(ctld, record, ctld->now + record_runtime_s(record),
+        set_end(ctld, record, ctld->clock.now + record_runtime_s(record),
                 record->earlier               ? JOB_REQUEUED
                 : job->outcome >= JOB_PENDING ? JOB_COMPLETED
                                               : job->outcome);
-    record->expected_end = ctld->now + (run->limit_s == UNLIMITED ? YEAR_S : run->limit_s);
-    if (!ctld->ledger)
-        record->expected_end = MAX(record->expected_end, record->real_end);
-    if (run->reservation)
-        job_end_by(ctld, record, reservations_job_end(ctld, record), JOB_TIMEOUT);
+    record->expected_end = ctld->clock.now + (run->limit_s == UNLIMITED ? YEAR_S : run->limit_s);
 }
 
 void job_end_by(Controller *ctld, JobRecord *record, Time time, JobState state)
@@ -73,28 +69,20 @@ void job_end_by(Controller *ctld, JobRecord *record, Time time, JobState state)
         set_end(ctld, record, time, state);
 }
 
-static void occupy(Controller *ctld, JobRecord *record, int sign)
-{
-    if (!ctld->ledger)
-        pool_take(&ctld->pool, ctld->now, ctld->now, record->expected_end,
-                  sign * record->run.totals.cpus);
-    else if (sign > 0)
-        ledger_add(ctld->ledger, record);
-    else
-        ledger_remove(ctld->ledger, record);
-}
-
 static void count_licenses(Controller *ctld, const ResolvedTerms *resolved, int sign)
 {
-    for (int i = 0; i < resolved->license_count; i++)
-        ctld->licenses_in_use[resolved->licenses[i].index] += sign * resolved->licenses[i].count;
+    for (int i = 0; i < resolved->license_count; i++) {
+        const LicenseUse *use = &resolved->licenses[i];
+        int64_t in_use = ctld->licenses_in_use[use->index] += sign * use->count;
+        g_assert(in_use >= 0 && in_use <= ctld->site->licenses[use->index].count);
+    }
 }
 
 void job_count_tentatively(Controller *ctld, const QueueEntry *entry, int sign)
 {
     TresUse use = entry_tres_use(ctld->cluster, entry, entry->record->allocated.placement);
     count_licenses(ctld, entry->record->resolved, sign);
-    limits_count_use(ctld->limits, entry->assoc, &use, ctld->now + entry->span_s, sign);
+    limits_count_use(ctld->limits, entry->assoc, &use, ctld->clock.now + entry->span_s, sign);
 }
 
 static void count_use(Controller *ctld, JobRecord *record, int sign)
@@ -107,21 +95,11 @@ static void count_use(Controller *ctld, JobRecord *record, int sign)
     }
     if (record->array) {
         if (sign < 0 && record->array->running == record->array->throttle)
-            record->array->reopened = ctld->now;
+            record->array->reopened = ctld->clock.now;
         record->array->running += sign;
     }
-    ctld->running += sign;
-}
-
-/* A pool's placement differs only in its count, and lives in the record. */
-static const Placement *keep_placement(const Controller *ctld, JobRecord *record,
-                                       const Placement *placement)
-{
-    if (ctld->ledger)
-        return placement_dup(placement);
-    record->pool_share.cpus = placement->shares->cpus;
-    record->pool_placement = (Placement){.share_count = 1, .shares = &record->pool_share};
-    return &record->pool_placement;
+    ctld->status.running += sign;
+    g_assert(ctld->status.running >= 0);
 }
 
 void job_start(Controller *ctld, QueueEntry *entry, const Placement *placement, Starter starter,
@@ -129,30 +107,32 @@ void job_start(Controller *ctld, QueueEntry *entry, const Placement *placement, 
 {
     JobRecord *record = entry->record;
     JobRun *run = &record->run;
+    g_assert(record->phase != PHASE_GONE && record->phase < PHASE_RUNNING);
+    g_assert(limit_s <= entry->limit_s);
     record->assoc = entry->assoc;
     record->shape = entry->shape;
     run->priority = entry->priority;
     run->reservation = entry->reservation;
     waiting_leave(ctld, record);
-    record_set_reason(record, ctld->now, NULL);
+    controller_set_reason(ctld, record, NULL);
     record->phase = PHASE_RUNNING;
     record->first_component = NULL;
     record->recorded_start_event = record->give_up_event = 0;
-    record->allocated = (AllocatedJob){
-        keep_placement(ctld, record, placement), record->assoc->partition, record->assoc->user,
-        .suspends = preemption_mode(ctld->site, record->assoc) == PREEMPT_SUSPEND};
+    record->allocated =
+        (AllocatedJob){NULL, record->assoc->partition, record->assoc->user,
+                       .suspends = preemption_mode(ctld->site, record->assoc) == PREEMPT_SUSPEND};
 
     run_set_assoc(run, record->assoc);
     if (record->array)
         run->eligible = MAX(run->eligible, record->array->reopened);
-    run_begin_attempt(run, ctld->now, starter);
+    run_begin_attempt(run, ctld->clock.now, starter);
     run->limit_s = limit_s;
-    run->placement = record->allocated.placement;
-    run->totals = ctld->ledger ? placement_totals(ctld->cluster, run->placement)
-                               : record->shape->needs->least;
 
     schedule_end(ctld, record);
-    occupy(ctld, record, 1);
+    run->totals = ctld->machine->allocate(ctld, record, placement);
+    run->placement = record->allocated.placement;
+    if (run->reservation)
+        job_end_by(ctld, record, reservations_job_end(ctld, record), JOB_TIMEOUT);
     count_use(ctld, record, 1);
     if (record->assoc->share)
         shares_start(ctld->shares, record);
@@ -162,14 +142,14 @@ void job_start(Controller *ctld, QueueEntry *entry, const Placement *placement, 
 
 void job_suspend(Controller *ctld, JobRecord *record)
 {
-    occupy(ctld, record, -1);
+    ledger_remove(ctld->ledger, record);
     record->allocated.suspended = true;
-    occupy(ctld, record, 1);
+    ledger_add(ctld->ledger, record);
     if (record->assoc->share)
         shares_stop(ctld->shares, record);
     record->phase = PHASE_SUSPENDED;
     record->run.state = JOB_SUSPENDED;
-    record->suspended_at = ctld->now;
+    record->suspended_at = ctld->clock.now;
     record->awaited_event = 0;
     TELL(ctld, suspended, &record->run, false);
 }
@@ -177,11 +157,11 @@ void job_suspend(Controller *ctld, JobRecord *record)
 /* Time spent suspended counts neither as work nor against the limit. */
 void job_resume(Controller *ctld, JobRecord *record)
 {
-    Time lost_s = ctld->now - record->suspended_at;
-    occupy(ctld, record, -1);
+    Time lost_s = ctld->clock.now - record->suspended_at;
+    ledger_remove(ctld->ledger, record);
     record->allocated.suspended = false;
     record->expected_end += lost_s;
-    occupy(ctld, record, 1);
+    ledger_add(ctld->ledger, record);
     if (record->assoc->share)
         shares_start(ctld->shares, record);
     record->phase = PHASE_RUNNING;
@@ -199,14 +179,15 @@ bool job_is_requeueable(const Controller *ctld, const JobRecord *record)
 void job_stop(Controller *ctld, JobRecord *record, JobState state)
 {
     JobRun *run = &record->run;
+    g_assert(record->phase == PHASE_RUNNING || record->phase == PHASE_SUSPENDED);
     if (record->phase == PHASE_SUSPENDED)
         preemption_forget(ctld->preemption, record);
     else if (record->assoc->share)
         shares_stop(ctld->shares, record);
     run->cut_short = !record->to_requeue && (record->phase == PHASE_SUSPENDED || record->earlier ||
-                                             ctld->now - run->start < run->job->runtime_s);
+                                             ctld->clock.now - run->start < run->job->runtime_s);
     run->state = state;
-    run->end = ctld->last_end = ctld->now;
+    run->end = ctld->status.last_job_end = ctld->clock.now;
     record->phase = PHASE_COMPLETING;
     count_use(ctld, record, -1);
     TELL(ctld, stopped, run);
@@ -218,12 +199,12 @@ void job_stop(Controller *ctld, JobRecord *record, JobState state)
         return;
     }
     /* Plans expect its resources back at once. */
-    occupy(ctld, record, -1);
-    record->expected_end = ctld->now;
-    occupy(ctld, record, 1);
+    ledger_remove(ctld->ledger, record);
+    record->expected_end = ctld->clock.now;
+    ledger_add(ctld->ledger, record);
     ledger_mark_completing(ctld->ledger, record->allocated.placement, true);
-    ctld->completing++;
-    record->awaited_event = events_add(&ctld->events, ctld->now + delay_s, EVENT_RELEASE, record);
+    ctld->status.completing++;
+    record->awaited_event = schedule_event(ctld, ctld->clock.now + delay_s, EVENT_RELEASE, record);
 }
 
 /* A preemptor can lose the nodes that it has cleared to its own victims, again and again. Once
@@ -243,12 +224,13 @@ static void requeue(Controller *ctld, JobRecord *record)
     record->phase = PHASE_OUTSIDE;
     record->to_requeue = record->being_preempted = record->keeps_eligible_time = false;
     if (record->run.state == JOB_REQUEUED) {
-        record->not_before = MAX(ctld->now + record->earlier->pause_s, record->earlier->next_begin);
+        record->not_before =
+            MAX(ctld->clock.now + record->earlier->pause_s, record->earlier->next_begin);
         record->earlier = attempt_of_work(record->earlier->next);
     } else {
-        record->not_before = ctld->now + ctld->site->scheduler.requeue_delay_s + 1;
+        record->not_before = ctld->clock.now + ctld->site->scheduler.requeue_delay_s + 1;
         record->forced_requeues++;
-        record->run.wait_s += record->not_before - ctld->now;
+        record->run.wait_s += record->not_before - ctld->clock.now;
     }
     record->run.cut_short = true;
     if (goes_round_in_circles(ctld, record) || entries_create(ctld, record)) {
@@ -261,16 +243,13 @@ static void requeue(Controller *ctld, JobRecord *record)
 
 void job_release(Controller *ctld, JobRecord *record)
 {
-    if (record->run.end < ctld->now) {
+    g_assert(record->phase == PHASE_COMPLETING);
+    if (record->run.end < ctld->clock.now) {
         ledger_mark_completing(ctld->ledger, record->allocated.placement, false);
-        ctld->completing--;
+        ctld->status.completing--;
     }
-    occupy(ctld, record, -1);
-    if (ctld->ledger) {
-        g_free((Placement *)record->allocated.placement);
-        preemption_resume(ctld->preemption);
-    }
-    record->allocated.placement = NULL;
+    ctld->machine->release(ctld, record);
+    preemption_resume(ctld->preemption);
     dependencies_released(ctld->dependencies, record);
     if (record->to_requeue)
         requeue(ctld, record);
@@ -284,10 +263,10 @@ void job_finish(Controller *ctld, JobRecord *record, JobState state)
     if (record->phase < PHASE_RUNNING) {
         waiting_leave(ctld, record);
         if (state != JOB_PENDING && state != JOB_REJECTED && !run->attempt)
-            run->end = ctld->now;
+            run->end = ctld->clock.now;
     }
     const Reason *last = record->reasons.current;
-    reason_log_set(&record->reasons, ctld->now, NULL);
+    reason_log_set(&record->reasons, ctld->clock.now, NULL);
     run->reason = state == JOB_PENDING ? last : NULL;
     run->state = state;
     run->reason_times = record->reasons.times;
@@ -301,7 +280,7 @@ void job_finish(Controller *ctld, JobRecord *record, JobState state)
     if (record->array && !--record->array->live)
         g_free(record->array);
     slab_return(&ctld->records, record);
-    ctld->live--;
+    ctld->status.live--;
     if (record->submitted_under) {
         limits_count_submission(record->submitted_under, -1);
         if (state != JOB_PENDING)

@@ -1,9 +1,8 @@
 #include "sim/controller/preemption.h"
 
-#include "sim/controller/accounting/associations.h"
-#include "sim/controller/accounting/priority.h"
+#include "sim/controller/associations.h"
 #include "sim/controller/lifecycle.h"
-#include "sim/controller/policy.h"
+#include "sim/controller/priority.h"
 
 struct Preemption {
     Controller *ctld;
@@ -11,6 +10,7 @@ struct Preemption {
     bool enabled, only_suspended;
     bool *qos_preempts; /* by preemptor, then by victim */
     GPtrArray *suspended;
+    NodeUse **cleared; /* by node, for preemption_clear_node */
     /* The last answer of preemption_candidates, and what it was for. */
     GPtrArray *candidates;
     struct {
@@ -31,9 +31,10 @@ Preemption *preemption_open(Controller *ctld)
         .ctld = ctld,
         .settings = settings,
         .enabled =
-            settings->type != PREEMPT_TYPE_NONE && ctld->ledger && ctld->options.policy->is_slurm,
+            settings->type != PREEMPT_TYPE_NONE && ctld->ledger && ctld->options.policy->preempts,
         .qos_preempts = g_new(bool, (size_t)count *count),
         .suspended = g_ptr_array_new(),
+        .cleared = g_new0(NodeUse *, ctld->cluster->node_count),
         .candidates = g_ptr_array_new(),
     };
     for (int i = 0; i < count * count; i++)
@@ -46,6 +47,9 @@ void preemption_close(Preemption *preemption)
 {
     g_ptr_array_unref(preemption->candidates);
     g_ptr_array_unref(preemption->suspended);
+    for (int node = 0; node < preemption->ctld->cluster->node_count; node++)
+        g_clear_pointer(&preemption->cleared[node], node_use_free);
+    g_free(preemption->cleared);
     g_free(preemption->qos_preempts);
     g_free(preemption);
 }
@@ -60,8 +64,9 @@ PreemptMode preemption_mode(const Site *site, const JobAssoc *assoc)
     return own == PREEMPT_INHERIT ? site->preempt.mode : own;
 }
 
-bool qos_may_preempt(const Preemption *preemption, const JobAssoc *preemptor,
-                     uint32_t preemptor_priority, const JobAssoc *victim, uint32_t victim_priority)
+static bool qos_may_preempt(const Preemption *preemption, const JobAssoc *preemptor,
+                            uint32_t preemptor_priority, const JobAssoc *victim,
+                            uint32_t victim_priority)
 {
     const Accounts *accounts = &preemption->ctld->site->accounts;
     if (!preemptor->qos || !victim->qos)
@@ -73,18 +78,25 @@ bool qos_may_preempt(const Preemption *preemption, const JobAssoc *preemptor,
            (!preemption->settings->by_priority || preemptor_priority > victim_priority);
 }
 
+bool preemption_orders(const Controller *ctld, const QueueEntry *first, const QueueEntry *second)
+{
+    return qos_may_preempt(ctld->preemption, first->assoc, first->priority, second->assoc,
+                           second->priority);
+}
+
 /* PreemptExemptTime does not guard against suspension. */
 static bool is_exempt(const Preemption *preemption, const JobRecord *victim)
 {
     const Qos *qos = victim->assoc->qos;
     int exempt_s = qos && qos->preempt_exempt_time_s > 0 ? qos->preempt_exempt_time_s
                                                          : preemption->settings->exempt_time_s;
-    return !victim->allocated.suspends && preemption->ctld->now < victim->run.start + exempt_s;
+    return !victim->allocated.suspends &&
+           preemption->ctld->clock.now < victim->run.start + exempt_s;
 }
 
-bool preemption_allows(const Preemption *preemption, const QueueEntry *entry,
-                       const JobRecord *victim)
+bool preemption_allows(const Controller *ctld, const QueueEntry *entry, const JobRecord *victim)
 {
+    const Preemption *preemption = ctld->preemption;
     if (!preemption->enabled || victim->phase == PHASE_COMPLETING ||
         (victim->phase == PHASE_SUSPENDED && victim->allocated.suspends))
         return false;
@@ -110,10 +122,10 @@ static int64_t worth(const Controller *ctld, const JobRecord *record)
     const JobAssoc *assoc = record->assoc;
     if (settings->youngest_first)
         return -record->run.start;
-    int64_t resolved = settings->type == PREEMPT_TYPE_QOS
-                           ? MIN(qos_priority(ctld, assoc->qos), UINT16_MAX)
-                           : assoc->partition->priority_tier;
-    return resolved << 32 | record->run.totals.nodes;
+    int64_t importance = settings->type == PREEMPT_TYPE_QOS
+                             ? MIN(qos_priority(ctld, assoc->qos), UINT16_MAX)
+                             : assoc->partition->priority_tier;
+    return importance << 32 | record->run.totals.nodes;
 }
 
 static int cheapest_first(const void *a, const void *b, void *ctld)
@@ -142,12 +154,12 @@ static bool is_listed(Preemption *preemption, const JobAssoc *assoc)
     bool same = preemption->listed_for.partition == assoc->partition &&
                 preemption->listed_for.qos == assoc->qos &&
                 preemption->listed_for.version == ctld->ledger->version &&
-                preemption->listed_for.time == ctld->now;
+                preemption->listed_for.time == ctld->clock.now;
     preemption->listed_for.partition = assoc->partition;
     preemption->listed_for.qos = assoc->qos;
     preemption->listed_for.version = ctld->ledger->version;
-    preemption->listed_for.time = ctld->now;
-    return same && ctld->shortcuts && !preemption->settings->within &&
+    preemption->listed_for.time = ctld->clock.now;
+    return same && ctld->status.shortcuts && !preemption->settings->within &&
            !preemption->settings->by_priority;
 }
 
@@ -164,7 +176,7 @@ const AllocatedJob *const *preemption_candidates(Preemption *preemption, const Q
         for (guint i = 0; i < endings->len; i++) {
             const ExpectedEnd *ending = &g_array_index(endings, ExpectedEnd, i);
             if (ending_is_on(ending, entry->assoc->partition->nodes) &&
-                preemption_allows(preemption, entry, ending->record))
+                preemption_allows(preemption->ctld, entry, ending->record))
                 g_ptr_array_add(candidates, &ending->record->allocated);
         }
         g_ptr_array_sort_with_data(candidates, cheapest_first, preemption->ctld);
@@ -173,16 +185,48 @@ const AllocatedJob *const *preemption_candidates(Preemption *preemption, const Q
     return (const AllocatedJob *const *)candidates->pdata;
 }
 
+bool preemption_has_candidates(const Controller *ctld, const QueueEntry *entry)
+{
+    int count = 0;
+    preemption_candidates(ctld->preemption, entry, &count);
+    return count > 0;
+}
+
+/* A victim that is only suspended keeps its memory and GRES. */
+const NodeUse *preemption_clear_node(const Controller *ctld, const QueueEntry *entry, int node,
+                                     EndKey cutoff)
+{
+    const NodeUse *use = ledger_future_by(ctld->ledger, node, cutoff);
+    const GArray *jobs = ctld->ledger->nodes[node].jobs;
+    NodeUse **cleared = &ctld->preemption->cleared[node];
+    for (guint i = ledger_jobs_ended_by(ctld->ledger, node, cutoff); i < jobs->len; i++) {
+        const JobOnNode *job = &g_array_index(jobs, JobOnNode, i);
+        if (!preemption_allows(ctld, entry, job->record))
+            continue;
+        if (!*cleared)
+            *cleared = node_use_new(ctld->cluster, node);
+        if (use != *cleared)
+            node_use_copy(*cleared, use);
+        AllocatedJob allocated = job->record->allocated;
+        node_use_remove(*cleared, &allocated, job->share);
+        allocated.suspended = true;
+        if (allocated.suspends)
+            node_use_add(*cleared, &allocated, job->share);
+        use = *cleared;
+    }
+    return use;
+}
+
 /* Returns when the victim's resources will be free. */
 static Time end_victim(Controller *ctld, JobRecord *victim)
 {
     const JobAssoc *assoc = victim->assoc;
     int grace_s = ctld->site->preempt.type == PREEMPT_TYPE_QOS ? assoc->qos->grace_time_s
                                                                : assoc->partition->grace_time_s;
-    if (!victim->being_preempted && ctld->now + grace_s < victim->real_end) {
+    if (!victim->being_preempted && ctld->clock.now + grace_s < victim->real_end) {
         victim->to_requeue = preemption_mode(ctld->site, assoc) == PREEMPT_REQUEUE &&
                              job_is_requeueable(ctld, victim);
-        job_end_by(ctld, victim, ctld->now + grace_s, JOB_PREEMPTED);
+        job_end_by(ctld, victim, ctld->clock.now + grace_s, JOB_PREEMPTED);
     }
     victim->being_preempted = true;
     return victim->real_end + ctld->site->scheduler.release_delay_s;
@@ -194,7 +238,7 @@ void preemption_evict(Preemption *preemption, QueueEntry *entry, const AllocAnsw
     Controller *ctld = preemption->ctld;
     JobRecord *preemptor = entry->record;
     preemption->only_suspended = false;
-    if (ctld->now < preemptor->preempts_until)
+    if (ctld->clock.now < preemptor->preempts_until)
         return;
     g_autofree const JobRun **victims = g_new(const JobRun *, answer->victim_count);
     for (int i = 0; i < answer->victim_count; i++)

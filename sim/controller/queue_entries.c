@@ -2,7 +2,6 @@
 
 #include "sim/controller/catalogue.h"
 #include "sim/controller/lifecycle.h"
-#include "sim/controller/policy.h"
 #include "sim/controller/reservations.h"
 
 /* A partition's objection to a job: what it waits under, and the words if it is refused. */
@@ -50,7 +49,7 @@ static bool breaks_time_limit(const QueueEntry *entry)
 
 static bool redefinition_ahead(const Controller *ctld)
 {
-    for (int i = ctld->site->change_count; i-- && ctld->site->changes[i].time >= ctld->now;)
+    for (int i = ctld->site->change_count; i-- && ctld->site->changes[i].time >= ctld->clock.now;)
         if (ctld->site->changes[i].partition)
             return true;
     return false;
@@ -74,7 +73,7 @@ static Objection find_objection(const Controller *ctld, const QueueEntry *entry,
     const JobShape *shape = entry->shape;
     PartitionState state = waived & RULE_STATE ? PARTITION_UP : assoc->partition->state;
     if (state == PARTITION_INACTIVE ||
-        (state == PARTITION_DRAIN && entry->record->run.job->submit == ctld->now))
+        (state == PARTITION_DRAIN && entry->record->run.job->submit == ctld->clock.now))
         return (Objection){NULL, REFUSED_PARTITION_STATE};
     if (shape->refusal && !shape->demand)
         return (Objection){NULL, shape->refusal};
@@ -117,7 +116,14 @@ static QueueEntry *entry_new(Controller *ctld, JobRecord *record, int option)
     int limit_s = time_limit_s(job, assoc);
     int span_s = MIN(limit_s, job->terms->min_limit_s ? job->terms->min_limit_s : YEAR_S);
     QueueEntry *entry = slab_take(&ctld->entries);
-    *entry = (QueueEntry){record, shape, assoc, limit_s, span_s, option, record->run.reservation};
+    *entry = (QueueEntry){record,
+                          shape,
+                          assoc,
+                          limit_s,
+                          span_s,
+                          option,
+                          record->run.reservation,
+                          .sequence = record->run.sequence};
     return entry;
 }
 
@@ -151,7 +157,7 @@ static Refusal create(Controller *ctld, JobRecord *record, bool exempt)
             tail = &entry->next;
             continue;
         }
-        entry_discard(ctld, entry);
+        slab_return(&ctld->entries, entry);
         if (objection.reason && objection.refusal &&
             ctld->cluster->enforce_part_limits == ENFORCE_ALL) {
             entries_discard(ctld, record);
@@ -192,5 +198,5 @@ Refusal entries_create(Controller *ctld, JobRecord *record)
 void entries_discard(Controller *ctld, JobRecord *record)
 {
     for (QueueEntry *entry = g_steal_pointer(&record->entries); entry; entry = entry->next)
-        entry_discard(ctld, entry);
+        slab_return(&ctld->entries, entry);
 }

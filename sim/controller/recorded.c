@@ -33,11 +33,10 @@ static bool await_start(Controller *ctld, JobRecord *record)
     const History *history = history_of(record);
     Time start = history ? history->start : TIME_NEVER;
     record->run.eligible = history && history->eligible != TIME_NEVER
-                               ? MAX(ctld->now, MIN(start, history->eligible))
-                               : ctld->now;
+                               ? MAX(ctld->clock.now, MIN(start, history->eligible))
+                               : ctld->clock.now;
     if (start != TIME_NEVER)
-        record->recorded_start_event =
-            events_add(&ctld->events, MAX(ctld->now, start), EVENT_RECORDED_START, record);
+        record->recorded_start_event = schedule_event(ctld, start, EVENT_RECORDED_START, record);
     return start != TIME_NEVER;
 }
 
@@ -49,8 +48,7 @@ void recorded_submit(Controller *ctld, JobRecord *record)
     bool starts = await_start(ctld, record);
     TELL(ctld, submitted, &record->run);
     if (!starts && job->cancel != TIME_NEVER)
-        record->give_up_event =
-            events_add(&ctld->events, MAX(ctld->now, job->cancel), EVENT_GIVE_UP, record);
+        record->give_up_event = schedule_event(ctld, job->cancel, EVENT_GIVE_UP, record);
     else if (!starts && job->outcome != JOB_PENDING)
         notes_add(ctld->notes, NOTE_SKIPPED,
                   "the trace has no start time for a job, so it is shown as never started");
@@ -110,10 +108,10 @@ void recorded_start(Controller *ctld, JobRecord *record)
     describe(ctld, record);
     run->totals = recorded_totals(ctld, record);
     record->phase = PHASE_RUNNING;
-    run_begin_attempt(run, ctld->now, STARTED_AS_RECORDED);
+    run_begin_attempt(run, ctld->clock.now, STARTED_AS_RECORDED);
     run->placement = recorded_placement(ctld, record);
     record->awaited_event =
-        events_add(&ctld->events, ctld->now + record_runtime_s(record), EVENT_END, record);
+        schedule_event(ctld, ctld->clock.now + record_runtime_s(record), EVENT_END, record);
     TELL(ctld, started, run);
 }
 
@@ -122,7 +120,7 @@ void recorded_end(Controller *ctld, JobRecord *record)
     JobRun *run = &record->run;
     const EarlierAttempt *ended = record->earlier;
     run->state = ended ? ended->outcome : run->job->outcome;
-    run->end = ctld->now;
+    run->end = ctld->clock.now;
     TELL(ctld, stopped, run);
     g_free((Placement *)g_steal_pointer(&run->placement));
     record->earlier = ended ? ended->next : NULL;
@@ -131,7 +129,7 @@ void recorded_end(Controller *ctld, JobRecord *record)
         return;
     }
     if (ended->outcome != JOB_REQUEUED)
-        run->wait_s += run->eligible - ctld->now;
+        run->wait_s += run->eligible - ctld->clock.now;
     record->phase = PHASE_OUTSIDE;
     run->state = JOB_PENDING;
 }

@@ -1,8 +1,8 @@
 /* The controller's records of a live job, and what many jobs share. */
 #pragma once
 
-#include "sim/controller/accounting/tres.h"
 #include "sim/controller/reasons.h"
+#include "sim/controller/tres.h"
 
 typedef struct JobRecord JobRecord;
 typedef struct QueueEntry QueueEntry;
@@ -51,7 +51,7 @@ typedef struct {
 /* What the controller makes of a job's terms. */
 typedef struct {
     const Terms *terms;
-    Refusal refusal;   /* */
+    Refusal refusal;
     GPtrArray *assocs; /* one for each partition, higher tiers first */
     LicenseUse *licenses;
     int license_count;
@@ -75,13 +75,11 @@ struct QueueEntry {
     int option; /* which of the job's partitions */
     const Reservation *reservation; /* in which it would run; or NULL */
     QueueEntry *next;               /* the same job in another partition */
-    /* The policy's own. */
-    uint64_t rank;
-    int sequence;
-    uint32_t priority;
-    double fixed_priority;
-    Time accrues_from, promised_start;
-    int hold; /* in the plan; or -1 */
+    int sequence;                   /* of the job for which it was made */
+    uint32_t priority;              /* this and the rest only under a policy that `uses_priority` */
+    uint64_t rank; /* higher comes first: in a reservation, then PriorityTier, then priority */
+    double fixed_priority; /* all factors but age and fair-share */
+    Time accrues_from;     /* the job gains age from then */
 };
 
 typedef enum {
@@ -96,13 +94,11 @@ typedef enum {
 
 struct JobRecord {
     JobRun run; /* first, so that a JobRun leads back here */
-    /* Backfill reads these of each job in each cycle, so they lie side by side. */
     const ResolvedTerms *resolved;
     TaskArray *array;
     JobRecord *next_task;      /* of those that share queue entries */
     JobRecord *next_component; /* of a heterogeneous job; the first holds the queue place */
-    uint64_t promised_in;      /* the last backfill cycle that held nodes for it */
-    bool immediate, is_blocked, keeps_eligible_time, accruing, to_requeue, being_preempted;
+    bool immediate, keeps_eligible_time, accruing, to_requeue, being_preempted;
     Phase phase;
     int submission; /* counts them from 0; the same for all tasks of an array */
     QueueEntry *entries;
@@ -189,8 +185,8 @@ static inline const JobAssoc *first_assoc(const JobRecord *record)
     return record->resolved->assocs->pdata[0];
 }
 
-static inline void record_set_reason(JobRecord *record, Time now, const Reason *reason)
+/* Whether a queued job's pending reason is something other than the jobs ahead of it. */
+static inline bool record_is_blocked(const JobRecord *record)
 {
-    record->run.reason = reason;
-    reason_log_set(&record->reasons, now, reason);
+    return record->run.reason->cause != CAUSE_QUEUE && record->run.reason->cause != CAUSE_SCHEDULER;
 }

@@ -18,15 +18,14 @@ static void learn(Controller *ctld, const Reservation *reservation)
 static void add_edge(Controller *ctld, const Reservation *reservation, Time time)
 {
     if (time != TIME_NEVER)
-        events_add(&ctld->events, MAX(ctld->now, time), EVENT_RESERVATION_EDGE,
-                   (Reservation *)reservation);
+        schedule_event(ctld, time, EVENT_RESERVATION_EDGE, reservation);
 }
 
 void reservations_add(Controller *ctld, const Reservation *reservation)
 {
-    if (reservation->end <= ctld->now)
+    if (reservation->end <= ctld->clock.now)
         return;
-    if (reservation->known_from <= ctld->now)
+    if (reservation->known_from <= ctld->clock.now)
         learn(ctld, reservation);
     else if (reservation->known_from < reservation->start)
         add_edge(ctld, reservation, reservation->known_from);
@@ -58,7 +57,7 @@ bool reservations_attract(const Controller *ctld, const Reservation *reservation
                           const QueueEntry *entry)
 {
     return reservation->magnetic &&
-           reservation_has_time_for(reservation, ctld->now, entry->span_s) &&
+           reservation_has_time_for(reservation, ctld->clock.now, entry->span_s) &&
            attracts(reservation, entry->record->run.job, entry->assoc);
 }
 
@@ -75,12 +74,13 @@ static bool concerns(const JobRecord *record, const void *subject)
 
 void reservations_advance(Controller *ctld, const Reservation *reservation)
 {
-    const Reservation *present = reservation->end > ctld->now ? reservation : reservation->next;
-    if (present && present->known_from <= ctld->now && present->end > ctld->now)
+    const Reservation *present =
+        reservation->end > ctld->clock.now ? reservation : reservation->next;
+    if (present && present->known_from <= ctld->clock.now && present->end > ctld->clock.now)
         learn(ctld, present);
     if (present != reservation)
         g_ptr_array_remove(ctld->reservations, (Reservation *)reservation);
-    if (reservation->start <= ctld->now)
+    if (reservation->start <= ctld->clock.now)
         changes_review_pending(ctld, concerns, reservation);
 }
 
@@ -90,7 +90,7 @@ const Reservation *reservations_named(const Controller *ctld, const Job *job)
     const char *name = job->terms->reservation;
     for (guint i = 0; name && i < ctld->reservations->len; i++) {
         const Reservation *known = reservations_at(ctld, i);
-        if (strcmp(known->name, name) == 0 && (known->end > ctld->now || known->next))
+        if (strcmp(known->name, name) == 0 && (known->end > ctld->clock.now || known->next))
             return known;
     }
     return NULL;
@@ -124,16 +124,17 @@ Refusal reservations_refusal(Controller *ctld, const JobRecord *record, const Jo
 static const Reservation *in_force(const Controller *ctld, const Job *job)
 {
     const Reservation *named = reservations_named(ctld, job);
-    return named && named->start <= ctld->now && ctld->now < named->end ? named : NULL;
+    return named && named->start <= ctld->clock.now && ctld->clock.now < named->end ? named : NULL;
 }
 
 void reservations_follow(Controller *ctld, JobRecord *record)
 {
     const Job *job = record->run.job;
     const Reservation *own = job->terms->reservation ? record->run.reservation : NULL;
-    while (own && own->end <= ctld->now && own->next)
+    while (own && own->end <= ctld->clock.now && own->next)
         own = own->next;
-    if (own && own->end <= ctld->now && (own->flexible || job->directives & OUTLASTS_RESERVATION)) {
+    if (own && own->end <= ctld->clock.now &&
+        (own->flexible || job->directives & OUTLASTS_RESERVATION)) {
         if (!own->flexible)
             notes_add(ctld->notes, NOTE_ASSUMED,
                       "a job that ran in reservation '%s' is still pending at its end, and then "
@@ -148,7 +149,7 @@ void reservations_follow(Controller *ctld, JobRecord *record)
 Time reservations_opening(const Controller *ctld, const JobRecord *record)
 {
     const Reservation *own = record->run.reservation;
-    return own->flexible ? ctld->now : own->end <= ctld->now ? TIME_NEVER : own->start;
+    return own->flexible ? ctld->clock.now : own->end <= ctld->clock.now ? TIME_NEVER : own->start;
 }
 
 /* The controller moves a recurring reservation on before it looks for jobs that have outlived

@@ -10,6 +10,11 @@
          ((reservation) = *at)->start < (time);                                                    \
          at++)
 
+bool reservations_exist(const Controller *ctld)
+{
+    return ctld->reservations->len > 0;
+}
+
 static bool keeps_to_its_nodes(const Reservation *own)
 {
     return own && !own->flexible && !own->any_nodes;

@@ -1,7 +1,9 @@
 /* Which nodes and cores the known reservations leave to a job, and when that changes. */
 #pragma once
 
-#include "sim/controller/state.h"
+#include "sim/controller/policy.h"
+
+bool reservations_exist(const Controller *ctld);
 
 /* Takes from `nodes` those that reservations deny the job over [start, start + span_s). */
 void reservations_restrict(const Controller *ctld, const QueueEntry *entry, Time start, int span_s,

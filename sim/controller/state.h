@@ -1,12 +1,25 @@
-/* The whole state of a run, shared by the controller's files and the policies. */
+/* The whole state of a run. Only the controller's own files include this. */
 #pragma once
 
 #include "sim/controller/controller.h"
-#include "sim/controller/ledger.h"
-#include "sim/controller/pool.h"
-#include "sim/engine/events.h"
+#include "sim/controller/lookahead.h"
+#include "sim/controller/machine.h"
 #include "sim/engine/slab.h"
 
+/* In the order in which they come within a second. Submissions come before all of them. */
+typedef enum {
+    EVENT_SITE_CHANGE,
+    EVENT_END,
+    EVENT_RELEASE, /* a completing job's nodes come free */
+    EVENT_RECORDED_START,
+    EVENT_RECONSIDER, /* a job that was not eligible may be so now */
+    EVENT_STEP_ASIDE, /* a job without a run time could start */
+    EVENT_GIVE_UP,    /* a pending job is cancelled, or misses its deadline */
+    EVENT_RESERVATION_EDGE,
+    EVENT_RESTART,
+} EventKind;
+
+typedef struct Priorities Priorities;
 typedef struct Catalogue Catalogue;
 typedef struct Accrual Accrual;
 typedef struct Limits Limits;
@@ -20,29 +33,24 @@ struct Controller {
     const Site *site;
     const Cluster *cluster;
     ControllerOptions options;
-    bool shortcuts;
-    Time now, origin;
-    Time last_priority_calc, next_priority_calc;
-    Events events;
-    void *scheduler;  /* the policy's state */
-    Time wake;        /* when the policy wants to run next, */
-    bool wakes_first; /* and whether before or after all else in that second */
+    ControllerStatus status;
+    Clock clock;
+    Time next_priority_calc;
+    void *scheduler; /* the policy's own data */
 
     Slab records, entries;
-    int expected, submitted, live, running, completing; /* counts of jobs */
-    int submissions;
-    int abandoned_entries; /* that the policy still has, though their jobs have left the queue */
+    int expected, submitted; /* jobs: in the trace, and so far */
+    int submissions;         /* an array counts once */
     JobRecord *last_reconsidered;
-    Time last_end;
     GPtrArray *backlogs; /* of associations, those that are not empty */
 
-    Allocator *allocator; /* NULL on a pool, as is the ledger */
-    Ledger *ledger;
+    const Machine *machine;
+    Allocator *allocator; /* NULL on a pool, as are the ledgers */
+    Ledger *ledger, *empty_ledger;
     Pool pool;
     int64_t *licenses_in_use;
     const Partition **partitions; /* as defined now */
     NodeSet *up, *present;        /* in service; part of the cluster */
-    int site_version;             /* rises with each change to those */
     Time accounts_modified_at;    /* the last dated change of a QOS or an association */
     GPtrArray *reservations;      /* that are known and not over, by start */
     NodeSet *scratch_up, *scratch_available;
@@ -52,6 +60,7 @@ struct Controller {
     Limits *limits;
     Accrual *accrual;
     FairShare *shares;
+    Priorities *priorities;
     Dependencies *dependencies;
     Preemption *preemption;
 
@@ -67,5 +76,18 @@ struct Controller {
         const Observer *told = (ctld)->observers;                                                  \
         for (; told < (ctld)->observers + (ctld)->observer_count; told++)                          \
             if (told->callback)                                                                    \
-                told->callback(told->self, (ctld)->now, __VA_ARGS__);                              \
+                told->callback(told->self, (ctld)->clock.now, __VA_ARGS__);                        \
     } while (0)
+
+static inline void policy_react(Controller *ctld, Trigger trigger)
+{
+    if (ctld->scheduler)
+        ctld->options.policy->react(ctld->scheduler, trigger);
+}
+
+/* Returns the event's serial. An event whose serial its job no longer has is ignored. */
+static inline uint64_t schedule_event(Controller *ctld, Time time, EventKind kind,
+                                      const void *subject)
+{
+    return events_add(&ctld->clock.events, MAX(ctld->clock.now, time), (int)kind, (void *)subject);
+}

@@ -1,21 +1,20 @@
 #include "sim/controller/waiting.h"
 
-#include "sim/controller/accounting/accrual.h"
-#include "sim/controller/accounting/limits.h"
+#include "sim/controller/accrual.h"
 #include "sim/controller/backlog.h"
 #include "sim/controller/dependency.h"
-#include "sim/controller/policy.h"
+#include "sim/controller/limits.h"
 #include "sim/controller/queue_entries.h"
 #include "sim/controller/reservations.h"
 
 static const Reason *wait_until(Controller *ctld, JobRecord *record, Time time,
                                 const Reason *reason)
 {
-    if (time <= ctld->now)
+    if (time <= ctld->clock.now)
         return NULL;
     JobRecord *leader = record_leader(record);
     if (time != TIME_NEVER)
-        leader->awaited_event = events_add(&ctld->events, time, EVENT_RECONSIDER, leader);
+        leader->awaited_event = schedule_event(ctld, time, EVENT_RECONSIDER, leader);
     return reason;
 }
 
@@ -26,7 +25,7 @@ static const Reason *count_as_waiting(const Controller *ctld, JobRecord *record,
 {
     for (; reason && record; record = record->next_component) {
         if (!record->keeps_eligible_time)
-            record->run.eligible = ctld->now;
+            record->run.eligible = ctld->clock.now;
         record->keeps_eligible_time = true;
     }
     return reason;
@@ -51,13 +50,13 @@ static const Reason *dependency(Controller *ctld, JobRecord *record)
     if (!record->dependency)
         return NULL;
     Time next_due;
-    DependencyState state = dependency_state(record, ctld->now, &next_due);
+    DependencyState state = dependency_state(record, ctld->clock.now, &next_due);
     if (state == DEPENDENCY_MET)
         return NULL;
     if (state == DEPENDENCY_OPEN)
         return wait_until(ctld, record, next_due, &reason_dependency);
     if (ctld->site->scheduler.kill_invalid_depend)
-        record->give_up_event = events_add(&ctld->events, ctld->now, EVENT_GIVE_UP, record);
+        record->give_up_event = schedule_event(ctld, ctld->clock.now, EVENT_GIVE_UP, record);
     return &reason_dependency_failed;
 }
 
@@ -122,7 +121,7 @@ static void enter_queue(Controller *ctld, JobRecord *record, JobRecord *previous
 {
     count_as_waiting(ctld, record, &reason_priority);
     for (JobRecord *part = record; part; part = part->next_component)
-        record_set_reason(part, ctld->now, &reason_priority);
+        controller_set_reason(ctld, part, &reason_priority);
     if (record->recorded_start_event)
         return;
     if (can_follow(ctld, record, previous)) {
@@ -147,7 +146,7 @@ void waiting_review(Controller *ctld, JobRecord *record, JobRecord *previous)
     if (!reason)
         enter_queue(ctld, record, previous);
     for (; reason && record; record = record->next_component) {
-        record_set_reason(record, ctld->now, reason);
+        controller_set_reason(ctld, record, reason);
         if (reason->cause == CAUSE_OWN)
             record->keeps_eligible_time = false;
     }
@@ -157,7 +156,7 @@ void waiting_reconsider_soon(Controller *ctld, JobRecord *record)
 {
     record = record_leader(record);
     if (record->phase == PHASE_OUTSIDE && record->run.reason == &reason_dependency)
-        record->awaited_event = events_add(&ctld->events, ctld->now, EVENT_RECONSIDER, record);
+        record->awaited_event = schedule_event(ctld, ctld->clock.now, EVENT_RECONSIDER, record);
 }
 
 /* Tasks that share queue entries share their history, which only the first keeps. */
@@ -173,7 +172,6 @@ static void leave_fellow_tasks(JobRecord *record)
         reason_log_copy(&next->reasons, &record->reasons);
         next->run.reason = record->run.reason;
         next->phase = PHASE_QUEUED;
-        next->is_blocked = record->is_blocked;
         for (QueueEntry *entry = record->entries; entry; entry = entry->next) {
             entry->record = next;
             entry->accrues_from = next->accrues_from;
@@ -191,7 +189,7 @@ void waiting_drop_entries(Controller *ctld, JobRecord *record)
     } else if (record->phase == PHASE_QUEUED) {
         for (QueueEntry *entry = g_steal_pointer(&record->entries); entry; entry = entry->next) {
             entry->record = NULL;
-            ctld->abandoned_entries++;
+            ctld->status.abandoned_entries++;
         }
     } else {
         backlog_remove(ctld, record);
@@ -213,7 +211,7 @@ void waiting_step_aside(Controller *ctld, JobRecord *record)
         next = record->next_task ? record->next_task : record->next_component;
         waiting_leave(ctld, record);
         record->partition_reason = &reason_never_ran;
-        record_set_reason(record, ctld->now, &reason_never_ran);
+        controller_set_reason(ctld, record, &reason_never_ran);
     }
 }
 

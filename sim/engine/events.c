@@ -13,7 +13,7 @@ static inline void rise(Event *heap, int at, const Event *event)
     heap[at] = *event;
 }
 
-uint64_t events_add(Events *events, Time time, EventKind kind, void *subject)
+uint64_t events_add(Events *events, Time time, int kind, void *subject)
 {
     if (events->count == events->capacity) {
         events->capacity = MAX(64, 2 * events->capacity);

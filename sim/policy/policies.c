@@ -1,4 +1,8 @@
+#include "sim/policy/policies.h"
+
 #include "sim/controller/policy.h"
+
+extern const Policy policy_slurm, policy_fcfs, policy_easy, policy_conservative;
 
 static const Policy policy_recorded = {.name = "recorded", .replays_history = true};
 

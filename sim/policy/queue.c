@@ -1,20 +1,15 @@
 #include "sim/policy/queue.h"
 
-#include "sim/controller/accounting/limits.h"
-#include "sim/controller/policy.h"
-#include "sim/controller/preemption.h"
-#include "sim/controller/start.h"
-
 void queue_init(Queue *queue, Controller *ctld)
 {
-    *queue = (Queue){ctld, priorities_new(ctld),
-                     .in_partition = g_new0(int, ctld->cluster->partition_count),
-                     .ranked_at = ctld->now};
+    *queue =
+        (Queue){ctld, .in_partition = g_new0(int, controller_site(ctld)->cluster.partition_count),
+                .ranked_at = controller_now(ctld),
+                .preempts_by_qos = controller_site(ctld)->preempt.type == PREEMPT_TYPE_QOS};
 }
 
 void queue_clear(Queue *queue)
 {
-    priorities_free(queue->priorities);
     g_free(queue->rows);
     g_free(queue->spare);
     g_free(queue->in_partition);
@@ -23,21 +18,15 @@ void queue_clear(Queue *queue)
 /* A job that may preempt another comes before it. Then: reservation, tier, priority, age. */
 static bool goes_before(const Queue *queue, const QueueEntry *a, const QueueEntry *b)
 {
-    if (queue->ctld->site->preempt.type == PREEMPT_TYPE_QOS && a->assoc->qos != b->assoc->qos) {
-        if (qos_may_preempt(queue->ctld->preemption, a->assoc, a->priority, b->assoc, b->priority))
+    if (queue->preempts_by_qos && a->assoc->qos != b->assoc->qos) {
+        if (preemption_orders(queue->ctld, a, b))
             return true;
-        if (qos_may_preempt(queue->ctld->preemption, b->assoc, b->priority, a->assoc, a->priority))
+        if (preemption_orders(queue->ctld, b, a))
             return false;
     }
     if (a->rank != b->rank)
         return a->rank > b->rank;
     return a->sequence != b->sequence ? a->sequence < b->sequence : a->option < b->option;
-}
-
-static void set_priority(const Queue *queue, QueueEntry *entry)
-{
-    entry->priority = priority_of(queue->priorities, entry);
-    entry->rank = (entry->rank & ~(uint64_t)UINT32_MAX) | entry->priority;
 }
 
 bool queue_row_is_blocked(Controller *ctld, QueueRow *row)
@@ -47,12 +36,10 @@ bool queue_row_is_blocked(Controller *ctld, QueueRow *row)
     JobRecord *record = row->entry->record;
     const Reason *blocking = controller_blocking_reason(ctld, row->entry);
     row->blocking_limit = blocking && !row->entry->next && row->entry == record->entries
-                              ? limits_find_blocking(ctld->limits, row->entry, blocking)
+                              ? limits_find_blocking(ctld, row->entry, blocking)
                               : (BlockingLimit){0};
-    if (blocking) {
-        record_set_reason(record, ctld->now, blocking);
-        record->is_blocked = true;
-    }
+    if (blocking)
+        controller_set_reason(ctld, record, blocking);
     return blocking;
 }
 
@@ -60,10 +47,9 @@ bool queue_row_is_blocked(Controller *ctld, QueueRow *row)
 static void review_reason(Controller *ctld, QueueRow *row)
 {
     JobRecord *record = row->entry->record;
-    if (row->entry == record->entries && !queue_row_is_blocked(ctld, row) && record->is_blocked) {
-        record_set_reason(record, ctld->now, &reason_priority);
-        record->is_blocked = false;
-    }
+    if (row->entry == record->entries && !queue_row_is_blocked(ctld, row) &&
+        record_is_blocked(record))
+        controller_set_reason(ctld, record, &reason_priority);
 }
 
 static QueueRow row_of(QueueEntry *entry)
@@ -82,18 +68,14 @@ static QueueRow row_of(QueueEntry *entry)
 void queue_add(Queue *queue, QueueEntry *entry)
 {
     Controller *ctld = queue->ctld;
-    const JobRun *run = &entry->record->run;
     queue_refresh(queue);
     if (queue->count == queue->capacity) {
         queue->capacity = MAX(64, 2 * queue->capacity);
         queue->rows = g_renew(QueueRow, queue->rows, queue->capacity);
         queue->spare = g_renew(QueueRow, queue->spare, queue->capacity);
     }
-    entry->sequence = run->sequence;
-    entry->rank = (entry->reservation ? RANK_IN_RESERVATION : 0) |
-                  (uint64_t)entry->assoc->partition->priority_tier << 32;
-    priority_prepare(queue->priorities, entry, false);
-    set_priority(queue, entry);
+    priority_prepare(queue->ctld, entry, false);
+    priority_update(queue->ctld, entry);
 
     int low = 0, high = queue->count;
     while (low < high) {
@@ -114,7 +96,8 @@ static void sweep(Queue *queue)
 {
     Controller *ctld = queue->ctld;
     int kept = 0, at = 0;
-    for (; ctld->abandoned_entries; at++) {
+    for (; controller_status(ctld)->abandoned_entries; at++) {
+        g_assert(at < queue->count);
         QueueEntry *entry = queue->rows[at].entry;
         if (entry->record) {
             queue->rows[kept++] = queue->rows[at];
@@ -150,16 +133,16 @@ static void sort(const Queue *queue, QueueRow *rows, int count)
 
 /* Which jobs a backfill cycle tries is mostly never worked out. For the size factor, they are
  * taken to be the first bf_max_job_test. */
-static void mark_tried_jobs(Queue *queue)
+static void mark_tested_jobs(Queue *queue)
 {
     const Controller *ctld = queue->ctld;
-    const BackfillSettings *backfill = &ctld->site->backfill;
-    Time last_cycle = ctld->last_priority_calc - backfill->interval_s;
+    const BackfillSettings *backfill = &controller_site(ctld)->backfill;
+    Time last_cycle = controller_status(ctld)->last_priority_calc - backfill->interval_s;
     for (QueueRow *row = queue->rows; row < queue->rows + MIN(queue->count, backfill->max_job_test);
          row++) {
-        if (!row->was_tried && row->entry->record->run.eligible <= last_cycle) {
-            row->was_tried = true;
-            priority_prepare(queue->priorities, row->entry, true);
+        if (!row->was_tested && row->entry->record->run.eligible <= last_cycle) {
+            row->was_tested = true;
+            priority_prepare(queue->ctld, row->entry, true);
         }
     }
 }
@@ -167,16 +150,16 @@ static void mark_tried_jobs(Queue *queue)
 static void update_priorities(Queue *queue)
 {
     const Controller *ctld = queue->ctld;
-    if (ctld->site->priority.weight_job_size && queue->count)
-        mark_tried_jobs(queue);
-    if (queue->site_version != ctld->site_version) {
-        queue->site_version = ctld->site_version;
+    if (controller_site(ctld)->priority.weight_job_size && queue->count)
+        mark_tested_jobs(queue);
+    if (queue->site_version != controller_status(ctld)->site_version) {
+        queue->site_version = controller_status(ctld)->site_version;
         for (int i = 0; i < queue->count; i++)
-            priority_prepare(queue->priorities, queue->rows[i].entry, queue->rows[i].was_tried);
+            priority_prepare(queue->ctld, queue->rows[i].entry, queue->rows[i].was_tested);
     }
     for (int i = 0; i < queue->count; i++) {
         queue_look_ahead(queue, i);
-        set_priority(queue, queue->rows[i].entry);
+        priority_update(queue->ctld, queue->rows[i].entry);
     }
 }
 
@@ -191,13 +174,21 @@ void queue_reassess(Queue *queue)
 void queue_refresh(Queue *queue)
 {
     Controller *ctld = queue->ctld;
-    if (ctld->abandoned_entries)
+    if (controller_status(ctld)->abandoned_entries)
         sweep(queue);
-    if (queue->ranked_at == ctld->last_priority_calc)
+    if (queue->ranked_at == controller_status(ctld)->last_priority_calc)
         return;
-    queue->ranked_at = ctld->last_priority_calc;
+    queue->ranked_at = controller_status(ctld)->last_priority_calc;
     update_priorities(queue);
     sort(queue, queue->rows, queue->count);
-    for (int i = 0; i < MIN(queue->count, ctld->site->backfill.max_job_test); i++)
+    for (int i = 0; i < MIN(queue->count, controller_site(ctld)->backfill.max_job_test); i++)
         review_reason(ctld, &queue->rows[i]);
+}
+
+bool entry_reserves_nothing(const Controller *ctld, const QueueEntry *entry)
+{
+    const BackfillSettings *settings = &controller_site(ctld)->backfill;
+    return entry->priority < settings->min_prio_reserve ||
+           (settings->min_age_reserve_s &&
+            controller_now(ctld) - entry->record->run.eligible < settings->min_age_reserve_s);
 }

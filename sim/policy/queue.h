@@ -1,11 +1,7 @@
 /* The pending jobs in the order in which Slurm's schedulers take them. */
 #pragma once
 
-#include "sim/controller/accounting/limits.h"
-#include "sim/controller/accounting/priority.h"
-
-/* A queue entry's rank has this bit, then its partition's tier, then its priority. */
-#define RANK_IN_RESERVATION (UINT64_C(1) << 63)
+#include "sim/controller/lookahead.h"
 
 /* A queue entry, with copies of what a scan of the whole queue needs. */
 typedef struct {
@@ -16,14 +12,14 @@ typedef struct {
     bool is_special : 1;          /* in a reservation, or with -w */
     bool is_single : 1;           /* neither an array nor heterogeneous */
     bool never_blocked_early : 1; /* it can meet no early obstacle */
-    bool was_tried : 1;           /* as far as its priority knows */
+    bool was_tested : 1;          /* as far as its priority knows */
 
     BlockingLimit blocking_limit; /* of the limit that is its reason */
 } QueueRow;
 
 typedef struct {
     Controller *ctld;
-    Priorities *priorities;
+    bool preempts_by_qos;
     /* Some may have lost their job; `queue_refresh` drops those. */
     QueueRow *rows;
     int count, capacity;
@@ -56,3 +52,6 @@ void queue_reassess(Queue *queue);
 
 /* Before a pass: brings priorities and order up to date. */
 void queue_refresh(Queue *queue);
+
+/* Under bf_min_age_reserve or bf_min_prio_reserve: whether others need not wait for this job. */
+bool entry_reserves_nothing(const Controller *ctld, const QueueEntry *entry);

@@ -1,5 +1,6 @@
 /* Sets up a scenario's cluster and runs its commands in turn. */
 #include "model/defects/defects.h"
+#include "sim/policy/policies.h"
 #include "sim/scenario/session.h"
 #include "workloads/trace.h"
 

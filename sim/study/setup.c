@@ -3,6 +3,7 @@
 #include "configs/tightened.h"
 #include "model/defects/defects.h"
 #include "sim/history/amend.h"
+#include "sim/policy/policies.h"
 #include "sim/study/jitter.h"
 #include "sim/study/load.h"
 #include "sim/study/move_gpus.h"

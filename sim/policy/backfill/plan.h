@@ -1,15 +1,29 @@
-/* The future as a policy sees it: running jobs last until their time limits, and pending jobs may
- * hold what they are promised. A pool holds processors, a cluster whole nodes. */
+/* The future as a policy plans it: running jobs last until their time limits, and pending jobs have
+ * backfill reservations. On a pool a reservation takes processors, and on a cluster whole nodes. */
 #pragma once
 
-#include "sim/controller/start.h"
+#include "sim/controller/lookahead.h"
 
+/* When and where a job could start. */
 typedef struct {
-    Time start; /* TIME_NEVER if it fits nowhere within the plan's window */
-    /* On a cluster, until the plan is asked again: the nodes that it would take, and, if it starts
+    Time start; /* TIME_NEVER if it fits nowhere within the window */
+    /* On a cluster, until the plan is asked again: the nodes that it would take and, if it starts
      * now, all that were open to it. */
     NodeSet *nodes, *open;
 } Slot;
+
+typedef struct {
+    Time start, end;
+} TimeSpan;
+
+typedef struct {
+    const JobRecord *record; /* NULL once cancelled */
+    Time start;
+    TimeSpan span;  /* rounded outwards */
+    NodeSet *nodes; /* NULL on a pool */
+    int cpus;
+    int next_unused; /* once cancelled: the number of another such, or -1 */
+} BackfillReservation;
 
 /* A job cannot start now if it asks for more than `cpus`, or for more than `lasting_cpus` for
  * longer than `brief_s`. */
@@ -18,40 +32,70 @@ typedef struct {
     Time brief_s;
 } SizeBound;
 
-typedef struct Plan Plan;
+typedef struct {
+    int resolution_s, window_s; /* as bf_resolution and bf_window */
+    int margin_s;               /* a job must end this long before a reservation begins */
+    bool lasts_one_cycle;       /* between two clearings, no job ends and nothing is cancelled */
+} PlanRules;
 
-struct Plan {
-    void (*free)(Plan *plan);
-    /* The earliest slot from `from` on that disturbs no hold. */
-    Slot (*find)(Plan *plan, const QueueEntry *entry, Time from);
-    /* The job's span if it may be able to start now. Otherwise less, and no job of its shape that
-     * lasts longer than that can start; more holds or starts do not change this. */
-    int (*longest_start)(Plan *plan, const QueueEntry *entry);
-    /* Whether at some time enough nodes are open to try it on, with room or not. */
-    bool (*is_ever_tried)(Plan *plan, const QueueEntry *entry);
-    /* Whether that is so whatever is held. */
-    bool (*is_always_tried)(Plan *plan, const QueueEntry *entry);
-    StartResult (*start)(Plan *plan, QueueEntry *entry, Starter starter);
-    /* Returns a number for `drop`. */
-    int (*hold)(Plan *plan, const QueueEntry *entry, const Slot *slot);
-    void (*drop)(Plan *plan, int hold);
-    /* Reserves a running job's nodes until its expected end. It is not announced. */
-    void (*reserve_running)(Plan *plan, const JobRecord *record);
-    /* Drops all holds; the window then begins now. */
-    void (*clear)(Plan *plan);
-    /* Tells observers of the holds that came since it last did, or with `over` that none is left.
-     */
-    void (*announce)(Plan *plan, bool over);
-    SizeBound (*bound)(Plan *plan);
-    /* Whether the holds cut the window into that many stretches or more. */
-    bool (*is_crowded)(Plan *plan, int stretches);
+typedef struct StartPlan StartPlan;
+
+/* What differs between a pool and a cluster. */
+typedef struct {
+    /* The earliest slot from `from` on that disturbs no reservation. */
+    Slot (*find)(StartPlan *plan, const QueueEntry *entry, Time from);
+    /* Whether at some time enough nodes are unreserved to test the job on, with room or not. */
+    bool (*is_ever_tested)(StartPlan *plan, const QueueEntry *entry);
+    /* The job's `span_s` if enough is free and unreserved now. Otherwise less, and no job of its
+     * shape that lasts longer than that can start. */
+    int (*longest_start)(StartPlan *plan, const QueueEntry *entry);
+    /* Starts the job now, if it can without disturbing a reservation. */
+    StartResult (*start)(StartPlan *plan, QueueEntry *entry, Starter starter);
+    /* The reservation with this number is made (1) or cancelled (-1); all are dropped. */
+    void (*enter)(StartPlan *plan, int number, int sign);
+    void (*clear)(StartPlan *plan);
+    void (*free)(StartPlan *plan);
+    /* Quick answers for the shortcuts. Either may be NULL. */
+    bool (*is_always_tested)(StartPlan *plan, const QueueEntry *entry);
+    SizeBound (*bound)(StartPlan *plan);
+} PlanForm;
+
+/* The first member of each form's own struct. */
+struct StartPlan {
+    PlanForm form;
+    Controller *ctld;
+    PlanRules rules;
+    Time horizon; /* the window's end; what lasts until then is never released */
+    BackfillReservation *reservations; /* by number */
+    int count, capacity, live, first_unused, announced;
+    GHashTable *edges; /* the times at which the first `edges_counted` begin or end */
+    int edges_counted;
 };
 
-/* Holds are rounded outwards to `resolution_s`, and none begins after `window_s`. */
-Plan *plan_new_for_run(Controller *ctld, int resolution_s, int window_s);
-Plan *plan_new_for_pool(Controller *ctld, int window_s);
+/* Without shortcuts, on whichever machine the controller has; and on a pool. */
+StartPlan *plan_new_plain(Controller *ctld, PlanRules rules);
+StartPlan *plan_new_for_pool(Controller *ctld, PlanRules rules);
 
-static inline bool plan_could_start(Plan *plan, const QueueEntry *entry)
-{
-    return plan->longest_start(plan, entry) >= entry->span_s;
-}
+/* For a form whose own members are ready. Returns `plan`. */
+StartPlan *plan_init(StartPlan *plan, const PlanForm *form, Controller *ctld, PlanRules rules);
+void plan_close(StartPlan *plan);
+
+/* Returns a number for plan_cancel. */
+int plan_reserve(StartPlan *plan, const QueueEntry *entry, const Slot *slot);
+void plan_cancel(StartPlan *plan, int number);
+
+/* Reserves a running job's nodes until its expected end. */
+void plan_reserve_running(StartPlan *plan, const JobRecord *record);
+
+/* Drops all reservations; the window then begins now. */
+void plan_clear(StartPlan *plan);
+
+/* Tells the observers of the reservations made since it last did. */
+void plan_announce(StartPlan *plan);
+
+/* Whether the reservations cut the window into that many time slices or more. */
+bool plan_has_slices(StartPlan *plan, int slices);
+
+/* The time limit of a job with --time-min that starts on nodes which are reserved from `until`. */
+int plan_shortened_limit_s(const StartPlan *plan, const QueueEntry *entry, const NodeSet *nodes,
+                           Time until);

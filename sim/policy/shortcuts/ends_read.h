@@ -2,7 +2,7 @@
  * elsewhere in the list does not change where the search's batches close. */
 #pragma once
 
-#include "sim/controller/ledger.h"
+#include "sim/controller/lookahead.h"
 
 enum { ENDS_READ_PARTS = 5 };
 

@@ -1,6 +1,6 @@
 #include "sim/policy/shortcuts/groups.h"
 
-static int add(Groups *groups, const NodeSet *set)
+static int add(NodeGroups *groups, const NodeSet *set)
 {
     int own = groups->count++;
     groups->sets[own] = set;
@@ -15,7 +15,7 @@ static int add(Groups *groups, const NodeSet *set)
     return own;
 }
 
-int groups_find(Groups *groups, const NodeSet *set)
+int groups_find(NodeGroups *groups, const NodeSet *set)
 {
     for (int i = 0; i < groups->count; i++)
         if (groups->sets[i] == set)

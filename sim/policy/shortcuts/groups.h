@@ -10,8 +10,8 @@ typedef struct {
     int count;
     const NodeSet *sets[MAX_GROUPS];
     uint8_t leaders[MAX_GROUPS]; /* by set: the last one of its group */
-} Groups;
+} NodeGroups;
 
 /* The set's number. A new set leads the groups that it overlaps. The last number stands for all
  * further sets, and so leads all groups. */
-int groups_find(Groups *groups, const NodeSet *set);
+int groups_find(NodeGroups *groups, const NodeSet *set);

@@ -102,7 +102,7 @@ static void remove_span(LayerStack *stack, int lane, Tick start, Tick end)
         insert_span(stack, lane, at, whole_start, start);
 }
 
-static inline void change(NodeSpace *space, const NodeSet *nodes, TimeSpan span, int sign)
+void node_space_change(NodeSpace *space, const NodeSet *nodes, TimeSpan span, int sign)
 {
     Tick start = tick_of(span.start, space->base);
     Tick end = span.end >= space->horizon ? TICK_NEVER : tick_of(span.end, space->base);
@@ -115,16 +115,6 @@ static inline void change(NodeSpace *space, const NodeSet *nodes, TimeSpan span,
         (sign > 0 ? add_span : remove_span)(stack, node % WORD_BITS, start, end);
         stack->fingerprint += sign * scramble(times, node);
     }
-}
-
-void node_space_add(NodeSpace *space, const NodeSet *nodes, TimeSpan span)
-{
-    change(space, nodes, span, 1);
-}
-
-void node_space_remove(NodeSpace *space, const NodeSet *nodes, TimeSpan span)
-{
-    change(space, nodes, span, -1);
 }
 
 Time node_space_next_start(const NodeSpace *space, int node, Time time)

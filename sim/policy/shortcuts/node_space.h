@@ -1,11 +1,8 @@
 /* Whole nodes promised to pending jobs for stretches of time. */
 #pragma once
 
+#include "sim/policy/backfill/plan.h"
 #include "sim/policy/shortcuts/ticks.h"
-
-typedef struct {
-    Time start, end;
-} TimeSpan;
 
 /* The nth span of each of 64 nodes; TICK_NEVER for those that have fewer. A node's spans are in
  * order, and those that touch are one. */
@@ -36,8 +33,8 @@ void node_space_clear(NodeSpace *space, Time horizon);
 /* Moves `base` up if it is long past and nothing is held. */
 void node_space_keep_up(NodeSpace *space, Time now);
 
-void node_space_add(NodeSpace *space, const NodeSet *nodes, TimeSpan span);
-void node_space_remove(NodeSpace *space, const NodeSet *nodes, TimeSpan span);
+/* Adds a reservation, or with -1 removes it. */
+void node_space_change(NodeSpace *space, const NodeSet *nodes, TimeSpan span, int sign);
 
 /* When the node's first span that ends after `time` begins; or TIME_NEVER. */
 Time node_space_next_start(const NodeSpace *space, int node, Time time);

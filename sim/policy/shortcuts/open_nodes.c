@@ -1,12 +1,13 @@
 #include "sim/policy/shortcuts/open_nodes.h"
 
-#include "sim/controller/policy.h"
-#include "sim/controller/reserved.h"
-
-void open_nodes_init(OpenNodes *self, Controller *ctld, NodeSpace *space)
+void open_nodes_init(OpenNodes *self, Controller *ctld, NodeSpace *space, int margin_s)
 {
-    *self = (OpenNodes){ctld, space, room_cache_new(ctld), nodeset_dup(ctld->up),
-                        nodeset_dup(ctld->up)};
+    *self = (OpenNodes){ctld,
+                        space,
+                        margin_s,
+                        room_cache_new(ctld),
+                        nodeset_dup(controller_nodes_up(ctld)),
+                        nodeset_dup(controller_nodes_up(ctld))};
 }
 
 void open_nodes_clear(OpenNodes *self)
@@ -16,15 +17,9 @@ void open_nodes_clear(OpenNodes *self)
     g_free(self->relevant);
 }
 
-/* The textbook policies let a job end just as a hold begins; backfill does not. */
-TimeSpan open_nodes_claim(const OpenNodes *self, const QueueEntry *entry, Time start)
-{
-    return (TimeSpan){start, start + entry->span_s - !self->ctld->options.policy->is_slurm};
-}
-
 static void find_relevant(OpenNodes *self, const Needs *needs)
 {
-    const NodeSet *up = self->ctld->up;
+    const NodeSet *up = controller_nodes_up(self->ctld);
     for (int word = 0, count = up->word_count; word < count; word++)
         self->relevant->words[word] =
             self->open->words[word] |
@@ -36,10 +31,11 @@ Time open_nodes_find(OpenNodes *self, WillRunQuery *query, Time start)
     const Controller *ctld = self->ctld;
     const QueueEntry *entry = query->entry;
     Opening opening =
-        node_space_open(self->space, query->room, open_nodes_claim(self, entry, start), self->open);
+        node_space_open(self->space, query->room,
+                        (TimeSpan){start, start + entry->span_s + self->margin_s - 1}, self->open);
     query->first_room = opening.first_room;
     find_relevant(self, entry->shape->needs);
-    if (!ctld->reservations->len)
+    if (!reservations_exist(ctld))
         return opening.release;
     reservations_restrict(ctld, entry, start, entry->span_s, self->relevant);
     nodeset_and(self->open, self->relevant);

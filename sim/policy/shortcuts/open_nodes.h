@@ -7,16 +7,14 @@
 typedef struct {
     Controller *ctld;
     NodeSpace *space;
+    int margin_s; /* as in PlanRules */
     RoomCache *rooms;
     NodeSet *open;
     NodeSet *relevant; /* the open nodes, and those that lack only the job's GRES */
 } OpenNodes;
 
-void open_nodes_init(OpenNodes *self, Controller *ctld, NodeSpace *space);
+void open_nodes_init(OpenNodes *self, Controller *ctld, NodeSpace *space, int margin_s);
 void open_nodes_clear(OpenNodes *self);
-
-/* From when to when, both included, a node must not be held. */
-TimeSpan open_nodes_claim(const OpenNodes *self, const QueueEntry *entry, Time start);
 
 /* Finds the nodes that are open from `start` for the job's span. Returns when more may be. */
 Time open_nodes_find(OpenNodes *self, WillRunQuery *query, Time start);

@@ -50,14 +50,14 @@ static void dedicate(const Controller *ctld, CachedRoom *view, const NodeSet *us
     view->usable = usable;
     view->need = *need;
     if (!view->nodes) {
-        view->nodes = nodeset_dup(ctld->up);
-        view->now = nodeset_dup(ctld->up);
+        view->nodes = nodeset_dup(controller_nodes_up(ctld));
+        view->now = nodeset_dup(controller_nodes_up(ctld));
     }
     nodeset_copy(view->nodes, usable);
-    nodeset_and(view->nodes, ctld->up);
+    nodeset_and(view->nodes, controller_nodes_up(ctld));
     nodeset_clear(view->now);
     view->now_version = view->when_version = 0;
-    view->site_version = ctld->site_version;
+    view->site_version = controller_status(ctld)->site_version;
 }
 
 static CachedRoom *find_view(RoomCache *rooms, const NodeSet *usable, const NodeRoom *need)
@@ -69,22 +69,16 @@ static CachedRoom *find_view(RoomCache *rooms, const NodeSet *usable, const Node
         view++;
     while (view == first + WAYS || (view == rooms->last && !is_for(view, usable, need)))
         view = first + rooms->evictions++ % WAYS;
-    if (!is_for(view, usable, need) || view->site_version != rooms->ctld->site_version)
+    if (!is_for(view, usable, need) ||
+        view->site_version != controller_status(rooms->ctld)->site_version)
         dedicate(rooms->ctld, view, usable, need);
     rooms->last = view;
     return view;
 }
 
-static bool has_room(const NodeUse *use, const NodeRoom *need)
-{
-    const NodeRoom *room = node_use_room(use);
-    return room->cpus >= need->cpus && room->gpus >= need->gpus && room->mem_mb >= need->mem_mb &&
-           (room->idle || !need->idle);
-}
-
 static void update_now(Ledger *ledger, CachedRoom *view, int node)
 {
-    if (has_room(ledger->occupancy[node], &view->need))
+    if (node_has_room(ledger->occupancy[node], &view->need))
         nodeset_add(view->now, node);
     else
         nodeset_remove(view->now, node);
@@ -94,13 +88,13 @@ static void update_when(Ledger *ledger, CachedRoom *view, int node)
 {
     const LedgerNode *state = &ledger->nodes[node];
     Tick *tick = &view->blocks[node / WORD_BITS].of[node % WORD_BITS];
-    if (has_room(ledger->occupancy[node], &view->need)) {
+    if (node_has_room(ledger->occupancy[node], &view->need)) {
         *tick = TICK_NOW;
-    } else if (!has_room(state->idle, &view->need) || !state->jobs->len) {
+    } else if (!node_has_room(state->idle, &view->need) || !state->jobs->len) {
         *tick = TICK_NEVER;
     } else {
         int count = (int)state->jobs->len, gone = view->need.idle ? count : 1;
-        while (gone < count && !has_room(ledger_future(ledger, node, gone), &view->need))
+        while (gone < count && !node_has_room(ledger_future(ledger, node, gone), &view->need))
             gone++;
         Time end = end_key_time(g_array_index(state->jobs, JobOnNode, gone - 1).end);
         *tick = MIN(tick_of(end, view->when.base), TICK_NEVER - 1);
@@ -125,7 +119,7 @@ static inline void catch_up(Ledger *ledger, CachedRoom *view, uint64_t *version,
 const NodeSet *room_cache_now(RoomCache *rooms, const NodeSet *usable, const NodeRoom *need)
 {
     CachedRoom *view = find_view(rooms, usable, need);
-    catch_up(rooms->ctld->ledger, view, &view->now_version, update_now);
+    catch_up(controller_ledger(rooms->ctld), view, &view->now_version, update_now);
     return view->now;
 }
 
@@ -151,6 +145,6 @@ const RoomTimes *room_cache_when(RoomCache *rooms, const NodeSet *usable, const 
     CachedRoom *view = find_view(rooms, usable, need);
     if (!view->when_version || view->when.base != base)
         lay_out_blocks(view, base);
-    catch_up(rooms->ctld->ledger, view, &view->when_version, update_when);
+    catch_up(controller_ledger(rooms->ctld), view, &view->when_version, update_when);
     return &view->when;
 }

@@ -1,148 +1,131 @@
-/* Goes down the queue. Promises start nothing by themselves, so with shortcuts it goes from one
- * hopeful job to the next, and plans only what bears on those. A job is hopeful while room, limits,
- * quotas and the holds so far would let it start; more holds and starts give no job new hope. */
+/* A reservation starts nothing by itself, so this goes from one candidate to the next, and tests
+ * only the jobs that could stop it. A candidate is a job that room, limits, quotas and the
+ * reservations so far would let start now. Within a cycle, resources only shrink: a job that is no
+ * candidate cannot become one. */
 #include "sim/policy/shortcuts/skip_ahead.h"
 
-#include "sim/policy/shortcuts/cycle.h"
+#include "sim/policy/shortcuts/deferred.h"
 
-struct Backfill {
-    Controller *ctld;
-    Queue *queue;
-    Cycle cycle;
+struct SkipAhead {
+    Backfill *backfill;
+    const Queue *queue;
+    Deferred *deferred;
+    bool has_preemption;
     int reached;                 /* the first place in the queue that the cycle has not come to */
-    IdTable cannot_start_from_s; /* by shape: a span */
+    IdTable cannot_start_from_s; /* by shape: jobs that last this long are no candidates */
 };
 
-Backfill *backfill_new(Controller *ctld, Queue *queue)
+SkipAhead *skip_ahead_new(Backfill *backfill, const Queue *queue)
 {
-    Backfill *backfill = g_new(Backfill, 1);
-    *backfill = (Backfill){ctld, queue, .cannot_start_from_s = {UNLIMITED}};
-    cycle_init(&backfill->cycle, ctld);
-    return backfill;
+    SkipAhead *self = g_new(SkipAhead, 1);
+    *self = (SkipAhead){backfill, queue, deferred_new(backfill),
+                        backfill->site->preempt.type != PREEMPT_TYPE_NONE,
+                        .cannot_start_from_s = {UNLIMITED}};
+    return self;
 }
 
-void backfill_free(Backfill *backfill)
+void skip_ahead_free(SkipAhead *self)
 {
-    cycle_clear(&backfill->cycle);
-    id_table_clear(&backfill->cannot_start_from_s);
-    g_free(backfill);
+    deferred_free(self->deferred);
+    id_table_clear(&self->cannot_start_from_s);
+    g_free(self);
 }
 
-static bool has_preemption(const Backfill *backfill)
+static bool finds_room(SkipAhead *self, const QueueRow *row)
 {
-    return backfill->ctld->site->preempt.type != PREEMPT_TYPE_NONE;
-}
-
-static bool finds_room(Backfill *backfill, const QueueRow *row)
-{
-    Plan *plan = backfill->cycle.plan;
-    int longest_s = plan->longest_start(plan, row->entry);
+    StartPlan *plan = self->backfill->plan;
+    int longest_s = plan->form.longest_start(plan, row->entry);
     /* What a job may preempt depends on more than its shape. */
-    if (row->span_s > longest_s && !has_preemption(backfill))
-        *id_table_at(&backfill->cannot_start_from_s, row->shape) = longest_s + 1;
+    if (row->span_s > longest_s && !self->has_preemption)
+        *id_table_at(&self->cannot_start_from_s, row->shape) = longest_s + 1;
     return row->span_s <= longest_s;
 }
 
-/* With preemption, judging a job is dear. One that lies far ahead is then taken for hopeful, since
- * the cycle will mostly be over before it. */
-static bool is_too_far_to_judge(const Backfill *backfill, int at)
+/* With preemption, finds_room is slow. A job that lies far ahead is then taken for a candidate
+ * unseen, since the cycle will mostly be over before it. */
+static bool is_far_ahead(const SkipAhead *self, int at)
 {
-    return has_preemption(backfill) && (at - backfill->reached) / 2 > backfill->cycle.max_tested;
+    return self->has_preemption && (at - self->reached) / 2 > self->backfill->max_tests;
 }
 
-/* The place of the first hopeful job from `at` on; or the queue's length. */
-static int next_hopeful(Backfill *backfill, int at)
+/* The place of the first candidate from `at` on; or the queue's length. */
+static int next_candidate(SkipAhead *self, int at)
 {
-    for (; at < backfill->queue->count; at++) {
-        const QueueRow *row = &backfill->queue->rows[at];
-        if (row->span_s < id_table_read(&backfill->cannot_start_from_s, row->shape) &&
+    for (; at < self->queue->count; at++) {
+        const QueueRow *row = &self->queue->rows[at];
+        if (row->span_s < id_table_read(&self->cannot_start_from_s, row->shape) &&
             !limit_still_blocks(row->blocking_limit) &&
-            !quotas_are_spent(&backfill->cycle.quotas, row) && row->entry->record &&
-            (is_too_far_to_judge(backfill, at) ||
-             (finds_room(backfill, row) &&
-              !controller_blocking_reason(backfill->ctld, row->entry))))
+            !deferred_is_over_quota(self->deferred, row) && row->entry->record &&
+            (is_far_ahead(self, at) ||
+             (finds_room(self, row) &&
+              !controller_blocking_reason(self->backfill->ctld, row->entry))))
             break;
     }
     return at;
 }
 
-/* Puts the next job before `end` that the cycle does not skip on the agenda. False if there is
- * none. */
-static bool reach_next(Backfill *backfill, int end)
+/* Defers the next job before `end` that the cycle does not skip. False if there is none. */
+static bool reach_next(SkipAhead *self, int end)
 {
-    const QueueRow *rows = backfill->queue->rows;
-    for (int at = backfill->reached; at < end; at++) {
-        if (quotas_are_spent(&backfill->cycle.quotas, &rows[at]))
+    const QueueRow *rows = self->queue->rows;
+    for (int at = self->reached; at < end; at++) {
+        if (deferred_is_over_quota(self->deferred, &rows[at]))
             continue;
-        queue_look_ahead(backfill->queue, at);
-        backfill->reached = at + 1;
-        if (cycle_reach(&backfill->cycle, &rows[at]))
+        queue_look_ahead(self->queue, at);
+        self->reached = at + 1;
+        if (deferred_add(self->deferred, &rows[at]))
             return true;
     }
-    backfill->reached = end;
+    self->reached = end;
     return false;
 }
 
-/* Plans the jobs that could stand in the way of the one at this place, until one does. */
-static bool hope_holds_out(Backfill *backfill, int place)
+/* Tests the jobs that could stop the candidate at this place, until one does. */
+static bool remains_candidate(SkipAhead *self, int place)
 {
-    const QueueRow *row = &backfill->queue->rows[place];
-    Cycle *cycle = &backfill->cycle;
-    for (int held = cycle->held; !cycle_is_over(cycle); held = cycle->held) {
-        if (!reach_next(backfill, place) &&
-            !deferred_plan_next(cycle->deferred, row->entry->shape->needs->usable))
+    const QueueRow *row = &self->queue->rows[place];
+    while (true) {
+        int reserved = self->backfill->reserved;
+        if (deferred_cycle_is_over(self->deferred))
+            return false;
+        if (!reach_next(self, place) &&
+            !deferred_test_next(self->deferred, row->entry->shape->needs->usable))
             return true;
-        if (quotas_are_spent(&cycle->quotas, row) ||
-            (held != cycle->held && !finds_room(backfill, row)))
+        if (deferred_is_over_quota(self->deferred, row) ||
+            (reserved != self->backfill->reserved && !finds_room(self, row)))
             return false;
     }
-    return false;
 }
 
-/* A start changes what earlier jobs would be promised, so they are planned first, unless nothing
+/* A start would change the slots of the jobs before it, so they are tested first, unless nothing
  * can depend on them any more. */
-static void give_turn(Backfill *backfill, int place)
+static void test_candidate(SkipAhead *self, int place)
 {
-    const QueueEntry *entry = backfill->queue->rows[place].entry;
-    Cycle *cycle = &backfill->cycle;
-    if (entry->record->next_task || deferred_most_tests(cycle->deferred) >= cycle->max_tested ||
-        has_preemption(backfill) || next_hopeful(backfill, place + 1) < backfill->queue->count)
-        deferred_plan_all(cycle->deferred);
-    if (!cycle_is_over(cycle) && reach_next(backfill, place + 1))
-        deferred_plan_next(cycle->deferred, entry->shape->needs->usable);
+    const QueueEntry *entry = self->queue->rows[place].entry;
+    if (entry->record->next_task ||
+        deferred_most_tests(self->deferred) >= self->backfill->max_tests || self->has_preemption ||
+        next_candidate(self, place + 1) < self->queue->count)
+        deferred_test_all(self->deferred);
+    if (!deferred_cycle_is_over(self->deferred) && reach_next(self, place + 1))
+        deferred_test_next(self->deferred, entry->shape->needs->usable);
 }
 
-/* Most cycles have no hopeful job, and so no use for the reservations of running jobs. */
-static void follow_hopes(Backfill *backfill)
+/* Most cycles have no candidate, and so no use for the reservations of running jobs. */
+void skip_ahead_run(SkipAhead *self)
 {
-    id_table_reset(&backfill->cannot_start_from_s);
-    int place = next_hopeful(backfill, 0);
-    if (place < backfill->queue->count)
-        cycle_reserve_running(&backfill->cycle);
-    while (place < backfill->queue->count) {
-        if (hope_holds_out(backfill, place))
-            give_turn(backfill, place);
-        if (backfill->cycle.over)
-            return;
-        place = next_hopeful(backfill, place + 1);
+    backfill_begin(self->backfill);
+    deferred_reset(self->deferred);
+    id_table_reset(&self->cannot_start_from_s);
+    self->reached = 0;
+    int place = next_candidate(self, 0);
+    if (place == self->queue->count)
+        return;
+    deferred_reserve_running_jobs(self->deferred);
+    for (; place < self->queue->count; place = next_candidate(self, place + 1)) {
+        if (remains_candidate(self, place))
+            test_candidate(self, place);
+        if (self->backfill->over)
+            break;
     }
-}
-
-static void plan_every_job(Backfill *backfill)
-{
-    cycle_reserve_running(&backfill->cycle);
-    while (!cycle_is_over(&backfill->cycle) && reach_next(backfill, backfill->queue->count))
-        continue;
-}
-
-void backfill_run(Backfill *backfill)
-{
-    queue_refresh(backfill->queue);
-    cycle_begin(&backfill->cycle);
-    backfill->reached = 0;
-    if (backfill->ctld->shortcuts)
-        follow_hopes(backfill);
-    else
-        plan_every_job(backfill);
-    cycle_end(&backfill->cycle);
+    plan_clear(self->backfill->plan);
 }

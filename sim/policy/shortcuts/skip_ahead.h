@@ -1,11 +1,10 @@
-/* Slurm's backfill scheduler: it promises each waiting job a start, in queue order, and starts
- * those that can run now without breaking an earlier promise. */
+/* A backfill cycle that starts the same jobs as backfill_run, and tests few of the others. */
 #pragma once
 
-#include "sim/policy/queue.h"
+#include "sim/policy/backfill/backfill.h"
 
-typedef struct Backfill Backfill;
+typedef struct SkipAhead SkipAhead;
 
-Backfill *backfill_new(Controller *ctld, Queue *queue);
-void backfill_free(Backfill *backfill);
-void backfill_run(Backfill *backfill);
+SkipAhead *skip_ahead_new(Backfill *backfill, const Queue *queue);
+void skip_ahead_free(SkipAhead *self);
+void skip_ahead_run(SkipAhead *self);

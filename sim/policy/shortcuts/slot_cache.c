@@ -45,12 +45,12 @@ CachedSlot *slot_cache_place(SlotCache *cache, const WillRunQuery *query)
 {
     const Controller *ctld = cache->ctld;
     const QueueEntry *entry = query->entry;
-    if (!ctld->shortcuts || query->preempts || ctld->reservations->len ||
-        ctld->site->backfill.busy_nodes || entry->shape->request->switches ||
-        !alloc_is_local(ctld->allocator, entry->shape->demand))
+    if (query->preempts || reservations_exist(ctld) || controller_site(ctld)->backfill.busy_nodes ||
+        entry->shape->request->switches ||
+        !alloc_is_local(controller_allocator(ctld), entry->shape->demand))
         return NULL;
     uint64_t job = (uint64_t)entry->shape->id << 32 | entry->assoc->id,
-             terms = (uint64_t)ctld->site_version << 32 | entry->span_s;
+             terms = (uint64_t)controller_status(ctld)->site_version << 32 | entry->span_s;
     uint64_t question =
         scramble(scramble(node_space_fingerprint(cache->space, query->room), job), terms);
     cache->repeats = entry == cache->last ? cache->repeats + 1 : 0;
@@ -75,15 +75,16 @@ static bool concerns(const SlotCache *cache, const CachedSlot *cached, const Wil
         return false;
     const NodeSpace *space = cache->space;
     int span_s = query->entry->span_s, node = change->node;
-    Time until = MIN(end_key_time(change->end), cached->start), now = cache->ctld->now;
+    Time until = MIN(end_key_time(change->end), cached->start), now = controller_now(cache->ctld);
     Time room = tick_time(query->room->blocks[node / WORD_BITS].of[node % WORD_BITS], space->base);
     return node_space_gap_on(space, node, MAX(now, MIN(room, cached->first)), span_s) <= until;
 }
 
 bool slot_cache_get(SlotCache *cache, CachedSlot *cached, const WillRunQuery *query, Slot *slot)
 {
-    const Ledger *ledger = cache->ctld->ledger;
-    if (cache->ctld->now >= cached->expires || ledger->version - cached->version > MOST_CHANGES)
+    const Ledger *ledger = controller_ledger(cache->ctld);
+    if (controller_now(cache->ctld) >= cached->expires ||
+        ledger->version - cached->version > MOST_CHANGES)
         return false;
     for (; cached->version < ledger->version; cached->version++)
         if (concerns(cache, cached, query, &ledger->journal[cached->version % JOURNAL_SIZE]))
@@ -103,7 +104,7 @@ static Time next_edge(const SlotCache *cache, Time time)
  * passes the edge of a hold, and other batches once the first has begun. */
 static Time expiry(const SlotCache *cache, const WillRunQuery *query, Time first)
 {
-    Time now = cache->ctld->now;
+    Time now = controller_now(cache->ctld);
     int span_s = query->entry->span_s;
     if (first > now)
         return first;
@@ -115,12 +116,12 @@ void slot_cache_put(SlotCache *cache, CachedSlot *cached, const WillRunQuery *qu
                     const Slot *slot)
 {
     const Controller *ctld = cache->ctld;
-    if (slot->start == ctld->now || slot->start == TIME_NEVER)
+    if (slot->start == controller_now(ctld) || slot->start == TIME_NEVER)
         return;
     if (!cached->nodes)
         cached->nodes = nodeset_dup(slot->nodes);
     nodeset_copy(cached->nodes, slot->nodes);
-    cached->version = ctld->ledger->version;
+    cached->version = controller_ledger(ctld)->version;
     cached->expires = expiry(cache, query, first);
     cached->first = first;
     cached->start = slot->start;

@@ -6,6 +6,13 @@
 #include "sim/policy/shortcuts/node_space.h"
 #include "sim/policy/shortcuts/will_run.h"
 
+/* A question is known by its hash alone, so sanitizer builds search again and compare. */
+#ifdef __SANITIZE_ADDRESS__
+enum { VERIFY_SLOT_CACHE = true };
+#else
+enum { VERIFY_SLOT_CACHE = false };
+#endif
+
 typedef struct SlotCache SlotCache;
 typedef struct CachedSlot CachedSlot;
 

@@ -1,18 +1,19 @@
 #include "sim/policy/shortcuts/test_cache.h"
 
 /* Goes from one release to the next, where the count of open nodes alone does not settle it. */
-static bool ever_has_enough_open(OpenNodes *self, const QueueEntry *entry, int wanted, bool plain)
+static bool ever_has_enough_open(OpenNodes *self, const QueueEntry *entry, int wanted,
+                                 bool only_number_counts)
 {
     const Needs *needs = entry->shape->needs;
-    node_space_keep_up(self->space, self->ctld->now);
+    node_space_keep_up(self->space, controller_now(self->ctld));
     WillRunQuery query = {entry, .room = room_cache_when(self->rooms, needs->usable, &(NodeRoom){0},
                                                          self->space->base)};
-    for (Time time = self->ctld->now; time != TIME_NEVER;) {
-        if (wanted > 0 && self->ctld->shortcuts) {
-            int span_s = (int)(open_nodes_claim(self, entry, 0).end + 1);
+    for (Time time = controller_now(self->ctld); time != TIME_NEVER;) {
+        if (wanted > 0) {
+            int span_s = entry->span_s + self->margin_s;
             time = node_space_first_gap(self->space, query.room, (TimeSpan){time, TIME_NEVER},
                                         span_s, wanted);
-            if (time == TIME_NEVER || plain)
+            if (time == TIME_NEVER || only_number_counts)
                 return time != TIME_NEVER;
         }
         time = open_nodes_find(self, &query, time);
@@ -22,50 +23,51 @@ static bool ever_has_enough_open(OpenNodes *self, const QueueEntry *entry, int w
     return false;
 }
 
-static inline CachedTest *memo_of(TestCache *test_cache, const Needs *needs)
+static inline CachedTest *cached_for(TestCache *test_cache, const Needs *needs)
 {
     const NodeSpace *space = test_cache->open_nodes->space;
     int nodes = needs->requested.nodes;
-    CachedTest *memo =
-        &test_cache->memos[((uintptr_t)needs->usable / sizeof(void *) + nodes) % CACHED_TESTS];
-    if (memo->era != space->era || memo->usable != needs->usable ||
-        memo->considered != needs->considered || memo->nodes != nodes)
-        *memo = (CachedTest){needs->usable,
-                             needs->considered,
-                             nodes,
-                             space->era,
-                             nodes - open_nodes_count_without_gres(test_cache->open_nodes, needs),
-                             .untried_from_s = UNLIMITED};
-    if (memo->space != space->count)
-        memo->tried_up_to_s = 0;
-    memo->space = space->count;
-    return memo;
+    CachedTest *cached =
+        &test_cache->table[((uintptr_t)needs->usable / sizeof(void *) + nodes) % CACHED_TESTS];
+    if (cached->era != space->era || cached->usable != needs->usable ||
+        cached->considered != needs->considered || cached->nodes != nodes)
+        *cached = (CachedTest){needs->usable,
+                               needs->considered,
+                               nodes,
+                               space->era,
+                               nodes - open_nodes_count_without_gres(test_cache->open_nodes, needs),
+                               .untested_from_s = UNLIMITED};
+    if (cached->reservations != space->count)
+        cached->tested_up_to_s = 0;
+    cached->reservations = space->count;
+    return cached;
 }
 
 /* Does only the number of open nodes count? */
-static bool is_plain(const Controller *ctld, const Needs *needs)
+static bool only_number_of_nodes_counts(const Controller *ctld, const Needs *needs)
 {
-    return ctld->shortcuts && !needs->required && !ctld->reservations->len;
+    return !needs->required && !reservations_exist(ctld);
 }
 
-bool test_cache_is_always_tried(TestCache *test_cache, const QueueEntry *entry)
+bool test_cache_is_always_tested(TestCache *test_cache, const QueueEntry *entry)
 {
     const Needs *needs = entry->shape->needs;
-    return is_plain(test_cache->open_nodes->ctld, needs) && memo_of(test_cache, needs)->wanted <= 0;
+    return only_number_of_nodes_counts(test_cache->open_nodes->ctld, needs) &&
+           cached_for(test_cache, needs)->wanted <= 0;
 }
 
-bool test_cache_is_ever_tried(TestCache *test_cache, const QueueEntry *entry)
+bool test_cache_is_ever_tested(TestCache *test_cache, const QueueEntry *entry)
 {
     OpenNodes *open_nodes = test_cache->open_nodes;
-    CachedTest *memo = memo_of(test_cache, entry->shape->needs);
-    if (!is_plain(open_nodes->ctld, entry->shape->needs))
-        return ever_has_enough_open(open_nodes, entry, memo->wanted, false);
+    CachedTest *cached = cached_for(test_cache, entry->shape->needs);
+    if (!only_number_of_nodes_counts(open_nodes->ctld, entry->shape->needs))
+        return ever_has_enough_open(open_nodes, entry, cached->wanted, false);
     int span_s = entry->span_s;
-    if (memo->wanted > 0 && span_s > memo->tried_up_to_s && span_s < memo->untried_from_s) {
-        if (ever_has_enough_open(open_nodes, entry, memo->wanted, true))
-            memo->tried_up_to_s = span_s;
+    if (cached->wanted > 0 && span_s > cached->tested_up_to_s && span_s < cached->untested_from_s) {
+        if (ever_has_enough_open(open_nodes, entry, cached->wanted, true))
+            cached->tested_up_to_s = span_s;
         else
-            memo->untried_from_s = span_s;
+            cached->untested_from_s = span_s;
     }
-    return span_s < memo->untried_from_s;
+    return span_s < cached->untested_from_s;
 }

@@ -3,14 +3,14 @@
 
 #include "sim/policy/shortcuts/open_nodes.h"
 
-/* For which spans a job of so many of these nodes is ever tried, in one era of the holds. */
+/* For which spans a job of so many of these nodes is ever tested, in one era of the holds. */
 typedef struct {
     const NodeSet *usable, *considered;
     int nodes;
     uint64_t era;
-    int wanted;               /* of the usable nodes, given the others */
-    int space, tried_up_to_s; /* with this many holds */
-    int untried_from_s;       /* with as many or more */
+    int wanted;                       /* of the usable nodes, given the others */
+    int reservations, tested_up_to_s; /* with this many holds */
+    int untested_from_s;              /* with as many or more */
 } CachedTest;
 
 enum { CACHED_TESTS = 509 };
@@ -18,9 +18,9 @@ enum { CACHED_TESTS = 509 };
 /* All but `open_nodes` begins as zero. */
 typedef struct {
     OpenNodes *open_nodes;
-    CachedTest memos[CACHED_TESTS];
+    CachedTest table[CACHED_TESTS];
 } TestCache;
 
-/* As the members of Plan that have these names. */
-bool test_cache_is_ever_tried(TestCache *test_cache, const QueueEntry *entry);
-bool test_cache_is_always_tried(TestCache *test_cache, const QueueEntry *entry);
+/* As the members of StartPlan that have these names. */
+bool test_cache_is_ever_tested(TestCache *test_cache, const QueueEntry *entry);
+bool test_cache_is_always_tested(TestCache *test_cache, const QueueEntry *entry);

@@ -1,8 +1,5 @@
 #include "sim/policy/shortcuts/will_run.h"
 
-#include "sim/controller/preemption.h"
-#include "sim/controller/reserved.h"
-
 enum { FIRST_BATCH_S = 30 };
 
 /* A cutoff before any end. */
@@ -12,7 +9,6 @@ struct WillRun {
     Controller *ctld;
     Ledger *ledger;
     const NodeUse **occupancy; /* hypothetical */
-    NodeUse **cleared;         /* by node: the same without the jobs that may be preempted */
     NodeSet *candidates, *busy;
 };
 
@@ -26,52 +22,20 @@ typedef struct {
 
 WillRun *will_run_new(Controller *ctld)
 {
-    int count = ctld->cluster->node_count;
+    int count = controller_site(ctld)->cluster.node_count;
     WillRun *scratch = g_new(WillRun, 1);
-    *scratch = (WillRun){ctld,
-                         ctld->ledger,
-                         g_new(const NodeUse *, count),
-                         g_new0(NodeUse *, count),
-                         nodeset_new(count),
-                         nodeset_new(count)};
+    *scratch = (WillRun){ctld, controller_ledger(ctld), g_new(const NodeUse *, count),
+                         nodeset_new(count), nodeset_new(count)};
 
     return scratch;
 }
 
 void will_run_free(WillRun *scratch)
 {
-    for (int node = 0; node < scratch->ctld->cluster->node_count; node++)
-        g_clear_pointer(&scratch->cleared[node], node_use_free);
-    g_free(scratch->cleared);
     g_free(scratch->occupancy);
     g_free(scratch->candidates);
     g_free(scratch->busy);
     g_free(scratch);
-}
-
-/* A victim that is only suspended keeps its memory and GRES. */
-static const NodeUse *without_victims(const WillRunSearch *search, int node, EndKey cutoff,
-                                      const NodeUse *use)
-{
-    WillRun *scratch = search->scratch;
-    const GArray *jobs = scratch->ledger->nodes[node].jobs;
-    for (guint i = ledger_jobs_ended_by(scratch->ledger, node, cutoff); i < jobs->len; i++) {
-        const JobOnNode *job = &g_array_index(jobs, JobOnNode, i);
-        if (!preemption_allows(scratch->ctld->preemption, search->query->entry, job->record))
-            continue;
-        NodeUse **cleared = &scratch->cleared[node];
-        if (!*cleared)
-            *cleared = node_use_new(scratch->ctld->cluster, node);
-        if (use != *cleared)
-            node_use_copy(*cleared, use);
-        AllocatedJob allocated = job->record->allocated;
-        node_use_remove(*cleared, &allocated, job->share);
-        allocated.suspended = true;
-        if (allocated.suspends)
-            node_use_add(*cleared, &allocated, job->share);
-        use = *cleared;
-    }
-    return use;
 }
 
 /* Sets `found` to the open nodes that have room by then, and returns how many they are. */
@@ -91,14 +55,14 @@ VECTORISED static int find_roomy(const RoomTimes *room, const NodeSet *open, Tim
 /* In the PRESENT nobody is preempted either. */
 static inline const NodeUse *node_after(const WillRunSearch *search, int node, EndKey cutoff)
 {
-    const NodeUse *use = ledger_future_by(search->scratch->ledger, node, cutoff);
-    return search->query->preempts && cutoff != PRESENT ? without_victims(search, node, cutoff, use)
-                                                        : use;
+    return search->query->preempts && cutoff != PRESENT
+               ? preemption_clear_node(search->scratch->ctld, search->query->entry, node, cutoff)
+               : ledger_future_by(search->scratch->ledger, node, cutoff);
 }
 
 static bool takes_first_choice(WillRunSearch *search, EndKey cutoff)
 {
-    const Allocator *allocator = search->scratch->ctld->allocator;
+    const Allocator *allocator = controller_allocator(search->scratch->ctld);
     int node = alloc_first_choice(allocator, &search->alloc);
     if (node < 0 ||
         !alloc_is_known_to_fit(allocator, search->alloc.demand, node_after(search, node, cutoff)))
@@ -113,7 +77,7 @@ static void show_other_nodes(WillRunSearch *search, EndKey cutoff)
 {
     WillRun *scratch = search->scratch;
     memcpy(scratch->occupancy, scratch->ledger->occupancy,
-           scratch->ctld->cluster->node_count * sizeof(NodeUse *));
+           controller_site(scratch->ctld)->cluster.node_count * sizeof(NodeUse *));
     NODESET_EACH (node, search->query->open)
         scratch->occupancy[node] = node_after(search, node, cutoff);
 }
@@ -122,15 +86,16 @@ static bool fits_candidates(WillRunSearch *search, EndKey cutoff)
 {
     WillRun *scratch = search->scratch;
     const Totals *least = &search->query->entry->shape->needs->least;
-    if (!alloc_is_local(scratch->ctld->allocator, search->alloc.demand))
+    if (!alloc_is_local(controller_allocator(scratch->ctld), search->alloc.demand))
         show_other_nodes(search, cutoff);
     Totals sum = {0};
-    bool enough = !scratch->ctld->shortcuts;
+    bool enough = false;
     NODESET_EACH (node, scratch->candidates) {
         const NodeUse *use = scratch->occupancy[node] = node_after(search, node, cutoff);
         enough = enough || room_completes(&sum, node_use_room(use), least);
     }
-    return enough && alloc_will_run(scratch->ctld->allocator, &search->alloc, search->chosen);
+    return enough &&
+           alloc_will_run(controller_allocator(scratch->ctld), &search->alloc, search->chosen);
 }
 
 /* Whether the job fits once all that is expected to end by `cutoff` has. */
@@ -159,13 +124,13 @@ static int next_that_matters(const WillRunSearch *search, int at, EndKey until)
 {
     const Controller *ctld = search->scratch->ctld;
     const WillRunQuery *query = search->query;
-    const ExpectedEnd *endings = (const ExpectedEnd *)ctld->ledger->endings->data;
-    const EndKey *keys = (const EndKey *)ctld->ledger->end_keys->data;
+    const ExpectedEnd *endings = (const ExpectedEnd *)search->scratch->ledger->endings->data;
+    const EndKey *keys = (const EndKey *)search->scratch->ledger->end_keys->data;
     const NodeSet *relevant = query->relevant;
-    for (int count = (int)ctld->ledger->endings->len; at < count && keys[at] <= until; at++)
+    for (int count = (int)search->scratch->ledger->endings->len; at < count && keys[at] <= until;
+         at++)
         if (ending_is_on(&endings[at], relevant) &&
-            !(query->preempts &&
-              preemption_allows(ctld->preemption, query->entry, endings[at].record)))
+            !(query->preempts && preemption_allows(ctld, query->entry, endings[at].record)))
             break;
     return at;
 }
@@ -185,7 +150,7 @@ static Time last_end_on_chosen(const WillRunSearch *search, EndKey cutoff)
         for (int i = ledger_jobs_ended_by(scratch->ledger, node, cutoff); i--;) {
             const JobOnNode *job = &g_array_index(jobs, JobOnNode, i);
             if (!search->query->preempts ||
-                !preemption_allows(scratch->ctld->preemption, search->query->entry, job->record)) {
+                !preemption_allows(scratch->ctld, search->query->entry, job->record)) {
                 last = MAX(last, end_key_time(job->end));
                 break;
             }
@@ -194,22 +159,16 @@ static Time last_end_on_chosen(const WillRunSearch *search, EndKey cutoff)
     return last;
 }
 
-static EndKey key_at(const Ledger *ledger, int at)
-{
-    return at < (int)ledger->end_keys->len ? g_array_index(ledger->end_keys, EndKey, at)
-                                           : INT64_MAX;
-}
-
 static Time grow(const WillRunSearch *search, Time reach_s)
 {
-    int growth_s = search->scratch->ctld->site->backfill.window_linear_s;
+    int growth_s = controller_site(search->scratch->ctld)->backfill.window_linear_s;
     return reach_s + (growth_s ? growth_s : reach_s);
 }
 
 /* Grows the reach for as long as it stays below the bound. */
 static Time grow_below(const WillRunSearch *search, Time reach_s, Time bound_s)
 {
-    int growth_s = search->scratch->ctld->site->backfill.window_linear_s;
+    int growth_s = controller_site(search->scratch->ctld)->backfill.window_linear_s;
     if (growth_s)
         return reach_s + MAX(0, bound_s - 1 - reach_s) / growth_s * growth_s;
     while (grow(search, reach_s) < bound_s)
@@ -229,7 +188,7 @@ static Time fit_after_batches(WillRunSearch *search, EndKey from, EndKey until)
     int at = next_that_matters(
         search, ends_by(ledger, 0, from) ? ledger_endings_by(ledger, from) : 0, until);
     EndsRead *ends_read = search->query->ends_read;
-    ends_read_add(ends_read, from, key_at(ledger, at));
+    ends_read_add(ends_read, from, ledger_end_key(ledger, at));
     if (!ends_by(ledger, at, until))
         return TIME_NEVER;
     Time base = (end_key_time(keys[at]) / FIRST_BATCH_S + 1) * FIRST_BATCH_S,
@@ -238,13 +197,13 @@ static Time fit_after_batches(WillRunSearch *search, EndKey from, EndKey until)
         EndKey reach = MIN(until, end_key_by(base + reach_s));
         int within = MAX(at, ledger_endings_by(ledger, reach) - 1),
             last = next_that_matters(search, within, until);
-        ends_read_add(ends_read, MIN(reach, keys[within]), key_at(ledger, last + 1));
+        ends_read_add(ends_read, MIN(reach, keys[within]), ledger_end_key(ledger, last + 1));
         EndKey cutoff = ends_by(ledger, last, until) ? keys[last] : until;
         if (fits_after(search, cutoff))
             return last_end_on_chosen(search, cutoff);
         at = last + 1;
-        reach_s =
-            grow(search, grow_below(search, reach_s, end_key_time(key_at(ledger, at)) - base));
+        reach_s = grow(
+            search, grow_below(search, reach_s, end_key_time(ledger_end_key(ledger, at)) - base));
     }
     return TIME_NEVER;
 }
@@ -266,17 +225,17 @@ Time will_run(WillRun *scratch, const WillRunQuery *query, Time from, Time until
     WillRunSearch search = {scratch, query, chosen, controller_alloc_query(ctld, query->entry)};
     search.alloc.occupancy = scratch->occupancy;
     search.alloc.up = search.alloc.available = scratch->candidates;
-    if (ctld->reservations->len)
+    if (reservations_exist(ctld))
         search.alloc.closed =
             reservations_closed_cores(ctld, query->entry, from, query->entry->span_s);
 
-    bool is_now = from == ctld->now;
+    bool is_now = from == controller_now(ctld);
     if (is_now && fits_after(&search, PRESENT))
         return from;
-    if ((!is_now || query->preempts || ends_by(ctld->ledger, 0, end_key_by(from))) &&
+    if ((!is_now || query->preempts || ends_by(controller_ledger(ctld), 0, end_key_by(from))) &&
         fits_after(&search, end_key_by(from)))
         return from;
-    if (ctld->site->backfill.busy_nodes)
+    if (controller_site(ctld)->backfill.busy_nodes)
         search.alloc.busy = busy_nodes(scratch, query->open);
     Time start = fit_after_batches(&search, end_key_by(from), end_key_by(until));
     return MAX(start, from);

@@ -2,7 +2,6 @@
  * and nothing else starts. */
 #pragma once
 
-#include "sim/controller/start.h"
 #include "sim/policy/shortcuts/ends_read.h"
 #include "sim/policy/shortcuts/room_cache.h"
 

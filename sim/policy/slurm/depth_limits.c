@@ -1,28 +1,23 @@
 #include "sim/policy/slurm/depth_limits.h"
 
-#include "sim/controller/reserved.h"
-#include "sim/policy/id_table.h"
+#include "sim/policy/quota.h"
 #include "sim/policy/shortcuts/room_cache.h"
 
 /* A long queue is reviewed less often, so that this costs little beside the schedulers. */
-enum { REVIEW_S_PER_JOB = 2, LONGEST_REVIEW_S = 15 * MINUTE_S, MOST_CAPS = 10 };
-
-typedef enum { OF_ALL, OF_USER, OF_ASSOCIATION, OF_PARTITION, OF_USER_IN_PARTITION } Scope;
+enum { REVIEW_S_PER_JOB = 2, LONGEST_REVIEW_S = 15 * MINUTE_S, DEPTH_LIMITS = 10 };
 
 typedef struct {
     const char *name;
-    int most;
-    Scope scope;
+    Quota quota;
     bool of_backfill;   /* else of the main scheduler */
     bool counts_starts; /* else the jobs that are tried */
-    IdTable ahead;      /* by owner */
     Reason reason;
 } DepthLimit;
 
 struct DepthLimits {
     Controller *ctld;
     Queue *queue;
-    DepthLimit caps[MOST_CAPS]; /* those that are set */
+    DepthLimit limits[DEPTH_LIMITS]; /* those that are set */
     int count, smallest;
     bool has_marks;
     Time next_review;
@@ -33,43 +28,48 @@ struct DepthLimits {
 
 DepthLimits *depth_limits_new(Controller *ctld, Queue *queue)
 {
-    const BackfillSettings *backfill = &ctld->site->backfill;
-    const SchedulerSettings *scheduler = &ctld->site->scheduler;
-    const DepthLimit all[MOST_CAPS] = {
-        {"bf_max_job_test", backfill->max_job_test, OF_ALL, true},
-        {"backfill_jobs_per_cycle", scheduler->backfill_jobs_per_cycle, OF_ALL, true},
-        {"bf_max_job_user", backfill->max_job_user, OF_USER, true},
-        {"bf_max_job_assoc", backfill->max_job_assoc, OF_ASSOCIATION, true},
-        {"bf_max_job_user_part", backfill->max_job_user_part, OF_USER_IN_PARTITION, true},
-        {"bf_max_job_part", backfill->max_job_part, OF_PARTITION, true},
-        {"bf_max_job_start", backfill->max_job_start, OF_ALL, true, true},
-        {"partition_job_depth", scheduler->partition_job_depth, OF_PARTITION},
-        {"default_queue_depth", scheduler->default_queue_depth, OF_ALL},
-        {"sched_max_job_start", scheduler->max_job_start, OF_ALL, false, true},
+    const BackfillSettings *backfill = &controller_site(ctld)->backfill;
+    const SchedulerSettings *scheduler = &controller_site(ctld)->scheduler;
+    const DepthLimit all[DEPTH_LIMITS] = {
+        {"bf_max_job_test", {backfill->max_job_test, IN_ALL}, true},
+        {"backfill_jobs_per_cycle", {scheduler->backfill_jobs_per_cycle, IN_ALL}, true},
+        {"bf_max_job_user", {backfill->max_job_user, PER_USER}, true},
+        {"bf_max_job_assoc", {backfill->max_job_assoc, PER_ASSOCIATION}, true},
+        {"bf_max_job_user_part",
+         {backfill->max_job_user_part, PER_USER_AND_PARTITION,
+          controller_site(ctld)->cluster.partition_count},
+         true},
+        {"bf_max_job_part", {backfill->max_job_part, PER_PARTITION}, true},
+        {"bf_max_job_start", {backfill->max_job_start, IN_ALL}, true, true},
+        {"partition_job_depth", {scheduler->partition_job_depth, PER_PARTITION}},
+        {"default_queue_depth", {scheduler->default_queue_depth, IN_ALL}},
+        {"sched_max_job_start", {scheduler->max_job_start, IN_ALL}, false, true},
     };
     DepthLimits *self = g_new(DepthLimits, 1);
     *self = (DepthLimits){ctld,
                           queue,
                           .smallest = UNLIMITED,
-                          .rooms = ctld->ledger ? room_cache_new(ctld) : NULL,
-                          .roomy = nodeset_dup(ctld->up),
-                          .left = nodeset_dup(ctld->up)};
-    for (const DepthLimit *cap = all; cap < all + MOST_CAPS; cap++) {
-        if (!cap->most || (cap->of_backfill ? !backfill->enabled : scheduler->interval_s < 0))
+                          .rooms = controller_ledger(ctld) ? room_cache_new(ctld) : NULL,
+                          .roomy = nodeset_dup(controller_nodes_up(ctld)),
+                          .left = nodeset_dup(controller_nodes_up(ctld))};
+    for (const DepthLimit *limit = all; limit < all + DEPTH_LIMITS; limit++) {
+        if (!limit->quota.most ||
+            (limit->of_backfill ? !backfill->enabled : scheduler->interval_s < 0))
             continue;
-        self->caps[self->count] = *cap;
-        self->caps[self->count++].reason = (Reason){reason_priority.name, CAUSE_SCHEDULER,
-                                                    g_strdup_printf("%s=%d", cap->name, cap->most)};
-        self->smallest = MIN(self->smallest, cap->most);
+        self->limits[self->count] = *limit;
+        self->limits[self->count++].reason =
+            (Reason){reason_priority.name, CAUSE_SCHEDULER,
+                     g_strdup_printf("%s=%d", limit->name, limit->quota.most)};
+        self->smallest = MIN(self->smallest, limit->quota.most);
     }
     return self;
 }
 
 void depth_limits_free(DepthLimits *self)
 {
-    for (DepthLimit *cap = self->caps; cap < self->caps + self->count; cap++) {
-        id_table_clear(&cap->ahead);
-        g_free((char *)cap->reason.detail);
+    for (DepthLimit *limit = self->limits; limit < self->limits + self->count; limit++) {
+        id_table_clear(&limit->quota.taken);
+        g_free((char *)limit->reason.detail);
     }
     id_table_clear(&self->shapes_without_room);
     id_table_clear(&self->closed_partitions);
@@ -83,53 +83,45 @@ void depth_limits_free(DepthLimits *self)
  * for other jobs. */
 static bool has_room(DepthLimits *self, const QueueRow *row, const NodeSet *nodes)
 {
-    const Controller *ctld = self->ctld;
+    Controller *ctld = self->ctld;
     if (id_table_read(&self->shapes_without_room, row->shape))
         return false;
     const Needs *needs = row->entry->shape->needs;
-    if (!ctld->ledger)
-        return needs->least.cpus <= ctld->pool.free;
+    if (!controller_ledger(ctld))
+        return needs->least.cpus <= controller_pool(ctld)->free;
     nodeset_copy(self->roomy, room_cache_now(self->rooms, needs->usable, &needs->least_per_node));
-    reservations_restrict(ctld, row->entry, ctld->now, row->span_s, self->roomy);
+    reservations_restrict(ctld, row->entry, controller_now(ctld), row->span_s, self->roomy);
     if (nodes)
         nodeset_and(self->roomy, nodes);
     Totals sum = {0};
     NODESET_EACH (node, self->roomy)
-        if (room_completes(&sum, node_use_room(ctld->ledger->occupancy[node]), &needs->least))
+        if (room_completes(&sum, node_use_room(controller_ledger(ctld)->occupancy[node]),
+                           &needs->least))
             return true;
-    *id_table_at(&self->shapes_without_room, row->shape) = !nodes && !ctld->reservations->len;
+    *id_table_at(&self->shapes_without_room, row->shape) = !nodes && !reservations_exist(ctld);
     return false;
 }
 
-static int owner_of(const DepthLimits *self, Scope scope, const JobAssoc *assoc)
+/* The limit of one scheduler that the job lies beyond. If there is none, it counts against all. */
+static const DepthLimit *limit_met(DepthLimits *self, const QueueRow *row, bool of_backfill,
+                                   bool fits)
 {
-    int partition = assoc->partition->index;
-    const int owners[] = {[OF_USER] = assoc->user,
-                          [OF_ASSOCIATION] = assoc->association_id,
-                          [OF_PARTITION] = partition,
-                          [OF_USER_IN_PARTITION] =
-                              assoc->user * self->ctld->cluster->partition_count + partition};
-    return owners[scope];
-}
-
-/* The cap of one scheduler that the job lies beyond. If there is none, it counts against all. */
-static const DepthLimit *cap_met(DepthLimits *self, const QueueRow *row, bool of_backfill,
-                                 bool fits)
-{
-    int *counts[MOST_CAPS], count = 0;
-    for (DepthLimit *cap = self->caps; cap < self->caps + self->count; cap++) {
-        if (cap->of_backfill != of_backfill || (cap->counts_starts && !fits))
+    int *counts[DEPTH_LIMITS], count = 0;
+    for (DepthLimit *limit = self->limits; limit < self->limits + self->count; limit++) {
+        if (limit->of_backfill != of_backfill || (limit->counts_starts && !fits))
             continue;
-        counts[count] = id_table_at(&cap->ahead, owner_of(self, cap->scope, row->entry->assoc));
-        if (*counts[count++] >= cap->most)
-            return cap;
+        counts[count] =
+            id_table_at(&limit->quota.taken, quota_owner(&limit->quota, row->entry->assoc));
+        if (*counts[count++] >= limit->quota.most)
+            return limit;
     }
     while (count)
         ++*counts[--count];
     return NULL;
 }
 
-/* Whatever its caps, the main scheduler keeps a partition's nodes for the first job that waits. */
+/* Whatever its limits, the main scheduler keeps a partition's nodes for the first job that waits.
+ */
 static bool main_would_start(DepthLimits *self, const QueueRow *row)
 {
     int *is_closed = id_table_at(&self->closed_partitions, row->partition);
@@ -143,8 +135,8 @@ static bool main_would_start(DepthLimits *self, const QueueRow *row)
 static const Reason *reason_to_wait(DepthLimits *self, const QueueRow *row)
 {
     bool is_next = main_would_start(self, row), fits = has_room(self, row, NULL);
-    const DepthLimit *of_main = cap_met(self, row, false, is_next),
-                     *backfill = cap_met(self, row, true, fits);
+    const DepthLimit *of_main = limit_met(self, row, false, is_next),
+                     *backfill = limit_met(self, row, true, fits);
     if (of_main && is_next)
         return &of_main->reason;
     return backfill && fits ? &backfill->reason : &reason_priority;
@@ -153,25 +145,25 @@ static const Reason *reason_to_wait(DepthLimits *self, const QueueRow *row)
 void depth_limits_review(DepthLimits *self)
 {
     const Queue *queue = self->queue;
-    Time now = self->ctld->now;
+    Time now = controller_now(self->ctld);
     if (now < self->next_review || (queue->count <= self->smallest && !self->has_marks))
         return;
     self->next_review = now + MIN((Time)queue->count * REVIEW_S_PER_JOB, LONGEST_REVIEW_S);
     self->has_marks = false;
-    nodeset_copy(self->left, self->ctld->up);
+    nodeset_copy(self->left, controller_nodes_up(self->ctld));
     id_table_reset(&self->shapes_without_room);
     id_table_reset(&self->closed_partitions);
     for (int i = 0; i < self->count; i++)
-        id_table_reset(&self->caps[i].ahead);
+        id_table_reset(&self->limits[i].quota.taken);
     for (int i = 0; i < queue->count; i++) {
         queue_look_ahead(queue, i);
         const QueueRow *row = &queue->rows[i];
         JobRecord *record = row->entry->record;
-        if (!record || record->is_blocked)
+        if (!record || record_is_blocked(record))
             continue;
         const Reason *reason = reason_to_wait(self, row);
         if (row->entry == record->entries && record->run.reason->name == reason_priority.name)
-            record_set_reason(record, now, reason);
+            controller_set_reason(self->ctld, record, reason);
         self->has_marks |= reason != &reason_priority;
     }
 }

@@ -1,7 +1,5 @@
 #include "sim/policy/slurm/main_pass.h"
 
-#include "sim/controller/start.h"
-
 typedef struct {
     bool closed;
     int tried, unseen;
@@ -23,10 +21,10 @@ MainPass *main_pass_new(Controller *ctld, Queue *queue)
 {
     MainPass *pass = g_new(MainPass, 1);
     *pass = (MainPass){ctld,
-                       &ctld->site->scheduler,
+                       &controller_site(ctld)->scheduler,
                        queue,
-                       g_new0(PartitionPass, ctld->cluster->partition_count),
-                       nodeset_dup(ctld->up),
+                       g_new0(PartitionPass, controller_site(ctld)->cluster.partition_count),
+                       nodeset_dup(controller_nodes_up(ctld)),
                        g_ptr_array_new()};
     return pass;
 }
@@ -39,23 +37,9 @@ void main_pass_free(MainPass *pass)
     g_free(pass);
 }
 
-bool entry_reserves_nothing(const Controller *ctld, const QueueEntry *entry)
-{
-    const BackfillSettings *settings = &ctld->site->backfill;
-    return entry->priority < settings->min_prio_reserve ||
-           (settings->min_age_reserve_s &&
-            ctld->now - entry->record->run.eligible < settings->min_age_reserve_s);
-}
-
 static PartitionPass *partition_of(const MainPass *pass, const QueueEntry *entry)
 {
     return &pass->partitions[entry->assoc->partition->index];
-}
-
-static void set_reason(const MainPass *pass, JobRecord *record, const Reason *reason)
-{
-    record_set_reason(record, pass->ctld->now, reason);
-    record->is_blocked = reason->cause != CAUSE_QUEUE;
 }
 
 /* Only a partition's first waiting job waits for Resources; the one before it no longer does. */
@@ -64,7 +48,7 @@ static void make_head(const MainPass *pass, PartitionPass *partition, JobRecord 
     JobRecord *former = (JobRecord *)partition->head;
     if (former && former != record && former->phase == PHASE_QUEUED &&
         former->run.reason == &reason_resources)
-        set_reason(pass, former, &reason_priority);
+        controller_set_reason(pass->ctld, former, &reason_priority);
     partition->head = record;
 }
 
@@ -76,17 +60,6 @@ static void close_partition(MainPass *pass, const QueueEntry *entry)
     partition->closed = true;
     make_head(pass, partition, entry->record);
     nodeset_subtract(pass->left, entry->assoc->partition->nodes);
-}
-
-static void tell_blocked(const MainPass *pass, const QueueEntry *entry)
-{
-    Controller *ctld = pass->ctld;
-    JobRecord *record = entry->record;
-    if (!ctld->ledger || record->told_blocked_at == ctld->ledger->version ||
-        entry != record->entries)
-        return;
-    record->told_blocked_at = ctld->ledger->version;
-    TELL(ctld, blocked, &record->run, ctld->scratch_available);
 }
 
 /* A job that names all its nodes keeps only those; one in a reservation closes only that. */
@@ -133,11 +106,11 @@ static bool try_job(MainPass *pass, QueueRow *row)
     JobRecord *record = entry->record;
     if (entry_is_magnetic(entry))
         return try_attracted(pass, entry);
-    bool held = queue_row_is_blocked(ctld, row);
-    if (held && !pass->settings->assoc_limit_stop && !entry->shape->needs->required)
+    bool blocked = queue_row_is_blocked(ctld, row);
+    if (blocked && !pass->settings->assoc_limit_stop && !entry->shape->needs->required)
         return false;
-    if (!held && (record->next_component || too_few_nodes_left(pass, entry))) {
-        set_reason(pass, record, &reason_resources);
+    if (!blocked && (record->next_component || too_few_nodes_left(pass, entry))) {
+        controller_set_reason(pass->ctld, record, &reason_resources);
         close_partition(pass, entry);
         return false;
     }
@@ -145,9 +118,9 @@ static bool try_job(MainPass *pass, QueueRow *row)
         controller_try_start(ctld, entry, pass->left, STARTED_BY_MAIN, entry->limit_s);
     if (result.status == START_DONE)
         return true;
-    set_reason(pass, record, result.reason);
+    controller_set_reason(pass->ctld, record, result.reason);
     if (result.status == START_BUSY)
-        tell_blocked(pass, entry);
+        controller_tell_blocked(ctld, entry);
     wait_in_line(pass, entry, result.status);
     return false;
 }
@@ -163,7 +136,8 @@ static bool is_shut_out(const MainPass *pass, const QueueEntry *entry)
  * without a look at the jobs themselves. */
 static bool is_passed_by(const MainPass *pass, const QueueRow *row, const PartitionPass *partition)
 {
-    if (!pass->ctld->shortcuts || row->is_special || pass->settings->partition_job_depth)
+    if (!controller_status(pass->ctld)->shortcuts || row->is_special ||
+        pass->settings->partition_job_depth)
         return false;
     return partition->closed ||
            (limit_still_blocks(row->blocking_limit) && !pass->settings->assoc_limit_stop);
@@ -200,14 +174,14 @@ void main_pass_run(MainPass *pass, bool full)
     queue_refresh(queue);
     if (!queue->count)
         return;
-    for (int i = 0; i < ctld->cluster->partition_count; i++)
+    for (int i = 0; i < controller_site(ctld)->cluster.partition_count; i++)
         pass->partitions[i] =
             (PartitionPass){.unseen = queue->in_partition[i], .head = pass->partitions[i].head};
-    nodeset_copy(pass->left, ctld->up);
+    nodeset_copy(pass->left, controller_nodes_up(ctld));
     pass->closed_reservations->len = 0;
     pass->depth = pass->started = 0;
     pass->open_entries = queue->count;
     for (int i = 0; i < queue->count && visit(pass, &queue->rows[i], full); i++)
-        if (!pass->open_entries && ctld->shortcuts && !ctld->reservations->len)
+        if (!pass->open_entries && controller_status(ctld)->shortcuts && !reservations_exist(ctld))
             break;
 }

@@ -11,6 +11,3 @@ void main_pass_free(MainPass *pass);
 
 /* Unless `full`, it looks no deeper than default_queue_depth. */
 void main_pass_run(MainPass *pass, bool full);
-
-/* Whether the job is too young or too lowly for others to wait for it. */
-bool entry_reserves_nothing(const Controller *ctld, const QueueEntry *entry);

@@ -1,6 +1,5 @@
 /* The policy `slurm`: when the main scheduler and backfill run. */
-#include "sim/controller/accounting/limits.h"
-#include "sim/controller/policy.h"
+#include "sim/policy/shortcuts/indexed_plan.h"
 #include "sim/policy/shortcuts/skip_ahead.h"
 #include "sim/policy/slurm/depth_limits.h"
 #include "sim/policy/slurm/main_pass.h"
@@ -11,7 +10,8 @@ typedef struct {
     Queue queue;
     MainPass *main_pass;
     Backfill *backfill;
-    DepthLimits *caps;
+    SkipAhead *skip_ahead; /* NULL under --no-shortcuts */
+    DepthLimits *depth_limits;
     /* When each is next due, or TIME_NEVER. Batch and full passes come from a loop that wakes as
      * each second begins, so they see nothing of that second. */
     Time prompt_pass, batch_pass, full_pass, backfill_cycle;
@@ -22,24 +22,27 @@ static void *open_slurm(Controller *ctld)
 {
     SlurmPolicy *self = g_new(SlurmPolicy, 1);
     *self = (SlurmPolicy){ctld,
-                          &ctld->site->scheduler,
+                          &controller_site(ctld)->scheduler,
                           .prompt_pass = TIME_NEVER,
                           .batch_pass = TIME_NEVER,
                           .full_pass = TIME_NEVER,
                           .backfill_cycle = TIME_NEVER,
-                          .last_batch_pass = ctld->now - DAY_S,
-                          .last_backfill_cycle = ctld->now - 1};
+                          .last_batch_pass = controller_now(ctld) - DAY_S,
+                          .last_backfill_cycle = controller_now(ctld) - 1};
     queue_init(&self->queue, ctld);
     self->main_pass = main_pass_new(ctld, &self->queue);
-    self->backfill = backfill_new(ctld, &self->queue);
-    self->caps = depth_limits_new(ctld, &self->queue);
+    self->backfill = backfill_new(ctld, plan_new_fastest);
+    if (controller_status(ctld)->shortcuts)
+        self->skip_ahead = skip_ahead_new(self->backfill, &self->queue);
+    self->depth_limits = depth_limits_new(ctld, &self->queue);
     return self;
 }
 
 static void close_slurm(void *data)
 {
     SlurmPolicy *self = data;
-    depth_limits_free(self->caps);
+    depth_limits_free(self->depth_limits);
+    g_clear_pointer(&self->skip_ahead, skip_ahead_free);
     backfill_free(self->backfill);
     main_pass_free(self->main_pass);
     queue_clear(&self->queue);
@@ -54,29 +57,31 @@ static void enqueue(void *self, QueueEntry *entry)
 /* The first multiple of the interval since the controller started, from `time` on. */
 static Time next_beat(const Controller *ctld, int interval_s, Time time)
 {
-    Time beats = (time - ctld->origin + MAX(1, interval_s) - 1) / MAX(1, interval_s);
-    return ctld->origin + beats * MAX(1, interval_s);
+    Time beats =
+        (time - controller_status(ctld)->boot_time + MAX(1, interval_s) - 1) / MAX(1, interval_s);
+    return controller_status(ctld)->boot_time + beats * MAX(1, interval_s);
 }
 
 /* With nothing running, and no news since both schedulers last ran, only time can help. */
 static Time earliest_use(const SlurmPolicy *self)
 {
     const Controller *ctld = self->ctld;
-    const BackfillSettings *backfill = &ctld->site->backfill;
+    const BackfillSettings *backfill = &controller_site(ctld)->backfill;
     if (!self->queue.count)
         return TIME_NEVER;
     Time patience_s = MAX(self->settings->max_switch_wait_s, backfill->min_age_reserve_s) +
                       2 * (Time)MAX(self->settings->interval_s, backfill->interval_s);
-    if (ctld->running || ctld->now <= self->last_news + patience_s)
-        return ctld->now;
-    return limits_decay(ctld->limits) && ctld->now < self->last_news + YEAR_S ? ctld->now + HOUR_S
-                                                                              : TIME_NEVER;
+    if (controller_status(ctld)->running || controller_now(ctld) <= self->last_news + patience_s)
+        return controller_now(ctld);
+    return controller_status(ctld)->limits_decay && controller_now(ctld) < self->last_news + YEAR_S
+               ? controller_now(ctld) + HOUR_S
+               : TIME_NEVER;
 }
 
 static void set_timers(SlurmPolicy *self)
 {
     Controller *ctld = self->ctld;
-    const BackfillSettings *backfill = &ctld->site->backfill;
+    const BackfillSettings *backfill = &controller_site(ctld)->backfill;
     Time from = earliest_use(self);
     bool has_main = self->settings->interval_s >= 0;
     if (from == TIME_NEVER || !has_main)
@@ -91,14 +96,15 @@ static void set_timers(SlurmPolicy *self)
             next_beat(ctld, backfill->interval_s, MAX(from, self->last_backfill_cycle + 1));
     Time early = MIN(self->batch_pass, self->full_pass),
          late = MIN(self->prompt_pass, self->backfill_cycle);
-    ctld->wake = MIN(early, late);
-    ctld->wakes_first = early <= late;
+    controller_set_timer(ctld, MIN(early, late), early <= late);
 }
 
 /* CompleteWait keeps both schedulers still while a job that has just ended is completing. */
 static bool waits_for_completion(const Controller *ctld)
 {
-    return ctld->completing && ctld->now - ctld->last_end < ctld->site->scheduler.complete_wait_s;
+    return controller_status(ctld)->completing &&
+           controller_now(ctld) - controller_status(ctld)->last_job_end <
+               controller_site(ctld)->scheduler.complete_wait_s;
 }
 
 static void run_main_pass(SlurmPolicy *self, bool full)
@@ -107,10 +113,19 @@ static void run_main_pass(SlurmPolicy *self, bool full)
         main_pass_run(self->main_pass, full);
 }
 
+static void run_backfill(SlurmPolicy *self)
+{
+    queue_refresh(&self->queue);
+    if (self->skip_ahead)
+        skip_ahead_run(self->skip_ahead);
+    else
+        backfill_run(self->backfill, &self->queue);
+}
+
 static void run_what_is_due(SlurmPolicy *self)
 {
-    Time now = self->ctld->now;
-    if (self->ctld->wakes_first) {
+    Time now = controller_now(self->ctld);
+    if (controller_clock(self->ctld)->timer_first) {
         run_main_pass(self, self->full_pass <= now);
         self->full_pass = self->full_pass <= now ? TIME_NEVER : self->full_pass;
         self->batch_pass = TIME_NEVER;
@@ -120,21 +135,21 @@ static void run_what_is_due(SlurmPolicy *self)
         self->prompt_pass = TIME_NEVER;
     } else {
         if (!waits_for_completion(self->ctld))
-            backfill_run(self->backfill);
+            run_backfill(self);
         self->backfill_cycle = TIME_NEVER;
         self->last_backfill_cycle = now;
     }
     queue_refresh(&self->queue);
-    depth_limits_review(self->caps);
+    depth_limits_review(self->depth_limits);
 }
 
 static void settle(SlurmPolicy *self)
 {
     if (self->settings->interval_s >= 0)
         main_pass_run(self->main_pass, true);
-    if (self->ctld->site->backfill.enabled &&
-        events_next_time(&self->ctld->events) > self->ctld->now)
-        backfill_run(self->backfill);
+    if (controller_site(self->ctld)->backfill.enabled &&
+        events_next_time(&controller_clock(self->ctld)->events) > controller_now(self->ctld))
+        run_backfill(self);
     self->prompt_pass = self->batch_pass = self->full_pass = self->backfill_cycle = TIME_NEVER;
 }
 
@@ -149,7 +164,7 @@ static bool calls_for_prompt_pass(const SchedulerSettings *settings, Trigger tri
 static void react(void *data, Trigger trigger)
 {
     SlurmPolicy *self = data;
-    Time now = self->ctld->now;
+    Time now = controller_now(self->ctld);
     if (trigger != TRIGGER_TIMER)
         self->last_news = now;
     if (trigger == TRIGGER_ACCOUNTS)
@@ -167,10 +182,7 @@ static void react(void *data, Trigger trigger)
     set_timers(self);
 }
 
-const Policy policy_slurm = {"slurm",
-                             .bundles_tasks = true,
-                             .is_slurm = true,
-                             .open = open_slurm,
-                             .close = close_slurm,
-                             .enqueue = enqueue,
-                             .react = react};
+const Policy policy_slurm = {
+    "slurm",          .bundles_tasks = true, .bundles_components = true, .uses_priority = true,
+    .preempts = true, .open = open_slurm,    .close = close_slurm,       .enqueue = enqueue,
+    .react = react};

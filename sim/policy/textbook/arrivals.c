@@ -1,47 +1,18 @@
 #include "sim/policy/textbook/arrivals.h"
 
 #include "model/vector.h"
-#include "sim/controller/accounting/limits.h"
 
 static const JobSize no_job = {UNLIMITED, UNLIMITED};
 
-/* Numbers the groups from 0, and returns how many there are. */
-static int group_partitions(const Cluster *cluster, int *group)
-{
-    int count = 0;
-    for (int i = 0; i < cluster->partition_count; i++)
-        group[i] = -1;
-    for (int seed = 0; seed < cluster->partition_count; seed++) {
-        if (group[seed] >= 0)
-            continue;
-        g_autoptr(NodeSet) nodes = nodeset_dup(cluster->partitions[seed].nodes);
-        group[seed] = count;
-        for (int i = seed + 1; i < cluster->partition_count; i++) {
-            if (group[i] < 0 && nodeset_overlaps(nodes, cluster->partitions[i].nodes)) {
-                group[i] = count;
-                nodeset_or(nodes, cluster->partitions[i].nodes);
-                i = seed;
-            }
-        }
-        count++;
-    }
-    return count;
-}
-
 void *arrivals_open(Controller *ctld)
 {
-    const Site *site = ctld->site;
     ArrivalQueues *queues = g_new(ArrivalQueues, 1);
-    *queues = (ArrivalQueues){ctld, plan_new_for_run(ctld, 1, UNLIMITED),
-                              .queue_of = g_new(int, ctld->cluster->partition_count),
-                              .due = g_ptr_array_new()};
-    queues->queue_count = group_partitions(ctld->cluster, queues->queue_of);
+    *queues =
+        (ArrivalQueues){ctld, textbook_plan_new(ctld),
+                        .queue_of = g_new(int, controller_site(ctld)->cluster.partition_count)};
+    queues->queue_count =
+        textbook_group_partitions(&controller_site(ctld)->cluster, queues->queue_of);
     queues->queues = g_new0(ArrivalQueue, queues->queue_count);
-    if (site->priority.multifactor || site->preempt.type != PREEMPT_TYPE_NONE)
-        notes_add(ctld->notes, NOTE_ASSUMED,
-                  "the policy %s takes jobs in order of arrival: it ignores priorities and "
-                  "preempts nobody",
-                  ctld->options.policy->name);
     return queues;
 }
 
@@ -53,10 +24,9 @@ void arrivals_close(void *data)
         g_free(queues->queues[i].sizes);
         g_free(queues->queues[i].least);
     }
-    queues->plan->free(queues->plan);
+    plan_close(queues->plan);
     g_free(queues->queues);
     g_free(queues->queue_of);
-    g_ptr_array_unref(queues->due);
     g_free(queues);
 }
 
@@ -71,7 +41,7 @@ static JobSize size_at(const ArrivalQueue *queue, unsigned at)
     return (JobSize){block->cpus[at % BLOCK_PLACES], block->span_s[at % BLOCK_PLACES]};
 }
 
-static void row(ArrivalQueue *queue, unsigned at, QueueEntry *entry, JobSize size)
+static void fill_place(ArrivalQueue *queue, unsigned at, QueueEntry *entry, JobSize size)
 {
     queue->entries[at] = entry;
     queue->sizes[at / BLOCK_PLACES].cpus[at % BLOCK_PLACES] = size.cpus;
@@ -82,7 +52,7 @@ static void append(ArrivalQueue *queue, QueueEntry *entry, JobSize size)
 {
     JobSize *least = &queue->least[queue->end / BLOCK_PLACES];
     *least = queue->end % BLOCK_PLACES ? least_of(*least, size) : size;
-    row(queue, queue->end++, entry, size);
+    fill_place(queue, queue->end++, entry, size);
 }
 
 /* Moves all jobs up to the front, and leaves as much room behind them. */
@@ -112,7 +82,6 @@ void arrivals_enqueue(void *data, QueueEntry *entry)
         queue->vacancies > BLOCK_PLACES / 2 + (queue->end - queue->first) / 8)
         compact(queue);
     append(queue, entry, (JobSize){entry->shape->needs->least.cpus, entry->span_s});
-    entry->hold = -1;
 }
 
 static inline bool is_within(JobSize size, JobSize most, int lasting_cpus)
@@ -154,11 +123,11 @@ void arrivals_remove(Controller *ctld, ArrivalQueue *queue, int at)
 {
     JobSize size = size_at(queue, at), least = queue->least[at / BLOCK_PLACES];
     controller_release_entry(ctld, queue->entries[at]);
-    row(queue, at, NULL, no_job);
+    fill_place(queue, at, NULL, no_job);
     queue->vacancies++;
     for (; queue->first < queue->end && !queue->entries[queue->first]; queue->first++)
         queue->vacancies--;
-    /* A short line is scanned as fast as it is measured. */
+    /* A short queue is scanned as fast as it is measured. */
     if (queue->end - queue->first > 4 * BLOCK_PLACES &&
         (size.cpus == least.cpus || size.span_s == least.span_s))
         measure_block(queue, at / BLOCK_PLACES);
@@ -166,28 +135,11 @@ void arrivals_remove(Controller *ctld, ArrivalQueue *queue, int at)
 
 void arrivals_sweep(ArrivalQueues *queues)
 {
-    for (ArrivalQueue *queue = queues->queues; queue < queues->queues + queues->queue_count;
-         queue++) {
-        for (int at = queue->first; at < queue->end && queues->ctld->abandoned_entries; at++) {
-            const QueueEntry *entry = queue->entries[at];
-            if (!entry || entry->record)
-                continue;
-            if (entry->hold >= 0)
-                queues->plan->drop(queues->plan, entry->hold);
-            arrivals_remove(queues->ctld, queue, at);
-        }
+    const ControllerStatus *status = controller_status(queues->ctld);
+    for (int i = 0; i < queues->queue_count && status->abandoned_entries; i++) {
+        ArrivalQueue *queue = &queues->queues[i];
+        for (int at = queue->first; at < queue->end && status->abandoned_entries; at++)
+            if (queue->entries[at] && !queue->entries[at]->record)
+                arrivals_remove(queues->ctld, queue, at);
     }
-}
-
-bool arrivals_await_budgets(const ArrivalQueues *queues)
-{
-    const Controller *ctld = queues->ctld;
-    return !ctld->running && ctld->live && limits_decay(ctld->limits) &&
-           ctld->now < ctld->last_end + YEAR_S;
-}
-
-void arrivals_set_timer(const ArrivalQueues *queues)
-{
-    if (arrivals_await_budgets(queues))
-        queues->ctld->wake = MIN(queues->ctld->wake, queues->ctld->now + HOUR_S);
 }

@@ -1,9 +1,7 @@
-/* What the textbook policies share: jobs in order of arrival, one line for each group of
- * partitions that have nodes in common. */
+/* The queues of `fcfs` and `easy`: jobs in order of arrival, one for each group of partitions. */
 #pragma once
 
-#include "sim/controller/policy.h"
-#include "sim/policy/backfill/plan.h"
+#include "sim/policy/textbook/textbook.h"
 
 typedef struct {
     int cpus, span_s;
@@ -16,7 +14,7 @@ typedef struct {
     int cpus[BLOCK_PLACES], span_s[BLOCK_PLACES];
 } SizeBlock;
 
-/* A place keeps its index until the next job joins the line. The first is never vacant. */
+/* A place keeps its index until the next job joins the queue. The first is never vacant. */
 typedef struct {
     QueueEntry **entries; /* NULL where a place is vacant */
     SizeBlock *sizes;
@@ -27,20 +25,17 @@ typedef struct {
 
 typedef struct {
     Controller *ctld;
-    Plan *plan;
+    StartPlan *plan;
     ArrivalQueue *queues;
     int queue_count;
     int *queue_of; /* by partition */
-    /* For `conservative`. */
-    uint64_t promises;
-    GPtrArray *due;
 } ArrivalQueues;
 
 void *arrivals_open(Controller *ctld);
 void arrivals_close(void *queues);
 void arrivals_enqueue(void *queues, QueueEntry *entry);
 
-/* The first place from `at` on whose job gets through the gate, or the line's end. */
+/* The first place from `at` on whose job is within the bound; or the queue's end. */
 int arrivals_next_within(const ArrivalQueue *queue, int at, SizeBound bound);
 
 /* Drops the queue entry at that place, which has lost its job. */
@@ -48,9 +43,3 @@ void arrivals_remove(Controller *ctld, ArrivalQueue *queue, int at);
 
 /* Drops all queue entries that have lost their jobs. */
 void arrivals_sweep(ArrivalQueues *queues);
-
-/* With nothing running, only time can help a job that a spent budget holds. */
-bool arrivals_await_budgets(const ArrivalQueues *queues);
-
-/* Sets the timer for another look in that case. */
-void arrivals_set_timer(const ArrivalQueues *queues);

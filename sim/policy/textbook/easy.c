@@ -1,5 +1,5 @@
 /* The policies `fcfs`, which starts jobs strictly in order, and `easy`, which also lets any job
- * start that does not delay the first. A job that a limit holds steps aside. */
+ * start that does not delay the first. A job that a limit blocks is passed over. */
 #include "sim/policy/textbook/arrivals.h"
 
 /* Starts the place's job and, of an array, as many tasks as it can. */
@@ -8,15 +8,15 @@ static StartStatus start_place(ArrivalQueues *queues, ArrivalQueue *queue, int a
     QueueEntry *entry = queue->entries[at];
     StartResult result = {START_DONE};
     while (entry->record && result.status == START_DONE)
-        result = queues->plan->start(queues->plan, entry, starter);
+        result = queues->plan->form.start(queues->plan, entry, starter);
     if (!entry->record)
         arrivals_remove(queues->ctld, queue, at);
     else if (starter == STARTED_BY_MAIN || result.status != START_BUSY)
-        record_set_reason(entry->record, queues->ctld->now, result.reason);
+        controller_set_reason(queues->ctld, entry->record, result.reason);
     return result.status;
 }
 
-/* Returns the place of the first job that has to wait for room, or the line's end. */
+/* Returns the place of the first job that has to wait for room, or the queue's end. */
 static int start_in_order(ArrivalQueues *queues, ArrivalQueue *queue)
 {
     int at = queue->first;
@@ -29,23 +29,23 @@ static int start_in_order(ArrivalQueues *queues, ArrivalQueue *queue)
 static void schedule_fcfs(void *data, G_GNUC_UNUSED Trigger trigger)
 {
     ArrivalQueues *queues = data;
-    if (queues->ctld->abandoned_entries)
-        arrivals_sweep(queues);
+    arrivals_sweep(queues);
     for (ArrivalQueue *queue = queues->queues; queue < queues->queues + queues->queue_count;
          queue++)
         start_in_order(queues, queue);
-    arrivals_set_timer(queues);
+    textbook_watch_budgets(queues->ctld);
 }
 
 static bool could_start(const ArrivalQueues *queues, const ArrivalQueue *queue, int at)
 {
     const QueueEntry *entry = queue->entries[at];
-    return !entry->record || plan_could_start(queues->plan, entry);
+    return !entry->record || queues->plan->form.longest_start(queues->plan, entry) >= entry->span_s;
 }
 
 static int next_that_could_start(const ArrivalQueues *queues, const ArrivalQueue *queue, int at)
 {
-    SizeBound bound = queues->plan->bound(queues->plan);
+    StartPlan *plan = queues->plan;
+    SizeBound bound = plan->form.bound ? plan->form.bound(plan) : (SizeBound){INT32_MAX, INT32_MAX};
     if (!bound.cpus)
         return queue->end;
     while ((at = arrivals_next_within(queue, at, bound)) < queue->end &&
@@ -54,20 +54,20 @@ static int next_that_could_start(const ArrivalQueues *queues, const ArrivalQueue
     return at;
 }
 
-/* The first job's hold is worked out only if there is a job that it could stop. */
+/* The first job's reservation is worked out only if there is a job that it could stop. */
 static void backfill_behind(ArrivalQueues *queues, ArrivalQueue *queue, int head)
 {
-    Plan *plan = queues->plan;
+    StartPlan *plan = queues->plan;
     int at = next_that_could_start(queues, queue, head + 1);
     if (at >= queue->end)
         return;
     const QueueEntry *first = queue->entries[head];
-    Slot slot = plan->find(plan, first, queues->ctld->now);
+    Slot slot = plan->form.find(plan, first, controller_now(queues->ctld));
     if (slot.start != TIME_NEVER)
-        plan->hold(plan, first, &slot);
+        plan_reserve(plan, first, &slot);
     for (; (at = next_that_could_start(queues, queue, at)) < queue->end; at++)
         start_place(queues, queue, at, STARTED_BY_BACKFILL);
-    plan->clear(plan);
+    plan_clear(plan);
 }
 
 /* A submission calls for a pass only if there is room for it. */
@@ -82,8 +82,7 @@ static bool newcomer_could_start(const ArrivalQueues *queues, const ArrivalQueue
 static void schedule_easy(void *data, Trigger trigger)
 {
     ArrivalQueues *queues = data;
-    if (queues->ctld->abandoned_entries)
-        arrivals_sweep(queues);
+    arrivals_sweep(queues);
     for (ArrivalQueue *queue = queues->queues; queue < queues->queues + queues->queue_count;
          queue++) {
         if (trigger != TRIGGER_SUBMISSION || newcomer_could_start(queues, queue)) {
@@ -93,18 +92,10 @@ static void schedule_easy(void *data, Trigger trigger)
         }
         queue->unseen = queue->end;
     }
-    arrivals_set_timer(queues);
+    textbook_watch_budgets(queues->ctld);
 }
 
-const Policy policy_fcfs = {"fcfs",
-                            .bundles_tasks = true,
-                            .open = arrivals_open,
-                            .close = arrivals_close,
-                            .enqueue = arrivals_enqueue,
-                            .react = schedule_fcfs};
-const Policy policy_easy = {"easy",
-                            .bundles_tasks = true,
-                            .open = arrivals_open,
-                            .close = arrivals_close,
-                            .enqueue = arrivals_enqueue,
-                            .react = schedule_easy};
+const Policy policy_fcfs = {"fcfs",           arrivals_open, arrivals_close,
+                            arrivals_enqueue, schedule_fcfs, .bundles_tasks = true};
+const Policy policy_easy = {"easy",           arrivals_open, arrivals_close,
+                            arrivals_enqueue, schedule_easy, .bundles_tasks = true};

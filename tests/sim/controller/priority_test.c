@@ -1,7 +1,8 @@
 /* Priorities and usage against those of Slurm 26.05.3, as sprio and sshare showed them. */
 #include "configs/config.h"
-#include "sim/controller/accounting/share_tree.h"
-#include "sim/controller/policy.h"
+#include "sim/controller/share_tree.h"
+#include "sim/controller/state.h"
+#include "sim/policy/policies.h"
 #include "tests/sim/controller/replay.h"
 #include "workloads/sbatch.h"
 #include "workloads/trace.h"
@@ -207,10 +208,10 @@ TEST(priority, usage_is_what_sshare_shows)
     Controller *ctld = bench->ctld;
     const ShareNode *user = first_assoc(submit(bench, "--hold", 1))->share;
     for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
-        controller_sleep(ctld, (int)(ctld->origin + jobs[i].start - ctld->now));
+        controller_sleep(ctld, (int)(ctld->status.boot_time + jobs[i].start - ctld->clock.now));
         submit(bench, jobs[i].options, jobs[i].runtime_s);
     }
-    controller_sleep(ctld, (int)(ctld->origin + 600 - ctld->now));
+    controller_sleep(ctld, (int)(ctld->status.boot_time + 600 - ctld->clock.now));
     CHECK_INT((int)user->usage, 17893);
 }
 

@@ -7,8 +7,7 @@ TEST(events, come_by_time_then_kind_then_arrival)
     Events events = {0};
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);
     for (int i = 0; i < 500; i++)
-        events_add(&events, g_rand_int_range(dice, 0, 20),
-                   g_rand_int_range(dice, EVENT_SITE_CHANGE, EVENT_RESTART), NULL);
+        events_add(&events, g_rand_int_range(dice, 0, 20), g_rand_int_range(dice, 0, 8), NULL);
     Event last = events_take(&events);
     int taken = 1;
     for (; events_next_time(&events) != TIME_NEVER; taken++) {

@@ -33,7 +33,8 @@ TEST(attempts, those_that_a_job_requeued_itself_are_work)
     replay(rows, "");
     CHECK_TEXT(attempts(), "0|60\n62|30\n94|10\n");
     replay(rows, "--policy recorded");
-    CHECK_TEXT(query(scratch_path("run.db"), "SELECT attempts, wait_s, work_s FROM job"), "3|1679|6000\n");
+    CHECK_TEXT(query(scratch_path("run.db"), "SELECT attempts, wait_s, work_s FROM job"),
+               "3|1679|6000\n");
 }
 
 TEST(attempts, a_scrontab_entry_runs_at_each_of_its_times)

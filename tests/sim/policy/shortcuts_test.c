@@ -149,6 +149,60 @@ TEST(shortcuts, change_nothing_among_reservations)
     }
 }
 
+/* Partitions and kinds of node begin and end anywhere within the words of a node set. */
+static char *random_wide_site(GRand *dice, int nodes)
+{
+    int gpus = g_rand_int_range(dice, 8, nodes / 3),
+        middle = g_rand_int_range(dice, gpus + 8, nodes - 8);
+    return g_strdup_printf(
+        CORES_AND_MEMORY
+        "GresTypes=gpu\n"
+        "NodeName=n[1-%d] Sockets=2 CoresPerSocket=2 RealMemory=8000 Gres=gpu:2\n"
+        "NodeName=n[%d-%d] Sockets=2 CoresPerSocket=2 RealMemory=8000 Weight=2\n"
+        "PartitionName=all Nodes=ALL Default=YES\nPartitionName=low Nodes=n[1-%d]\n"
+        "PartitionName=high Nodes=n[%d-%d] PriorityTier=2\n"
+        "SchedulerParameters=bf_interval=120%s\n%s",
+        gpus, gpus + 1, nodes, middle, middle + 1, nodes,
+        PICK(dice, "", ",bf_resolution=300", ",bf_window=45", ",bf_max_job_user=5",
+             ",bf_max_job_test=15", ",bf_window_linear=200", ",bf_running_job_reserve",
+             ",bf_node_space_size=16"),
+        PICK(dice, "", "", "", "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\n"));
+}
+
+static char *random_wide_jobs(GRand *dice, int nodes)
+{
+    GString *jobs = g_string_new(NULL);
+    for (int job = 1, now = 0; job <= 70; job++) {
+        int minutes = g_rand_int_range(dice, 2, 40), most = nodes >> g_rand_int_range(dice, 0, 5);
+        int runtime_s = g_rand_int_range(dice, 1, 60 * minutes + 30);
+        now += g_rand_int_range(dice, 0, 60);
+        g_string_append_printf(jobs, "%d %d %s", now, runtime_s, PICK(dice, "ann", "bob", "eve"));
+        g_string_append_printf(jobs, " -t%d -N%d", minutes, g_rand_int_range(dice, 1, most));
+        g_string_append(jobs, PICK(dice, " --exclusive", " -c4", " -c3", " -c2", " --mem=5000"));
+        g_string_append(jobs, PICK(dice, "\n", "\n", " -p low\n", " -p high\n", " -p low,high\n",
+                                   " --gres=gpu:1\n", " --array=1-3\n", " --time-min=1\n"));
+    }
+    return g_string_free(jobs, FALSE);
+}
+
+TEST(shortcuts, change_nothing_on_hundreds_of_nodes)
+{
+    for (int seed = 1; seed <= seed_count(8); seed++) {
+        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        int nodes = seed == 1 ? 300 : g_rand_int_range(dice, 65, 301);
+        g_autofree char *conf = random_wide_site(dice, nodes),
+                        *jobs = random_wide_jobs(dice, nodes);
+        scratch_file("slurm.conf", conf);
+        const char *policy = PICK(dice, "slurm", "slurm", "slurm", "slurm", "easy", "conservative");
+        g_autofree char *options = g_strconcat("--policy ", policy, NULL);
+        check_both_ways(seed, trace_of(jobs), options);
+        if (g_str_equal(policy, "slurm"))
+            CHECK_TEXT(query(scratch_path("run.db"),
+                             "SELECT count(*) > 0 FROM ending WHERE starter = 'backfill'"),
+                       "1\n");
+    }
+}
+
 /* Here little happens from one cycle to the next, so most slots are recalled. */
 TEST(shortcuts, change_nothing_over_long_waits)
 {
@@ -194,4 +248,28 @@ TEST(shortcuts, a_closed_partition_does_not_hide_jobs_in_a_reservation)
         "Name|TimeStart|TimeEnd|NodeName\nr|2026-01-05T00:00:00|2026-01-05T04:00:00|n[1-2]\n");
     check_both_ways(
         1, trace_of("0 600 ann -t10 -N2 --reservation=r\n0 600 ann -t10 -N2 --reservation=r"), "");
+}
+
+TEST(shortcuts, change_nothing_on_a_pool)
+{
+    for (int seed = 1; seed <= seed_count(4); seed++) {
+        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GString) jobs = g_string_new("; MaxProcs: 32\n");
+        for (int job = 1; job <= 100; job++) {
+            int runtime_s = g_rand_int_range(dice, 1, 600), cpus = g_rand_int_range(dice, 1, 33);
+            g_string_append_printf(jobs, "%d %d 0 %d %d -1 -1 %d %d -1 1 1 1 -1 -1 -1 -1 -1\n", job,
+                                   20 * job, runtime_s, cpus, cpus,
+                                   g_rand_int_range(dice, 600, 3600));
+        }
+        const char *trace = scratch_file("trace.swf", jobs->str), *runs[2];
+        for (int i = 0; i < 2; i++) {
+            CHECK_TEXT(shell("gresim run %s --policy slurm --force --out $SCRATCH/run.db %s", trace,
+                             i ? "--no-shortcuts" : "")
+                           .err,
+                       "");
+            runs[i] = query(scratch_path("run.db"), "SELECT * FROM jobs");
+        }
+        CHECK_CONTAINS(runs[0], "|COMPLETED|");
+        CHECK_TEXT(runs[0], runs[1]);
+    }
 }

@@ -1,4 +1,4 @@
-#include "sim/controller/accounting/share_tree.h"
+#include "sim/controller/share_tree.h"
 #include "tests/sim/controller/replay.h"
 
 #define SLOW_NODE                                                                                  \

@@ -1,6 +1,6 @@
-#include "sim/controller/accounting/accrual.h"
+#include "sim/controller/accrual.h"
 
-#include "sim/controller/accounting/applied_limits.h"
+#include "sim/controller/applied_limits.h"
 
 /* Jobs go in the order of submission. */
 typedef struct {
@@ -110,7 +110,7 @@ void accrual_withdraw(Accrual *accrual, JobRecord *record)
     g_sequence_remove(g_steal_pointer(&record->accrual_place));
     update_turn(line);
     if (record->next_task)
-        join_line(accrual, record->next_task, accrual->ctld->now);
+        join_line(accrual, record->next_task, accrual->ctld->clock.now);
 }
 
 static bool has_limit(const JobAssoc *assoc)
@@ -157,7 +157,7 @@ void accrual_admit(Accrual *accrual)
         if (!waiter)
             return;
         if (limits_start_accruing(waiter->record)) {
-            accrue_from(waiter->record, accrual->ctld->now);
+            accrue_from(waiter->record, accrual->ctld->clock.now);
             accrual_withdraw(accrual, waiter->record);
         } else {
             full = next;

@@ -1,8 +1,8 @@
 /* Which limits apply to an association: its partition's QOS, its own QOS, then its association and
  * each account above. A kind of limit that a QOS sets hides all later ones of that kind. */
-#include "sim/controller/accounting/applied_limits.h"
+#include "sim/controller/applied_limits.h"
 
-#include "sim/controller/accounting/associations.h"
+#include "sim/controller/associations.h"
 
 static void usage_free(void *data)
 {
@@ -36,11 +36,6 @@ void limits_free(Limits *limits)
     g_ptr_array_unref(limits->reasons);
     g_hash_table_unref(limits->dated);
     g_free(limits);
-}
-
-bool limits_decay(const Limits *limits)
-{
-    return limits->decay;
 }
 
 /* Where a limit is set. */
@@ -99,8 +94,9 @@ static void add_rule(Limits *limits, GArray *rules, guint hiding, const Limit *l
     };
     rule.usage = find_usage(limits, &rule, source);
     rule.limit = &rule.usage->limit;
-    limits->decay |= limit->scope == SCOPE_GROUP && (limit->measure == MEASURE_TRES_MINUTES ||
-                                                     limit->measure == MEASURE_WALL_MINUTES);
+    limits->ctld->status.limits_decay |=
+        limit->scope == SCOPE_GROUP &&
+        (limit->measure == MEASURE_TRES_MINUTES || limit->measure == MEASURE_WALL_MINUTES);
     g_array_append_val(rules, rule);
 }
 

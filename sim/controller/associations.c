@@ -1,7 +1,7 @@
-#include "sim/controller/accounting/associations.h"
+#include "sim/controller/associations.h"
 
-#include "sim/controller/accounting/limits.h"
-#include "sim/controller/accounting/shares.h"
+#include "sim/controller/limits.h"
+#include "sim/controller/shares.h"
 
 struct JobAssocs {
     Controller *ctld;

@@ -1,7 +1,7 @@
-#include "sim/controller/accounting/priority.h"
+#include "sim/controller/priority.h"
 
-#include "sim/controller/accounting/shares.h"
 #include "sim/controller/catalogue.h"
+#include "sim/controller/shares.h"
 
 /* priority/basic counts down from here, a submission at a time. */
 static const double TOP_PRIORITY = 0xffff0000;
@@ -52,7 +52,7 @@ static void take_measure(Priorities *priorities)
 {
     const Controller *ctld = priorities->ctld;
     const Accounts *accounts = &ctld->site->accounts;
-    priorities->site_version = ctld->site_version;
+    priorities->site_version = ctld->status.site_version;
     priorities->nodes = nodeset_count(ctld->present);
     priorities->cpus = (double)tres_capacity(&(Tres){TRES_CPU}, ctld->site, ctld->present);
     priorities->top_association = priorities->top_qos = priorities->top_partition = 1;
@@ -92,21 +92,20 @@ void priorities_free(Priorities *priorities)
 
 /* A job that has been tried counts the CPUs that it would get: whole cores, or whole nodes. Slurm
  * takes those of its last try, and we those of the empty partition. */
-static int size_in_cpus(const Controller *ctld, const JobRecord *record, bool was_tried)
+static int size_in_cpus(const Controller *ctld, const JobRecord *record, bool was_tested)
 {
     JobShape *shape = record->entries->shape;
-    return was_tried && catalogue_typical_placement(ctld->catalogue, shape)
-               ? shape->typical_totals.cpus
-               : shape->needs->requested.cpus;
+    return was_tested && shape_typical_placement(ctld, shape) ? shape->typical_totals.cpus
+                                                              : shape->needs->requested.cpus;
 }
 
 /* The mean of the job's part of the CPUs and of the nodes, of which its least number counts. */
-static double size_factor(const Priorities *priorities, const QueueEntry *entry, bool was_tried)
+static double size_factor(const Priorities *priorities, const QueueEntry *entry, bool was_tested)
 {
     if (!priorities->nodes || !priorities->settings->weight_job_size)
         return 0;
     double nodes = entry->shape->needs->requested.nodes / priorities->nodes,
-           cpus = size_in_cpus(priorities->ctld, entry->record, was_tried) / priorities->cpus;
+           cpus = size_in_cpus(priorities->ctld, entry->record, was_tested) / priorities->cpus;
     double factor = (nodes + cpus) / 2;
     if (priorities->settings->small_relative_to_time)
         factor = MAX(nodes, cpus) / MAX(1, entry->limit_s / (double)MINUTE_S);
@@ -163,14 +162,14 @@ static double points(uint32_t weight, int value, double top, bool as_is)
     return weight * (as_is ? value : value / top);
 }
 
-static double fixed_points(const Priorities *priorities, const QueueEntry *entry, bool was_tried)
+static double fixed_points(const Priorities *priorities, const QueueEntry *entry, bool was_tested)
 {
     const PrioritySettings *settings = priorities->settings;
     const JobAssoc *assoc = entry->assoc;
     return points(settings->weight_assoc,
                   association_priority(priorities->ctld, assoc->association),
                   priorities->top_association, settings->no_normal_assoc) +
-           settings->weight_job_size * size_factor(priorities, entry, was_tried) +
+           settings->weight_job_size * size_factor(priorities, entry, was_tested) +
            points(settings->weight_partition, assoc->partition->priority_job_factor,
                   priorities->top_partition, settings->no_normal_part) +
            points(settings->weight_qos, qos_priority(priorities->ctld, assoc->qos),
@@ -178,28 +177,31 @@ static double fixed_points(const Priorities *priorities, const QueueEntry *entry
            tres_points(priorities, entry);
 }
 
-void priority_prepare(Priorities *priorities, QueueEntry *entry, bool was_tried)
+void priority_prepare(Controller *ctld, QueueEntry *entry, bool was_tested)
 {
-    if (priorities->site_version != priorities->ctld->site_version)
+    Priorities *priorities = ctld->priorities;
+    if (priorities->site_version != priorities->ctld->status.site_version)
         take_measure(priorities);
     const JobRecord *record = entry->record;
-    double base = priorities->settings->multifactor ? fixed_points(priorities, entry, was_tried)
+    double base = priorities->settings->multifactor ? fixed_points(priorities, entry, was_tested)
                                                     : TOP_PRIORITY - record->submission;
     entry->fixed_priority = base - record->run.job->terms->nice;
+    entry->rank = (uint64_t)(entry->reservation != NULL) << 63 |
+                  (uint64_t)entry->assoc->partition->priority_tier << 32;
 }
 
-uint32_t priority_of(const Priorities *priorities, const QueueEntry *entry)
+void priority_update(Controller *ctld, QueueEntry *entry)
 {
-    const PrioritySettings *settings = priorities->settings;
+    const PrioritySettings *settings = &ctld->site->priority;
     double priority = entry->fixed_priority;
-    Time tick = priorities->ctld->last_priority_calc;
+    Time tick = ctld->status.last_priority_calc;
     if (settings->multifactor && tick > entry->accrues_from) {
         Time age_s = tick - entry->accrues_from;
         priority += settings->weight_age *
                     (age_s < settings->max_age_s ? (double)age_s / settings->max_age_s : 1);
     }
     if (entry->assoc->share)
-        priority += settings->weight_fairshare *
-                    shares_factor(priorities->ctld->shares, entry->assoc->share);
-    return (uint32_t)CLAMP(priority, 1, UINT32_MAX);
+        priority += settings->weight_fairshare * shares_factor(ctld->shares, entry->assoc->share);
+    entry->priority = (uint32_t)CLAMP(priority, 1, UINT32_MAX);
+    entry->rank = (entry->rank & ~(uint64_t)UINT32_MAX) | entry->priority;
 }

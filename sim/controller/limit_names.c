@@ -1,5 +1,5 @@
 /* What limits are called. */
-#include "sim/controller/accounting/applied_limits.h"
+#include "sim/controller/applied_limits.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,6 @@
-#include "sim/controller/accounting/shares.h"
+#include "sim/controller/shares.h"
 
-#include "sim/controller/accounting/share_tree.h"
-#include "sim/controller/policy.h"
+#include "sim/controller/share_tree.h"
 
 #include <math.h>
 
@@ -43,7 +42,7 @@ static ShareNode *add_node(FairShare *shares, ShareNode *parent, const Associati
 bool shares_matter(const FairShare *shares)
 {
     return shares->settings->multifactor && shares->settings->weight_fairshare &&
-           shares->ctld->options.policy->is_slurm;
+           shares->ctld->options.policy->uses_priority;
 }
 
 static bool lists_root_user(const Accounts *accounts)
@@ -146,8 +145,8 @@ void shares_start(FairShare *shares, JobRecord *record)
     TresUse use = record_tres_use(ctld->cluster, record);
     record->billing =
         tres_billing(&use) * (record->assoc->qos ? record->assoc->qos->usage_factor : 1);
-    record->billed_from = ctld->now;
-    node->fresh += record->billing * charged_s(shares, ctld->next_priority_calc - ctld->now);
+    record->billed_from = ctld->clock.now;
+    node->fresh += record->billing * charged_s(shares, ctld->next_priority_calc - ctld->clock.now);
     node->joining += record->billing;
     node->jobs++;
 }
@@ -156,9 +155,9 @@ void shares_stop(FairShare *shares, const JobRecord *record)
 {
     const Controller *ctld = shares->ctld;
     ShareNode *node = record->assoc->share;
-    Time from = MAX(record->billed_from, ctld->last_priority_calc);
-    node->ended += record->billing * charged_s(shares, ctld->now - from);
-    if (record->billed_from >= ctld->last_priority_calc) {
+    Time from = MAX(record->billed_from, ctld->status.last_priority_calc);
+    node->ended += record->billing * charged_s(shares, ctld->clock.now - from);
+    if (record->billed_from >= ctld->status.last_priority_calc) {
         node->fresh -= record->billing * charged_s(shares, ctld->next_priority_calc - from);
         node->joining -= record->billing;
     } else {
@@ -201,15 +200,15 @@ void shares_boot(FairShare *shares)
 {
     Controller *ctld = shares->ctld;
     const Accounts *accounts = &ctld->site->accounts;
-    ctld->last_priority_calc = ctld->now;
-    ctld->next_priority_calc = ctld->options.policy->is_slurm || accounts->enforce_limits
-                                   ? ctld->now + shares->period_s
+    ctld->status.last_priority_calc = ctld->clock.now;
+    ctld->next_priority_calc = ctld->options.policy->uses_priority || accounts->enforce_limits
+                                   ? ctld->clock.now + shares->period_s
                                    : TIME_NEVER;
-    shares->next_reset = next_reset_after(shares->settings, ctld->now);
+    shares->next_reset = next_reset_after(shares->settings, ctld->clock.now);
     for (int i = 0; i < accounts->association_count; i++)
         if (accounts->associations[i].raw_usage > 0)
             shares->recorded_usage_at = ctld->options.from;
-    if (shares->recorded_usage_at <= ctld->now)
+    if (shares->recorded_usage_at <= ctld->clock.now)
         take_recorded_usage(shares);
 }
 
@@ -231,11 +230,12 @@ void shares_catch_up(FairShare *shares)
 {
     Controller *ctld = shares->ctld;
     bool matter = shares_matter(shares);
-    while (ctld->next_priority_calc <= ctld->now) {
+    while (ctld->next_priority_calc <= ctld->clock.now) {
         /* With nothing running, one long tick does for many. */
-        Time periods =
-            ctld->running && matter ? 1 : (ctld->now - ctld->last_priority_calc) / shares->period_s;
-        Time time = ctld->last_priority_calc + periods * shares->period_s;
+        Time periods = ctld->status.running && matter
+                           ? 1
+                           : (ctld->clock.now - ctld->status.last_priority_calc) / shares->period_s;
+        Time time = ctld->status.last_priority_calc + periods * shares->period_s;
         double left = shares_decay(shares, periods * shares->period_s);
         if (time >= shares->next_reset) {
             shares->last_reset = shares->next_reset;
@@ -246,7 +246,7 @@ void shares_catch_up(FairShare *shares)
             tick(shares, left, charged_s(shares, shares->period_s));
         if (time >= shares->recorded_usage_at)
             take_recorded_usage(shares);
-        ctld->last_priority_calc = time;
+        ctld->status.last_priority_calc = time;
         ctld->next_priority_calc = time + shares->period_s;
     }
     shares->ranked = false;

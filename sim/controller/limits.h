@@ -21,29 +21,11 @@ const Reason *limits_on_submission(JobRecord *record, int jobs);
 const Reason *limits_before_selection(const Limits *limits, const QueueEntry *entry);
 bool limits_count_before_selection(const JobAssoc *assoc); /* whether there are any such */
 
-/* Amounts: those that hold it wherever it goes, */
+/* Amounts of TRES: those that block it wherever it goes, and those of this placement. */
 const Reason *limits_on_any_nodes(const Limits *limits, const QueueEntry *entry);
-/* as the controller guesses them for a job that is not placed (on these nodes, or NULL), */
-const Reason *limits_on_estimate(const Limits *limits, const QueueEntry *entry,
-                                 const NodeSet *nodes);
-/* and as they would be. */
+
 const Reason *limits_on_placement(const Limits *limits, const QueueEntry *entry,
                                   const Placement *placement);
-
-/* A job is sure to be held for as long as `*in_use` is above `most`. */
-typedef struct {
-    const int64_t *in_use; /* NULL: nothing is sure */
-    int64_t most;
-} BlockingLimit;
-
-static inline bool limit_still_blocks(BlockingLimit blocking_limit)
-{
-    return blocking_limit.in_use && *blocking_limit.in_use > blocking_limit.most;
-}
-
-/* Of the limit that has this reason. */
-BlockingLimit limits_find_blocking(const Limits *limits, const QueueEntry *entry,
-                                   const Reason *reason);
 
 /* The nodes for which the job's first limit on nodes has been charged already; or NULL. */
 const NodeSet *limits_counted_nodes(const JobAssoc *assoc);
@@ -56,6 +38,3 @@ void limits_count_use(Limits *limits, const JobAssoc *assoc, const TresUse *use,
 /* Whether the job may begin to gather age priority; if so it counts as doing so. */
 bool limits_start_accruing(JobRecord *record);
 void limits_stop_accruing(JobRecord *record);
-
-/* Whether a limit can give way by the passing of time alone. */
-bool limits_decay(const Limits *limits);

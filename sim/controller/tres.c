@@ -1,4 +1,4 @@
-#include "sim/controller/accounting/tres.h"
+#include "sim/controller/tres.h"
 
 Tres tres_parse(const char *text)
 {

@@ -1,7 +1,7 @@
 /* A limit as it applies to one association. */
 #pragma once
 
-#include "sim/controller/accounting/limits.h"
+#include "sim/controller/limits.h"
 
 /* The usage that one limit counts for one owner: a QOS, an association, a user or an account. */
 typedef struct {
@@ -32,7 +32,6 @@ struct Limits {
     GHashTable *usages;
     GPtrArray *reasons;
     GHashTable *dated; /* QOS or association -> GPtrArray of its associations whose limits change */
-    bool decay;
 };
 
 /* Slurm's word for waiting on this limit, for g_free. */

@@ -1,8 +1,7 @@
 /* Tests jobs against their rules, and keeps the usage. */
-#include "sim/controller/accounting/applied_limits.h"
+#include "sim/controller/applied_limits.h"
 
-#include "sim/controller/accounting/shares.h"
-#include "sim/controller/catalogue.h"
+#include "sim/controller/shares.h"
 
 #define EACH_RULE(rule, assoc)                                                                     \
     for (const AppliedLimit *(rule) = (assoc)->rules;                                              \
@@ -20,15 +19,15 @@ static double spent_s(const Limits *limits, const AppliedLimit *rule)
     if (!usage->spent_at)
         return 0;
     Time since = MAX(usage->spent_at, shares_last_reset(ctld->shares));
-    double left = rule->decays ? shares_decay(ctld->shares, ctld->now - since) : 1;
+    double left = rule->decays ? shares_decay(ctld->shares, ctld->clock.now - since) : 1;
     return (since == usage->spent_at ? usage->spent * left : 0) +
-           (double)usage->in_use * (double)(ctld->now - since) * (1 + left) / 2;
+           (double)usage->in_use * (double)(ctld->clock.now - since) * (1 + left) / 2;
 }
 
 static double due_s(const Limits *limits, const LimitUsage *usage)
 {
-    return MAX(0, usage->due -
-                      (double)usage->in_use * (double)(limits->ctld->now - limits->ctld->origin));
+    return MAX(0, usage->due - (double)usage->in_use * (double)(limits->ctld->clock.now -
+                                                                limits->ctld->status.boot_time));
 }
 
 /* A budget stops jobs once it is spent. Under `safe`, it must also cover all that is running. */
@@ -64,7 +63,7 @@ static bool awaits_change(const Limits *limits, const AppliedLimit *rule, const 
     if (!rule->limit->changes.count)
         return false;
     Time start = recorded_start(record);
-    return start >= limits->ctld->now && start != TIME_NEVER &&
+    return start >= limits->ctld->clock.now && start != TIME_NEVER &&
            limit_at(rule->limit, start).value != rule->limit->value;
 }
 
@@ -84,7 +83,7 @@ static bool is_spent(const Limits *limits, const AppliedLimit *rule, const Queue
     bool recovers = (rule->decays && site->priority.decay_half_life_s > 0) ||
                     site->priority.usage_reset != RESET_NONE;
     return (site->accounts.enforce_safe ? wanted_s > left_s : left_s <= 0) &&
-           (!recovers || recorded_start(entry->record) <= limits->ctld->now);
+           (!recovers || recorded_start(entry->record) <= limits->ctld->clock.now);
 }
 
 const Reason *limits_before_selection(const Limits *limits, const QueueEntry *entry)
@@ -172,7 +171,7 @@ static bool breaks_alone(const Limits *limits, const AppliedLimit *rule, const Q
 {
     const Controller *ctld = limits->ctld;
     TresUse asked = entry_tres_use(ctld->cluster, entry, NULL), given = asked;
-    if ((given.placement = catalogue_typical_placement(ctld->catalogue, entry->shape)))
+    if ((given.placement = shape_typical_placement(ctld, entry->shape)))
         given.totals = entry->shape->typical_totals;
     return breaks(limits, rule, &asked, entry->span_s, AS_IF_ALONE) ||
            breaks(limits, rule, &given, entry->span_s, AS_IF_ALONE) ||
@@ -204,11 +203,10 @@ const Reason *limits_on_any_nodes(const Limits *limits, const QueueEntry *entry)
 
 /* A guess does not know which nodes the group has paid for already. Backfill's also leaves out the
  * GRES that come unasked with whole nodes, and is never below the request. */
-const Reason *limits_on_estimate(const Limits *limits, const QueueEntry *entry,
+const Reason *limits_on_estimate(const Controller *ctld, const QueueEntry *entry,
                                  const NodeSet *nodes)
 {
-    const Controller *ctld = limits->ctld;
-    const Placement *typical = catalogue_typical_placement(ctld->catalogue, entry->shape);
+    const Placement *typical = shape_typical_placement(ctld, entry->shape);
     TresUse use = entry_tres_use(ctld->cluster, entry, NULL);
     use.placement = typical;
     if (typical)
@@ -219,7 +217,7 @@ const Reason *limits_on_estimate(const Limits *limits, const QueueEntry *entry,
                               use.totals.gpus, MAX(use.totals.mem_mb, asked->mem_mb)};
         use.placement = NULL;
     }
-    return first_broken(limits, entry, &use, AS_GUESSED);
+    return first_broken(ctld->limits, entry, &use, AS_GUESSED);
 }
 
 const Reason *limits_on_placement(const Limits *limits, const QueueEntry *entry,
@@ -245,14 +243,14 @@ bool limits_deny(const Limits *limits, const QueueEntry *entry)
     return first_broken(limits, entry, &use, AS_IF_ALONE);
 }
 
-BlockingLimit limits_find_blocking(const Limits *limits, const QueueEntry *entry,
+BlockingLimit limits_find_blocking(const Controller *ctld, const QueueEntry *entry,
                                    const Reason *reason)
 {
     EACH_RULE (rule, entry->assoc) {
         const Limit *limit = rule->limit;
         if (rule->usage->reason != reason || is_per_job(rule) || rule->usage->nodes)
             continue;
-        TresUse use = entry_tres_use(limits->ctld->cluster, entry, NULL);
+        TresUse use = entry_tres_use(ctld->cluster, entry, NULL);
         int64_t amount = limit->measure == MEASURE_TRES ? tres_amount(&rule->tres, &use)
                                                         : limit->measure == MEASURE_JOBS;
         if (amount)
@@ -324,7 +322,7 @@ static void count_nodes(LimitUsage *usage, const Placement *placement, int sign)
 void limits_count_use(Limits *limits, const JobAssoc *assoc, const TresUse *use, Time end, int sign)
 {
     const Controller *ctld = limits->ctld;
-    double end_s = (double)(end - ctld->origin);
+    double end_s = (double)(end - ctld->status.boot_time);
     EACH_RULE (rule, assoc) {
         LimitMeasure measure = rule->limit->measure;
         LimitUsage *usage = rule->usage;
@@ -336,10 +334,11 @@ void limits_count_use(Limits *limits, const JobAssoc *assoc, const TresUse *use,
         }
         if (measure == MEASURE_TRES_MINUTES || measure == MEASURE_WALL_MINUTES) {
             usage->spent = spent_s(limits, rule);
-            usage->spent_at = ctld->now;
+            usage->spent_at = ctld->clock.now;
         }
         int64_t amount = sign * (rule->limit->tres ? tres_amount(&rule->tres, use) : 1);
         usage->in_use += amount;
+        g_assert(usage->in_use >= 0);
         usage->due += (double)amount * end_s;
     }
 }
