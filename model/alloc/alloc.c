@@ -6,7 +6,7 @@ enum { MOST_NODES = 500000 };
 
 /* The nodes to find: a job's, or those for one feature with a count, such as rack1*2. */
 typedef struct {
-    const JobShape *shape;
+    const AllocShape *shape;
     NodeCounts counts;
     const NodeSet *required;
     const NodeSet *nodes;
@@ -211,7 +211,7 @@ static AllocAnswer run_counted(Allocator *allocator, NodeRequest request, const 
     nodeset_clear(gathered);
     if (request.required)
         nodeset_copy(gathered, request.required);
-    JobShape shape = *request.shape;
+    AllocShape shape = *request.shape;
     for (const FeatureTerm *term = features->terms; term < features->terms + features->term_count;
          term++) {
         shape.min_nodes = shape.min_cpus = request.counts.wanted = term->count;
@@ -261,7 +261,7 @@ static void penalise_uncounted(Question *question, const NodeSet *nodes)
 static AllocAnswer run_scope(Allocator *allocator, const AllocQuery *query,
                              const FeatureScope *scope, AllocMode mode)
 {
-    const JobShape *shape = &query->demand->shape;
+    const AllocShape *shape = &query->demand->shape;
     Question *question = &allocator->question;
     question->query = query;
     question->demand = query->demand;

@@ -1,6 +1,6 @@
 /* The allocator: (cluster state, request) -> placement, or the reason why not. Asking changes
  * nothing; node_use_add commits. A job gets its resources in these steps, a folder each:
- *   demand/    its options, the defaults and the partition's limits become one JobShape
+ *   demand/    its options, the defaults and the partition's limits become one AllocShape
  *   question/  the rules of sharing say which nodes and cores are open to it
  *   offer/     each node offers so many cores of each socket, beside the devices if it can
  *   choose/    nodes are taken, the lowest Weight first, until the job has enough

@@ -30,7 +30,7 @@ void layout_init(JobLayout *layout, const Question *question, const NodeOffer *c
 
 bool stages_lay_out(const AllocStages *stages, JobLayout *layout, const NodeSet *chosen)
 {
-    const JobShape *shape = layout->shape = layout->question->shape;
+    const AllocShape *shape = layout->shape = layout->question->shape;
     Placement *placement = &layout->placement;
     *placement = (Placement){
         .shares = placement->shares,

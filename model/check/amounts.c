@@ -83,7 +83,7 @@ static void check_node_memory(const Review *review, const NodeShare *share, cons
     allow(review, share->node, "memory in MB", share->mem_mb, times(mem.mb, most[mem.basis]));
 }
 
-/* The CPUs that one which the job asked for can cost, where it leaves threads of a core idle. */
+/* How many CPUs the job may be given for each that it asked for, if it leaves threads idle. */
 static int cpu_cost(const Ask *ask, const NodeKind *kind)
 {
     bool spares_threads = ask->threads_per_core < cpus_per_core(kind) ||
@@ -92,7 +92,7 @@ static int cpu_cost(const Ask *ask, const NodeKind *kind)
     return spares_threads ? cpus_per_core(kind) : 1;
 }
 
-/* What a node's share may come to whatever its tasks: minima, and a core beside each GPU. */
+/* The CPUs that a node may give whatever the tasks: --mincpus, and a core beside each GPU. */
 static int64_t node_floor(const Review *review, const NodeShare *share, const HeldAmounts *held)
 {
     const NodeKind *kind = node_kind(review->checker, share->node);

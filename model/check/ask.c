@@ -77,7 +77,7 @@ static void read_nodes(Asks *asks, Ask *ask)
         ask->min_nodes = MIN(ask->min_nodes, request->tasks);
         ask->max_nodes = MIN(ask->max_nodes, request->tasks);
     }
-    /* A list longer than the job's least number of nodes is a choice, of which it takes some. */
+    /* A list longer than the job's least number of nodes is a list to choose from. */
     if (ask->required &&
         nodeset_count(ask->required) > (request->min_nodes ? ask->min_nodes : ask->max_nodes))
         g_clear_pointer(&ask->required, g_free);

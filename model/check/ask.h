@@ -15,7 +15,6 @@ typedef struct {
     int nodes; /* 0: none is known to fit the cluster */
     int tasks, cpus, gpus;
     int64_t gres[MAX_GRES_REQUESTS];
-    uint64_t kinds; /* those that take it when idle, by kind_bit */
 } Slice;
 
 typedef struct {
@@ -30,12 +29,12 @@ typedef struct {
     bool wants_gpus, enforces_binding;
     bool takes_whole_nodes;
     bool bars_others, bars_other_users;
-    bool guards_node;    /* it bars some jobs, or lets them overlap: free cores then mislead */
+    bool guards_node;    /* free cores beside it do not show whether another job fits */
     bool features_known; /* each node by itself decides whether it has the features */
     NodeSet *eligible;   /* in the partition, not excluded, and with the features */
     NodeSet *required;   /* or NULL */
 
-    /* Verdicts on the empty cluster, which fit.c works out when first asked. */
+    /* Whether it fits the empty cluster, which fit.c works out when first asked. */
     bool judged;
     const char *impossible; /* why it can never run; or NULL */
     Slice slice;

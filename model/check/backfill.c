@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static bool fits_beside(Checker *checker, const JobRun *waiting, const Holding *holding)
+static bool fits_beside(Checker *checker, const JobRun *waiting, const NodeJob *holding)
 {
     Ask *ask = asks_get(checker->asks, waiting->job->request, waiting->partition);
     const NodeKind *kind = node_kind(checker, holding->share->node);
@@ -24,16 +24,16 @@ void check_backfill(Checker *checker, const JobRun *run, const Ask *ask)
         return;
     /* A start that is expected only as bf_window closes is not reserved. */
     Time horizon = checker->now + settings->window_s - settings->resolution_s;
-    for (guint i = 0; i < checker->holds->len; i++) {
-        const Hold *hold = &g_array_index(checker->holds, Hold, i);
-        Time overrun = checker->now + run->limit_s - hold->start;
-        if (overrun <= settings->resolution_s || hold->start > horizon || hold->run == run)
+    for (guint i = 0; i < checker->reserved_starts->len; i++) {
+        const ReservedStart *reserved = &g_array_index(checker->reserved_starts, ReservedStart, i);
+        Time overrun = checker->now + run->limit_s - reserved->start;
+        if (overrun <= settings->resolution_s || reserved->start > horizon || reserved->run == run)
             continue;
         PLACEMENT_EACH (share, run->placement) {
-            if (!nodeset_has(hold->nodes, share->node) ||
-                fits_beside(checker, hold->run, &(Holding){run, ask, share}))
+            if (!nodeset_has(reserved->nodes, share->node) ||
+                fits_beside(checker, reserved->run, &(NodeJob){run, ask, share}))
                 continue;
-            g_autofree char *other = job_label(hold->run);
+            g_autofree char *other = job_label(reserved->run);
             raise_anomaly(checker, ANOMALY_BACKFILL_DELAY, run, share->node,
                           "it may hold %s for %" PRId64 " s past the reserved start of job %s",
                           node_name(checker, share->node), overrun, other);

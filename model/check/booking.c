@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #define RIVALS_EACH(rival, node, job)                                                              \
-    for (const Holding *(rival) = (node)->holdings;                                                \
+    for (const NodeJob *(rival) = (node)->holdings;                                                \
          (rival) < (node)->holdings + (node)->holding_count; (rival)++)                            \
         if ((rival)->run != (job))
 
@@ -18,7 +18,7 @@ static bool shares_cores(const Ask *ask)
 
 /* OverSubscribe counts each partition's jobs apart. Under gang scheduling, jobs take turns on a
  * core, and a preemptor joins them. */
-static const Holding *core_rival(const Checker *checker, const JobRun *run, const Ask *ask,
+static const NodeJob *core_rival(const Checker *checker, const JobRun *run, const Ask *ask,
                                  const NodeLedger *node, int core)
 {
     bool gang = checker->site->preempt.gang;
@@ -41,7 +41,7 @@ static void check_cores(Checker *checker, const JobRun *run, const Ask *ask, con
     if (!node->cores_overlap)
         return;
     CORESET_EACH (core, &share->cores) {
-        const Holding *rival = core_rival(checker, run, ask, node, core);
+        const NodeJob *rival = core_rival(checker, run, ask, node, core);
         if (!rival)
             continue;
         g_autofree char *other = job_label(rival->run);
@@ -87,8 +87,8 @@ static bool has_shares_in_use(const NodeKind *kind, const NodeLoad *load, int de
     return false;
 }
 
-/* An exclusive job is given both a GPU and its shares, which is no conflict. */
-static const Holding *device_rival(const NodeKind *kind, const NodeLedger *node, const JobRun *run,
+/* An exclusive job is given both a GPU and its shards, which is no conflict. */
+static const NodeJob *device_rival(const NodeKind *kind, const NodeLedger *node, const JobRun *run,
                                    int unit)
 {
     int backing = kind->units[unit].backing;
@@ -113,7 +113,7 @@ static void check_grant(Checker *checker, const JobRun *run, const NodeShare *sh
     bool is_device = is_gpu(kind->units[device].name) && kind->units[device].index >= 0;
     bool contested =
         is_device && (held > 1 || (held && has_shares_in_use(kind, &node->load, device)));
-    const Holding *rival = contested ? device_rival(kind, node, run, index) : NULL;
+    const NodeJob *rival = contested ? device_rival(kind, node, run, index) : NULL;
     if (rival) {
         g_autofree char *other = job_label(rival->run);
         raise_anomaly(checker, ANOMALY_GPU_DOUBLE_BOOKED, run, share->node,

@@ -14,7 +14,7 @@ Checker *checker_new(const Site *site, AnomalyHandler handler, void *self)
         .asks = asks_new(&site->cluster),
         .usage = usage_new(site),
         .marks = g_byte_array_new(),
-        .holds = g_array_new(FALSE, FALSE, sizeof(Hold)),
+        .reserved_starts = g_array_new(FALSE, FALSE, sizeof(ReservedStart)),
     };
 
     reservation_book_init(&checker->reservations, site);
@@ -29,7 +29,7 @@ void checker_free(Checker *checker)
     asks_free(checker->asks);
     usage_free(checker->usage);
     g_byte_array_unref(checker->marks);
-    g_array_unref(checker->holds);
+    g_array_unref(checker->reserved_starts);
     g_free(checker);
 }
 
@@ -157,9 +157,9 @@ static void on_planned(void *self, Time now, const JobRun *run, Time start, cons
 {
     Checker *checker = begin_event(self, now);
     if (run)
-        g_array_append_vals(checker->holds, &(Hold){run, start, nodes}, 1);
+        g_array_append_vals(checker->reserved_starts, &(ReservedStart){run, start, nodes}, 1);
     else
-        g_array_set_size(checker->holds, 0);
+        g_array_set_size(checker->reserved_starts, 0);
 }
 
 static void on_changed(void *self, Time now, const SiteChange *change)

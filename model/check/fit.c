@@ -1,12 +1,6 @@
 #include "model/check/fit.h"
 #include "model/check/room.h"
 
-/* Kinds past the 64th share bits, which costs only time. */
-static uint64_t kind_bit(const Cluster *cluster, const NodeKind *kind)
-{
-    return 1ULL << (kind - cluster->kinds) % WORD_BITS;
-}
-
 static int64_t capacity_for(const NodeKind *kind, const GresRequest *gres)
 {
     int64_t count = 0;
@@ -118,12 +112,9 @@ static Slice find_slice(const Cluster *cluster, const Ask *ask, const int *censu
         int takers = 0;
         if (!cut_slice(cluster, ask, nodes, &slice))
             continue;
-        for (int k = 0; k < cluster->kind_count; k++) {
-            if (!census[k] || !room_find(&cluster->kinds[k], room_no_load(), ask, &slice, &room))
-                continue;
-            takers += census[k];
-            slice.kinds |= kind_bit(cluster, &cluster->kinds[k]);
-        }
+        for (int k = 0; k < cluster->kind_count; k++)
+            if (census[k] && room_find(&cluster->kinds[k], room_no_load(), ask, &slice, &room))
+                takers += census[k];
         if (takers >= nodes)
             return slice;
     }
@@ -143,8 +134,8 @@ void fit_judge(const Cluster *cluster, Ask *ask)
         ask->slice = find_slice(cluster, ask, census);
 }
 
-static bool node_takes(const Ledger *ledger, const Ask *ask, const FitQuery *query, int index,
-                       Room *room)
+static bool node_takes(const CheckerLedger *ledger, const Ask *ask, const FitQuery *query,
+                       int index, Room *room)
 {
     const NodeLedger *node = &ledger->nodes[index];
     const NodeKind *kind = ledger->cluster->nodes[index].kind;
@@ -159,7 +150,7 @@ static bool node_takes(const Ledger *ledger, const Ask *ask, const FitQuery *que
 }
 
 /* Leaves in `nodes` as many as the job needs, its required ones among them. */
-static bool choose_nodes(const Ledger *ledger, const Ask *ask, const FitQuery *query,
+static bool choose_nodes(const CheckerLedger *ledger, const Ask *ask, const FitQuery *query,
                          NodeSet *nodes)
 {
     if (ask->required && !nodeset_contains(nodes, ask->required))
@@ -183,7 +174,7 @@ static bool choose_nodes(const Ledger *ledger, const Ask *ask, const FitQuery *q
     return others == 0;
 }
 
-static Placement *place(const Ledger *ledger, const Ask *ask, const FitQuery *query,
+static Placement *place(const CheckerLedger *ledger, const Ask *ask, const FitQuery *query,
                         const NodeSet *nodes)
 {
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(NodeShare));
@@ -208,34 +199,30 @@ static Placement *place(const Ledger *ledger, const Ask *ask, const FitQuery *qu
 }
 
 /* A look at the counts alone, which settles most questions about a busy cluster. */
-static void drop_hopeless(const Ledger *ledger, const Ask *ask, const FitQuery *query,
-                          NodeSet *nodes)
+static void drop_full_nodes(const CheckerLedger *ledger, const Ask *ask, NodeSet *nodes)
 {
-    const Cluster *cluster = ledger->cluster;
-    if (!query->gone)
-        nodeset_and(nodes, ledger->with_free_cpus);
-    if (!query->gone && ask->slice.gpus)
+    nodeset_and(nodes, ledger->with_free_cpus);
+    if (ask->slice.gpus)
         nodeset_and(nodes, ledger->with_free_gpus);
-    NODESET_EACH (node, nodes) {
-        const NodeKind *kind = cluster->nodes[node].kind;
-        if (!(ask->slice.kinds & kind_bit(cluster, kind)) ||
-            (!query->gone && !room_is_conceivable(kind, &ledger->nodes[node].load, &ask->slice)))
+    NODESET_EACH (node, nodes)
+        if (!room_is_conceivable(ledger->cluster->nodes[node].kind, &ledger->nodes[node].load,
+                                 &ask->slice))
             nodeset_remove(nodes, node);
-    }
 }
 
-static Placement *find_within(const Ledger *ledger, const Ask *ask, const FitQuery *query,
+static Placement *find_within(const CheckerLedger *ledger, const Ask *ask, const FitQuery *query,
                               const NodeSet *network)
 {
     g_autoptr(NodeSet) nodes = nodeset_dup(query->nodes);
     nodeset_and(nodes, network);
     nodeset_and(nodes, ask->eligible);
     nodeset_and(nodes, ledger->up);
-    drop_hopeless(ledger, ask, query, nodes);
+    if (!query->gone)
+        drop_full_nodes(ledger, ask, nodes);
     return choose_nodes(ledger, ask, query, nodes) ? place(ledger, ask, query, nodes) : NULL;
 }
 
-Placement *fit_find(const Ledger *ledger, const Ask *ask, const FitQuery *query)
+Placement *fit_find(const CheckerLedger *ledger, const Ask *ask, const FitQuery *query)
 {
     const Topology *topology = &ledger->cluster->topology;
     if (ask->slice.nodes == 0)

@@ -17,4 +17,4 @@ typedef struct {
 void fit_judge(const Cluster *cluster, Ask *ask);
 
 /* A placement on nodes that each take the ask's slice, for g_free; or NULL. */
-Placement *fit_find(const Ledger *ledger, const Ask *ask, const FitQuery *query);
+Placement *fit_find(const CheckerLedger *ledger, const Ask *ask, const FitQuery *query);

@@ -1,4 +1,4 @@
-/* What a node makes of a placement is what the controller meant. */
+/* Each node reads its own part of a job's allocation, not another node's. */
 #include "model/check/rules.h"
 
 void check_launch(Checker *checker, const JobRun *run)

@@ -1,6 +1,6 @@
 #include "model/check/ledger.h"
 
-static void note_room(Ledger *ledger, int node)
+static void note_room(CheckerLedger *ledger, int node)
 {
     const NodeKind *kind = ledger->cluster->nodes[node].kind;
     const NodeLoad *load = &ledger->nodes[node].load;
@@ -8,9 +8,9 @@ static void note_room(Ledger *ledger, int node)
     (load->gpus < kind->gpus ? nodeset_add : nodeset_remove)(ledger->with_free_gpus, node);
 }
 
-void ledger_init(Ledger *ledger, const Cluster *cluster)
+void ledger_init(CheckerLedger *ledger, const Cluster *cluster)
 {
-    *ledger = (Ledger){
+    *ledger = (CheckerLedger){
         .cluster = cluster,
         .nodes = g_new0(NodeLedger, cluster->node_count),
         .up = nodeset_new(cluster->node_count),
@@ -24,7 +24,7 @@ void ledger_init(Ledger *ledger, const Cluster *cluster)
     }
 }
 
-void ledger_clear(Ledger *ledger)
+void ledger_clear(CheckerLedger *ledger)
 {
     for (int node = 0; node < ledger->cluster->node_count; node++) {
         g_free(ledger->nodes[node].load.gres);
@@ -36,13 +36,13 @@ void ledger_clear(Ledger *ledger)
     g_free(ledger->with_free_gpus);
 }
 
-void ledger_set_state(Ledger *ledger, int node, NodeState state)
+void ledger_set_state(CheckerLedger *ledger, int node, NodeState state)
 {
     (state == NODE_UP ? nodeset_add : nodeset_remove)(ledger->up, node);
 }
 
 /* Adds the holding's amounts to the load, or with a `sign` of -1 takes them off. */
-static void load_count(NodeLoad *load, const NodeKind *kind, const Holding *holding, int sign)
+static void load_count(NodeLoad *load, const NodeKind *kind, const NodeJob *holding, int sign)
 {
     const NodeShare *share = holding->share;
     load->cpus += holding->suspended ? 0 : sign * share->cpus;
@@ -57,7 +57,7 @@ static void load_count(NodeLoad *load, const NodeKind *kind, const Holding *hold
     }
 }
 
-void load_add(NodeLoad *load, const NodeKind *kind, const Holding *holding)
+void load_add(NodeLoad *load, const NodeKind *kind, const NodeJob *holding)
 {
     load_count(load, kind, holding, 1);
     if (!holding->suspended)
@@ -76,13 +76,13 @@ int64_t load_free_gres(const NodeLoad *load, const NodeKind *kind, int unit)
     return MAX(0, units[unit].count - load->gres[unit]);
 }
 
-static void add_holding(Ledger *ledger, Holding holding)
+static void add_holding(CheckerLedger *ledger, NodeJob holding)
 {
     int index = holding.share->node;
     NodeLedger *node = &ledger->nodes[index];
     if (node->holding_count == node->capacity) {
         node->capacity = 2 * node->capacity + 4;
-        node->holdings = g_renew(Holding, node->holdings, node->capacity);
+        node->holdings = g_renew(NodeJob, node->holdings, node->capacity);
     }
     node->holdings[node->holding_count++] = holding;
     node->cores_overlap |= coreset_overlaps(&node->load.cores, &holding.share->cores);
@@ -90,13 +90,13 @@ static void add_holding(Ledger *ledger, Holding holding)
     note_room(ledger, index);
 }
 
-static Holding take_holding(Ledger *ledger, const JobRun *run, int index)
+static NodeJob take_holding(CheckerLedger *ledger, const JobRun *run, int index)
 {
     NodeLedger *node = &ledger->nodes[index];
-    Holding *slot = node->holdings;
+    NodeJob *slot = node->holdings;
     while (slot->run != run)
         slot++;
-    Holding holding = *slot;
+    NodeJob holding = *slot;
     *slot = node->holdings[--node->holding_count];
 
     load_count(&node->load, ledger->cluster->nodes[index].kind, &holding, -1);
@@ -109,22 +109,22 @@ static Holding take_holding(Ledger *ledger, const JobRun *run, int index)
     return holding;
 }
 
-void ledger_book(Ledger *ledger, const JobRun *run, const Ask *ask)
+void ledger_book(CheckerLedger *ledger, const JobRun *run, const Ask *ask)
 {
     PLACEMENT_EACH (share, run->placement)
-        add_holding(ledger, (Holding){run, ask, share, false});
+        add_holding(ledger, (NodeJob){run, ask, share, false});
 }
 
-void ledger_release(Ledger *ledger, const JobRun *run)
+void ledger_release(CheckerLedger *ledger, const JobRun *run)
 {
     PLACEMENT_EACH (share, run->placement)
         take_holding(ledger, run, share->node);
 }
 
-void ledger_suspend(Ledger *ledger, const JobRun *run, bool suspended)
+void ledger_suspend(CheckerLedger *ledger, const JobRun *run, bool suspended)
 {
     PLACEMENT_EACH (share, run->placement) {
-        Holding holding = take_holding(ledger, run, share->node);
+        NodeJob holding = take_holding(ledger, run, share->node);
         holding.suspended = suspended;
         add_holding(ledger, holding);
         ledger->nodes[share->node].cores_overlap = true; /* others will take its cores */

@@ -10,7 +10,7 @@ typedef struct {
     const Ask *ask;
     const NodeShare *share;
     bool suspended; /* it keeps its memory and GRES, but not its cores */
-} Holding;
+} NodeJob;
 
 typedef struct {
     int cpus, gpus;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     bool cores_overlap; /* two holdings have had the same core since the node was last idle */
     int holding_count, capacity;
-    Holding *holdings;
+    NodeJob *holdings;
     NodeLoad load;
 } NodeLedger;
 
@@ -32,18 +32,18 @@ typedef struct {
     NodeLedger *nodes;
     NodeSet *up;
     NodeSet *with_free_cpus, *with_free_gpus;
-} Ledger;
+} CheckerLedger;
 
-void ledger_init(Ledger *ledger, const Cluster *cluster);
-void ledger_clear(Ledger *ledger);
+void ledger_init(CheckerLedger *ledger, const Cluster *cluster);
+void ledger_clear(CheckerLedger *ledger);
 
-void ledger_set_state(Ledger *ledger, int node, NodeState state);
-void ledger_book(Ledger *ledger, const JobRun *run, const Ask *ask);
-void ledger_release(Ledger *ledger, const JobRun *run);
-void ledger_suspend(Ledger *ledger, const JobRun *run, bool suspended);
+void ledger_set_state(CheckerLedger *ledger, int node, NodeState state);
+void ledger_book(CheckerLedger *ledger, const JobRun *run, const Ask *ask);
+void ledger_release(CheckerLedger *ledger, const JobRun *run);
+void ledger_suspend(CheckerLedger *ledger, const JobRun *run, bool suspended);
 
 /* A load starts zeroed but for `gres`, which must have room for the kind's units. */
-void load_add(NodeLoad *load, const NodeKind *kind, const Holding *holding);
+void load_add(NodeLoad *load, const NodeKind *kind, const NodeJob *holding);
 
 /* How much of a unit a further job could get. A GPU and its shares exclude each other. */
 int64_t load_free_gres(const NodeLoad *load, const NodeKind *kind, int unit);

@@ -19,62 +19,64 @@ static int64_t licenses_taken(const JobRun *run, const char *name)
     return count;
 }
 
-static bool is_metered(const GresUnit *unit, const Meter *meter)
+static bool is_counted(const GresUnit *unit, const LimitCounter *counter)
 {
-    return (unit->name == meter->name || g_ascii_strcasecmp(unit->name, meter->name) == 0) &&
+    return (unit->name == counter->name || g_ascii_strcasecmp(unit->name, counter->name) == 0) &&
            !unit->no_consume &&
-           (!meter->type || (unit->type && g_ascii_strcasecmp(unit->type, meter->type) == 0));
+           (!counter->type || (unit->type && g_ascii_strcasecmp(unit->type, counter->type) == 0));
 }
 
 static int64_t amount_on_node(const Checker *checker, const JobRun *run, const NodeShare *share,
-                              const Meter *meter)
+                              const LimitCounter *counter)
 {
     const NodeKind *kind = node_kind(checker, share->node);
-    if (meter->resource != RESOURCE_GRES)
-        return meter->resource == RESOURCE_CPU   ? share->cpus
-               : meter->resource == RESOURCE_MEM ? share->mem_mb
-                                                 : meter->resource == RESOURCE_NODE;
+    if (counter->resource != RESOURCE_GRES)
+        return counter->resource == RESOURCE_CPU   ? share->cpus
+               : counter->resource == RESOURCE_MEM ? share->mem_mb
+                                                   : counter->resource == RESOURCE_NODE;
     int64_t count = 0;
     GRANTS_EACH (grant, run->placement, share)
-        if (grant->unit < kind->unit_count && is_metered(&kind->units[grant->unit], meter))
+        if (grant->unit < kind->unit_count && is_counted(&kind->units[grant->unit], counter))
             count += grant->count;
     return count;
 }
 
-static int64_t job_amount(const Checker *checker, const JobRun *run, const Meter *meter)
+static int64_t job_amount(const Checker *checker, const JobRun *run, const LimitCounter *counter)
 {
-    const Limit *limit = meter->limit;
+    const Limit *limit = counter->limit;
     if (limit->measure != MEASURE_TRES)
         return limit->measure == MEASURE_JOBS ? 1 : run->limit_s / MINUTE_S;
-    if (meter->resource == RESOURCE_LICENSE)
-        return licenses_taken(run, meter->name);
+    if (counter->resource == RESOURCE_LICENSE)
+        return licenses_taken(run, counter->name);
     int64_t amount = 0;
     PLACEMENT_EACH (share, run->placement) {
-        int64_t here = amount_on_node(checker, run, share, meter);
+        int64_t here = amount_on_node(checker, run, share, counter);
         amount = limit->scope == SCOPE_NODE ? MAX(amount, here) : amount + here;
     }
     return amount;
 }
 
 /* Returns what counts against the limit now, or 0 if the job has no part in that. */
-static int64_t meter_count(const Checker *checker, Meter *meter, const JobRun *run, int sign)
+static int64_t counter_count(const Checker *checker, LimitCounter *counter, const JobRun *run,
+                             int sign)
 {
-    int64_t amount = job_amount(checker, run, meter);
-    if (meter->limit->scope == SCOPE_JOB || meter->limit->scope == SCOPE_NODE)
+    int64_t amount = job_amount(checker, run, counter);
+    if (counter->limit->scope == SCOPE_JOB || counter->limit->scope == SCOPE_NODE)
         return amount;
-    if (meter->jobs_on_node) {
+    if (counter->jobs_on_node) {
         amount = 0;
         PLACEMENT_EACH (share, run->placement)
-            amount += (meter->jobs_on_node[share->node] += sign) == (sign > 0);
+            amount += (counter->jobs_on_node[share->node] += sign) == (sign > 0);
     }
-    meter->held += sign * amount;
-    return amount ? meter->held : 0;
+    counter->held += sign * amount;
+    return amount ? counter->held : 0;
 }
 
-static void raise_bound(Checker *checker, const JobRun *run, const Bound *bound, int64_t held)
+static void raise_bound(Checker *checker, const JobRun *run, const LimitInForce *bound,
+                        int64_t held)
 {
     static const char *const scopes[] = {"in all", "a user", "an account", "a job", "a node"};
-    const Limit *limit = bound->meter->limit;
+    const Limit *limit = bound->counter->limit;
     const char *what = limit->measure == MEASURE_JOBS ? "jobs" : "minutes";
     raise_anomaly(checker, ANOMALY_LIMIT_EXCEEDED, run, NO_NODE,
                   "%s comes to %" PRId64 ", and %s allows %" PRId64 " %s",
@@ -85,7 +87,7 @@ static void raise_bound(Checker *checker, const JobRun *run, const Bound *bound,
 static int cpus_of_partition(const NodeLedger *node, const Partition *partition)
 {
     int cpus = 0;
-    for (const Holding *it = node->holdings; it < node->holdings + node->holding_count; it++)
+    for (const NodeJob *it = node->holdings; it < node->holdings + node->holding_count; it++)
         if (!it->suspended && it->ask->partition->index == partition->index)
             cpus += it->share->cpus;
     return cpus;
@@ -128,11 +130,11 @@ static void count_licenses(Checker *checker, const JobRun *run, int sign, bool j
 
 void check_limits(Checker *checker, const JobRun *run, int sign)
 {
-    const GArray *bounds = usage_regime(checker->usage, run)->bounds;
+    const GArray *bounds = usage_limits(checker->usage, run)->bounds;
     bool judged = sign > 0 && run->starter != STARTED_AS_RECORDED && !run->exempted;
     for (guint i = 0; i < bounds->len; i++) {
-        const Bound *bound = &g_array_index(bounds, Bound, i);
-        int64_t held = meter_count(checker, bound->meter, run, sign);
+        const LimitInForce *bound = &g_array_index(bounds, LimitInForce, i);
+        int64_t held = counter_count(checker, bound->counter, run, sign);
         if (judged && held > bound->most)
             raise_bound(checker, run, bound, held);
     }
@@ -145,19 +147,19 @@ void check_limits(Checker *checker, const JobRun *run, int sign)
 
 bool limits_allow(Checker *checker, const JobRun *run, const Ask *ask, const Placement *placement)
 {
-    const GArray *bounds = usage_regime(checker->usage, run)->bounds;
+    const GArray *bounds = usage_limits(checker->usage, run)->bounds;
     JobRun placed = *run;
     placed.placement = placement;
     for (guint i = 0; i < bounds->len; i++) {
-        const Bound *bound = &g_array_index(bounds, Bound, i);
-        Meter *meter = bound->meter;
-        if (bound->most == NO_LIMIT || meter->limit->measure != MEASURE_TRES)
+        const LimitInForce *bound = &g_array_index(bounds, LimitInForce, i);
+        LimitCounter *counter = bound->counter;
+        if (bound->most == NO_LIMIT || counter->limit->measure != MEASURE_TRES)
             continue;
         /* Such a job would hold more of each node than the placement shows. */
-        if (ask->takes_whole_nodes && meter->resource != RESOURCE_NODE)
+        if (ask->takes_whole_nodes && counter->resource != RESOURCE_NODE)
             return false;
-        int64_t held = meter_count(checker, meter, &placed, 1);
-        meter_count(checker, meter, &placed, -1);
+        int64_t held = counter_count(checker, counter, &placed, 1);
+        counter_count(checker, counter, &placed, -1);
         if (held > bound->most)
             return false;
     }

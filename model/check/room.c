@@ -16,7 +16,7 @@ const NodeLoad *room_no_load(void)
     return &idle;
 }
 
-/* Tasks do not share a core once any option speaks of cores or sockets. */
+/* Tasks do not share a core if any option counts tasks by the core or socket. */
 static int64_t cores_per_task(const NodeKind *kind, const Ask *ask)
 {
     return divide_up(ask->cpus_per_task, MIN(cpus_per_core(kind), ask->threads_per_core));

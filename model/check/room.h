@@ -17,8 +17,7 @@ static inline bool room_is_conceivable(const NodeKind *kind, const NodeLoad *loa
            kind->gpus - load->gpus >= slice->gpus;
 }
 
-/* Takes no chances: it takes only devices with a free core beside them, and each amount is rounded
- * up. */
+/* It errs towards no: it takes only devices with a free core beside them, and rounds up. */
 bool room_find(const NodeKind *kind, const NodeLoad *load, const Ask *ask, const Slice *slice,
                Room *room);
 

@@ -9,7 +9,7 @@ typedef struct {
     const JobRun *run;
     Time start;
     const NodeSet *nodes;
-} Hold;
+} ReservedStart;
 
 typedef struct {
     GPtrArray *to_come; /* the next to become known is the last */
@@ -28,13 +28,13 @@ struct Checker {
     int64_t raised_in[ANOMALY_KIND_COUNT]; /* an event raises each kind once at most */
 
     Asks *asks;
-    Ledger ledger;
+    CheckerLedger ledger;
     Usage *usage;
-    Counters counters;  /* the controller's, once it has restarted */
-    int64_t pool_cpus;  /* in use, if the cluster is a pool */
-    JobRun pool_newest; /* the last job to overfill it in this second, if it has a `job` */
-    GByteArray *marks;  /* by job sequence: what has been said of a waiting job */
-    GArray *holds;      /* of Hold: backfill's, in its present cycle */
+    Counters counters;       /* the controller's, once it has restarted */
+    int64_t pool_cpus;       /* in use, if the cluster is a pool */
+    JobRun pool_newest;      /* the last job to overfill it in this second, if it has a `job` */
+    GByteArray *marks;       /* by job sequence: what has been said of a waiting job */
+    GArray *reserved_starts; /* of ReservedStart: backfill's, in its present cycle */
     ReservationBook reservations;
 };
 

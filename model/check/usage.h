@@ -22,14 +22,14 @@ typedef struct {
     const char *name, *type; /* of a GRES or a licence; interned */
     int64_t held;
     int *jobs_on_node; /* for a limit on nodes, which counts a shared node once */
-} Meter;
+} LimitCounter;
 
 typedef struct {
-    Meter *meter;
+    LimitCounter *counter;
     const char *owner_name;
     guint outranked_by; /* how many of the first bounds are of a QOS that comes before its owner */
     int64_t most;       /* now; NO_LIMIT if lifted, or if such a QOS sets the same limit */
-} Bound;
+} LimitInForce;
 
 /* The limits over the jobs of one association, QOS and partition. */
 typedef struct {
@@ -37,19 +37,19 @@ typedef struct {
     const Qos *qos;
     const Partition *partition;
     const Qos *partition_qos;
-    GArray *bounds;   /* of Bound */
+    GArray *bounds;   /* of LimitInForce */
     Time modified_at; /* of the Usage, when the bounds were set */
-} Regime;
+} JobLimits;
 
 typedef struct {
     const Site *site;
-    GHashTable *regimes, *meters; /* sets */
-    int64_t *licenses;            /* in use, by index */
-    bool with_submit_limits;      /* which the checker does not judge */
-    Time modified_at;             /* the last dated change of a QOS or an association */
+    GHashTable *job_limits, *counters; /* sets */
+    int64_t *licenses;                 /* in use, by index */
+    bool with_submit_limits;           /* which the checker does not judge */
+    Time modified_at;                  /* the last dated change of a QOS or an association */
 } Usage;
 
 Usage *usage_new(const Site *site);
 void usage_free(Usage *usage);
 
-const Regime *usage_regime(Usage *usage, const JobRun *run);
+const JobLimits *usage_limits(Usage *usage, const JobRun *run);

@@ -73,7 +73,7 @@ static bool is_refusal_for_room(const JobRun *run)
            run->refusal == REFUSED_MEMORY;
 }
 
-/* Whether the job's fate hangs on its own request in one partition, and on nothing else. */
+/* Whether its start depends only on its own request in one partition. */
 static bool stands_alone(const Job *job)
 {
     const Terms *terms = job->terms;
@@ -144,7 +144,7 @@ typedef struct {
     const JobRun *preemptor;
 } Contest;
 
-/* Only jobs that would leave at once and for good count. */
+/* Only jobs that preemption would end at once count, not those that it would suspend. */
 static bool may_preempt(const void *self, const JobRun *victim)
 {
     const Contest *contest = self;

@@ -19,7 +19,7 @@ void read_in_sorted_order(const Cluster *cluster, Placement *placement)
 
 bool charge_every_thread(JobLayout *layout)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     if (!slurm_stages.charge_memory(layout))
         return false;
     if (shape->mem.basis != MEM_PER_CPU || shape_charges_gpus(shape))
@@ -82,7 +82,7 @@ static void move_to_lowest_gpus(const NodeUse *use, GresGrant *grants, int count
 
 bool pick_lowest_gpus(JobLayout *layout)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     if (!slurm_stages.pick_devices(layout))
         return false;
     /* The option to insist on binding came later. */
@@ -132,7 +132,7 @@ static uint64_t sockets_of_first_gpus(const NodeView *view, const GresShape *gre
 
 bool offer_cores_as_cpus(const NodeView *view, NodeOffer *offer)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     if (!slurm_stages.offer(view, offer))
         return false;
     /* The test at submission did not look at the cores, so the job is accepted. Without threads the

@@ -9,7 +9,7 @@ enum { SOON_S = 2 * MINUTE_S };
 /* What one user, account or group holds under a limit. */
 typedef struct {
     Peak *peak;
-    const Meter *meter;
+    const LimitCounter *counter;
     int64_t held;
     Time last_end;
 } Gauge;
@@ -38,8 +38,8 @@ typedef struct {
     void *data;
     Usage *usage;
     GHashTable *associations;            /* see association_key */
-    GHashTable *by_terms, *by_regime;    /* -> Shares */
-    GHashTable *gauges, *peaks_by_limit; /* the first by Meter */
+    GHashTable *by_terms, *by_limits;    /* -> Shares */
+    GHashTable *gauges, *peaks_by_limit; /* the first by LimitCounter */
     GPtrArray *peaks;
     GArray *stays;
     GArray *moments; /* see add_stay */
@@ -74,31 +74,31 @@ static const Association *find_association(const Survey *survey, const Terms *te
 }
 
 /* A record does not tell which nodes jobs shared, or the types of their GPUs. */
-static bool is_measurable(const Meter *meter)
+static bool is_measurable(const LimitCounter *counter)
 {
-    return meter->limit->scope < SCOPE_JOB && meter->limit->value != NO_LIMIT &&
-           (!meter->limit->tres || meter->resource == RESOURCE_CPU ||
-            meter->resource == RESOURCE_MEM ||
-            (meter->resource == RESOURCE_GRES && is_gpu(meter->name) && !meter->type));
+    return counter->limit->scope < SCOPE_JOB && counter->limit->value != NO_LIMIT &&
+           (!counter->limit->tres || counter->resource == RESOURCE_CPU ||
+            counter->resource == RESOURCE_MEM ||
+            (counter->resource == RESOURCE_GRES && is_gpu(counter->name) && !counter->type));
 }
 
-static Gauge *find_gauge(Survey *survey, const Regime *regime, const Meter *meter)
+static Gauge *find_gauge(Survey *survey, const JobLimits *limits, const LimitCounter *counter)
 {
-    Peak *peak = g_hash_table_lookup(survey->peaks_by_limit, meter->limit);
+    Peak *peak = g_hash_table_lookup(survey->peaks_by_limit, counter->limit);
     if (!peak) {
-        bool of_qos = meter->owner == regime->qos || meter->owner == regime->partition_qos;
+        bool of_qos = counter->owner == limits->qos || counter->owner == limits->partition_qos;
         peak = g_new(Peak, 1);
-        *peak = (Peak){meter->limit, of_qos ? meter->owner : NULL, of_qos ? NULL : meter->owner,
-                       .first_submit = TIME_NEVER};
+        *peak = (Peak){counter->limit, of_qos ? counter->owner : NULL,
+                       of_qos ? NULL : counter->owner, .first_submit = TIME_NEVER};
         peak->before = survey->filter(peak, survey->data);
-        g_hash_table_insert(survey->peaks_by_limit, (void *)meter->limit, peak);
+        g_hash_table_insert(survey->peaks_by_limit, (void *)counter->limit, peak);
         g_ptr_array_add(survey->peaks, peak);
     }
-    Gauge *gauge = g_hash_table_lookup(survey->gauges, meter);
+    Gauge *gauge = g_hash_table_lookup(survey->gauges, counter);
     if (!gauge && peak->before > survey->origin) {
         gauge = g_new(Gauge, 1);
-        *gauge = (Gauge){peak, meter};
-        g_hash_table_insert(survey->gauges, (void *)meter, gauge);
+        *gauge = (Gauge){peak, counter};
+        g_hash_table_insert(survey->gauges, (void *)counter, gauge);
     }
     return gauge;
 }
@@ -111,24 +111,25 @@ static void shares_free(void *data)
     g_free(shares);
 }
 
-static const Shares *shares_of_regime(Survey *survey, const Regime *regime)
+static const Shares *shares_of_limits(Survey *survey, const JobLimits *limits)
 {
-    Shares *shares = g_hash_table_lookup(survey->by_regime, regime);
+    Shares *shares = g_hash_table_lookup(survey->by_limits, limits);
     if (shares)
         return shares;
     shares = g_new(Shares, 1);
     *shares = (Shares){g_array_new(false, false, sizeof(Share)),
                        g_array_new(false, false, sizeof(Share))};
-    EACH_VALUE (Bound, bound, regime->bounds) {
-        Share share = {is_measurable(bound->meter) ? find_gauge(survey, regime, bound->meter)
-                                                   : NULL,
+    EACH_VALUE (LimitInForce, bound, limits->bounds) {
+        Share share = {is_measurable(bound->counter) ? find_gauge(survey, limits, bound->counter)
+                                                     : NULL,
                        bound->most != NO_LIMIT};
         if (share.gauge)
-            g_array_append_val(bound->meter->limit->measure == MEASURE_SUBMITTED ? shares->submitted
-                                                                                 : shares->running,
+            g_array_append_val(bound->counter->limit->measure == MEASURE_SUBMITTED
+                                   ? shares->submitted
+                                   : shares->running,
                                share);
     }
-    g_hash_table_insert(survey->by_regime, (void *)regime, shares);
+    g_hash_table_insert(survey->by_limits, (void *)limits, shares);
     return shares;
 }
 
@@ -146,7 +147,7 @@ static const Shares *look_up_shares(Survey *survey, const Terms *terms, const ch
     for (int i = 0; i < site->accounts.qos_count; i++)
         if (same_word(site->accounts.qos[i].name, qos))
             run.qos = &site->accounts.qos[i];
-    return shares_of_regime(survey, usage_regime(survey->usage, &run));
+    return shares_of_limits(survey, usage_limits(survey->usage, &run));
 }
 
 static const Shares *find_shares(Survey *survey, const Terms *terms, const History *history)
@@ -202,13 +203,13 @@ static void add_job(Survey *survey, const Job *job)
         add_stay(survey, (Stay){job->submit, shares->submitted}, job->submit, job->history->end);
 }
 
-static int64_t amount_of(const Stay *stay, const Meter *meter)
+static int64_t amount_of(const Stay *stay, const LimitCounter *counter)
 {
-    if (!meter->limit->tres)
+    if (!counter->limit->tres)
         return 1;
-    return meter->resource == RESOURCE_CPU   ? stay->cpus
-           : meter->resource == RESOURCE_MEM ? stay->mem_mb
-                                             : stay->gpus;
+    return counter->resource == RESOURCE_CPU   ? stay->cpus
+           : counter->resource == RESOURCE_MEM ? stay->mem_mb
+                                               : stay->gpus;
 }
 
 static void note_beginning(const Gauge *gauge, const Stay *stay, Time time, int64_t amount)
@@ -234,7 +235,7 @@ static void pass_moment(const Survey *survey, uint64_t moment)
     bool begins = moment >> INDEX_BITS & 1;
     EACH_VALUE (Share, share, stay->shares) {
         Gauge *gauge = share->gauge;
-        int64_t amount = amount_of(stay, gauge->meter);
+        int64_t amount = amount_of(stay, gauge->counter);
         gauge->held += begins ? amount : -amount;
         if (amount && !begins)
             gauge->last_end = time;
@@ -267,7 +268,7 @@ GPtrArray *peaks_measure(const Site *site, const Trace *trace, PeakFilter *filte
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) by_terms = g_hash_table_new(NULL, NULL),
                           by_limit = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) by_regime = g_hash_table_new_full(NULL, NULL, NULL, shares_free);
+    g_autoptr(GHashTable) by_limits = g_hash_table_new_full(NULL, NULL, NULL, shares_free);
     g_autoptr(GHashTable) gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GArray) stays = g_array_sized_new(false, false, sizeof(Stay), trace->job_count),
                       moments =
@@ -278,7 +279,7 @@ GPtrArray *peaks_measure(const Site *site, const Trace *trace, PeakFilter *filte
                      usage_new(site),
                      associations,
                      by_terms,
-                     by_regime,
+                     by_limits,
                      gauges,
                      by_limit,
                      g_ptr_array_new_with_free_func(g_free),

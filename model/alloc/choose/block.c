@@ -224,7 +224,7 @@ static ChoiceStatus fill_segments(NodeSearch *search, const NodeSet *nodes, int 
     nodeset_clear(search->segments);
     ChoiceStatus status = CHOICE_MADE;
     for (int segment = 0; segment < count && status == CHOICE_MADE; segment++) {
-        search->remaining.cpus = search->question->shape->min_cpus / count;
+        search->remaining.cpus = search->shape->min_cpus / count;
         search->remaining.nodes = size;
         search->remaining.least_nodes = search->goal.min / count;
         search->remaining.node_room = search->goal.max / count;

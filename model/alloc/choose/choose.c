@@ -36,7 +36,7 @@ static NodeStrategy *strategy_for(const NodeSearch *search, const NodeSet *nodes
         return choose_busy_first;
     if (search->question->partition->selection.least_loaded)
         return choose_least_loaded;
-    if (search->cluster->pack_serial_at_end && search->question->shape->min_cpus == 1 &&
+    if (search->cluster->pack_serial_at_end && search->shape->min_cpus == 1 &&
         search->goal.wanted == 1)
         return choose_from_end;
     if (topology->kind == TOPOLOGY_TREE && !options->contiguous &&
@@ -82,7 +82,7 @@ static bool narrow_candidates(NodeSearch *search, ChoiceStatus status)
 /* No strategy takes a node for more than this, except --spread-job and LLN. */
 static int most_cpus(const NodeSearch *search, int node)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     const NodeOffer *offer = search_offer(search, node);
     return MAX(shape->gres_count ? offer->free_cpus : offer->cpus,
                MAX(shape->min_cpus_per_node, shape->gpu_cpus_per_node));
@@ -96,7 +96,7 @@ static bool is_out_of_reach(const NodeSearch *search, NodeStrategy *choose)
         return false;
     int64_t cpus = 0;
     for (int room = search->question->counts.max, below = UNLIMITED;
-         room > 0 && below && cpus < search->question->shape->min_cpus;) {
+         room > 0 && below && cpus < search->shape->min_cpus;) {
         LargestSize largest = {0};
         NODESET_EACH (node, search->candidates)
             largest_note(&largest, most_cpus(search, node), below);
@@ -104,14 +104,14 @@ static bool is_out_of_reach(const NodeSearch *search, NodeStrategy *choose)
         room -= largest.count;
         below = largest.size;
     }
-    return cpus < search->question->shape->min_cpus;
+    return cpus < search->shape->min_cpus;
 }
 
 /* The strategies are greedy, so small offers can use up a job's nodes before it has its CPUs.
  * After a strict pass and a relaxed one, the search goes on with fewer and fewer of them. */
 static bool choose_with_retries(NodeSearch *search)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     NodeStrategy *choose = strategy_for(search, search->candidates);
     if (search->question->demand->listed_tasks && choose != choose_consecutive)
         return false; /* no other strategy knows -m arbitrary */
@@ -150,7 +150,7 @@ static bool trim_to_cores(NodeSearch *search)
 
 static bool choose_several(NodeSearch *search, const NodeSet *nodes)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     offers_clear(&search->offers);
     nodeset_copy(search->candidates, nodes);
     NODESET_EACH (node, search->candidates)
@@ -188,6 +188,7 @@ void search_init(NodeSearch *search, const Question *question, FitCache *cache, 
 
 bool search_choose(NodeSearch *search, const NodeSet *nodes)
 {
+    search->shape = search->question->shape;
     search->too_many_switches = false;
     search->entry_of_chosen = NULL;
     bool alone = search->question->counts.max == 1 && !is_linear(search->cluster);

@@ -103,8 +103,7 @@ static inline void largest_note(LargestSize *largest, int size, int below)
         *largest = (LargestSize){size, size == largest->size ? largest->count + 1 : 1};
 }
 
-/* Moves the lightest of the search's `unranked` nodes to its `lightest`. False if there are none.
- */
+/* Moves the `unranked` nodes of the lowest weight to `lightest`. False if there are none. */
 bool next_weight(NodeSearch *search);
 
 /* Sets the supply of a switch or block from the offers of those of `nodes` in it. */

@@ -68,20 +68,14 @@ static ChoiceStatus progress(const NodeSearch *search)
     return search->remaining.node_room > 0 ? CHOICE_OPEN : CHOICE_DROP_SMALLEST_CHOSEN;
 }
 
-/* Quirk: lighter nodes beyond the most that a job may have are not counted, yet stay in its
- * allocation. */
-static void keep_surplus_lighter_node(NodeSearch *search, int node)
-{
-    nodeset_add(search->chosen, node);
-}
-
+/* Those beyond the most nodes that the job may have are marked as chosen, but give it nothing. */
 ChoiceStatus take_lighter(NodeSearch *search)
 {
     NODESET_EACH (node, search->lighter)
         if (search->remaining.node_room > 0)
             take_node(search, node, search->fitted_cpus[node]);
         else
-            keep_surplus_lighter_node(search, node);
+            nodeset_add(search->chosen, node);
     return nodeset_is_empty(search->lighter) ? CHOICE_OPEN : progress(search);
 }
 

@@ -94,7 +94,7 @@ int offers_fit(NodeSearch *search, int node)
         return table->fitted_cpus;
     }
     Fitting fitting = {
-        .shape = search->question->shape,
+        .shape = search->shape,
         .cluster = search->cluster,
         .partition = search->question->partition,
         .use = search->question->occupancy[node],
@@ -104,11 +104,8 @@ int offers_fit(NodeSearch *search, int node)
     };
     if (is_linear(search->cluster))
         return offer->cpus;
-    if (!search->question->shape->gres_count) {
-        table->fitted_from = table->fitted_to =
-            search->question->facts->shortcuts && offer != slot(table, node) ? offer : NULL;
-        return table->fitted_cpus = fit_task_range(&fitting, offer).max ? offer->cpus : 0;
-    }
+    if (!search->shape->gres_count)
+        return fit_task_range(&fitting, offer).max ? offer->cpus : 0;
     NodeOffer *shared = offer == slot(table, node) ? NULL : new_shared_slot(search);
     if (!shared)
         return refit(search, &fitting, offers_edit(search, node));

@@ -2,8 +2,7 @@
  * the topology or LLN say. */
 #include "model/alloc/choose/choose.h"
 
-/* Quirk: the GPUs of a node that a one-node job tries and rejects stay counted towards its --gpus.
- */
+/* Quirk: the GPUs of a node that a one-node job tries and rejects still count towards --gpus. */
 static void keep_gres_of_rejected_node(Remaining *before, const Remaining *after)
 {
     memcpy(before->gres_found, after->gres_found, sizeof before->gres_found);
@@ -70,12 +69,12 @@ bool choose_one(NodeSearch *search, const NodeSet *nodes)
         nodes = search->candidates;
     }
     search->goal = (NodeCounts){1, 1, 1};
-    int passes = search->question->shape->gres_count ? 2 : 1;
+    int passes = search->shape->gres_count ? 2 : 1;
     for (search->pass = 1; search->pass <= passes; search->pass++) {
         offers_clear(&search->offers);
         choice_begin(search);
-        if ((search->question->query->counted ? find_alone_with_penalties : find_alone)(search,
-                                                                                        nodes))
+        bool has_penalties = search->question->query->counted;
+        if (has_penalties ? find_alone_with_penalties(search, nodes) : find_alone(search, nodes))
             return true;
     }
     return false;

@@ -6,8 +6,8 @@ typedef void NodeTaker(NodeSearch *search);
 
 static void begin_with_node_per_task(NodeSearch *search)
 {
-    if (search->question->shape->tasks)
-        search->goal.max = MIN(search->goal.max, search->question->shape->tasks);
+    if (search->shape->tasks)
+        search->goal.max = MIN(search->goal.max, search->shape->tasks);
     choice_begin(search);
 }
 
@@ -61,14 +61,9 @@ static bool is_less_loaded(const NodeSearch *search, int node, int other)
            search_offer(search, other)->free_cpus * search_kind(search, node)->cpus;
 }
 
-/* Quirk: LLN credits the node that it takes with the CPUs of whichever node it looked at last. */
-static bool credit_cpus_of_last_node_seen(NodeSearch *search, int node, int cpus_of_last)
-{
-    return take_node(search, node, cpus_of_last);
-}
-
-/* The scan stops early at a node with as many free CPUs as the last one taken. */
-static void take_least_loaded(NodeSearch *search)
+/* Quirk: LLN credits the least loaded node with the CPUs of whichever node it looked at last. It
+ * looks no further than a node with as many free CPUs as the one that it took before. */
+static void lln_credits_last_node_seen(NodeSearch *search)
 {
     for (int last_free = -1; wants_more(search);) {
         int best = -1, cpus = 0;
@@ -83,22 +78,22 @@ static void take_least_loaded(NodeSearch *search)
         if (best < 0)
             return;
         nodeset_remove(search->lightest, best);
-        if (credit_cpus_of_last_node_seen(search, best, cpus))
+        if (take_node(search, best, cpus))
             last_free = search_offer(search, best)->free_cpus;
     }
 }
 
 ChoiceStatus choose_least_loaded(NodeSearch *search, const NodeSet *nodes)
 {
-    return choose_by_weight(search, nodes, take_least_loaded);
+    return choose_by_weight(search, nodes, lln_credits_last_node_seen);
 }
 
 /* --spread-job first plans a task for each node. The plan's nodes are kept in `viable`. */
 static void plan_node(NodeSearch *search, Remaining *plan, int node)
 {
     nodeset_add(search->viable, node);
-    search->planned_cpus[node] = search->question->shape->cpus_per_task;
-    plan->cpus -= search->question->shape->cpus_per_task;
+    search->planned_cpus[node] = search->shape->cpus_per_task;
+    plan->cpus -= search->shape->cpus_per_task;
     plan->nodes--;
     plan->node_room--;
 }
@@ -125,8 +120,8 @@ static void plan_more_tasks(NodeSearch *search, Remaining *plan)
         before = plan->cpus;
         NODESET_EACH (node, search->viable)
             if (plan->cpus > 0 && search->planned_cpus[node] < search->fitted_cpus[node]) {
-                search->planned_cpus[node] += search->question->shape->cpus_per_task;
-                plan->cpus -= search->question->shape->cpus_per_task;
+                search->planned_cpus[node] += search->shape->cpus_per_task;
+                plan->cpus -= search->shape->cpus_per_task;
             }
     }
 }
@@ -147,12 +142,11 @@ ChoiceStatus choose_spread(NodeSearch *search, const NodeSet *nodes)
         if (plan.node_room)
             spread_over_every_weight(search, &plan, nodes);
         plan_more_tasks(search, &plan);
-        bool is_short = plan.cpus > 0 || search->question->shape->has_gres_per_job;
+        bool is_short = plan.cpus > 0 || search->shape->has_gres_per_job;
         if (!is_short || !plan.node_room || plan.node_room == room_before)
             break;
     }
     NODESET_EACH (node, search->viable)
-        take_node(search, node,
-                  MAX(search->planned_cpus[node], search->question->shape->min_cpus_per_node));
+        take_node(search, node, MAX(search->planned_cpus[node], search->shape->min_cpus_per_node));
     return choice_is_acceptable(search) ? CHOICE_MADE : CHOICE_DROP_SMALLEST;
 }

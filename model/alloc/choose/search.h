@@ -52,6 +52,7 @@ typedef struct {
     const Question *question;
     const Cluster *cluster;
     FitCache *cache;
+    const AllocShape *shape; /* the question's */
 
     /* The result. */
     NodeSet *chosen;

@@ -3,14 +3,14 @@
 
 int64_t choice_cpu_budget(const NodeSearch *search)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     int64_t for_gpus = (int64_t)shape->gpu_cpus_per_node * search->remaining.nodes;
     return MAX(MAX(for_gpus, shape->gpu_cpus), shape->min_cpus);
 }
 
 void choice_set_budgets(NodeSearch *search, int64_t cpu_budget)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     Remaining *remaining = &search->remaining;
     remaining->cpu_budget = remaining->task_budget = cpu_budget;
     if (!shape->overcommit && shape->cpus_per_task > 1)
@@ -23,10 +23,10 @@ void choice_begin(NodeSearch *search)
 {
     NodeCounts goal = search->goal;
     search->remaining = (Remaining){
-        .cpus = search->question->shape->min_cpus,
+        .cpus = search->shape->min_cpus,
         /* With a GRES count per job, a range of nodes means its lower end. */
-        .nodes = search->question->shape->has_gres_per_job ? MIN(goal.min, goal.wanted)
-                                                           : MAX(goal.min, goal.wanted),
+        .nodes = search->shape->has_gres_per_job ? MIN(goal.min, goal.wanted)
+                                                 : MAX(goal.min, goal.wanted),
         .least_nodes = goal.min,
         .node_room = goal.max,
     };
@@ -39,7 +39,7 @@ void choice_begin(NodeSearch *search)
  * each node that must follow, so -N2 -n16 gets 15 and 1. */
 static int64_t hold_back_a_core_per_node(const NodeSearch *search, const NodeKind *kind)
 {
-    int64_t each = core_use(search->question->shape, search->cluster, kind).threads;
+    int64_t each = core_use(search->shape, search->cluster, kind).threads;
     if (search->question->partition->selection.unit == UNIT_SOCKET)
         each *= kind->cores_per_socket;
     return each * MAX(search->remaining.least_nodes - 1, 0);
@@ -48,7 +48,7 @@ static int64_t hold_back_a_core_per_node(const NodeSearch *search, const NodeKin
 /* Cuts the node's offer to the budget, but not below what each of the job's nodes must have. */
 static int within_budget(NodeSearch *search, int node, int cpus)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     int64_t budget =
         search->remaining.cpu_budget - hold_back_a_core_per_node(search, search_kind(search, node));
     if (shape->takes_all || cpus <= budget)
@@ -72,7 +72,7 @@ static int keep_cores_of_gpus(const NodeKind *kind, NodeOffer *offer, const Gres
 static int lower_tasks(const NodeSearch *search, int node, NodeOffer *offer, int64_t tasks,
                        int cpus)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     for (int g = 0; g < shape->gres_count; g++) {
         const GresShape *asked = &shape->gres[g];
         if (!gres_follows_tasks(shape, asked) ||
@@ -91,7 +91,7 @@ static int lower_tasks(const NodeSearch *search, int node, NodeOffer *offer, int
 /* Counts the node's devices towards the job's, and returns the CPUs that go with them. */
 static int add_devices(NodeSearch *search, int node, NodeOffer *offer, int cpus, int least_cpus)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     int64_t gpu_cpus = 0;
     for (int g = 0; g < shape->gres_count; g++) {
         const GresShape *asked = &shape->gres[g];
@@ -127,8 +127,7 @@ static int grant_a_task_beyond_the_budget(Remaining *remaining)
     return 1;
 }
 
-/* Quirk: with -m plane and a GRES count per job, a node gives devices for one plane of tasks only.
- */
+/* Quirk: with -m plane and a GRES count per job, a node gives devices for only one plane. */
 static int64_t limit_tasks_to_one_plane(const PlacementOptions *options, int64_t tasks)
 {
     return options->over_nodes == DIST_PLANE ? MIN(tasks, MAX(options->plane_size, 1)) : tasks;
@@ -138,7 +137,7 @@ static int64_t limit_tasks_to_one_plane(const PlacementOptions *options, int64_t
  * hold, less a task for each node that must follow. Returns its CPUs, or 0 if it is of no use. */
 static int take_tasks_and_devices(NodeSearch *search, int node, int cpus)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     Remaining *remaining = &search->remaining;
     NodeOffer *offer = offers_edit(search, node);
     int later_nodes = MAX(remaining->least_nodes - 1, 0);
@@ -164,7 +163,7 @@ static bool take_exactly(NodeSearch *search, int node, int cpus)
 {
     Remaining *remaining = &search->remaining;
     search->offers.fitted_from = NULL;
-    if (cpus && search->question->shape->has_gres_per_job)
+    if (cpus && search->shape->has_gres_per_job)
         cpus = take_tasks_and_devices(search, node, cpus);
     if (!cpus)
         return false;
@@ -185,7 +184,7 @@ bool take_node(NodeSearch *search, int node, int cpus)
 /* Under -m arbitrary, a node holds a task for each time that it is named. */
 static bool take_listed(NodeSearch *search, int node, int cpus)
 {
-    const JobShape *shape = search->question->shape;
+    const AllocShape *shape = search->shape;
     int needed =
         capped((int64_t)search->question->demand->listed_tasks[node] * shape->cpus_per_task);
     needed = MAX(needed, MAX(shape->min_cpus_per_node, shape->gpu_cpus_per_node));
@@ -211,17 +210,15 @@ void supply_add(NodeSupply *supply, const NodeSearch *search, int node, int cpus
 {
     supply->nodes++;
     supply->cpus += cpus;
-    for (int g = 0;
-         search->question->shape->has_gres_per_job && g < search->question->shape->gres_count; g++)
+    for (int g = 0; search->shape->has_gres_per_job && g < search->shape->gres_count; g++)
         supply->gres[g] += search_offer(search, node)->gres[g].count;
 }
 
 bool has_gres(const NodeSearch *search, const NodeSupply *supply)
 {
-    for (int g = 0;
-         search->question->shape->has_gres_per_job && g < search->question->shape->gres_count; g++)
+    for (int g = 0; search->shape->has_gres_per_job && g < search->shape->gres_count; g++)
         if (search->remaining.gres_found[g] + (supply ? supply->gres[g] : 0) <
-            search->question->shape->gres[g].per_job)
+            search->shape->gres[g].per_job)
             return false;
     return true;
 }

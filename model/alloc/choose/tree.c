@@ -122,9 +122,9 @@ static bool holds_the_rest(const SwitchTree *tree, int index)
 
 /* Quirk: a leaf that is nearer to those in use beats an earlier one only if it, or the switch above
  * it that is compared, holds the rest of the job. */
-static bool nearer_leaf_must_hold_the_rest(bool holds)
+static bool nearer_leaf_must_hold_the_rest(int further, bool holds)
 {
-    return holds;
+    return further < 0 && holds;
 }
 
 /* Rule 4: whether a leaf is better than the best before it. While neither holds the rest of the
@@ -142,7 +142,7 @@ static bool is_better(const SwitchTree *tree, int leaf, int best)
     bool holds = holds_the_rest(tree, leaf);
     int more = tree->supplies[leaf].nodes - tree->supplies[best].nodes;
     if (further)
-        return further < 0 && nearer_leaf_must_hold_the_rest(holds);
+        return nearer_leaf_must_hold_the_rest(further, holds);
     if (holds != holds_the_rest(tree, best))
         return holds;
     return !more ? switches[leaf].level < switches[best].level : holds ? more < 0 : more > 0;
@@ -167,8 +167,7 @@ static ChoiceStatus fill_nearest_leaves(SwitchTree *tree)
     return status;
 }
 
-/* The one leaf that is in use, or else the one with the most nodes, if it can finish the job; or
- * -1. */
+/* The one leaf in use, or else the one with the most nodes, if it can finish the job; or -1. */
 static int only_leaf(const SwitchTree *tree)
 {
     const NodeSearch *search = tree->search;

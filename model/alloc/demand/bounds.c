@@ -1,7 +1,7 @@
 /* The least room that a demand can do with. */
 #include "model/alloc/demand/demand.h"
 
-int64_t shape_least_mem_mb(const JobShape *shape)
+int64_t shape_least_mem_mb(const AllocShape *shape)
 {
     if (shape_charges_gpus(shape))
         return shape->mem_per_gpu_mb;
@@ -11,7 +11,7 @@ int64_t shape_least_mem_mb(const JobShape *shape)
     return shape->mem.mb * cpus;
 }
 
-static int least_gpus_per_node(const JobShape *shape)
+static int least_gpus_per_node(const AllocShape *shape)
 {
     int64_t gpus = 0;
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++)
@@ -21,17 +21,17 @@ static int least_gpus_per_node(const JobShape *shape)
 }
 
 /* What is left for one node of a total, when all the others are as large as can be. */
-static int64_t left_for_one(int64_t total, const JobShape *shape, int64_t largest)
+static int64_t left_for_one(int64_t total, const AllocShape *shape, int64_t largest)
 {
     return shape->max_nodes ? total - (shape->max_nodes - 1) * largest : 0;
 }
 
-static bool counts_mem_by_cpu(const JobShape *shape)
+static bool counts_mem_by_cpu(const AllocShape *shape)
 {
     return shape->mem.basis == MEM_PER_CPU && !shape_charges_gpus(shape);
 }
 
-static NodeRoom find_floor(const JobShape *shape)
+static NodeRoom find_floor(const AllocShape *shape)
 {
     NodeRoom floor = {
         .cpus = MAX(shape->min_cpus_per_node, shape_task_cpus_per_node(shape)),
@@ -66,7 +66,7 @@ static bool counts_gpus_truly(const Demand *demand, const Cluster *cluster)
 
 void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest)
 {
-    const JobShape *shape = &demand->shape;
+    const AllocShape *shape = &demand->shape;
     NodeRoom floor = find_floor(shape), each = floor;
     Totals least = {shape->min_nodes, capped((int64_t)shape->min_nodes * each.cpus),
                     capped((int64_t)shape->min_nodes * each.gpus),

@@ -63,7 +63,7 @@ const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes)
     return copy;
 }
 
-static bool has_gres(const NodeKind *kind, const JobShape *shape)
+static bool has_gres(const NodeKind *kind, const AllocShape *shape)
 {
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++) {
         int64_t count = 0;
@@ -77,7 +77,7 @@ static bool has_gres(const NodeKind *kind, const JobShape *shape)
 
 static bool kind_suits(const NodeKind *kind, const Demand *demand)
 {
-    const JobShape *shape = &demand->shape;
+    const AllocShape *shape = &demand->shape;
     return shape->min_cpus_per_node <= kind->cpus && shape->mem.mb <= kind->mem_mb &&
            demand->options.tmp_mb <= kind->tmp_mb && shape->sockets_per_node <= kind->sockets &&
            shape->cores_per_socket <= kind->cores_per_socket &&
@@ -88,7 +88,7 @@ static bool kind_suits(const NodeKind *kind, const Demand *demand)
  * Those that lack only the GRES go to `without_gres`. */
 static NodeRoom keep_suitable_kinds(DemandPool *pool, const Demand *demand)
 {
-    const JobShape *shape = &demand->shape;
+    const AllocShape *shape = &demand->shape;
     NodeRoom largest = {0};
     nodeset_copy(pool->without_gres, pool->nodes);
     for (int k = 0; k < pool->cluster->kind_count; k++) {
@@ -207,7 +207,7 @@ static Refusal fill(DemandPool *pool, Demand *demand, const Request *request)
 
 static void describe_needs(Demand *demand, GresRequest *totals)
 {
-    const JobShape *shape = &demand->shape;
+    const AllocShape *shape = &demand->shape;
     Needs *needs = &demand->needs;
     needs->requested = (Totals){
         .nodes = shape->min_nodes,

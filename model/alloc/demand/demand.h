@@ -36,7 +36,7 @@ struct Demand {
     Needs needs;
     PlacementOptions options;
     const Partition *partition;
-    JobShape shape;
+    AllocShape shape;
     FeatureScope scopes[2]; /* --prefer if given, then --constraint */
     int scope_count;
     const int *listed_tasks; /* -m arbitrary: by node, how often -w names it; else NULL */
@@ -58,10 +58,10 @@ const NodeSet *demand_pool_intern(DemandPool *pool, const NodeSet *nodes);
 void demand_find_bounds(Demand *demand, const Site *site, NodeRoom largest);
 
 /* Can cores that other jobs hold serve it? */
-static inline bool shape_shares_cores(const JobShape *shape, const Site *site)
+static inline bool shape_shares_cores(const AllocShape *shape, const Site *site)
 {
     return shape->core_sharing == CORES_OVERSUBSCRIBED || site->preempt.gang;
 }
 
 /* The free memory without which a node is not considered; 0 if the job takes all there is. */
-int64_t shape_least_mem_mb(const JobShape *shape);
+int64_t shape_least_mem_mb(const AllocShape *shape);

@@ -1,9 +1,9 @@
 /* What sbatch and then the controller infer from the options for nodes, tasks and CPUs. */
 #include "model/alloc/demand/shape.h"
 
-static void copy_options(JobShape *shape, const Request *request)
+static void copy_options(AllocShape *shape, const Request *request)
 {
-    *shape = (JobShape){
+    *shape = (AllocShape){
         .gres = shape->gres,
         .min_nodes = request->min_nodes,
         .max_nodes = request->max_nodes,
@@ -23,7 +23,7 @@ static void copy_options(JobShape *shape, const Request *request)
 }
 
 /* Any option that describes sockets, cores or threads overrides --hint. */
-static void apply_hint(JobShape *shape, Hint hint, const Selection *selection)
+static void apply_hint(AllocShape *shape, Hint hint, const Selection *selection)
 {
     if (shape->tasks_per_core || shape->sockets_per_node || shape->cores_per_socket ||
         shape->threads_per_core)
@@ -38,7 +38,7 @@ static void apply_hint(JobShape *shape, Hint hint, const Selection *selection)
 
 /* A fixed node count without a task count means a task for each node, or for each socket, core
  * or thread that the options ask of it. Returns the client's guess at the task count. */
-static int infer_tasks(JobShape *shape)
+static int infer_tasks(AllocShape *shape)
 {
     bool nodes_fixed = !shape->max_nodes || shape->max_nodes == shape->min_nodes;
     if (shape->tasks || !nodes_fixed)
@@ -53,7 +53,7 @@ static int infer_tasks(JobShape *shape)
     return MAX(tasks, 1);
 }
 
-static void infer_as_client(JobShape *shape, int listed_nodes)
+static void infer_as_client(AllocShape *shape, int listed_nodes)
 {
     if (!shape->min_nodes)
         shape->min_nodes = listed_nodes;
@@ -68,7 +68,7 @@ static void infer_as_client(JobShape *shape, int listed_nodes)
         shape->min_nodes = (int)divide_up(shape->tasks, shape->tasks_per_node);
 }
 
-static void infer_as_controller(JobShape *shape)
+static void infer_as_controller(AllocShape *shape)
 {
     shape->tasks_fixed = shape->tasks > 0;
     shape->min_nodes = MAX(shape->min_nodes, 1);
@@ -79,13 +79,13 @@ static void infer_as_controller(JobShape *shape)
         shape->min_cpus = capped((int64_t)shape->tasks * MAX(shape->cpus_per_task, 1));
 }
 
-static void raise_to_min_nodes(JobShape *shape, const Partition *partition)
+static void raise_to_min_nodes(AllocShape *shape, const Partition *partition)
 {
     if (!shape->max_nodes || shape->max_nodes >= partition->min_nodes)
         shape->min_nodes = MAX(shape->min_nodes, partition->min_nodes);
 }
 
-static void settle_cpus(JobShape *shape)
+static void settle_cpus(AllocShape *shape)
 {
     shape->cpus_per_task_given = shape->cpus_per_task > 0;
     shape->cpus_per_task = MAX(shape->cpus_per_task, 1);
@@ -94,7 +94,7 @@ static void settle_cpus(JobShape *shape)
 }
 
 /* Without -N, the task count is a ceiling on nodes, and --spread-job aims for it. */
-static void settle_max_nodes(JobShape *shape, const Request *request, const Cluster *cluster)
+static void settle_max_nodes(AllocShape *shape, const Request *request, const Cluster *cluster)
 {
     shape->wants_max_nodes = shape->max_nodes || (request->spread && shape->tasks);
     if (request->use_min_nodes)
@@ -103,7 +103,7 @@ static void settle_max_nodes(JobShape *shape, const Request *request, const Clus
         shape->max_nodes = request->spread ? MIN(shape->tasks, cluster->node_count) : shape->tasks;
 }
 
-static void settle_sharing(JobShape *shape, const Request *request, const Cluster *cluster,
+static void settle_sharing(AllocShape *shape, const Request *request, const Cluster *cluster,
                            const Partition *partition)
 {
     if (cluster->allow_spec_resources_usage) {
@@ -125,7 +125,7 @@ static void settle_sharing(JobShape *shape, const Request *request, const Cluste
     shape->whole_topo = request->sharing == SHARING_EXCLUSIVE_TOPO || partition->exclusive_topo;
 }
 
-static void settle_gres_flags(JobShape *shape, const Request *request, const Selection *selection)
+static void settle_gres_flags(AllocShape *shape, const Request *request, const Selection *selection)
 {
     bool enforced = request->binding == BINDING_ENFORCE ||
                     (request->binding == BINDING_DEFAULT && selection->enforce_binding_gres);
@@ -135,7 +135,7 @@ static void settle_gres_flags(JobShape *shape, const Request *request, const Sel
         (selection->one_task_per_sharing_gres && !request->multiple_tasks_per_sharing);
 }
 
-static bool exceeds_partition_cpus(const JobShape *shape, const Cluster *cluster,
+static bool exceeds_partition_cpus(const AllocShape *shape, const Cluster *cluster,
                                    const Partition *partition)
 {
     if (shape->min_cpus > (int64_t)partition->max_cpus_per_node * nodeset_count(partition->nodes))
@@ -148,7 +148,7 @@ static bool exceeds_partition_cpus(const JobShape *shape, const Cluster *cluster
 }
 
 /* With --overcommit, each node must still have the sockets, cores and threads that are asked. */
-static void count_overcommitted_cpus(JobShape *shape)
+static void count_overcommitted_cpus(AllocShape *shape)
 {
     if (!shape->overcommit || shape->min_cpus != shape->min_nodes)
         return;
@@ -157,7 +157,7 @@ static void count_overcommitted_cpus(JobShape *shape)
         shape->min_cpus = capped((int64_t)shape->min_cpus * MAX(parts[i], 1));
 }
 
-Refusal shape_normalise(JobShape *shape, const Request *request, int listed_nodes,
+Refusal shape_normalise(AllocShape *shape, const Request *request, int listed_nodes,
                         const Cluster *cluster, const Partition *partition)
 {
     copy_options(shape, request);

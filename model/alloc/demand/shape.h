@@ -43,21 +43,22 @@ typedef struct {
     bool takes_all;   /* every core and device of its nodes */
     bool keeps_nodes; /* and lets nobody else on them */
     bool owner_only, whole_topo;
-} JobShape;
+} AllocShape;
 
 /* `listed_nodes` is how many nodes -w names, and `shape->gres` has room for MAX_GRES_REQUESTS.
  * Returns why Slurm refuses the request, if it does. */
-Refusal shape_normalise(JobShape *shape, const Request *request, int listed_nodes,
+Refusal shape_normalise(AllocShape *shape, const Request *request, int listed_nodes,
                         const Cluster *cluster, const Partition *partition);
 
 /* Parts of shape_normalise. Both the client and the controller derive counts from the GRES. */
-bool shape_derive_from_gres(JobShape *shape, const Request *request, const Cluster *cluster);
-void shape_apply_gpu_defaults(JobShape *shape, const Cluster *cluster, const Partition *partition);
-void shape_apply_memory_rules(JobShape *shape, const Request *request, const Cluster *cluster,
+bool shape_derive_from_gres(AllocShape *shape, const Request *request, const Cluster *cluster);
+void shape_apply_gpu_defaults(AllocShape *shape, const Cluster *cluster,
+                              const Partition *partition);
+void shape_apply_memory_rules(AllocShape *shape, const Request *request, const Cluster *cluster,
                               const Partition *partition);
 
 /* How many GPUs the job has on this many nodes. */
-int64_t shape_gpus(const JobShape *shape, int nodes);
+int64_t shape_gpus(const AllocShape *shape, int nodes);
 
 /* Shards and MPS without a type of their own have their GPU's. */
 static inline bool unit_serves(const NodeKind *kind, int u, const GresShape *gres)
@@ -68,12 +69,12 @@ static inline bool unit_serves(const NodeKind *kind, int u, const GresShape *gre
 }
 
 /* Does the job's count of this GRES on a node depend on its tasks there? */
-static inline bool gres_follows_tasks(const JobShape *shape, const GresShape *gres)
+static inline bool gres_follows_tasks(const AllocShape *shape, const GresShape *gres)
 {
     return !gres->per_node && (gres->per_task || shape->tasks_per_gpu);
 }
 
-static inline int64_t gres_for_tasks(const JobShape *shape, const GresShape *gres, int64_t tasks)
+static inline int64_t gres_for_tasks(const AllocShape *shape, const GresShape *gres, int64_t tasks)
 {
     return gres->per_task ? tasks * gres->per_task : tasks / shape->tasks_per_gpu;
 }
@@ -83,12 +84,12 @@ static inline int64_t gres_least_per_node(const GresShape *gres)
     return MAX(MAX(gres->per_node, gres->per_task), MAX(gres->per_socket, 1));
 }
 
-static inline int shape_cpus_per_gpu(const JobShape *shape)
+static inline int shape_cpus_per_gpu(const AllocShape *shape)
 {
     return shape->cpus_per_gpu ? shape->cpus_per_gpu : shape->default_cpus_per_gpu;
 }
 
-static inline bool shape_charges_gpus(const JobShape *shape)
+static inline bool shape_charges_gpus(const AllocShape *shape)
 {
     return shape->mem_per_gpu_mb && !shape->mem_given;
 }
@@ -107,7 +108,7 @@ static inline int64_t product(int64_t count, int factor)
 }
 
 /* The CPUs of the tasks that every node is known to hold. */
-static inline int shape_task_cpus_per_node(const JobShape *shape)
+static inline int shape_task_cpus_per_node(const AllocShape *shape)
 {
     bool all_on_one = shape->max_nodes == 1 && !shape->overcommit;
     int64_t tasks = shape->tasks_per_node ? shape->tasks_per_node : all_on_one ? shape->tasks : 1;
@@ -115,13 +116,13 @@ static inline int shape_task_cpus_per_node(const JobShape *shape)
 }
 
 /* Unlike `tasks_per_core`, this keeps to CR_ONE_TASK_PER_CORE under --hint=multithread too. */
-static inline int shape_tasks_per_core(const JobShape *shape, const Cluster *cluster)
+static inline int shape_tasks_per_core(const AllocShape *shape, const Cluster *cluster)
 {
     return shape->tasks_per_core ? shape->tasks_per_core : cluster->selection.one_task_per_core;
 }
 
 /* The CPUs that go with each device: by --cpus-per-gpu, --ntasks-per-gpu or DefCpuPerGPU. */
-static inline int shape_cpus_per_device(const JobShape *shape, const GresShape *gres)
+static inline int shape_cpus_per_device(const AllocShape *shape, const GresShape *gres)
 {
     if (shape->tasks_per_gpu && !(gres->is_gpu && shape->cpus_per_gpu))
         return capped((int64_t)shape->tasks_per_gpu * shape->cpus_per_task);

@@ -23,7 +23,7 @@ static bool is_declared(const Cluster *cluster, const char *name)
     return false;
 }
 
-static int64_t total_of(const GresShape *gres, const JobShape *shape)
+static int64_t total_of(const GresShape *gres, const AllocShape *shape)
 {
     int64_t per_node = MAX(gres->per_node, product(gres->per_socket, shape->sockets_per_node));
     int64_t total = MAX(gres->per_job, product(per_node, shape->min_nodes));
@@ -36,7 +36,7 @@ static int scope_of(const GresRequest *gres)
     return gres->per_job ? 0 : gres->per_node ? 1 : gres->per_socket ? 2 : gres->per_task ? 3 : -1;
 }
 
-static void list_gres(JobShape *shape, const Request *request)
+static void list_gres(AllocShape *shape, const Request *request)
 {
     shape->gres_count = 0;
     for (int scope = 0; scope <= 3; scope++)
@@ -60,7 +60,7 @@ static void list_gres(JobShape *shape, const Request *request)
         }
 }
 
-static int gpus_listed(const JobShape *shape)
+static int gpus_listed(const AllocShape *shape)
 {
     int gpus = 0;
     for (int g = 0; g < shape->gres_count; g++)
@@ -70,7 +70,7 @@ static int gpus_listed(const JobShape *shape)
 }
 
 /* With an option that counts by the task, a fixed node count implies a task count. */
-static void infer_tasks_from_nodes(JobShape *shape, const Request *request)
+static void infer_tasks_from_nodes(AllocShape *shape, const Request *request)
 {
     bool per_task = shape->tasks_per_gpu || request->cpus_per_task;
     for (int i = 0; i < request->gres_count; i++)
@@ -83,7 +83,7 @@ static void infer_tasks_from_nodes(JobShape *shape, const Request *request)
 }
 
 /* --ntasks-per-gpu makes tasks from a GPU count, or GPUs from a task count. */
-static bool apply_tasks_per_gpu(JobShape *shape)
+static bool apply_tasks_per_gpu(AllocShape *shape)
 {
     if (gpus_listed(shape)) {
         shape->tasks = capped(product(gpus_listed(shape), shape->tasks_per_gpu));
@@ -97,7 +97,7 @@ static bool apply_tasks_per_gpu(JobShape *shape)
     return true;
 }
 
-static bool derive_nodes(JobShape *shape, const GresShape *gres)
+static bool derive_nodes(AllocShape *shape, const GresShape *gres)
 {
     if (!gres->per_job || !gres->per_node)
         return true;
@@ -109,27 +109,21 @@ static bool derive_nodes(JobShape *shape, const GresShape *gres)
     return true;
 }
 
-/* Quirk: --cpus-per-gpu sets the CPUs of a task only if --gpus-per-task names no type. */
-static bool typed_gpus_set_no_cpus_per_task(const GresShape *gres)
-{
-    return gres->type;
-}
-
-static bool derive_tasks(JobShape *shape, GresShape *gres)
+static bool derive_tasks(AllocShape *shape, GresShape *gres)
 {
     if (!gres->per_task)
         return true;
     if (!agree_on_ratio(&shape->tasks, gres->per_job, gres->per_task) || !shape->tasks)
         return false;
     gres->per_job = product(gres->per_task, shape->tasks);
-    int cpus_each =
-        gres->is_gpu && !typed_gpus_set_no_cpus_per_task(gres) ? shape->cpus_per_gpu : 0;
+    /* --cpus-per-gpu sets the CPUs of a task only if the GPUs have no type. */
+    int cpus_each = gres->is_gpu && !gres->type ? shape->cpus_per_gpu : 0;
     return agree_on_ratio(&shape->tasks_per_node, gres->per_node, gres->per_task) &&
            agree_on_ratio(&shape->tasks_per_socket, gres->per_socket, gres->per_task) &&
            (!cpus_each || agree(&shape->cpus_per_task, product(gres->per_task, cpus_each)));
 }
 
-static bool derive_counts(JobShape *shape, GresShape *gres)
+static bool derive_counts(AllocShape *shape, GresShape *gres)
 {
     if (gres->per_socket && !shape->sockets_per_node)
         return false;
@@ -160,7 +154,7 @@ static bool needs_cons_tres(const Request *request)
     return request->cpus_per_gpu || request->mem.basis == MEM_PER_GPU;
 }
 
-bool shape_derive_from_gres(JobShape *shape, const Request *request, const Cluster *cluster)
+bool shape_derive_from_gres(AllocShape *shape, const Request *request, const Cluster *cluster)
 {
     if (cluster->selection.unit == UNIT_NODE && needs_cons_tres(request))
         return false;
@@ -190,7 +184,7 @@ bool shape_derive_from_gres(JobShape *shape, const Request *request, const Clust
 }
 
 /* The GPU requests of all types as one. */
-static GresShape all_gpus(const JobShape *shape)
+static GresShape all_gpus(const AllocShape *shape)
 {
     GresShape sum = {0};
     for (const GresShape *gres = shape->gres; gres < shape->gres + shape->gres_count; gres++)
@@ -204,18 +198,18 @@ static GresShape all_gpus(const JobShape *shape)
     return sum;
 }
 
-static int64_t gpus_per_node(const GresShape *gpus, const JobShape *shape)
+static int64_t gpus_per_node(const GresShape *gpus, const AllocShape *shape)
 {
     return gpus->per_node ? gpus->per_node : product(gpus->per_socket, shape->sockets_per_node);
 }
 
-int64_t shape_gpus(const JobShape *shape, int nodes)
+int64_t shape_gpus(const AllocShape *shape, int nodes)
 {
     GresShape gpus = all_gpus(shape);
     return capped(gpus.per_job ? gpus.per_job : product(gpus_per_node(&gpus, shape), nodes));
 }
 
-void shape_apply_gpu_defaults(JobShape *shape, const Cluster *cluster, const Partition *partition)
+void shape_apply_gpu_defaults(AllocShape *shape, const Cluster *cluster, const Partition *partition)
 {
     GresShape gpus = all_gpus(shape);
     if (!gpus.is_gpu)

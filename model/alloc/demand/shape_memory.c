@@ -10,13 +10,13 @@ static MemAmount first_set(MemAmount own, MemAmount inherited)
 }
 
 /* Quirk: until a job has nodes, --mem=0 counts as the memory of its partition's first node. */
-static int64_t mem_of_first_node(const Cluster *cluster, const Partition *partition)
+static int64_t mem_0_means_first_node(const Cluster *cluster, const Partition *partition)
 {
     int node = nodeset_next(partition->nodes, 0);
     return node < 0 ? 0 : kind_usable_mem_mb(cluster->nodes[node].kind);
 }
 
-static int expected_cpus_per_node(const JobShape *shape, const Request *request,
+static int expected_cpus_per_node(const AllocShape *shape, const Request *request,
                                   const Cluster *cluster, const Partition *partition)
 {
     if (shape->core_sharing == CORES_EXCLUSIVE || request->sharing == SHARING_EXCLUSIVE) {
@@ -32,7 +32,7 @@ static int expected_cpus_per_node(const JobShape *shape, const Request *request,
 }
 
 /* Too much for each CPU: every task gets a multiple of its CPUs, with less memory each. */
-static void spread_over_more_cpus(JobShape *shape, int64_t limit_mb)
+static void spread_over_more_cpus(AllocShape *shape, int64_t limit_mb)
 {
     int64_t factor = divide_up(shape->mem.mb, limit_mb);
     if (factor <= 1)
@@ -47,13 +47,13 @@ static void spread_over_more_cpus(JobShape *shape, int64_t limit_mb)
 
 /* Quirk: once MaxMemPerCPU has raised the CPUs of -n tasks, the job as a whole needs only one
  * node's part of them. */
-static void need_cpus_of_one_node(JobShape *shape)
+static void need_cpus_of_one_node(AllocShape *shape)
 {
     shape->min_cpus = shape->min_cpus_per_node;
 }
 
 /* Memory by the node needs this many CPUs on each. The tasks share them out. */
-static void require_cpus_per_node(JobShape *shape, int cpus)
+static void require_cpus_per_node(AllocShape *shape, int cpus)
 {
     shape->min_cpus_per_node = cpus;
     shape->min_cpus = MAX(shape->min_cpus, cpus);
@@ -71,14 +71,14 @@ static void require_cpus_per_node(JobShape *shape, int cpus)
 }
 
 /* False if more CPUs cannot bring the job within the limit. */
-static bool meet_limit(JobShape *shape, MemAmount limit, const Request *request,
+static bool meet_limit(AllocShape *shape, MemAmount limit, const Request *request,
                        const Cluster *cluster, const Partition *partition)
 {
     if (shape->mem.basis == MEM_PER_CPU && limit.basis == MEM_PER_CPU) {
         spread_over_more_cpus(shape, limit.mb);
         return true;
     }
-    int64_t mb = shape->mem.mb ? shape->mem.mb : mem_of_first_node(cluster, partition);
+    int64_t mb = shape->mem.mb ? shape->mem.mb : mem_0_means_first_node(cluster, partition);
     if (shape->mem.basis == MEM_PER_CPU)
         return mb * expected_cpus_per_node(shape, request, cluster, partition) <= limit.mb;
     if (limit.basis == MEM_PER_NODE)
@@ -100,18 +100,18 @@ static int64_t mem_per_gpu_mb(const Request *request, const Cluster *cluster,
     return own ? own : cluster->defaults.default_mem_per_gpu_mb;
 }
 
-static int64_t requested_mem_mb(const JobShape *shape, const Cluster *cluster,
+static int64_t requested_mem_mb(const AllocShape *shape, const Cluster *cluster,
                                 const Partition *partition)
 {
     if (shape_charges_gpus(shape))
         return shape->mem_per_gpu_mb * shape_gpus(shape, shape->min_nodes);
     if (shape->mem.basis == MEM_PER_CPU)
         return shape->mem.mb * shape->min_cpus;
-    int64_t mb = shape->mem.mb ? shape->mem.mb : mem_of_first_node(cluster, partition);
+    int64_t mb = shape->mem.mb ? shape->mem.mb : mem_0_means_first_node(cluster, partition);
     return mb * capped(shape->min_nodes);
 }
 
-void shape_apply_memory_rules(JobShape *shape, const Request *request, const Cluster *cluster,
+void shape_apply_memory_rules(AllocShape *shape, const Request *request, const Cluster *cluster,
                               const Partition *partition)
 {
     shape->mem_given = request->mem.basis == MEM_PER_NODE || request->mem.basis == MEM_PER_CPU;

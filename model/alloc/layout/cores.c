@@ -4,28 +4,13 @@
 enum { MOST_BOARDS = 8 };
 
 typedef struct {
-    const JobShape *shape;
+    const AllocShape *shape;
     const NodeKind *kind;
     CoreUse use;
     int cpus; /* still to be found */
     int left[MAX_SOCKETS], picked[MAX_SOCKETS];
     uint64_t ran_out; /* sockets whose turn came again after their last offered core */
 } CorePicker;
-
-/* Only the sockets that the node has are set. */
-static void begin_picking(CorePicker *picker, const NodeView *view, const NodeOffer *offer,
-                          int cpus)
-{
-    picker->shape = view->shape;
-    picker->kind = view->kind;
-    picker->use = core_use(view->shape, view->cluster, view->kind);
-    picker->cpus = cpus;
-    picker->ran_out = 0;
-    for (int s = 0; s < view->kind->sockets; s++) {
-        picker->left[s] = offer->sockets[s].cores;
-        picker->picked[s] = 0;
-    }
-}
 
 static void pick(CorePicker *picker, int socket, int cores, int cpus)
 {
@@ -80,21 +65,20 @@ static void pick_whole_tasks(CorePicker *picker)
     }
 }
 
-/* The default: a core from each socket in turn. */
+/* The default: a core from each socket in turn. Rounds that are sure to be whole go at once. */
 static bool pick_cyclic(CorePicker *picker)
 {
-    uint64_t spare = picker->shape->tasks_per_socket ? leave_out_lowest_sockets(picker) : 0;
+    int sockets = picker->kind->sockets, threads = picker->use.threads;
+    uint64_t left_out = picker->shape->tasks_per_socket ? leave_out_lowest_sockets(picker) : 0;
     if (!picker->shape->tasks_per_socket && picker->shape->cpus_per_task > 1)
         pick_whole_tasks(picker);
     for (int before = 0; picker->cpus > 0 && picker->cpus != before;) {
         before = picker->cpus;
-        for (int s = 0; s < picker->kind->sockets && picker->cpus > 0; s++) {
-            if (spare >> s & 1)
-                continue;
-            if (picker->left[s])
-                pick(picker, s, 1, picker->use.threads);
-            else
-                picker->ran_out |= UINT64_C(1) << s;
+        int rounds = MAX(picker->cpus / (sockets * threads), 1);
+        for (int s = 0; s < sockets && picker->cpus > 0; s++) {
+            int cores = left_out >> s & 1 ? 0 : MIN(rounds, picker->left[s]);
+            picker->ran_out |= (uint64_t)(cores < rounds) << s;
+            pick(picker, s, cores, cores * threads);
         }
     }
     return !picker->cpus || picker->shape->overcommit;
@@ -178,8 +162,13 @@ static bool is_block(const Question *question)
 static int add_lowest(const NodeView *view, int socket, int count, CoreSet *cores)
 {
     int core = socket * view->kind->cores_per_socket;
-    for (; count > 0 && (core = coreset_next(&view->free, core)) >= 0; count--)
-        coreset_add(cores, core++);
+    while (count > 0 && (core = coreset_next(&view->free, core)) >= 0) { /* neighbours at once */
+        uint64_t gaps = ~(view->free.words[core / WORD_BITS] >> core % WORD_BITS);
+        int length = MIN(gaps ? __builtin_ctzll(gaps) : WORD_BITS, count);
+        cores->words[core / WORD_BITS] |= UINT64_MAX >> (WORD_BITS - length) << core % WORD_BITS;
+        core += length;
+        count -= length;
+    }
     return core;
 }
 
@@ -261,8 +250,10 @@ bool layout_pick_cores(JobLayout *layout)
         question_view(question, share->node, &view);
         if (view.restricted)
             restricted_drop_unused(&view, offer);
-        CorePicker picker;
-        begin_picking(&picker, &view, offer, share->cpus);
+        CoreUse use = core_use(view.shape, view.cluster, view.kind);
+        CorePicker picker = {view.shape, view.kind, use, share->cpus};
+        for (int s = 0; s < view.kind->sockets; s++)
+            picker.left[s] = offer->sockets[s].cores;
         if (!block && !pick_cyclic(&picker))
             return false;
         fell_short = block && keep_offers_after_block_falls_short(&picker, fell_short);

@@ -58,7 +58,7 @@ static bool take_per_task(GresPicker *picker)
 /* What is missing, less one for each later node, within the offer and what the cores can feed. */
 static int64_t part_of_job_count(const GresPicker *picker, int64_t missing)
 {
-    const JobShape *shape = picker->shape;
+    const AllocShape *shape = picker->shape;
     const Placement *placement = &picker->layout->placement;
     int64_t offered = picker->offer->gres[picker->asked - shape->gres].count;
     int64_t most = missing - (placement->shares + placement->share_count - picker->share - 1);
@@ -203,7 +203,7 @@ static bool cores_hold_tasks(const JobLayout *layout)
     return tasks >= layout->shape->tasks || layout->shape->overcommit;
 }
 
-static bool asks_for(const JobShape *shape, const char *name)
+static bool asks_for(const AllocShape *shape, const char *name)
 {
     for (int g = 0; g < shape->gres_count; g++)
         if (shape->gres[g].name == name)
@@ -213,7 +213,7 @@ static bool asks_for(const JobShape *shape, const char *name)
 
 /* An exclusive job gets everything but Flags=explicit, and the GPUs' shards or MPS in place of
  * the GPUs if it asked for those. */
-static void claim_whole_node(const JobShape *shape, const NodeUse *use, GresGrant *claims)
+static void claim_whole_node(const AllocShape *shape, const NodeUse *use, GresGrant *claims)
 {
     const GresUnit *units = use->kind->units;
     bool wants_shared = false;
@@ -230,7 +230,7 @@ static void claim_whole_node(const JobShape *shape, const NodeUse *use, GresGran
 /* Grants come in the order of the requests, or of the units on an exclusive node. */
 static void grant_claims(JobLayout *layout, NodeShare *share)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     const NodeUse *use = layout->question->occupancy[share->node];
     GresGrant *claims = layout->claims + share->first_grant;
     Placement *placement = &layout->placement;
@@ -247,7 +247,7 @@ static void grant_claims(JobLayout *layout, NodeShare *share)
 
 bool layout_pick_devices(JobLayout *layout)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     if (!shape->gres_count && !shape->takes_all)
         return true;
     if (shape->has_gres_per_task && !cores_hold_tasks(layout))

@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
     const Question *question;
-    const JobShape *shape;
+    const AllocShape *shape;
     const NodeOffer *const *offers; /* by node */
     Placement placement;
     TaskCapacity *capacities; /* by share */

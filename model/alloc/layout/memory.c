@@ -13,7 +13,7 @@ static int charged_cpus(const JobLayout *layout, const NodeShare *share)
 
 /* Quirk: an exclusive job pays --mem-per-gpu for all of a node's GPUs, once for each type that it
  * asks for. */
-static int64_t charge_all_gpus_for_each_type(const JobShape *shape, const NodeKind *kind)
+static int64_t charge_all_gpus_for_each_type(const AllocShape *shape, const NodeKind *kind)
 {
     int64_t gpus = 0;
     for (int g = 0; g < shape->gres_count; g++)

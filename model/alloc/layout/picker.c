@@ -7,25 +7,22 @@ static const GresUnit *unit_at(const GresPicker *picker, int unit)
 
 void picker_init(GresPicker *picker, const JobLayout *layout, const NodeShare *share, int g)
 {
-    picker->layout = layout;
-    picker->shape = layout->shape;
-    picker->asked = &layout->shape->gres[g];
-    picker->share = share;
-    picker->use = layout->question->occupancy[share->node];
-    picker->offer = layout->offers[share->node];
-    picker->claims = layout->claims + share->first_grant;
-    const NodeKind *kind = picker->use->kind;
-    picker->sockets = kind->sockets;
-    picker->core_count = picker->unit_count = picker->brought_count = 0;
-    memset(picker->brought, 0, sizeof(int) * kind->sockets);
-    picker->has_links = picker->brought_all = false;
+    const NodeUse *use = layout->question->occupancy[share->node];
+    const NodeKind *kind = use->kind;
+    *picker = (GresPicker){layout,
+                           layout->shape,
+                           &layout->shape->gres[g],
+                           share,
+                           use,
+                           layout->offers[share->node],
+                           layout->claims + share->first_grant,
+                           kind->sockets};
     for (int s = 0; s < kind->sockets; s++)
         picker->core_count += picker->cores[s] = cores_on_socket(kind, &share->cores, s);
     for (int u = 0; u < kind->unit_count; u++)
         if (kind->units[u].name == picker->asked->name) {
             picker->units[picker->unit_count++] = u;
             picker->has_links |= kind->units[u].links != NULL;
-            picker->links[u] = 0;
         }
 }
 
@@ -85,14 +82,7 @@ void picker_recall_links(GresPicker *picker)
     try_least_linked_first(picker);
 }
 
-/* Quirk: with Links=, after each device the scan resumes at the second place of the new order. */
-static int skip_first_after_reordering(GresPicker *picker, int taken)
-{
-    add_links(picker, taken);
-    try_least_linked_first(picker);
-    return 1;
-}
-
+/* With Links=, the order changes after each device, and the scan resumes at its second place. */
 int64_t picker_take(GresPicker *picker, int socket, int64_t wanted)
 {
     int64_t taken = 0;
@@ -102,8 +92,11 @@ int64_t picker_take(GresPicker *picker, int socket, int64_t wanted)
             continue;
         picker_claim(picker, unit, 1);
         taken++;
-        if (picker->has_links)
-            i = skip_first_after_reordering(picker, unit);
+        if (picker->has_links) {
+            add_links(picker, unit);
+            try_least_linked_first(picker);
+            i = 1;
+        }
     }
     return taken;
 }

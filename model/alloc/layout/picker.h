@@ -8,7 +8,7 @@ enum { ANYWHERE = -1 };
 
 typedef struct {
     const JobLayout *layout;
-    const JobShape *shape;
+    const AllocShape *shape;
     const GresShape *asked;
     const NodeShare *share;
     const NodeUse *use;

@@ -4,7 +4,7 @@
 /* Without a stated count, the job has as many tasks as its least CPUs hold. */
 static int task_count(const JobLayout *layout)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     int64_t nodes = layout->placement.share_count, offered = 0;
     if (shape->tasks_per_node)
         return capped(nodes * shape->tasks_per_node);
@@ -21,7 +21,7 @@ static int task_count(const JobLayout *layout)
     return MAX(capped(cpus / shape->cpus_per_task), 1);
 }
 
-static int tasks_served_by_gres(const JobShape *shape, const NodeOffer *offer)
+static int tasks_served_by_gres(const AllocShape *shape, const NodeOffer *offer)
 {
     if (!shape->has_gres_per_task)
         return shape->gres_count ? offer->max_tasks : UNLIMITED;
@@ -35,7 +35,7 @@ static int tasks_served_by_gres(const JobShape *shape, const NodeOffer *offer)
 /* An exclusive job is offered all cores, unless it sets some aside itself. */
 static void find_capacities(JobLayout *layout)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     for (int i = 0; i < layout->placement.share_count; i++) {
         int node = layout->placement.shares[i].node;
         const NodeOffer *offer = layout->offers[node];
@@ -64,7 +64,7 @@ static int planes_round_tasks_up(const JobLayout *layout, int cpus)
 
 static int room_for_tasks(const JobLayout *layout, int i)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     const NodeShare *share = &layout->placement.shares[i];
     const int *listed = layout->question->demand->listed_tasks;
     int most = layout->capacities[i].tasks;
@@ -137,7 +137,7 @@ static int deal_first_tasks(JobLayout *layout, int tasks)
 }
 
 /* --overcommit gives each node one task's CPUs, unless the job states what a task needs. */
-static bool stops_at_one_task(const JobShape *shape)
+static bool stops_at_one_task(const AllocShape *shape)
 {
     return shape->overcommit && !shape->takes_all && !shape->cpus_per_task_given &&
            !shape->has_gres_per_task;
@@ -145,7 +145,7 @@ static bool stops_at_one_task(const JobShape *shape)
 
 bool layout_deal_tasks(JobLayout *layout)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     int count = layout->placement.share_count;
     find_capacities(layout);
     int tasks = task_count(layout);
@@ -172,7 +172,7 @@ typedef struct {
 
 static TaskDensity task_density(const JobLayout *layout, const NodeShare *share)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     int stated = shape_tasks_per_core(shape, layout->question->cluster);
     if (stated)
         return (TaskDensity){stated, 1};
@@ -186,7 +186,7 @@ static TaskDensity task_density(const JobLayout *layout, const NodeShare *share)
 
 int layout_tasks_by_socket(const JobLayout *layout, const NodeShare *share, int *by_socket)
 {
-    const JobShape *shape = layout->shape;
+    const AllocShape *shape = layout->shape;
     const NodeKind *kind = layout_kind(layout, share->node);
     TaskDensity density = task_density(layout, share);
     int tasks = 0, places = 0;

@@ -1,12 +1,11 @@
-/* The rules of a fit that decide on sockets and cores. Each GRES request narrows the node in turn.
- */
+/* The rules of a fit that decide on sockets and cores, for one GRES request after another. */
 #include "model/alloc/offer/fit.h"
 #include "model/alloc/offer/restricted.h"
 
 /* What the requests so far have left of the node. */
 typedef struct {
     const Fitting *fitting;
-    const JobShape *shape;
+    const AllocShape *shape;
     const NodeKind *kind;
     NodeOffer *offer;
     bool strict; /* only cores beside its devices will do */
@@ -148,7 +147,7 @@ static int64_t settle_for_one_task_fewer(NodeFit *fit, int64_t task_cpus)
  * that goes takes its devices with it, and they their restricted cores. */
 static int64_t cores_for_tasks(NodeFit *fit, DeviceFit *devices)
 {
-    const JobShape *shape = fit->shape;
+    const AllocShape *shape = fit->shape;
     int64_t task_cpus = shape->cpus_per_task;
     if (shape_tasks_per_core(shape, fit->fitting->cluster) == 1)
         task_cpus = divide_up(task_cpus, fit->threads) * fit->threads;
@@ -213,7 +212,7 @@ static bool size_cores(NodeFit *fit, DeviceFit *devices)
 
 static bool fit_devices(NodeFit *fit, int g)
 {
-    const JobShape *shape = fit->shape;
+    const AllocShape *shape = fit->shape;
     const GresShape *asked = &shape->gres[g];
     GresOffer *offered = &fit->offer->gres[g];
     int64_t quota = fit_device_quota(fit->fitting, fit->offer, g, fit->tasks);
@@ -242,7 +241,7 @@ static bool fit_devices(NodeFit *fit, int g)
 /* Rule 9: CPUs beyond the tasks' are given up, unless they are counted by the GPU. */
 static int usable_cpus(const NodeFit *fit)
 {
-    const JobShape *shape = fit->shape;
+    const AllocShape *shape = fit->shape;
     if (fit->cpus_by_gpu ||
         (shape->cpus_per_task == 1 && fit->fitting->cluster->selection.one_task_per_core))
         return fit->cpus;
@@ -252,7 +251,7 @@ static int usable_cpus(const NodeFit *fit)
 
 int fit_gres(const Fitting *fitting, NodeOffer *offer)
 {
-    const JobShape *shape = fitting->shape;
+    const AllocShape *shape = fitting->shape;
     const NodeKind *kind = fitting->use->kind;
     NodeFit fit = {fitting,
                    shape,

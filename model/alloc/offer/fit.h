@@ -5,7 +5,7 @@
 #include "model/alloc/offer/offer.h"
 
 typedef struct {
-    const JobShape *shape;
+    const AllocShape *shape;
     const Cluster *cluster;
     const Partition *partition;
     const NodeUse *use;

@@ -3,7 +3,7 @@
 
 static TaskRange tasks_wanted(const Fitting *fitting)
 {
-    const JobShape *shape = fitting->shape;
+    const AllocShape *shape = fitting->shape;
     const NodeKind *kind = fitting->use->kind;
     int per_core = shape_tasks_per_core(shape, fitting->cluster);
     if (shape->tasks_per_node)
@@ -24,7 +24,7 @@ static TaskRange tasks_wanted(const Fitting *fitting)
 
 TaskRange fit_task_range(const Fitting *fitting, const NodeOffer *offer)
 {
-    const JobShape *shape = fitting->shape;
+    const AllocShape *shape = fitting->shape;
     TaskRange tasks = tasks_wanted(fitting);
     if (!shape->overcommit) {
         int room = offer->cpus / shape->cpus_per_task;
@@ -62,7 +62,7 @@ int64_t fit_device_quota(const Fitting *fitting, const NodeOffer *offer, int g, 
 
 /* Quirk: where a job's tasks and GPUs divide evenly, the first pass wants each GPU's part of the
  * CPUs on that GPU's socket, although no option asks for it. */
-static int imply_cpus_per_gpu(const JobShape *shape, const GresShape *asked)
+static int imply_cpus_per_gpu(const AllocShape *shape, const GresShape *asked)
 {
     if (!shape->tasks || !asked->per_job || asked->is_shared)
         return 0;
@@ -100,7 +100,7 @@ static int round_tasks_to_multiple(int64_t tasks, int least)
 int fit_tasks_served(const Fitting *fitting, const GresShape *asked, TaskRange tasks,
                      int64_t *devices)
 {
-    const JobShape *shape = fitting->shape;
+    const AllocShape *shape = fitting->shape;
     int64_t served = tasks.max, cpus = fit_cpus_per_device(fitting, asked) * *devices;
     int64_t least_cpus = MAX((int64_t)tasks.min * shape->cpus_per_task, shape->min_cpus_per_node);
     if (cpus)

@@ -89,7 +89,7 @@ static uint64_t find_needed_sockets(const NodeView *view, int g, const NodeOffer
 
 bool offer_count_gres(const NodeView *view, NodeOffer *offer, uint64_t *needed_sockets)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     for (int g = 0; g < shape->gres_count; g++) {
         const GresShape *asked = &shape->gres[g];
         offer->bound_sockets = 0;
@@ -108,7 +108,7 @@ bool offer_count_gres(const NodeView *view, NodeOffer *offer, uint64_t *needed_s
 }
 
 /* How many sockets of each node the job is sure to use, or 1 if that is not known. */
-static int64_t sockets_used(const JobShape *shape)
+static int64_t sockets_used(const AllocShape *shape)
 {
     int64_t cpus = MAX((int64_t)shape->tasks * shape->cpus_per_task, shape->min_cpus);
     if (cpus / shape->min_nodes <= 1 || !shape->tasks_per_socket)
@@ -116,7 +116,7 @@ static int64_t sockets_used(const JobShape *shape)
     return divide_up(shape->tasks / shape->min_nodes, shape->tasks_per_socket);
 }
 
-static int64_t least_wanted(const JobShape *shape, const GresShape *asked, int64_t count)
+static int64_t least_wanted(const AllocShape *shape, const GresShape *asked, int64_t count)
 {
     int64_t least = shape->takes_all ? count : MAX(asked->per_node, 1);
     if (asked->per_socket)
@@ -151,7 +151,7 @@ static int64_t count_without_cores(const NodeView *view, int g, NodeOffer *offer
 
 static bool limit_by_cpus(const NodeView *view, int g, NodeOffer *offer)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     const GresShape *asked = &shape->gres[g];
     int cpus_each = shape_cpus_per_device(shape, asked);
     if (!cpus_each)
@@ -166,7 +166,7 @@ static bool limit_by_cpus(const NodeView *view, int g, NodeOffer *offer)
 
 static bool limit_one(const NodeView *view, int g, NodeOffer *offer)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     const GresShape *asked = &shape->gres[g];
     GresOffer *gres = &offer->gres[g];
     int64_t least = least_wanted(shape, asked, gres->count), near = gres->count;

@@ -14,7 +14,7 @@ int cores_on_socket(const NodeKind *kind, const CoreSet *cores, int socket)
 }
 
 /* The threads of a core that the options let a job use, or UNLIMITED if they do not say. */
-static int threads_asked(const JobShape *shape, const NodeKind *kind)
+static int threads_asked(const AllocShape *shape, const NodeKind *kind)
 {
     int64_t threads = UNLIMITED;
     if (shape->tasks_per_core)
@@ -24,12 +24,12 @@ static int threads_asked(const JobShape *shape, const NodeKind *kind)
 }
 
 /* Quirk: CPUs that are counted by the GPU fill every thread, even under CR_ONE_TASK_PER_CORE. */
-static bool cpus_per_gpu_fill_threads(const JobShape *shape, const Cluster *cluster)
+static bool cpus_per_gpu_fill_threads(const AllocShape *shape, const Cluster *cluster)
 {
     return cluster->selection.one_task_per_core && shape->gpu_cpus_per_node;
 }
 
-CoreUse core_use(const JobShape *shape, const Cluster *cluster, const NodeKind *kind)
+CoreUse core_use(const AllocShape *shape, const Cluster *cluster, const NodeKind *kind)
 {
     int threads = kind_cpus_per_core(kind);
     if (!cpus_per_gpu_fill_threads(shape, cluster))
@@ -38,15 +38,15 @@ CoreUse core_use(const JobShape *shape, const Cluster *cluster, const NodeKind *
     return (CoreUse){threads, own_cores ? shape->cpus_per_task : 0};
 }
 
-static bool suits_hardware(const JobShape *shape, const NodeKind *kind)
+static bool suits_hardware(const AllocShape *shape, const NodeKind *kind)
 {
     int threads = threads_asked(shape, kind), cpus_per_core = kind_cpus_per_core(kind);
     return (threads == UNLIMITED || threads <= cpus_per_core) &&
            shape->tasks_per_socket <= cpus_per_core * kind->cores_per_socket;
 }
 
-/* Quirk: under CR_Socket, once a partition has run a job, it takes a socket for free unless its own
- * jobs hold cores there. */
+/* Quirk: under CR_Socket, once a partition has run a job, a socket counts as in use only if that
+ * partition's own jobs hold cores there. */
 static bool only_own_jobs_occupy_sockets(const NodeView *view)
 {
     return view->partition_has_run;
@@ -56,7 +56,7 @@ static bool only_own_jobs_occupy_sockets(const NodeView *view)
 static void limit_socket(const NodeView *view, int s, SocketOffer *socket)
 {
     const NodeKind *kind = view->kind;
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     int cpus_per_core = kind_cpus_per_core(kind), limit = view->partition->max_cpus_per_socket;
     int own = view->partition_has_run ? cores_on_socket(kind, &view->own, s) : 0;
     bool used =
@@ -84,7 +84,7 @@ static int own_cpus(const NodeView *view)
  * socket. */
 static bool last_cpu_is_withheld(const NodeView *view)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     int threads = threads_asked(shape, view->kind);
     return shape->tasks_per_core > 1 || shape->tasks_per_socket > 1 || shape->cpus_per_task > 1 ||
            (threads != UNLIMITED && threads > 1);
@@ -119,7 +119,7 @@ static bool keep_large_sockets(const NodeView *view, NodeOffer *offer, uint64_t 
  * CPUs, since its tasks are fitted later, beside the devices. */
 static int cpus_for_tasks(const NodeView *view, const NodeOffer *offer, CoreUse use)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     int cpus = 0, tasks = 0;
     for (int s = 0; s < view->kind->sockets; s++) {
         int here = offer->sockets[s].cores * use.threads;
@@ -144,7 +144,7 @@ static int cpus_for_tasks(const NodeView *view, const NodeOffer *offer, CoreUse 
 
 /* Quirk: a job without GRES is offered only the lowest cores that its tasks could fill, so
  * --ntasks-per-node packs them from socket 0 up where -n spreads them over the sockets. */
-static int offer_only_lowest_cores(const JobShape *shape, CoreUse use, int cpus)
+static int offer_only_lowest_cores(const AllocShape *shape, CoreUse use, int cpus)
 {
     return shape->gres_count ? UNLIMITED : cores_for_cpus(use, cpus);
 }
@@ -152,7 +152,7 @@ static int offer_only_lowest_cores(const JobShape *shape, CoreUse use, int cpus)
 /* Cuts the offer to the cores for this many CPUs, and returns the CPUs that they do hold. */
 static int keep_cores_for(const NodeView *view, NodeOffer *offer, CoreUse use, int cpus)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     if (cpus_per_gpu_fill_threads(shape, view->cluster))
         use.task_cpus = 0;
     int64_t socket_cpus = (int64_t)shape->tasks_per_socket * shape->cpus_per_task;
@@ -176,7 +176,7 @@ static int without_spec_threads(const NodeView *view, int cpus)
 
 static int offer_cpus(const NodeView *view, NodeOffer *offer, uint64_t needed_sockets)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     offer->free_cpus = 0;
     for (int s = 0; s < view->kind->sockets; s++) {
         limit_socket(view, s, &offer->sockets[s]);
@@ -204,7 +204,7 @@ static int allocation_unit_cpus(const NodeView *view)
 
 static int cpus_within_memory(const NodeView *view, int cpus)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     /* Memory by the GPU displaces the default, except in the test of the empty cluster. */
     if (!view->partition->selection.tracks_memory || (shape_charges_gpus(shape) && !view->if_empty))
         return cpus;

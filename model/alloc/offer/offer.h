@@ -7,7 +7,7 @@
 
 /* One node, as one attempt to place one job sees it. */
 typedef struct {
-    const JobShape *shape;
+    const AllocShape *shape;
     const Cluster *cluster;
     const Partition *partition;
     const NodeKind *kind;
@@ -103,7 +103,7 @@ static inline bool is_linear(const Cluster *cluster)
 int cores_on_socket(const NodeKind *kind, const CoreSet *cores, int socket);
 
 /* The threads of a core that --threads-per-core leaves a job. */
-static inline int threads_in_use(const JobShape *shape, const NodeKind *kind)
+static inline int threads_in_use(const AllocShape *shape, const NodeKind *kind)
 {
     int threads = kind_cpus_per_core(kind);
     return shape->threads_per_core ? MIN(threads, shape->threads_per_core) : threads;
@@ -115,7 +115,7 @@ typedef struct {
     int task_cpus; /* if each task keeps several cores to itself, its CPUs; else 0 */
 } CoreUse;
 
-CoreUse core_use(const JobShape *shape, const Cluster *cluster, const NodeKind *kind);
+CoreUse core_use(const AllocShape *shape, const Cluster *cluster, const NodeKind *kind);
 
 static inline int cpus_of_cores(CoreUse use, int cores)
 {

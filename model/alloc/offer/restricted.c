@@ -36,7 +36,7 @@ static void open_cores(const RestrictedCores *restriction, const NodeView *view,
 
 void restriction_apply(const RestrictedCores *restriction, NodeView *view)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     view->restricted = NULL;
     if (!restriction->of_unit)
         return;

@@ -23,7 +23,7 @@ static bool reaches_all_sockets(const NodeView *view, const GresShape *gres)
 
 bool offer_whole_node(const NodeView *view, NodeOffer *offer)
 {
-    const JobShape *shape = view->shape;
+    const AllocShape *shape = view->shape;
     for (int g = 0; g < shape->gres_count; g++)
         if (!reaches_all_sockets(view, &shape->gres[g]))
             return false;

@@ -54,7 +54,7 @@ typedef struct {
     const AllocQuery *query;
     const Demand *demand;
     const Partition *partition;
-    const JobShape *shape; /* the demand's, unless a feature with a count is being placed */
+    const AllocShape *shape; /* the demand's, unless a feature with a count is being placed */
     NodeCounts counts;
     const NodeSet *required; /* or NULL */
     NodeSet *penalised;      /* these weigh one more; see AllocQuery.counted */

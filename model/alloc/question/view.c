@@ -70,7 +70,7 @@ static bool can_take_all(const Question *question, int node)
 
 bool question_admits(const Question *question, int node)
 {
-    const JobShape *shape = question->shape;
+    const AllocShape *shape = question->shape;
     const NodeUse *use = question->occupancy[node];
     if (question->mode == MODE_IF_EMPTY)
         return true;
@@ -101,7 +101,7 @@ static void specialise(const Cluster *cluster, const NodeKind *kind, int count, 
 
 void question_usable_cores(const Question *question, int node, CoreSet *cores)
 {
-    const JobShape *shape = question->shape;
+    const AllocShape *shape = question->shape;
     const NodeKind *kind = question->cluster->nodes[node].kind;
     *cores = question->facts->kinds[kind - question->cluster->kinds].cores;
     int spec =

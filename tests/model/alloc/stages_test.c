@@ -19,7 +19,7 @@ static const char *shape_of(Rig *rig, const char *options)
     const Demand *demand = rig_demand(rig, options);
     if (!demand)
         return refusal_text(rig->why);
-    const JobShape *shape = &demand->shape;
+    const AllocShape *shape = &demand->shape;
     g_string_printf(rig->text, "nodes=%d-%d tasks=%dx%d cpus=%d,%d mem=%" PRId64, shape->min_nodes,
                     shape->max_nodes, shape->tasks, shape->cpus_per_task, shape->min_cpus,
                     shape->min_cpus_per_node, shape->mem.mb);
