@@ -12,7 +12,7 @@ typedef struct {
  */
 typedef struct {
     GSequence *waiters;
-    GSequenceIter *place; /* among the lines */
+    GSequenceIter *place; /* in `lines` */
     AccrualTurn turn;     /* of its first waiter; the last of all if it has none */
 } AccrualLine;
 
@@ -146,7 +146,8 @@ void accrual_add(Accrual *accrual, JobRecord *record)
     }
 }
 
-/* A line that is served moves back, so all up to the last full one stay as they are. */
+/* Serving a job moves its line back in the order. The lines up to the last one that was at its
+ * limit stay where they are, so the walk goes on from there. */
 void accrual_admit(Accrual *accrual)
 {
     for (GSequenceIter *full = NULL;;) {

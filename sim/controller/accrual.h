@@ -10,7 +10,8 @@ void accrual_free(Accrual *accrual);
 /* The job has become eligible. Sets its `accrues_from`, to TIME_NEVER until its turn comes. */
 void accrual_add(Accrual *accrual, JobRecord *record);
 
-/* The job stops waiting for its turn, if it does. Call it before the job leaves its fellow tasks.
+/* The job stops waiting for its turn, if it does. Call it before the job leaves its array's queue
+ * entries.
  */
 void accrual_withdraw(Accrual *accrual, JobRecord *record);
 

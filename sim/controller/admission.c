@@ -14,7 +14,7 @@ static JobRecord *record_new(Controller *ctld, const Job *job)
     const ControllerOptions *options = &ctld->options;
     JobRecord *record = slab_take(&ctld->records);
     memset(record, 0, offsetof(JobRecord, reasons.first_times));
-    record->phase = PHASE_OUTSIDE;
+    record->phase = PHASE_INELIGIBLE;
     record->not_before = job->begin;
     record->earlier = attempt_of_work(job->earlier);
     record->submission = ctld->submissions;
@@ -36,7 +36,7 @@ static void size_by_any_partition(Controller *ctld, JobRecord *record)
 {
     if (record->run.partition || !ctld->cluster->partition_count)
         return;
-    const JobShape *shape =
+    const RequestShape *shape =
         catalogue_shape(ctld->catalogue, record->run.job->request, ctld->partitions[0]);
     record->run.totals = shape->needs->requested;
 }

@@ -123,10 +123,10 @@ static void set_ceilings(JobAssoc *assoc)
     assoc->time_is_tightened = false;
     for (const AppliedLimit *rule = assoc->rules; rule < assoc->rules + assoc->rule_count; rule++) {
         const Limit *limit = rule->limit;
-        if (rule->binds && limit->measure == MEASURE_TRES && rule->tres.kind == TRES_NODE &&
+        if (rule->applies && limit->measure == MEASURE_TRES && rule->tres.kind == TRES_NODE &&
             limit->scope <= SCOPE_JOB)
             assoc->max_nodes = (int)MIN(assoc->max_nodes, limit->value);
-        if (rule->binds && limit->measure == MEASURE_WALL_MINUTES && limit->scope == SCOPE_JOB) {
+        if (rule->applies && limit->measure == MEASURE_WALL_MINUTES && limit->scope == SCOPE_JOB) {
             assoc->max_time_s = (int)MIN(assoc->max_time_s, limit->value * MINUTE_S);
             assoc->time_is_tightened |= limit->tightened;
         }
@@ -151,7 +151,7 @@ static void update_usage(Limits *limits, LimitUsage *usage, TresKind tres)
 static bool is_hidden(const AppliedLimit *rules, const AppliedLimit *rule)
 {
     for (const AppliedLimit *other = rules; other < rules + rule->outranked_by; other++)
-        if (other->binds && limits_are_alike(other->limit, rule->limit))
+        if (other->applies && limits_are_alike(other->limit, rule->limit))
             return true;
     return false;
 }
@@ -161,7 +161,7 @@ static void update_rules(Limits *limits, JobAssoc *assoc)
     for (int i = 0; i < assoc->rule_count; i++) {
         AppliedLimit *rule = &assoc->rules[i];
         update_usage(limits, rule->usage, rule->tres.kind);
-        rule->binds = rule->limit->value != NO_LIMIT && !is_hidden(assoc->rules, rule);
+        rule->applies = rule->limit->value != NO_LIMIT && !is_hidden(assoc->rules, rule);
     }
     set_ceilings(assoc);
 }

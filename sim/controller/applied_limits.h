@@ -22,7 +22,7 @@ struct AppliedLimit {
     LimitUsage *usage;
     Tres tres;
     int outranked_by; /* how many of the first rules are of a QOS that comes before its owner */
-    bool binds;       /* false if it is lifted, or such a QOS sets it; usage counts all the same */
+    bool applies;     /* false if it is lifted, or such a QOS sets it; usage counts all the same */
     bool decays;
     bool of_partition; /* it comes from the partition's QOS */
 };

@@ -177,7 +177,7 @@ static JobAssoc *assoc_new(JobAssocs *assocs, const Terms *terms, const Partitio
                                                  or_empty(assoc->account)));
     assoc->refusal = find_refusal(accounts, terms, assoc);
     assoc->admitted_to_partition = partition_admits(partition, assoc, terms->user);
-    assoc->was_shut_out =
+    assoc->was_denied =
         partition->real_access && !partition_admits(partition->real_access, assoc, terms->user);
     if (!assoc->refusal)
         assoc->share = shares_find(ctld->shares, assoc);

@@ -10,10 +10,10 @@ struct Catalogue {
     JobAssocs *assocs;
     GHashTable *resolved_terms; /* Terms -> ResolvedTerms */
     GPtrArray *all_resolved_terms;
-    GHashTable *shapes; /* a set of JobShape */
+    GHashTable *shapes; /* a set of RequestShape */
     /* These answer most look-ups, at a fraction of a table's cost. */
     const ResolvedTerms *recent_resolved_terms[1 << RECENT_BITS];
-    JobShape *recent_shapes[1 << RECENT_BITS];
+    RequestShape *recent_shapes[1 << RECENT_BITS];
 };
 
 static size_t recent_slot(const void *key, int variant)
@@ -23,19 +23,19 @@ static size_t recent_slot(const void *key, int variant)
 
 static guint shape_hash(const void *key)
 {
-    const JobShape *shape = key;
+    const RequestShape *shape = key;
     return (guint)((uintptr_t)shape->request / sizeof(void *)) * 31 + shape->partition->index;
 }
 
 static gboolean shape_equal(const void *a, const void *b)
 {
-    const JobShape *first = a, *second = b;
+    const RequestShape *first = a, *second = b;
     return first->request == second->request && first->partition == second->partition;
 }
 
 static void shape_free(void *data)
 {
-    JobShape *shape = data;
+    RequestShape *shape = data;
     if (!shape->demand)
         g_free((Needs *)shape->needs);
     g_free(shape->last_refusal.available);
@@ -79,27 +79,29 @@ void catalogue_forget(Catalogue *catalogue)
     GHashTableIter shapes;
     g_hash_table_iter_init(&shapes, catalogue->shapes);
     for (void *shape; g_hash_table_iter_next(&shapes, &shape, NULL);)
-        ((JobShape *)shape)->last_refusal.version = 0;
+        ((RequestShape *)shape)->last_refusal.version = 0;
     g_hash_table_remove_all(catalogue->resolved_terms);
     memset(catalogue->recent_resolved_terms, 0, sizeof catalogue->recent_resolved_terms);
 }
 
-static JobShape *find_shape(Catalogue *catalogue, const Request *request,
-                            const Partition *partition)
+static RequestShape *find_shape(Catalogue *catalogue, const Request *request,
+                                const Partition *partition)
 {
-    JobShape *shape = g_hash_table_lookup(catalogue->shapes, &(JobShape){request, partition});
+    RequestShape *shape =
+        g_hash_table_lookup(catalogue->shapes, &(RequestShape){request, partition});
     if (shape)
         return shape;
-    shape = g_new(JobShape, 1);
-    *shape = (JobShape){request, partition, .id = (int)g_hash_table_size(catalogue->shapes)};
+    shape = g_new(RequestShape, 1);
+    *shape = (RequestShape){request, partition, .id = (int)g_hash_table_size(catalogue->shapes)};
     catalogue->ctld->machine->size_up(catalogue->ctld, shape);
     g_hash_table_add(catalogue->shapes, shape);
     return shape;
 }
 
-JobShape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition)
+RequestShape *catalogue_shape(Catalogue *catalogue, const Request *request,
+                              const Partition *partition)
 {
-    JobShape **recent = &catalogue->recent_shapes[recent_slot(request, partition->index)];
+    RequestShape **recent = &catalogue->recent_shapes[recent_slot(request, partition->index)];
     if (!*recent || (*recent)->request != request || (*recent)->partition != partition)
         *recent = find_shape(catalogue, request, partition);
     return *recent;

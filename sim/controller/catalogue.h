@@ -7,7 +7,8 @@ Catalogue *catalogue_new(Controller *ctld);
 void catalogue_free(Catalogue *catalogue);
 
 const ResolvedTerms *catalogue_resolve(Catalogue *catalogue, const Terms *terms);
-JobShape *catalogue_shape(Catalogue *catalogue, const Request *request, const Partition *partition);
+RequestShape *catalogue_shape(Catalogue *catalogue, const Request *request,
+                              const Partition *partition);
 
 /* Drops the resolved terms and the shapes' refusals after a partition is redefined. Running jobs
  * keep what they were given. */

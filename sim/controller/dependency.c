@@ -8,8 +8,8 @@ typedef struct {
     int submitted, started, finished, succeeded;
     Time last_start;
     GPtrArray *waiters; /* of JobRecord; some may have gone */
-    GQueue namesakes;   /* live, in order of submission */
-    int running;        /* of the namesakes, those that hold nodes */
+    GQueue same_name;   /* live, in order of submission */
+    int running;        /* of those, how many have nodes */
 } ParentProgress;
 
 typedef struct {
@@ -28,7 +28,7 @@ struct Dependency {
 struct Dependencies {
     Controller *ctld;
     GHashTable *progress; /* "17", "17_3" or a singleton's key -> ParentProgress */
-    GHashTable *links;    /* JobRecord -> its link among its namesakes */
+    GHashTable *links;    /* JobRecord -> its link in `same_name` */
     GString *key;
     bool only_foreseen;
 };
@@ -37,7 +37,7 @@ static void progress_free(void *data)
 {
     ParentProgress *progress = data;
     g_ptr_array_unref(progress->waiters);
-    g_queue_clear(&progress->namesakes);
+    g_queue_clear(&progress->same_name);
     g_free(progress);
 }
 
@@ -104,10 +104,10 @@ void dependencies_foresee(Dependencies *dependencies, const Job *job)
     g_array_unref(parse_conditions(dependencies, job));
 }
 
-/* A singleton waits for older namesakes, and for younger ones while they run. */
+/* A singleton waits for older jobs of its name, and for younger ones while they run. */
 static bool is_alone(const ParentProgress *name, JobRecord *record)
 {
-    return !name->running && record_leader(name->namesakes.head->data) == record_leader(record);
+    return !name->running && record_leader(name->same_name.head->data) == record_leader(record);
 }
 
 static bool delay_has_passed(DependencyCondition *condition, Time now)
@@ -213,8 +213,8 @@ void dependencies_submitted(Dependencies *dependencies, JobRecord *record)
     ParentProgress *name = progress_of(dependencies, record->run.job, KEY_OF_NAMESAKES);
     if (!name)
         return;
-    g_queue_push_tail(&name->namesakes, record);
-    g_hash_table_insert(dependencies->links, record, name->namesakes.tail);
+    g_queue_push_tail(&name->same_name, record);
+    g_hash_table_insert(dependencies->links, record, name->same_name.tail);
 }
 
 static void count_start(Dependencies *dependencies, ParentProgress *progress)
@@ -240,8 +240,8 @@ void dependencies_started(Dependencies *dependencies, const JobRecord *record)
 
 static void wake_oldest(Dependencies *dependencies, const ParentProgress *name)
 {
-    if (name->namesakes.head)
-        waiting_reconsider_soon(dependencies->ctld, name->namesakes.head->data);
+    if (name->same_name.head)
+        waiting_reconsider_soon(dependencies->ctld, name->same_name.head->data);
 }
 
 void dependencies_released(Dependencies *dependencies, const JobRecord *record)
@@ -252,14 +252,14 @@ void dependencies_released(Dependencies *dependencies, const JobRecord *record)
         wake_oldest(dependencies, name);
 }
 
-static void leave_namesakes(Dependencies *dependencies, const JobRecord *record)
+static void leave_same_name(Dependencies *dependencies, const JobRecord *record)
 {
     GList *link = g_hash_table_lookup(dependencies->links, record);
     if (!link)
         return;
     ParentProgress *name = progress_of(dependencies, record->run.job, KEY_OF_NAMESAKES);
     g_hash_table_remove(dependencies->links, record);
-    g_queue_delete_link(&name->namesakes, link);
+    g_queue_delete_link(&name->same_name, link);
     wake_oldest(dependencies, name);
 }
 
@@ -279,5 +279,5 @@ void dependencies_finished(Dependencies *dependencies, JobRecord *record)
         if (++own[i]->finished == own[i]->submitted)
             wake_waiters(dependencies, own[i]);
     }
-    leave_namesakes(dependencies, record);
+    leave_same_name(dependencies, record);
 }

@@ -207,9 +207,9 @@ void job_stop(Controller *ctld, JobRecord *record, JobState state)
     record->awaited_event = schedule_event(ctld, ctld->clock.now + delay_s, EVENT_RELEASE, record);
 }
 
-/* A preemptor can lose the nodes that it has cleared to its own victims, again and again. Once
- * nothing more is submitted, nothing may ever break that circle, and the replay would not end. */
-static bool goes_round_in_circles(const Controller *ctld, const JobRecord *record)
+/* A preemptor can lose the nodes that it has cleared to its own victims, again and again. After the
+ * last submission this could go on for ever, so it is cut off. */
+static bool is_requeued_without_end(const Controller *ctld, const JobRecord *record)
 {
     if (ctld->submitted != ctld->expected || record->forced_requeues < MOST_ATTEMPTS)
         return false;
@@ -221,7 +221,7 @@ static bool goes_round_in_circles(const Controller *ctld, const JobRecord *recor
 
 static void requeue(Controller *ctld, JobRecord *record)
 {
-    record->phase = PHASE_OUTSIDE;
+    record->phase = PHASE_INELIGIBLE;
     record->to_requeue = record->being_preempted = record->keeps_eligible_time = false;
     if (record->run.state == JOB_REQUEUED) {
         record->not_before =
@@ -233,7 +233,7 @@ static void requeue(Controller *ctld, JobRecord *record)
         record->run.wait_s += record->not_before - ctld->clock.now;
     }
     record->run.cut_short = true;
-    if (goes_round_in_circles(ctld, record) || entries_create(ctld, record)) {
+    if (is_requeued_without_end(ctld, record) || entries_create(ctld, record)) {
         job_finish(ctld, record, record->run.state);
         return;
     }

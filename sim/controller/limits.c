@@ -45,9 +45,9 @@ static Time recorded_start(const JobRecord *record)
     return history ? history->start : TIME_NEVER;
 }
 
-/* For a job that could not pass the rule even if nothing else ran: whether it is let past. Of
+/* For a job that breaks the limit even if nothing else runs: whether its history exempts it. Of
  * several partitions, only the one in which it really ran lifts its limits. */
-static bool lets_past(const AppliedLimit *rule, JobRecord *record, const JobAssoc *assoc)
+static bool is_exempt_from(const AppliedLimit *rule, JobRecord *record, const JobAssoc *assoc)
 {
     const Job *job = record->run.job;
     bool exempt = job->directives & EXEMPT_FROM_REFUSAL && !rule->limit->tightened &&
@@ -67,10 +67,10 @@ static bool awaits_change(const Limits *limits, const AppliedLimit *rule, const 
            limit_at(rule->limit, start).value != rule->limit->value;
 }
 
-static bool lets_start(const Limits *limits, const AppliedLimit *rule, const QueueEntry *entry)
+static bool may_start_over(const Limits *limits, const AppliedLimit *rule, const QueueEntry *entry)
 {
     return !awaits_change(limits, rule, entry->record) &&
-           lets_past(rule, entry->record, entry->assoc);
+           is_exempt_from(rule, entry->record, entry->assoc);
 }
 
 /* Whether a budget is too far spent for the job even if nothing else ran, and waiting is no answer:
@@ -91,7 +91,7 @@ const Reason *limits_before_selection(const Limits *limits, const QueueEntry *en
     EACH_RULE (rule, entry->assoc) {
         const Limit *limit = rule->limit;
         bool over = false;
-        if (!rule->binds)
+        if (!rule->applies)
             continue;
         if (limit->measure == MEASURE_JOBS)
             over = rule->usage->in_use >= limit->value;
@@ -101,7 +101,7 @@ const Reason *limits_before_selection(const Limits *limits, const QueueEntry *en
         if (over && !((is_per_job(rule) || !limit->value ||
                        (limit->measure == MEASURE_WALL_MINUTES &&
                         is_spent(limits, rule, entry, entry->span_s))) &&
-                      lets_start(limits, rule, entry)))
+                      may_start_over(limits, rule, entry)))
             return rule->usage->reason;
     }
     return NULL;
@@ -110,7 +110,7 @@ const Reason *limits_before_selection(const Limits *limits, const QueueEntry *en
 bool limits_count_before_selection(const JobAssoc *assoc)
 {
     EACH_RULE (rule, assoc)
-        if (rule->binds &&
+        if (rule->applies &&
             (rule->limit->measure == MEASURE_JOBS || rule->limit->measure == MEASURE_WALL_MINUTES))
             return true;
     return false;
@@ -121,7 +121,7 @@ typedef enum {
     AS_AT_BEST,  /* on the nodes that suit its limits most */
     AS_GUESSED,  /* holding this much, on nodes that are new to its group */
     AS_PLACED,
-} Viewpoint;
+} LimitView;
 
 static int64_t new_nodes(const LimitUsage *usage, const TresUse *use)
 {
@@ -132,7 +132,7 @@ static int64_t new_nodes(const LimitUsage *usage, const TresUse *use)
 }
 
 static bool breaks_per_job(const AppliedLimit *rule, const TresUse *use, int64_t amount, int span_s,
-                           Viewpoint view)
+                           LimitView view)
 {
     const Limit *limit = rule->limit;
     if (limit->scope == SCOPE_JOB_MINIMUM)
@@ -143,7 +143,7 @@ static bool breaks_per_job(const AppliedLimit *rule, const TresUse *use, int64_t
 }
 
 static bool breaks(const Limits *limits, const AppliedLimit *rule, const TresUse *use, int span_s,
-                   Viewpoint view)
+                   LimitView view)
 {
     const Limit *limit = rule->limit;
     const LimitUsage *usage = rule->usage;
@@ -167,7 +167,8 @@ static bool breaks(const Limits *limits, const AppliedLimit *rule, const TresUse
 }
 
 /* By what it asks for, or by what the empty cluster would give it. */
-static bool breaks_alone(const Limits *limits, const AppliedLimit *rule, const QueueEntry *entry)
+static bool breaks_by_itself(const Limits *limits, const AppliedLimit *rule,
+                             const QueueEntry *entry)
 {
     const Controller *ctld = limits->ctld;
     TresUse asked = entry_tres_use(ctld->cluster, entry, NULL), given = asked;
@@ -183,14 +184,14 @@ static bool breaks_alone(const Limits *limits, const AppliedLimit *rule, const Q
 }
 
 static const Reason *first_broken(const Limits *limits, const QueueEntry *entry, const TresUse *use,
-                                  Viewpoint view)
+                                  LimitView view)
 {
     EACH_RULE (rule, entry->assoc)
-        if (rule->binds && rule->limit->tres && breaks(limits, rule, use, entry->span_s, view) &&
+        if (rule->applies && rule->limit->tres && breaks(limits, rule, use, entry->span_s, view) &&
             !(entry->record->run.job->directives & EXEMPT_FROM_REFUSAL &&
-              breaks_alone(limits, rule, entry) &&
-              (view == AS_IF_ALONE ? lets_past(rule, entry->record, entry->assoc)
-                                   : lets_start(limits, rule, entry))))
+              breaks_by_itself(limits, rule, entry) &&
+              (view == AS_IF_ALONE ? is_exempt_from(rule, entry->record, entry->assoc)
+                                   : may_start_over(limits, rule, entry))))
             return rule->usage->reason;
     return NULL;
 }
@@ -201,8 +202,8 @@ const Reason *limits_on_any_nodes(const Limits *limits, const QueueEntry *entry)
     return first_broken(limits, entry, &use, AS_AT_BEST);
 }
 
-/* A guess does not know which nodes the group has paid for already. Backfill's also leaves out the
- * GRES that come unasked with whole nodes, and is never below the request. */
+/* An estimate does not know which nodes already count against the group's limit. Backfill's also
+ * leaves out the GRES that come unasked with whole nodes, and is never below the request. */
 const Reason *limits_on_estimate(const Controller *ctld, const QueueEntry *entry,
                                  const NodeSet *nodes)
 {
@@ -237,8 +238,9 @@ bool limits_deny(const Limits *limits, const QueueEntry *entry)
         return false;
     TresUse use = entry_tres_use(limits->ctld->cluster, entry, NULL);
     EACH_RULE (rule, assoc)
-        if (rule->binds && is_per_job(rule) && rule->limit->measure == MEASURE_WALL_MINUTES &&
-            entry->span_s > rule->limit->value * MINUTE_S && !lets_past(rule, entry->record, assoc))
+        if (rule->applies && is_per_job(rule) && rule->limit->measure == MEASURE_WALL_MINUTES &&
+            entry->span_s > rule->limit->value * MINUTE_S &&
+            !is_exempt_from(rule, entry->record, assoc))
             return true;
     return first_broken(limits, entry, &use, AS_IF_ALONE);
 }
@@ -269,7 +271,7 @@ const NodeSet *limits_counted_nodes(const JobAssoc *assoc)
 
 static bool is_full(const AppliedLimit *rule, LimitMeasure measure, int jobs)
 {
-    return rule->binds && rule->limit->measure == measure &&
+    return rule->applies && rule->limit->measure == measure &&
            rule->usage->in_use + jobs > rule->limit->value;
 }
 
@@ -284,7 +286,7 @@ const Reason *limits_on_submission(JobRecord *record, int jobs)
 {
     EACH_RULE (rule, first_assoc(record))
         if (is_full(rule, MEASURE_SUBMITTED, jobs) &&
-            (rule->limit->value || !lets_past(rule, record, first_assoc(record))))
+            (rule->limit->value || !is_exempt_from(rule, record, first_assoc(record))))
             return rule->usage->reason;
     return NULL;
 }

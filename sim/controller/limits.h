@@ -1,5 +1,5 @@
 /* The limits of associations and QOS, and the usage that counts against them. Each test returns
- * the first limit that holds the job, or NULL. */
+ * the first limit that blocks the job, or NULL. */
 #pragma once
 
 #include "sim/controller/state.h"
@@ -27,7 +27,7 @@ const Reason *limits_on_any_nodes(const Limits *limits, const QueueEntry *entry)
 const Reason *limits_on_placement(const Limits *limits, const QueueEntry *entry,
                                   const Placement *placement);
 
-/* The nodes for which the job's first limit on nodes has been charged already; or NULL. */
+/* The nodes that already count against the job's first limit on nodes; or NULL. */
 const NodeSet *limits_counted_nodes(const JobAssoc *assoc);
 
 /* `sign` is 1 at the beginning and -1 at the end. `end` is that of the job's time limit. */

@@ -17,7 +17,7 @@ AllocQuery controller_alloc_query(const Controller *ctld, const QueueEntry *entr
 
 /* Where a job would go in the empty partition, by which Slurm sizes one that has to wait. NULL if
  * that is nowhere, or on a pool. It may ask the allocator. */
-const Placement *shape_typical_placement(const Controller *ctld, JobShape *shape);
+const Placement *shape_typical_placement(const Controller *ctld, RequestShape *shape);
 
 /* Starts all components of a heterogeneous job or none. `allowed` has a set for each. */
 bool controller_try_start_components(Controller *ctld, QueueEntry *entry, NodeSet *const *allowed);

@@ -8,7 +8,7 @@ typedef struct {
     void (*open)(Controller *ctld);
     void (*close)(Controller *ctld);
     /* Gives a new shape its `demand`, `needs` and `refusal`. */
-    void (*size_up)(Controller *ctld, JobShape *shape);
+    void (*size_up)(Controller *ctld, RequestShape *shape);
     /* Where the job would go now, and with `may_preempt` whom it would preempt. */
     AllocAnswer (*select)(Controller *ctld, const QueueEntry *entry, const NodeSet *allowed,
                           int limit_s, bool may_preempt);

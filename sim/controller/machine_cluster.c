@@ -16,7 +16,7 @@ static void close_cluster(Controller *ctld)
     allocator_free(ctld->allocator);
 }
 
-static AllocQuery query_when_empty(const Controller *ctld, const JobShape *shape)
+static AllocQuery query_when_empty(const Controller *ctld, const RequestShape *shape)
 {
     const Needs *needs = shape->needs;
     return (AllocQuery){
@@ -31,7 +31,7 @@ static AllocQuery query_when_empty(const Controller *ctld, const JobShape *shape
 }
 
 /* A request that the allocator cannot even read still needs a size, to count as lost work. */
-static void size_up(Controller *ctld, JobShape *shape)
+static void size_up(Controller *ctld, RequestShape *shape)
 {
     shape->demand = demand_new(ctld->allocator, shape->request, shape->partition, &shape->refusal);
     if (!shape->demand) {
@@ -44,7 +44,7 @@ static void size_up(Controller *ctld, JobShape *shape)
     shape->refusal = answer.verdict == ALLOC_NEVER ? answer.why : NOT_REFUSED;
 }
 
-const Placement *shape_typical_placement(const Controller *ctld, JobShape *shape)
+const Placement *shape_typical_placement(const Controller *ctld, RequestShape *shape)
 {
     if (!shape->typical && shape->demand) {
         AllocQuery query = query_when_empty(ctld, shape);
@@ -114,7 +114,8 @@ static AllocQuery query_now(Controller *ctld, const QueueEntry *entry, const Nod
 
 /* A shortcut: a shape's last refusal is repeated while the question is the same and no job has come
  * or gone on its nodes. The allocator's search is greedy, so no weaker condition is safe. */
-static bool is_repeatable(const Controller *ctld, const JobShape *shape, const AllocQuery *query)
+static bool is_repeatable(const Controller *ctld, const RequestShape *shape,
+                          const AllocQuery *query)
 {
     return ctld->status.shortcuts && !query->preemptable_count && !query->counted &&
            !query->immediate && !query->closed && !shape->request->switches &&
@@ -122,7 +123,7 @@ static bool is_repeatable(const Controller *ctld, const JobShape *shape, const A
            nodeset_equal(query->up, query->available);
 }
 
-static bool was_refused(const Controller *ctld, const JobShape *shape, const AllocQuery *query)
+static bool was_refused(const Controller *ctld, const RequestShape *shape, const AllocQuery *query)
 {
     const Ledger *ledger = ctld->ledger;
     uint64_t version = shape->last_refusal.version;
@@ -137,7 +138,7 @@ static bool was_refused(const Controller *ctld, const JobShape *shape, const All
     return version == ledger->version;
 }
 
-static void keep_refusal(const Controller *ctld, JobShape *shape, const AllocQuery *query,
+static void keep_refusal(const Controller *ctld, RequestShape *shape, const AllocQuery *query,
                          AllocVerdict verdict)
 {
     if (!shape->last_refusal.available)
@@ -152,7 +153,7 @@ static void keep_refusal(const Controller *ctld, JobShape *shape, const AllocQue
 static AllocAnswer select_nodes(Controller *ctld, const QueueEntry *entry, const NodeSet *allowed,
                                 int limit_s, bool may_preempt)
 {
-    JobShape *shape = entry->shape;
+    RequestShape *shape = entry->shape;
     AllocQuery query = query_now(ctld, entry, allowed, limit_s);
     if (may_preempt)
         query.preemptable =

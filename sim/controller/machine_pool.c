@@ -24,7 +24,7 @@ static void close_pool(Controller *ctld)
     g_free(ctld->pool.steps);
 }
 
-static void size_up(Controller *ctld, JobShape *shape)
+static void size_up(Controller *ctld, RequestShape *shape)
 {
     shape->needs = needs_in_processors(shape->request, shape->partition);
     if (shape->needs->least.cpus > ctld->cluster->nodes[0].kind->cpus)

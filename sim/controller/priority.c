@@ -94,7 +94,7 @@ void priorities_free(Priorities *priorities)
  * takes those of its last try, and we those of the empty partition. */
 static int size_in_cpus(const Controller *ctld, const JobRecord *record, bool was_tested)
 {
-    JobShape *shape = record->entries->shape;
+    RequestShape *shape = record->entries->shape;
     return was_tested && shape_typical_placement(ctld, shape) ? shape->typical_totals.cpus
                                                               : shape->needs->requested.cpus;
 }
@@ -131,7 +131,7 @@ static TresUse requested_tres(const Controller *ctld, const QueueEntry *entry)
 {
     QueueEntry first = *entry;
     first.assoc = first_named_assoc(entry->record);
-    JobShape *shape =
+    RequestShape *shape =
         catalogue_shape(ctld->catalogue, entry->shape->request, first.assoc->partition);
     first.shape = shape->demand ? shape : entry->shape;
     return entry_tres_use(ctld->cluster, &first, NULL);

@@ -4,11 +4,11 @@
 #include "sim/controller/lifecycle.h"
 #include "sim/controller/reservations.h"
 
-/* A partition's objection to a job: what it waits under, and the words if it is refused. */
+/* Why a partition cannot run a job: its pending reason, and the refusal if limits are enforced. */
 typedef struct {
     const Reason *reason;
     Refusal refusal;
-} Objection;
+} PartitionCheck;
 
 static int time_limit_s(const Job *job, const JobAssoc *assoc)
 {
@@ -26,7 +26,7 @@ static int time_limit_s(const Job *job, const JobAssoc *assoc)
                : MIN(partition->max_time_s, assoc->max_time_s);
 }
 
-static bool breaks_node_limits(const JobAssoc *assoc, const JobShape *shape)
+static bool breaks_node_limits(const JobAssoc *assoc, const RequestShape *shape)
 {
     const Partition *partition = assoc->partition;
     const Needs *needs = shape->needs;
@@ -55,41 +55,42 @@ static bool redefinition_ahead(const Controller *ctld)
     return false;
 }
 
-/* The rules of its partition that the job is let past: a set of PartitionRule. A state that
- * changes with time is history itself. */
+/* The PartitionRule set from which a job that really ran is exempt. A partition's state is never
+ * waived if the site has dated changes of it, since those say what it really was. */
 static unsigned waived_rules(const Controller *ctld, const JobAssoc *assoc)
 {
     const Partition *partition = assoc->partition;
-    unsigned kept = partition->tightened & ~(assoc->was_shut_out ? RULE_ACCESS : 0U);
+    unsigned kept = partition->tightened & ~(assoc->was_denied ? RULE_ACCESS : 0U);
     if (partition != &ctld->cluster->partitions[partition->index] || redefinition_ahead(ctld))
         kept |= RULE_STATE;
     return ~kept;
 }
 
-/* Without a reason, the objection refuses the job whatever EnforcePartLimits says. */
-static Objection find_objection(const Controller *ctld, const QueueEntry *entry, unsigned waived)
+/* A refusal without a reason holds whatever EnforcePartLimits says. */
+static PartitionCheck check_partition(const Controller *ctld, const QueueEntry *entry,
+                                      unsigned waived)
 {
     const JobAssoc *assoc = entry->assoc;
-    const JobShape *shape = entry->shape;
+    const RequestShape *shape = entry->shape;
     PartitionState state = waived & RULE_STATE ? PARTITION_UP : assoc->partition->state;
     if (state == PARTITION_INACTIVE ||
         (state == PARTITION_DRAIN && entry->record->run.job->submit == ctld->clock.now))
-        return (Objection){NULL, REFUSED_PARTITION_STATE};
+        return (PartitionCheck){NULL, REFUSED_PARTITION_STATE};
     if (shape->refusal && !shape->demand)
-        return (Objection){NULL, shape->refusal};
+        return (PartitionCheck){NULL, shape->refusal};
     if (shape->needs->over_cpu_limit)
-        return (Objection){&reason_partition_config, REFUSED_TOO_MANY_CPUS};
+        return (PartitionCheck){&reason_partition_config, REFUSED_TOO_MANY_CPUS};
     if (!(waived & RULE_NODES) && breaks_node_limits(assoc, shape))
-        return (Objection){&reason_partition_nodes, REFUSED_NODE_COUNT};
+        return (PartitionCheck){&reason_partition_nodes, REFUSED_NODE_COUNT};
     if (!(waived & RULE_ACCESS) && !assoc->admitted_to_partition)
-        return (Objection){&reason_partition_config, REFUSED_PARTITION_ACCESS};
+        return (PartitionCheck){&reason_partition_config, REFUSED_PARTITION_ACCESS};
     if (shape->refusal && !entry->record->immediate)
-        return (Objection){NULL, shape->refusal};
+        return (PartitionCheck){NULL, shape->refusal};
     if (!(waived & RULE_TIME) && breaks_time_limit(entry))
-        return (Objection){&reason_partition_time, REFUSED_TIME_LIMIT};
+        return (PartitionCheck){&reason_partition_time, REFUSED_TIME_LIMIT};
     if (!(waived & RULE_MEMORY) && shape->needs->over_memory_limit)
-        return (Objection){&reason_memory_limit, REFUSED_MEMORY_LIMIT};
-    return (Objection){state == PARTITION_DOWN ? &reason_partition_down : NULL};
+        return (PartitionCheck){&reason_memory_limit, REFUSED_MEMORY_LIMIT};
+    return (PartitionCheck){state == PARTITION_DOWN ? &reason_partition_down : NULL};
 }
 
 static void describe_request(JobRecord *record, const QueueEntry *entry)
@@ -112,7 +113,7 @@ static QueueEntry *entry_new(Controller *ctld, JobRecord *record, int option)
 {
     const Job *job = record->run.job;
     const JobAssoc *assoc = record->resolved->assocs->pdata[option];
-    JobShape *shape = catalogue_shape(ctld->catalogue, job->request, assoc->partition);
+    RequestShape *shape = catalogue_shape(ctld->catalogue, job->request, assoc->partition);
     int limit_s = time_limit_s(job, assoc);
     int span_s = MIN(limit_s, job->terms->min_limit_s ? job->terms->min_limit_s : YEAR_S);
     QueueEntry *entry = slab_take(&ctld->entries);
@@ -143,13 +144,13 @@ static void add_magnetic_entries(Controller *ctld, const JobRecord *record, Queu
 
 static Refusal create(Controller *ctld, JobRecord *record, bool exempt)
 {
-    Objection last = {0};
+    PartitionCheck last = {0};
     QueueEntry **tail = &record->entries;
     for (guint i = 0; i < record->resolved->assocs->len; i++) {
         QueueEntry *entry = entry_new(ctld, record, (int)i);
-        Objection objection =
-            find_objection(ctld, entry, exempt ? waived_rules(ctld, entry->assoc) : 0);
-        bool valid = !objection.reason && !objection.refusal;
+        PartitionCheck check =
+            check_partition(ctld, entry, exempt ? waived_rules(ctld, entry->assoc) : 0);
+        bool valid = !check.reason && !check.refusal;
         if (i == 0 || (valid && !record->entries))
             describe_request(record, entry);
         if (valid) {
@@ -158,13 +159,12 @@ static Refusal create(Controller *ctld, JobRecord *record, bool exempt)
             continue;
         }
         slab_return(&ctld->entries, entry);
-        if (objection.reason && objection.refusal &&
-            ctld->cluster->enforce_part_limits == ENFORCE_ALL) {
+        if (check.reason && check.refusal && ctld->cluster->enforce_part_limits == ENFORCE_ALL) {
             entries_discard(ctld, record);
-            return objection.refusal;
+            return check.refusal;
         }
-        if (objection.reason || !last.reason)
-            last = objection;
+        if (check.reason || !last.reason)
+            last = check;
     }
     add_magnetic_entries(ctld, record, tail);
     record->partition_reason = record->entries ? NULL : last.reason;

@@ -87,7 +87,7 @@ static Placement *recorded_placement(const Controller *ctld, const JobRecord *re
     return nodes ? spread_evenly(nodes, &record->run.totals) : NULL;
 }
 
-/* What the record leaves out is as requested, but memory that is no resource is not held. */
+/* Amounts that the trace lacks are taken from the request. Untracked memory counts as none. */
 static Totals recorded_totals(const Controller *ctld, const JobRecord *record)
 {
     const History *history = history_of(record);
@@ -130,6 +130,6 @@ void recorded_end(Controller *ctld, JobRecord *record)
     }
     if (ended->outcome != JOB_REQUEUED)
         run->wait_s += run->eligible - ctld->clock.now;
-    record->phase = PHASE_OUTSIDE;
+    record->phase = PHASE_INELIGIBLE;
     run->state = JOB_PENDING;
 }

@@ -26,7 +26,7 @@ typedef struct {
         int user, max_nodes;
         AllocVerdict verdict;
     } last_refusal;
-} JobShape;
+} RequestShape;
 
 /* One user's jobs under one account and QOS in one partition. */
 typedef struct {
@@ -34,11 +34,11 @@ typedef struct {
     const char *account, *qos_name;
     const Association *association; /* or NULL */
     const Qos *qos, *partition_qos; /* or NULL */
-    int id;                         /* counts associations from 0 */
+    int id;                         /* counts these records from 0 */
     int user, association_id;       /* each counts from 1 */
     Refusal refusal;                /* why the controller takes no such job */
     bool admitted_to_partition;     /* by its Allow and Deny lists */
-    bool was_shut_out;              /* by those lists, before a what-if tightened them */
+    bool was_denied;                /* by those lists, before a what-if tightened them */
     Billing billing;
     ShareNode *share;
     AppliedLimit *rules;
@@ -48,7 +48,7 @@ typedef struct {
     GQueue *backlog;           /* of JobRecord */
 } JobAssoc;
 
-/* What the controller makes of a job's terms. */
+/* The partitions, account, QOS and licences that a job names, looked up on this site. */
 typedef struct {
     const Terms *terms;
     Refusal refusal;
@@ -61,17 +61,17 @@ typedef struct {
 /* The tasks of an array. */
 typedef struct {
     int live, running, throttle;
-    Time reopened; /* when a task last ended while the throttle held the others */
+    Time reopened; /* when a task last ended while the throttle blocked the others */
 } TaskArray;
 
 /* A job's place in the queue of one partition. Tasks of an array that wait side by side share
  * their queue entries, which pass from each task to the next. */
 struct QueueEntry {
     JobRecord *record; /* NULL once it has left the queue */
-    JobShape *shape;
+    RequestShape *shape;
     const JobAssoc *assoc;
     int limit_s;
-    int span_s; /* how long plans take it to last: its --time-min if any, and at most a year */
+    int span_s; /* how long a plan takes it to last: its --time-min if any, and at most a year */
     int option; /* which of the job's partitions */
     const Reservation *reservation; /* in which it would run; or NULL */
     QueueEntry *next;               /* the same job in another partition */
@@ -84,7 +84,7 @@ struct QueueEntry {
 
 typedef enum {
     PHASE_GONE,
-    PHASE_OUTSIDE, /* pending, but not eligible */
+    PHASE_INELIGIBLE, /* pending, but not eligible */
     PHASE_QUEUED,
     PHASE_FOLLOWING, /* queued behind another task's queue entries, or its first component's */
     PHASE_RUNNING,
@@ -97,7 +97,7 @@ struct JobRecord {
     const ResolvedTerms *resolved;
     TaskArray *array;
     JobRecord *next_task;      /* of those that share queue entries */
-    JobRecord *next_component; /* of a heterogeneous job; the first holds the queue place */
+    JobRecord *next_component; /* of a heterogeneous job; only the first is in the queue */
     bool immediate, keeps_eligible_time, accruing, to_requeue, being_preempted;
     Phase phase;
     int submission; /* counts them from 0; the same for all tasks of an array */
@@ -118,7 +118,7 @@ struct JobRecord {
     uint64_t told_blocked_at; /* a version of the ledger */
     /* From its start. */
     const JobAssoc *assoc;
-    const JobShape *shape;
+    const RequestShape *shape;
     AllocatedJob allocated;
     JobState outcome;
     Time expected_end, real_end, suspended_at;

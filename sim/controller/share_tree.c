@@ -19,7 +19,7 @@ static bool outranks(const ShareNode *a, const ShareNode *b)
     return a->level > b->level || (a->level == b->level && !a->siblings && b->siblings);
 }
 
-/* The last tick's order is nearly right, so insertion is the quickest sort. */
+/* The last calculation's order is nearly right, so insertion is the quickest sort. */
 static void sort_siblings(GPtrArray *siblings)
 {
     ShareNode **nodes = (ShareNode **)siblings->pdata;
@@ -62,8 +62,8 @@ void rank_by_fair_tree(ShareNode *root, int users)
     rank_below(root, false, &(Ranking){users, users, users});
 }
 
-/* The parent's standing dominates, the more so the further that is from its due, when the child's
- * own points the other way. */
+/* DEPTH_OBLIVIOUS: where the parent is over its share and the child under its own, or the reverse,
+ * the child's ratio is damped, the more so the further the parent is from its share. */
 static double oblivious_usage(const ShareNode *node, double own_usage)
 {
     const ShareNode *above = node->share_parent;

@@ -12,11 +12,11 @@ struct ShareNode {
     double sibling_shares; /* the sum over `siblings` */
     double usage;          /* decayed, with all below it */
     double factor;
-    /* Of a user, since the last tick: */
-    double fresh; /* usage that the next tick adds */
-    double ended; /* that of jobs which have ended, which the next tick first decays */
+    /* Of a user, since the last calculation: */
+    double fresh; /* usage that the next calculation adds */
+    double ended; /* that of jobs which have ended, which the next calculation first decays */
     double rate,
-        joining; /* the billing of jobs that ran at that tick, and of those started since */
+        joining; /* the billing of jobs that ran at that calculation, and of those started since */
     int jobs;
     /* Working values. */
     double level, norm_shares, effective;

@@ -132,7 +132,7 @@ Time shares_last_reset(const FairShare *shares)
     return shares->last_reset;
 }
 
-/* The controller decays a stretch of use as if all of it lay at the stretch's beginning. */
+/* The controller decays a period's usage as if all of it lay at the period's beginning. */
 static double charged_s(const FairShare *shares, Time seconds)
 {
     return (double)seconds * shares_decay(shares, seconds);
@@ -213,7 +213,7 @@ void shares_boot(FairShare *shares)
 }
 
 /* Children come last, so going backwards hands each gain up to the root. */
-static void tick(FairShare *shares, double left, double period_charge_s)
+static void add_period_usage(FairShare *shares, double left, double period_charge_s)
 {
     for (guint i = shares->nodes->len; i--;) {
         ShareNode *node = shares->nodes->pdata[i];
@@ -231,7 +231,7 @@ void shares_catch_up(FairShare *shares)
     Controller *ctld = shares->ctld;
     bool matter = shares_matter(shares);
     while (ctld->next_priority_calc <= ctld->clock.now) {
-        /* With nothing running, one long tick does for many. */
+        /* With nothing running, many periods can be applied at once. */
         Time periods = ctld->status.running && matter
                            ? 1
                            : (ctld->clock.now - ctld->status.last_priority_calc) / shares->period_s;
@@ -243,7 +243,7 @@ void shares_catch_up(FairShare *shares)
             left = 0;
         }
         if (matter)
-            tick(shares, left, charged_s(shares, shares->period_s));
+            add_period_usage(shares, left, charged_s(shares, shares->period_s));
         if (time >= shares->recorded_usage_at)
             take_recorded_usage(shares);
         ctld->status.last_priority_calc = time;

@@ -1,5 +1,5 @@
 /* Fair-share: what each association has used, and the factor that it earns. Usage and factors
- * change only at the ticks of PriorityCalcPeriod. */
+ * change only once in each PriorityCalcPeriod. */
 #pragma once
 
 #include "sim/controller/state.h"
@@ -21,7 +21,7 @@ void shares_modify(FairShare *shares, const Association *association);
 void shares_start(FairShare *shares, JobRecord *record);
 void shares_stop(FairShare *shares, const JobRecord *record);
 
-/* Applies the ticks that have passed. */
+/* Applies the calculations that have passed. */
 void shares_catch_up(FairShare *shares);
 
 /* From 0 to 1. */

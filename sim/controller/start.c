@@ -41,7 +41,8 @@ const Reason *controller_blocking_reason(Controller *ctld, const QueueEntry *ent
     return reason || !entry->assoc->rule_count ? reason : limits_on_any_nodes(ctld->limits, entry);
 }
 
-/* A limit that the job would break outranks the want of nodes, so it blocks nobody. */
+/* A job without room that would also break a limit waits for the limit, so it does not close its
+ * partition. */
 static StartResult refused(Controller *ctld, const QueueEntry *entry, AllocVerdict verdict)
 {
     const Reason *limit = entry->assoc->rule_count ? limits_on_estimate(ctld, entry, NULL) : NULL;
@@ -55,8 +56,8 @@ static StartResult refused(Controller *ctld, const QueueEntry *entry, AllocVerdi
     return (StartResult){START_SKIPPED, &reason_bad_constraints};
 }
 
-/* A job that the trace never saw run holds its place in the queue until it could start. It has no
- * run time, so it then steps aside for good. */
+/* A job that the trace never saw run keeps its place in the queue until it could start. It has no
+ * run time, so it then leaves the queue and stays pending. */
 static bool steps_aside(Controller *ctld, JobRecord *record)
 {
     if (record->run.job->outcome != JOB_PENDING)

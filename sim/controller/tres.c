@@ -85,8 +85,8 @@ int64_t tres_amount(const Tres *tres, const TresUse *use)
     return tres->kind == TRES_BILLING ? (int64_t)tres_billing(use) : plain_amount(tres, use);
 }
 
-/* Under MAX_TRES only the dearest of a node's own resources is billed. */
-static bool competes_for_the_bill(const PrioritySettings *settings, TresKind kind)
+/* Under MAX_TRES only the highest of a node's own resources is billed. */
+static bool only_highest_is_billed(const PrioritySettings *settings, TresKind kind)
 {
     if (kind == TRES_GRES && settings->max_tres_gres)
         return false;
@@ -94,15 +94,15 @@ static bool competes_for_the_bill(const PrioritySettings *settings, TresKind kin
 }
 
 typedef struct {
-    double sum, dearest;
+    double sum, highest;
 } Bill;
 
 static void add_to_bill(Bill *bill, const Billing *billing, const WeightedTres *item,
                         int64_t amount)
 {
     double cost = item->weight * (double)amount;
-    if (competes_for_the_bill(billing->settings, item->tres.kind))
-        bill->dearest = MAX(bill->dearest, cost);
+    if (only_highest_is_billed(billing->settings, item->tres.kind))
+        bill->highest = MAX(bill->highest, cost);
     else
         bill->sum += cost;
 }
@@ -116,7 +116,7 @@ double tres_billing(const TresUse *use)
     for (const WeightedTres *item = billing->weights; item < billing->weights + billing->count;
          item++)
         add_to_bill(&bill, billing, item, plain_amount(&item->tres, use));
-    return bill.sum + bill.dearest;
+    return bill.sum + bill.highest;
 }
 
 /* Specialised cores do not count, but specialised memory does. */
@@ -153,5 +153,5 @@ int64_t tres_billing_capacity(const Billing *billing, const Site *site, const No
     for (const WeightedTres *item = billing->weights; item < billing->weights + billing->count;
          item++)
         add_to_bill(&bill, billing, item, tres_capacity(&item->tres, site, nodes));
-    return (int64_t)(bill.sum + bill.dearest);
+    return (int64_t)(bill.sum + bill.highest);
 }

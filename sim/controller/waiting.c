@@ -18,8 +18,8 @@ static const Reason *wait_until(Controller *ctld, JobRecord *record, Time time,
     return reason;
 }
 
-/* What is not the job's own doing counts as waiting, or a tighter limit would look like an
- * improvement. */
+/* Starts the job's wait now. Time kept out of the queue by the site's rules must count as waiting,
+ * or a tighter limit would seem to shorten waits. */
 static const Reason *count_as_waiting(const Controller *ctld, JobRecord *record,
                                       const Reason *reason)
 {
@@ -93,7 +93,7 @@ static const Reason *own_terms(Controller *ctld, JobRecord *record)
     return reason;
 }
 
-static const Reason *what_keeps_it_out(Controller *ctld, JobRecord *record)
+static const Reason *why_not_eligible(Controller *ctld, JobRecord *record)
 {
     const Reason *reason = submit_limit(ctld, record);
     for (JobRecord *part = record; part && !reason; part = part->next_component)
@@ -142,7 +142,7 @@ static void enter_queue(Controller *ctld, JobRecord *record, JobRecord *previous
 void waiting_review(Controller *ctld, JobRecord *record, JobRecord *previous)
 {
     record->awaited_event = 0;
-    const Reason *reason = what_keeps_it_out(ctld, record);
+    const Reason *reason = why_not_eligible(ctld, record);
     if (!reason)
         enter_queue(ctld, record, previous);
     for (; reason && record; record = record->next_component) {
@@ -155,12 +155,12 @@ void waiting_review(Controller *ctld, JobRecord *record, JobRecord *previous)
 void waiting_reconsider_soon(Controller *ctld, JobRecord *record)
 {
     record = record_leader(record);
-    if (record->phase == PHASE_OUTSIDE && record->run.reason == &reason_dependency)
+    if (record->phase == PHASE_INELIGIBLE && record->run.reason == &reason_dependency)
         record->awaited_event = schedule_event(ctld, ctld->clock.now, EVENT_RECONSIDER, record);
 }
 
 /* Tasks that share queue entries share their history, which only the first keeps. */
-static void leave_fellow_tasks(JobRecord *record)
+static void leave_other_tasks(JobRecord *record)
 {
     JobRecord *first = record->entries->record, *next = record->next_task;
     if (next)
@@ -185,7 +185,7 @@ void waiting_drop_entries(Controller *ctld, JobRecord *record)
 {
     accrual_withdraw(ctld->accrual, record);
     if (record->previous_task || record->next_task) {
-        leave_fellow_tasks(record);
+        leave_other_tasks(record);
     } else if (record->phase == PHASE_QUEUED) {
         for (QueueEntry *entry = g_steal_pointer(&record->entries); entry; entry = entry->next) {
             entry->record = NULL;
@@ -195,7 +195,7 @@ void waiting_drop_entries(Controller *ctld, JobRecord *record)
         backlog_remove(ctld, record);
         entries_discard(ctld, record);
     }
-    record->phase = PHASE_OUTSIDE;
+    record->phase = PHASE_INELIGIBLE;
     record->awaited_event = 0;
 }
 

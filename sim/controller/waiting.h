@@ -3,11 +3,11 @@
 
 #include "sim/controller/state.h"
 
-/* Queues a job that is outside, unless something still keeps it there. `previous` is the task
+/* Queues a pending job if it has become eligible. `previous` is the task
  * submitted just before it, whose queue entries it may share; or NULL. */
 void waiting_review(Controller *ctld, JobRecord *record, JobRecord *previous);
 
-/* Has the job reviewed within this second, if it is still outside. */
+/* Has the job reviewed within this second, if it still waits for a dependency. */
 void waiting_reconsider_soon(Controller *ctld, JobRecord *record);
 
 /* Takes a pending job out of the queue, and its queue entries from it. */
@@ -20,7 +20,7 @@ void waiting_drop_entries(Controller *ctld, JobRecord *record);
  * pending until they are cancelled. */
 void waiting_step_aside(Controller *ctld, JobRecord *record);
 
-/* After a job has gone: those that a submit limit kept outside get another look. */
+/* After a job has gone: reviews those that a submit limit kept out of the queue. */
 void waiting_retry_over_limit(Controller *ctld);
 
 /* Brings the reasons of tasks that share queue entries up to date. */

@@ -59,19 +59,19 @@ RunHistory *history_read(Database *database, GError **error)
 typedef struct {
     const Tenure *first;
     int count;
-} Stay;
+} TenureRun;
 
-static Stay stay_at(const GArray *tenures, guint index)
+static TenureRun stay_at(const GArray *tenures, guint index)
 {
     const Tenure *first = &g_array_index(tenures, Tenure, index);
-    Stay stay = {first, 0};
+    TenureRun stay = {first, 0};
     while (index + stay.count < tenures->len && first[stay.count].sequence == first->sequence &&
            first[stay.count].start == first->start)
         stay.count++;
     return stay;
 }
 
-static bool is_own(Stay stay, const Anomaly *anomaly)
+static bool is_own(TenureRun stay, const Anomaly *anomaly)
 {
     return stay.first->sequence == anomaly->sequence && stay.first->start <= anomaly->time &&
            anomaly->time <= stay.first->end;
@@ -96,7 +96,7 @@ GArray *history_suspects(const RunHistory *history, const Anomaly *anomaly)
         suspect(suspects, seen, cluster_find_node(cluster, *word));
     for (guint i = 0; i < history->tenures->len; i++) {
         const Tenure *tenure = &g_array_index(history->tenures, Tenure, i);
-        if (is_own((Stay){tenure, 1}, anomaly))
+        if (is_own((TenureRun){tenure, 1}, anomaly))
             suspect(suspects, seen, tenure->node);
     }
     const char *name = anomaly->job ? history->settled[anomaly->sequence].partition : NULL;
@@ -145,7 +145,7 @@ static void append_terms(GString *options, Stage *stage, int sequence)
 }
 
 /* `stay` has no tenures for a job that did not run. */
-static void submit(Stage *stage, int sequence, Stay stay, bool pin)
+static void submit(Stage *stage, int sequence, TenureRun stay, bool pin)
 {
     const Cluster *cluster = &stage->history->site->cluster;
     const Job *job = &stage->history->trace->jobs[sequence];
@@ -165,7 +165,7 @@ static void submit(Stage *stage, int sequence, Stay stay, bool pin)
     draft_add(stage->draft, ACTION_SUBMIT, sequence, options->str);
 }
 
-static bool touches(Stay stay, const NodeSet *nodes)
+static bool touches(TenureRun stay, const NodeSet *nodes)
 {
     for (int i = 0; i < stay.count; i++)
         if (nodeset_has(nodes, stay.first[i].node))
@@ -175,7 +175,7 @@ static bool touches(Stay stay, const NodeSet *nodes)
 
 static int compare_starts(const void *a, const void *b)
 {
-    const Tenure *first = ((const Stay *)a)->first, *second = ((const Stay *)b)->first;
+    const Tenure *first = ((const TenureRun *)a)->first, *second = ((const TenureRun *)b)->first;
     if (first->start != second->start)
         return first->start < second->start ? -1 : 1;
     return first->sequence - second->sequence;
@@ -185,7 +185,7 @@ static int compare_starts(const void *a, const void *b)
 static void cancel_ended(Stage *stage, GArray *stays, guint count, Time time)
 {
     for (guint i = 0; i < count; i++) {
-        Stay *stay = &g_array_index(stays, Stay, i);
+        TenureRun *stay = &g_array_index(stays, TenureRun, i);
         if (stay->count && stay->first->end <= time) {
             draft_add(stage->draft, ACTION_CANCEL, stay->first->sequence, NULL);
             stay->count = 0;
@@ -196,11 +196,11 @@ static void cancel_ended(Stage *stage, GArray *stays, guint count, Time time)
 /* The other jobs on the nodes, by start. Those that stop at the anomaly's second count as still
  * running, since they may be its victims. */
 static GArray *find_stays(const RunHistory *history, const Anomaly *anomaly, const NodeSet *nodes,
-                          bool with_ended, Stay *own)
+                          bool with_ended, TenureRun *own)
 {
-    GArray *stays = g_array_new(FALSE, FALSE, sizeof(Stay));
+    GArray *stays = g_array_new(FALSE, FALSE, sizeof(TenureRun));
     for (guint i = 0; i < history->tenures->len;) {
-        Stay stay = stay_at(history->tenures, i);
+        TenureRun stay = stay_at(history->tenures, i);
         i += stay.count;
         if (!touches(stay, nodes) || stay.first->start > anomaly->time)
             continue;
@@ -220,12 +220,12 @@ Draft *history_draft(const RunHistory *history, const Anomaly *anomaly, const No
                                       nodes, staging.with_limits)};
     if (anomaly->job) /* its user is u1, who needs no --uid */
         draft_user_number(stage.draft, anomaly->job->terms->user);
-    Stay own = {0};
+    TenureRun own = {0};
     g_autoptr(GArray) stays = find_stays(history, anomaly, nodes, staging.with_ended, &own);
     if (stays->len > (guint)staging.earlier_jobs)
         g_array_remove_range(stays, 0, stays->len - staging.earlier_jobs);
     for (guint i = 0; i < stays->len; i++) {
-        Stay stay = g_array_index(stays, Stay, i);
+        TenureRun stay = g_array_index(stays, TenureRun, i);
         cancel_ended(&stage, stays, i, stay.first->start);
         submit(&stage, stay.first->sequence, stay, staging.pinning != PIN_NONE);
     }

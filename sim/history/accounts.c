@@ -16,7 +16,7 @@ typedef struct {
     GHashTable *lack_by_key; /* user, account and partition -> Lack */
     GPtrArray *lacks;
     GPtrArray *gone_qos;
-} Search;
+} AccountSearch;
 
 enum { LACKS_ASSOCIATION = 1, LACKS_QOS = 2, SEARCHED = 4 };
 
@@ -57,7 +57,7 @@ static bool has_qos(const Accounts *accounts, const char *name)
     return false;
 }
 
-static void record_lack(Search *search, Lack found, const char *qos)
+static void record_lack(AccountSearch *search, Lack found, const char *qos)
 {
     g_autofree char *names = g_strjoin("\n", found.user, found.account, found.partition, NULL);
     g_autofree char *key = g_ascii_strdown(names, -1);
@@ -83,7 +83,7 @@ static const char *default_account(const GPtrArray *own)
     return NULL;
 }
 
-static unsigned search_partition(Search *search, const Terms *terms, const char *partition)
+static unsigned search_partition(AccountSearch *search, const Terms *terms, const char *partition)
 {
     g_autofree char *user = g_ascii_strdown(terms->user, -1);
     const GPtrArray *own = g_hash_table_lookup(search->by_user, user);
@@ -102,7 +102,7 @@ static unsigned search_partition(Search *search, const Terms *terms, const char 
     return found ? LACKS_QOS : LACKS_ASSOCIATION;
 }
 
-static unsigned search_terms(Search *search, const Terms *terms)
+static unsigned search_terms(AccountSearch *search, const Terms *terms)
 {
     const Partition *usual = search->site->cluster.default_partition;
     g_auto(GStrv) names = split_list(terms->partition ? terms->partition : "");
@@ -133,7 +133,7 @@ static void write_lack(Amendments *amendments, const Lack *lack)
     amend_line(amendments, "User=%s%s", amend_name(amendments, lack->user), rest->str);
 }
 
-static void write_lacks(Amendments *amendments, const Search *search, bool gone)
+static void write_lacks(Amendments *amendments, const AccountSearch *search, bool gone)
 {
     EACH (const Lack, lack, search->lacks)
         if (lack->is_gone == gone)
@@ -149,7 +149,7 @@ void amend_accounts(Amendments *amendments)
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) lacks = g_ptr_array_new_with_free_func(lack_free);
     g_autoptr(GPtrArray) gone_qos = g_ptr_array_new();
-    Search search = {amendments->site, by_user, by_key, lacks, gone_qos};
+    AccountSearch search = {amendments->site, by_user, by_key, lacks, gone_qos};
     int64_t without_association = 0, without_qos = 0;
     EACH_JOB (job, amendments->trace) {
         if (!was_taken(job))

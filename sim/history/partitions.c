@@ -26,9 +26,9 @@ typedef struct {
     const Amendments *amendments;
     GPtrArray *all;
     GHashTable *by_name;
-} Search;
+} PartitionSearch;
 
-static void add_gone(Search *search, const char *partitions, const PastNode *node)
+static void add_gone(PartitionSearch *search, const char *partitions, const PastNode *node)
 {
     const Amendments *amendments = search->amendments;
     if (cluster_find_partition(&amendments->site->cluster, partitions))
@@ -52,7 +52,7 @@ static void add_gone(Search *search, const char *partitions, const PastNode *nod
 }
 
 /* A job that named several partitions and ran in one needs the others to exist too. */
-static void add_named_beside(Search *search)
+static void add_named_beside(PartitionSearch *search)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     EACH_JOB (job, search->amendments->trace) {
@@ -110,7 +110,7 @@ static void write_gone_partitions(Amendments *amendments)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(gone_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    Search search = {amendments, all, by_name};
+    PartitionSearch search = {amendments, all, by_name};
     EACH (const PastNode, node, amendments->past->nodes)
         EACH_VALUE (PartitionUse, use, node->uses)
             if (node->today || node->is_retired)

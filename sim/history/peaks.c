@@ -30,7 +30,7 @@ typedef struct {
     const GArray *shares;
     int64_t mem_mb;
     int cpus, gpus;
-} Stay;
+} CountedJob;
 
 typedef struct {
     const Site *site;
@@ -165,7 +165,7 @@ static const Shares *find_shares(Survey *survey, const Terms *terms, const Histo
  * within a second, ends come first. */
 enum { INDEX_BITS = 31, TIME_SHIFT = INDEX_BITS + 1 };
 
-static void add_stay(Survey *survey, Stay stay, Time begin, Time end)
+static void add_stay(Survey *survey, CountedJob stay, Time begin, Time end)
 {
     if (!stay.shares->len || begin < survey->origin || end <= begin ||
         end - survey->origin > UINT32_MAX)
@@ -184,7 +184,7 @@ static void add_attempt(Survey *survey, const Job *job, const History *history, 
     if (shares && history->start != TIME_NEVER)
         add_stay(
             survey,
-            (Stay){job->submit, shares->running, history->mem_mb, history->cpus, history->gpus},
+            (CountedJob){job->submit, shares->running, history->mem_mb, history->cpus, history->gpus},
             history->start, MIN(history->end, history->start + runtime_s));
 }
 
@@ -200,10 +200,10 @@ static void add_job(Survey *survey, const Job *job)
     const Shares *shares = find_shares(survey, job->terms, job->history);
     add_attempt(survey, job, job->history, job->runtime_s, shares);
     if (shares)
-        add_stay(survey, (Stay){job->submit, shares->submitted}, job->submit, job->history->end);
+        add_stay(survey, (CountedJob){job->submit, shares->submitted}, job->submit, job->history->end);
 }
 
-static int64_t amount_of(const Stay *stay, const LimitCounter *counter)
+static int64_t amount_of(const CountedJob *stay, const LimitCounter *counter)
 {
     if (!counter->limit->tres)
         return 1;
@@ -212,7 +212,7 @@ static int64_t amount_of(const Stay *stay, const LimitCounter *counter)
                                                : stay->gpus;
 }
 
-static void note_beginning(const Gauge *gauge, const Stay *stay, Time time, int64_t amount)
+static void note_beginning(const Gauge *gauge, const CountedJob *stay, Time time, int64_t amount)
 {
     Peak *peak = gauge->peak;
     if (gauge->held > peak->most) {
@@ -230,7 +230,7 @@ static void note_beginning(const Gauge *gauge, const Stay *stay, Time time, int6
 
 static void pass_moment(const Survey *survey, uint64_t moment)
 {
-    const Stay *stay = &g_array_index(survey->stays, Stay, moment & ((1U << INDEX_BITS) - 1));
+    const CountedJob *stay = &g_array_index(survey->stays, CountedJob, moment & ((1U << INDEX_BITS) - 1));
     Time time = survey->origin + (Time)(moment >> TIME_SHIFT);
     bool begins = moment >> INDEX_BITS & 1;
     EACH_VALUE (Share, share, stay->shares) {
@@ -270,7 +270,7 @@ GPtrArray *peaks_measure(const Site *site, const Trace *trace, PeakFilter *filte
                           by_limit = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_limits = g_hash_table_new_full(NULL, NULL, NULL, shares_free);
     g_autoptr(GHashTable) gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GArray) stays = g_array_sized_new(false, false, sizeof(Stay), trace->job_count),
+    g_autoptr(GArray) stays = g_array_sized_new(false, false, sizeof(CountedJob), trace->job_count),
                       moments =
                           g_array_sized_new(false, false, sizeof(uint64_t), 2 * trace->job_count);
     Survey survey = {site,

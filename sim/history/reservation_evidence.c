@@ -5,20 +5,20 @@ typedef struct {
     const Job *job;
     const History *history;
     Time limit_end; /* until when the controller had to reckon with it */
-} Stay;
+} RecordedAttempt;
 
 typedef struct {
     const Site *site;
-    Evidence *evidence;
+    ReservationEvidence *evidence;
     /* Each by start: the periods that follow no other of their reservation, those of them that
      * are found to have been made late, and those of which the files give no size. */
     GPtrArray *firsts, *late, *unsized;
     Time longest_lead_s, longest_unsized_s;
     GHashTable *nodes_by_list;
-} Search;
+} ReservationSearch;
 
 /* NULL if the record names no nodes of this cluster. */
-static const NodeSet *nodes_of(Search *search, const Stay *stay)
+static const NodeSet *nodes_of(ReservationSearch *search, const RecordedAttempt *stay)
 {
     const char *list = stay->history->nodelist;
     void *nodes = NULL;
@@ -28,21 +28,23 @@ static const NodeSet *nodes_of(Search *search, const Stay *stay)
     return nodes;
 }
 
-static bool is_on(Search *search, const Stay *stay, const Reservation *period)
+static bool is_on(ReservationSearch *search, const RecordedAttempt *stay, const Reservation *period)
 {
     const NodeSet *nodes = nodes_of(search, stay);
     return nodes && nodeset_overlaps(nodes, period->nodes);
 }
 
 /* sacct does not say how a job's CPUs were spread, so this takes them to be spread evenly. */
-static int cores_a_node(const Search *search, const Stay *stay, const NodeSet *nodes, int node)
+static int cores_a_node(const ReservationSearch *search, const RecordedAttempt *stay,
+                        const NodeSet *nodes, int node)
 {
     const NodeKind *kind = search->site->cluster.nodes[node].kind;
     return (int)divide_up(stay->history->cpus,
                           (int64_t)nodeset_count(nodes) * kind_cpus_per_core(kind));
 }
 
-static bool needs_its_resources(Search *search, const Stay *stay, const Reservation *period)
+static bool needs_its_resources(ReservationSearch *search, const RecordedAttempt *stay,
+                                const Reservation *period)
 {
     if (!is_on(search, stay, period))
         return false;
@@ -58,15 +60,16 @@ static bool needs_its_resources(Search *search, const Stay *stay, const Reservat
 
 static int by_start(const void *a, const void *b)
 {
-    Time first = (*(Evidence **)a)->period->start, second = (*(Evidence **)b)->period->start;
+    Time first = (*(ReservationEvidence **)a)->period->start, second = (*(ReservationEvidence **)b)->period->start;
     return (first > second) - (first < second);
 }
 
 /* Visits the evidence of the listed periods that begin after one time and before another. */
-static void visit_between(Search *search, const GPtrArray *list, Time after, Time before,
-                          const Stay *stay, void (*visit)(Search *, const Stay *, Evidence *))
+static void visit_between(ReservationSearch *search, const GPtrArray *list, Time after, Time before,
+                          const RecordedAttempt *stay,
+                          void (*visit)(ReservationSearch *, const RecordedAttempt *, ReservationEvidence *))
 {
-    Evidence **all = (Evidence **)list->pdata;
+    ReservationEvidence **all = (ReservationEvidence **)list->pdata;
     guint low = 0;
     for (guint high = list->len; low < high;) {
         guint middle = (low + high) / 2;
@@ -80,20 +83,21 @@ static void visit_between(Search *search, const GPtrArray *list, Time after, Tim
 }
 
 /* The controller starts no job whose time limit reaches into a reservation that it knows. */
-static void see_reach(Search *search, const Stay *stay, Evidence *evidence)
+static void see_reach(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
 {
     if (stay->history->start > evidence->made_after &&
         needs_its_resources(search, stay, evidence->period))
         evidence->made_after = stay->history->start;
 }
 
-static void see_neighbour(Search *search, const Stay *stay, Evidence *evidence)
+static void see_neighbour(ReservationSearch *search, const RecordedAttempt *stay,
+                          ReservationEvidence *evidence)
 {
     if (stay->history->start < evidence->period->end && is_on(search, stay, evidence->period))
         nodeset_or(evidence->shared, nodes_of(search, stay));
 }
 
-static void count_cores(Search *search, const Stay *stay, Evidence *evidence)
+static void count_cores(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
 {
     const NodeSet *nodes = nodes_of(search, stay);
     if (!nodes)
@@ -107,7 +111,7 @@ static void count_cores(Search *search, const Stay *stay, Evidence *evidence)
 }
 
 /* Of the period in which the job ran or, failing that, the next one; or NULL. */
-static Evidence *own_evidence(const Search *search, const Stay *stay)
+static ReservationEvidence *own_evidence(const ReservationSearch *search, const RecordedAttempt *stay)
 {
     const Site *site = search->site;
     const char *name = stay->job->terms->reservation;
@@ -117,7 +121,7 @@ static Evidence *own_evidence(const Search *search, const Stay *stay)
     return period ? &search->evidence[period - site->reservations] : NULL;
 }
 
-static void see_own_job(Search *search, const Stay *stay, Evidence *evidence)
+static void see_own_job(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
 {
     const Reservation *period = evidence->period;
     const Job *job = stay->job;
@@ -135,10 +139,10 @@ static void see_own_job(Search *search, const Stay *stay, Evidence *evidence)
     }
 }
 
-static void see_start(Search *search, const Stay *stay)
+static void see_start(ReservationSearch *search, const RecordedAttempt *stay)
 {
     Time start = stay->history->start;
-    Evidence *own = own_evidence(search, stay);
+    ReservationEvidence *own = own_evidence(search, stay);
     if (own)
         see_own_job(search, stay, own);
     if (stay->job->terms->reservation)
@@ -149,7 +153,7 @@ static void see_start(Search *search, const Stay *stay)
 }
 
 /* Once a job has left its nodes and none that reaches into it follows, it is taken to be known. */
-static void see_room(Search *search, const Stay *stay, Evidence *evidence)
+static void see_room(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
 {
     Time end = stay->history->end;
     if (end > evidence->made_after && end < evidence->made_by &&
@@ -159,26 +163,28 @@ static void see_room(Search *search, const Stay *stay, Evidence *evidence)
 
 /* The controller takes no job for a reservation that it does not know. One that a magnetic
  * reservation attracted may be older than it. */
-static void see_end(Search *search, const Stay *stay)
+static void see_end(ReservationSearch *search, const RecordedAttempt *stay)
 {
     Time end = stay->history->end, submit = stay->job->submit;
-    Evidence *own = own_evidence(search, stay);
+    ReservationEvidence *own = own_evidence(search, stay);
     if (own && !own->period->magnetic && submit > own->made_after)
         own->made_by = MIN(own->made_by, submit - 1);
     if (end != TIME_NEVER)
         visit_between(search, search->late, end, end + search->longest_lead_s, stay, see_room);
 }
 
-static void see_attempt(Search *search, const Job *job, const History *history, int runtime_s,
-                        void (*see)(Search *, const Stay *))
+static void see_attempt(ReservationSearch *search, const Job *job, const History *history,
+                        int runtime_s, void (*see)(ReservationSearch *, const RecordedAttempt *))
 {
     if (!history || history->start == TIME_NEVER)
         return;
     int limit_s = job->terms->min_limit_s ? job->terms->min_limit_s : job->limit_s;
-    see(search, &(Stay){job, history, history->start + MIN(limit_s ? limit_s : runtime_s, YEAR_S)});
+    see(search, &(RecordedAttempt){job, history,
+                                   history->start + MIN(limit_s ? limit_s : runtime_s, YEAR_S)});
 }
 
-static void see_all(Search *search, const Trace *trace, void (*see)(Search *, const Stay *))
+static void see_all(ReservationSearch *search, const Trace *trace,
+                    void (*see)(ReservationSearch *, const RecordedAttempt *))
 {
     for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
         for (const EarlierAttempt *attempt = job->earlier; attempt; attempt = attempt->next)
@@ -187,7 +193,7 @@ static void see_all(Search *search, const Trace *trace, void (*see)(Search *, co
     }
 }
 
-static void list_period(Search *search, Evidence *evidence, bool follows)
+static void list_period(ReservationSearch *search, ReservationEvidence *evidence, bool follows)
 {
     const Reservation *period = evidence->period;
     if (!follows)
@@ -199,18 +205,18 @@ static void list_period(Search *search, Evidence *evidence, bool follows)
         MAX(search->longest_unsized_s, MIN(period->end, period->start + UNLIMITED) - period->start);
 }
 
-Evidence *evidence_gather(const Site *site, const Trace *trace)
+ReservationEvidence *evidence_gather(const Site *site, const Trace *trace)
 {
     g_assert(site->reservation_count > 0);
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
     g_autoptr(GPtrArray) late = g_ptr_array_new();
     g_autoptr(GPtrArray) unsized = g_ptr_array_new();
     g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    Evidence *all = g_new(Evidence, site->reservation_count);
-    Search search = {site, all, firsts, late, unsized, .nodes_by_list = nodes};
+    ReservationEvidence *all = g_new(ReservationEvidence, site->reservation_count);
+    ReservationSearch search = {site, all, firsts, late, unsized, .nodes_by_list = nodes};
     for (int i = 0; i < site->reservation_count; i++) {
         const Reservation *period = &site->reservations[i];
-        all[i] = (Evidence){period,
+        all[i] = (ReservationEvidence){period,
                             KNOWN_ALWAYS,
                             period->start,
                             TIME_NEVER,
@@ -223,7 +229,7 @@ Evidence *evidence_gather(const Site *site, const Trace *trace)
     g_ptr_array_sort(unsized, by_start);
     see_all(&search, trace, see_start);
     for (guint i = 0; i < firsts->len; i++) {
-        Evidence *first = firsts->pdata[i];
+        ReservationEvidence *first = firsts->pdata[i];
         if (first->made_after == KNOWN_ALWAYS)
             continue;
         g_ptr_array_add(late, first);
@@ -234,7 +240,7 @@ Evidence *evidence_gather(const Site *site, const Trace *trace)
     return all;
 }
 
-void evidence_free(Evidence *evidence, int count)
+void evidence_free(ReservationEvidence *evidence, int count)
 {
     for (int i = 0; i < count; i++) {
         g_free(evidence[i].shared);

@@ -7,11 +7,11 @@
 enum { REPEATS_BEYOND_S = 7 * DAY_S };
 
 /* Each returns the settings for the period's line, or NULL if the files need nothing added. */
-typedef char *Finding(Amendments *amendments, const Evidence *evidence);
+typedef char *Finding(Amendments *amendments, const ReservationEvidence *evidence);
 
 /* Jobs run beside a reservation of cores, so the record seldom shows when it was made. A start
  * that is not on the minute comes from StartTime=now. */
-static char *find_known_from(Amendments *amendments, const Evidence *evidence)
+static char *find_known_from(Amendments *amendments, const ReservationEvidence *evidence)
 {
     const Reservation *period = evidence->period;
     bool was_now = period->cores && period->start % MINUTE_S;
@@ -31,7 +31,7 @@ static int by_time(const void *a, const void *b)
 }
 
 /* By node: the most cores that its jobs held at once. */
-static int *count_needs(const Cluster *cluster, const Evidence *evidence)
+static int *count_needs(const Cluster *cluster, const ReservationEvidence *evidence)
 {
     g_autofree int *held = g_new0(int, cluster->node_count);
     int *needs = g_new0(int, cluster->node_count);
@@ -60,7 +60,7 @@ static void rebalance(const Reservation *period, int *counts)
 
 /* Counts by node also hold where a what-if changes the nodes' hardware, which TRES do not. Without
  * TRES, only the jobs beside it show that it did not hold a node whole. */
-static char *find_cores(Amendments *amendments, const Evidence *evidence)
+static char *find_cores(Amendments *amendments, const ReservationEvidence *evidence)
 {
     const Cluster *cluster = &amendments->site->cluster;
     const Reservation *period = evidence->period;
@@ -76,7 +76,7 @@ static char *find_cores(Amendments *amendments, const Evidence *evidence)
     return g_strconcat("NodeCores=", amend_name(amendments, list->str), NULL);
 }
 
-static char *find_users(Amendments *amendments, const Evidence *evidence)
+static char *find_users(Amendments *amendments, const ReservationEvidence *evidence)
 {
     if (!evidence->period->magnetic || reservation_tells_users(evidence->period) ||
         !g_hash_table_size(evidence->users))
@@ -95,7 +95,7 @@ static char *repeats_between(Amendments *amendments, Time from, Time until)
                            amend_time(amendments, until));
 }
 
-static char *find_earlier_occurrences(Amendments *amendments, const Evidence *evidence)
+static char *find_earlier_occurrences(Amendments *amendments, const ReservationEvidence *evidence)
 {
     const Reservation *period = evidence->period;
     bool is_first = period == amendments->site->reservations || period[-1].next != period;
@@ -105,7 +105,7 @@ static char *find_earlier_occurrences(Amendments *amendments, const Evidence *ev
                            period->start);
 }
 
-static char *find_later_occurrences(Amendments *amendments, const Evidence *evidence)
+static char *find_later_occurrences(Amendments *amendments, const ReservationEvidence *evidence)
 {
     const Reservation *period = evidence->period;
     const Trace *trace = amendments->trace;
@@ -137,7 +137,7 @@ void amend_reservations(Amendments *amendments)
     const Site *site = amendments->site;
     if (!site->reservation_count || !amendments->trace->job_count)
         return;
-    Evidence *all = evidence_gather(site, amendments->trace);
+    ReservationEvidence *all = evidence_gather(site, amendments->trace);
     g_autofree char **settings = g_new(char *, site->reservation_count);
     for (size_t kind = 0; kind < G_N_ELEMENTS(findings); kind++) {
         int count = 0;

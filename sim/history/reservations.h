@@ -17,8 +17,8 @@ typedef struct {
     NodeSet *shared;   /* nodes on which other jobs started while it was active */
     GArray *steps;     /* of CoreStep */
     GHashTable *users; /* of its jobs */
-} Evidence;
+} ReservationEvidence;
 
 /* One for each of the site's periods, in their order. There must be some. */
-Evidence *evidence_gather(const Site *site, const Trace *trace);
-void evidence_free(Evidence *evidence, int count);
+ReservationEvidence *evidence_gather(const Site *site, const Trace *trace);
+void evidence_free(ReservationEvidence *evidence, int count);

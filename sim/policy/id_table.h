@@ -1,10 +1,10 @@
-/* Numbers by a small id that are all wiped at once, as when a backfill cycle begins. */
+/* Numbers by a small id that are all reset at once, as when a backfill cycle begins. */
 #pragma once
 
 #include "model/base.h"
 
 typedef struct {
-    uint64_t era;
+    uint64_t set_after;
     int value;
 } IdCell;
 
@@ -25,7 +25,7 @@ static inline void id_table_reset(IdTable *id_table)
 
 static inline int id_table_read(const IdTable *id_table, size_t id)
 {
-    return id < id_table->count && id_table->cells[id].era == id_table->resets
+    return id < id_table->count && id_table->cells[id].set_after == id_table->resets
                ? id_table->cells[id].value
                : id_table->blank;
 }

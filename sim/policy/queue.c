@@ -43,7 +43,8 @@ bool queue_row_is_blocked(Controller *ctld, QueueRow *row)
     return blocking;
 }
 
-/* In Slurm it is backfill that finds the limit which holds a job behind the first. */
+/* Shows or clears a limit as the reason of a job that the main scheduler does not reach. In Slurm,
+ * backfill does this. */
 static void review_reason(Controller *ctld, QueueRow *row)
 {
     JobRecord *record = row->entry->record;
@@ -60,7 +61,7 @@ static QueueRow row_of(QueueEntry *entry)
                       entry->shape->id,
                       entry->span_s,
                       entry->assoc->partition->index,
-                      .is_special = entry->reservation || entry->shape->needs->required,
+                      .has_own_nodes = entry->reservation || entry->shape->needs->required,
                       .is_single = !record->array && !record->next_component,
                       .never_blocked_early = entry_is_never_blocked_early(entry)};
 }
@@ -131,8 +132,8 @@ static void sort(const Queue *queue, QueueRow *rows, int count)
                                                                                        : *left++;
 }
 
-/* Which jobs a backfill cycle tries is mostly never worked out. For the size factor, they are
- * taken to be the first bf_max_job_test. */
+/* The size factor changes once backfill has tested a job. The shortcuts skip most tests, so the
+ * first bf_max_job_test jobs count as tested. */
 static void mark_tested_jobs(Queue *queue)
 {
     const Controller *ctld = queue->ctld;

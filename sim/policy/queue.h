@@ -9,10 +9,10 @@ typedef struct {
     int assoc, shape; /* ids */
     int span_s;
     uint16_t partition;
-    bool is_special : 1;          /* in a reservation, or with -w */
+    bool has_own_nodes : 1;       /* in a reservation, or with -w */
     bool is_single : 1;           /* neither an array nor heterogeneous */
-    bool never_blocked_early : 1; /* it can meet no early obstacle */
-    bool was_tested : 1;          /* as far as its priority knows */
+    bool never_blocked_early : 1; /* see entry_is_never_blocked_early */
+    bool was_tested : 1;          /* by backfill, for the size factor */
 
     BlockingLimit blocking_limit; /* of the limit that is its reason */
 } QueueRow;
@@ -25,8 +25,8 @@ typedef struct {
     int count, capacity;
     QueueRow *spare;   /* for sorting */
     int *in_partition; /* how many queue entries each has */
-    Time ranked_at;    /* the tick of PriorityCalcPeriod that the order is of */
-    int site_version;  /* at that tick */
+    Time ranked_at;    /* the last priority calculation that the order reflects */
+    int site_version;  /* at that calculation */
 } Queue;
 
 void queue_init(Queue *queue, Controller *ctld);
@@ -34,8 +34,8 @@ void queue_clear(Queue *queue);
 
 void queue_add(Queue *queue, QueueEntry *entry);
 
-/* The limit, licence or throttle that holds the job, if any, becomes its reason. A limit remains
- * the reason for as long as it holds, so that a long queue is not tested again and again. */
+/* The limit, licence or throttle that blocks the job, if any, becomes its reason. A limit remains
+ * the reason for as long as it blocks, so that a long queue is not tested again and again. */
 bool queue_row_is_blocked(Controller *ctld, QueueRow *row);
 
 /* The queue entries of a long queue do not stay in the processor's cache. */
@@ -47,7 +47,7 @@ static inline void queue_look_ahead(const Queue *queue, int at)
     __builtin_prefetch(&entry->accrues_from);
 }
 
-/* After limits have changed: no job is known to be held by one, or to be free of them. */
+/* After limits have changed: no job is known to be blocked by one, or to be free of them. */
 void queue_reassess(Queue *queue);
 
 /* Before a pass: brings priorities and order up to date. */

@@ -7,7 +7,7 @@ typedef struct {
     Input *input;
     GString *section; /* the text of the file being read; NULL outside one */
     bool in_commands, has_commands;
-} Reader;
+} ScenarioReader;
 
 static void exchange_clear(void *data)
 {
@@ -67,7 +67,7 @@ static char *section_name(const char *line)
     return memchr(line + 3, ' ', length - frame) ? NULL : g_strndup(line + 3, length - frame);
 }
 
-static void close_section(Reader *reader)
+static void close_section(ScenarioReader *reader)
 {
     GArray *sections = reader->scenario->sections;
     if (reader->section)
@@ -75,7 +75,7 @@ static void close_section(Reader *reader)
             g_string_free(g_steal_pointer(&reader->section), FALSE);
 }
 
-static bool open_section(Reader *reader, const char *name, GError **error)
+static bool open_section(ScenarioReader *reader, const char *name, GError **error)
 {
     Scenario *scenario = reader->scenario;
     close_section(reader);
@@ -92,7 +92,7 @@ static bool open_section(Reader *reader, const char *name, GError **error)
     return true;
 }
 
-static bool read_command_line(Reader *reader, const char *line, GError **error)
+static bool read_command_line(ScenarioReader *reader, const char *line, GError **error)
 {
     Scenario *scenario = reader->scenario;
     GArray *exchanges = scenario->exchanges;
@@ -115,7 +115,7 @@ static bool read_command_line(Reader *reader, const char *line, GError **error)
     return true;
 }
 
-static bool read_line(Reader *reader, const char *line, GError **error)
+static bool read_line(ScenarioReader *reader, const char *line, GError **error)
 {
     g_autofree char *name = section_name(line);
     if (name && !open_section(reader, name, error))
@@ -132,7 +132,7 @@ static Scenario *read_input(Input *input, GError **error)
 {
     g_autoptr(Scenario) scenario = scenario_new(input_name(input));
     g_autoptr(GError) problem = NULL;
-    Reader reader = {scenario, input};
+    ScenarioReader reader = {scenario, input};
     size_t length;
     char *line = input_line(input, &length, &problem);
     while (line && read_line(&reader, g_strchomp(line), &problem))

@@ -19,7 +19,7 @@ void node_space_clear(NodeSpace *space, Time horizon)
     for (int word = 0; word < space->word_count; word++)
         space->stacks[word].fingerprint = space->stacks[word].depth = 0;
     space->count = 0;
-    space->era++;
+    space->clearings++;
     space->horizon = horizon;
 }
 
@@ -126,7 +126,7 @@ Time node_space_next_start(const NodeSpace *space, int node, Time time)
                : tick_time(stack->layers[at].start.of[node % WORD_BITS], space->base);
 }
 
-/* Moves a gap on if this hold is in its way. */
+/* Moves a gap on if this reservation is in its way. */
 static inline Tick past(Tick gap, int span_s, Tick start, Tick end)
 {
     Tick beyond = MAX(gap, end);

@@ -1,4 +1,4 @@
-/* Whole nodes promised to pending jobs for stretches of time. */
+/* The backfill reservations by node, laid out for vector instructions. */
 #pragma once
 
 #include "sim/policy/backfill/plan.h"
@@ -13,15 +13,15 @@ typedef struct {
 typedef struct {
     SpanLayer *layers;
     int depth, capacity;
-    uint64_t fingerprint; /* of the holds on these nodes */
+    uint64_t fingerprint; /* of the reservations on these nodes */
 } LayerStack;
 
 typedef struct {
     int word_count;
     LayerStack *stacks; /* by word */
     TickBlock *scratch;
-    int count;    /* of holds */
-    uint64_t era; /* rises with each clearing */
+    int count;          /* of reservations */
+    uint64_t clearings; /* so far */
     Time base;
     Time horizon; /* a span that reaches it is never released */
 } NodeSpace;
@@ -30,7 +30,7 @@ void node_space_init(NodeSpace *space, int node_count);
 void node_space_free(NodeSpace *space);
 void node_space_clear(NodeSpace *space, Time horizon);
 
-/* Moves `base` up if it is long past and nothing is held. */
+/* Moves `base` up if it is long past and nothing is reserved. */
 void node_space_keep_up(NodeSpace *space, Time now);
 
 /* Adds a reservation, or with -1 removes it. */
@@ -38,13 +38,13 @@ void node_space_change(NodeSpace *space, const NodeSet *nodes, TimeSpan span, in
 
 /* When the node's first span that ends after `time` begins; or TIME_NEVER. */
 Time node_space_next_start(const NodeSpace *space, int node, Time time);
-/* The first time from `from` on at which the node is not held for `span_s`; or TIME_NEVER. */
+/* The first time from `from` on at which the node is not reserved for `span_s`; or TIME_NEVER. */
 Time node_space_gap_on(const NodeSpace *space, int node, Time from, int span_s);
 bool node_space_overlap(const NodeSpace *space, const NodeSet *nodes, TimeSpan span);
 
 /* The rest look at the nodes of `room`, which has the same base. */
 
-/* Equal, all but surely, only if the holds are. */
+/* A hash of the reservations on those nodes. */
 uint64_t node_space_fingerprint(const NodeSpace *space, const RoomTimes *room);
 
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
     Time first_room; /* when one of the open nodes has room */
 } Opening;
 
-/* Sets `open` to the nodes that are not held at any time in [start, end]. */
+/* Sets `open` to the nodes that are not reserved at any time in [start, end]. */
 Opening node_space_open(const NodeSpace *space, const RoomTimes *room, TimeSpan span,
                         NodeSet *open);
 

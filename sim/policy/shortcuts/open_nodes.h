@@ -1,4 +1,5 @@
-/* Which nodes holds and reservations leave open to a job, whether or not they have room for it. */
+/* Which nodes reservations of both kinds leave open to a job, whether or not they have room for it.
+ */
 #pragma once
 
 #include "sim/policy/shortcuts/node_space.h"

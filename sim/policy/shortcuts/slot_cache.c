@@ -94,14 +94,14 @@ bool slot_cache_get(SlotCache *cache, CachedSlot *cached, const WillRunQuery *qu
     return true;
 }
 
-/* Holds begin and end only at multiples of the resolution. */
+/* Reservations begin and end only at multiples of the resolution. */
 static Time next_edge(const SlotCache *cache, Time time)
 {
     return time - time % cache->resolution_s + cache->resolution_s;
 }
 
 /* A search that began with the present finds other nodes open once either end of the job's span
- * passes the edge of a hold, and other batches once the first has begun. */
+ * passes the edge of a reservation, and other batches once the first has begun. */
 static Time expiry(const SlotCache *cache, const WillRunQuery *query, Time first)
 {
     Time now = controller_now(cache->ctld);

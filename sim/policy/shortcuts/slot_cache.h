@@ -1,5 +1,5 @@
-/* Slots found earlier. From one cycle to the next, most jobs meet the same holds again, and the few
- * jobs that have started or ended in between do not concern them. */
+/* Slots found earlier. From one cycle to the next, most jobs meet the same reservations again, and
+ * the few jobs that have started or ended in between do not concern them. */
 #pragma once
 
 #include "sim/policy/backfill/plan.h"

@@ -29,12 +29,12 @@ static inline CachedTest *cached_for(TestCache *test_cache, const Needs *needs)
     int nodes = needs->requested.nodes;
     CachedTest *cached =
         &test_cache->table[((uintptr_t)needs->usable / sizeof(void *) + nodes) % CACHED_TESTS];
-    if (cached->era != space->era || cached->usable != needs->usable ||
+    if (cached->clearings != space->clearings || cached->usable != needs->usable ||
         cached->considered != needs->considered || cached->nodes != nodes)
         *cached = (CachedTest){needs->usable,
                                needs->considered,
                                nodes,
-                               space->era,
+                               space->clearings,
                                nodes - open_nodes_count_without_gres(test_cache->open_nodes, needs),
                                .untested_from_s = UNLIMITED};
     if (cached->reservations != space->count)

@@ -3,13 +3,13 @@
 
 #include "sim/policy/shortcuts/open_nodes.h"
 
-/* For which spans a job of so many of these nodes is ever tested, in one era of the holds. */
+/* For which spans a job of so many of these nodes is ever tested, until the plan is cleared. */
 typedef struct {
     const NodeSet *usable, *considered;
     int nodes;
-    uint64_t era;
+    uint64_t clearings;
     int wanted;                       /* of the usable nodes, given the others */
-    int reservations, tested_up_to_s; /* with this many holds */
+    int reservations, tested_up_to_s; /* with this many reservations */
     int untested_from_s;              /* with as many or more */
 } CachedTest;
 

@@ -39,8 +39,8 @@ void will_run_free(WillRun *scratch)
 }
 
 /* Sets `found` to the open nodes that have room by then, and returns how many they are. */
-VECTORISED static int find_roomy(const RoomTimes *room, const NodeSet *open, Time cutoff,
-                                 NodeSet *found)
+VECTORISED static int find_with_room(const RoomTimes *room, const NodeSet *open, Time cutoff,
+                                     NodeSet *found)
 {
     Tick limit = MIN(tick_of(cutoff, room->base), TICK_NEVER - 1);
     int count = 0;
@@ -105,11 +105,11 @@ static inline bool fits_after(WillRunSearch *search, EndKey cutoff)
     const WillRunQuery *query = search->query;
     NodeSet *candidates = search->scratch->candidates;
     if (MAX(time, query->room->base + TICK_NOW) < query->first_room ||
-        find_roomy(query->room, query->open, time, candidates) <
+        find_with_room(query->room, query->open, time, candidates) <
             query->entry->shape->needs->least.nodes)
         return false;
     if (query->floor != query->room)
-        find_roomy(query->floor, query->open, time, candidates);
+        find_with_room(query->floor, query->open, time, candidates);
     return takes_first_choice(search, cutoff) || fits_candidates(search, cutoff);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     bool preempts;           /* some running jobs would make way for it */
     const NodeSet *open;     /* the nodes that it may take */
     const NodeSet *relevant; /* those, and the nodes that lack only its GRES */
-    EndsRead *ends_read;     /* that forecasts add to */
+    EndsRead *ends_read;     /* where will_run notes which ends it has read */
     /* When nodes have the room that it needs, and the room to be worth showing the allocator. */
     const RoomTimes *room, *floor;
     Time first_room; /* no open node has room before it */

@@ -22,7 +22,8 @@ struct DepthLimits {
     bool has_marks;
     Time next_review;
     RoomCache *rooms;
-    NodeSet *roomy, *left; /* the second: of partitions that the main scheduler has not closed */
+    NodeSet *with_room,
+        *left; /* the second: of partitions that the main scheduler has not closed */
     IdTable shapes_without_room, closed_partitions;
 };
 
@@ -50,7 +51,7 @@ DepthLimits *depth_limits_new(Controller *ctld, Queue *queue)
                           queue,
                           .smallest = UNLIMITED,
                           .rooms = controller_ledger(ctld) ? room_cache_new(ctld) : NULL,
-                          .roomy = nodeset_dup(controller_nodes_up(ctld)),
+                          .with_room = nodeset_dup(controller_nodes_up(ctld)),
                           .left = nodeset_dup(controller_nodes_up(ctld))};
     for (const DepthLimit *limit = all; limit < all + DEPTH_LIMITS; limit++) {
         if (!limit->quota.most ||
@@ -74,7 +75,7 @@ void depth_limits_free(DepthLimits *self)
     id_table_clear(&self->shapes_without_room);
     id_table_clear(&self->closed_partitions);
     g_clear_pointer(&self->rooms, room_cache_free);
-    g_free(self->roomy);
+    g_free(self->with_room);
     g_free(self->left);
     g_free(self);
 }
@@ -89,12 +90,13 @@ static bool has_room(DepthLimits *self, const QueueRow *row, const NodeSet *node
     const Needs *needs = row->entry->shape->needs;
     if (!controller_ledger(ctld))
         return needs->least.cpus <= controller_pool(ctld)->free;
-    nodeset_copy(self->roomy, room_cache_now(self->rooms, needs->usable, &needs->least_per_node));
-    reservations_restrict(ctld, row->entry, controller_now(ctld), row->span_s, self->roomy);
+    nodeset_copy(self->with_room,
+                 room_cache_now(self->rooms, needs->usable, &needs->least_per_node));
+    reservations_restrict(ctld, row->entry, controller_now(ctld), row->span_s, self->with_room);
     if (nodes)
-        nodeset_and(self->roomy, nodes);
+        nodeset_and(self->with_room, nodes);
     Totals sum = {0};
-    NODESET_EACH (node, self->roomy)
+    NODESET_EACH (node, self->with_room)
         if (room_completes(&sum, node_use_room(controller_ledger(ctld)->occupancy[node]),
                            &needs->least))
             return true;
@@ -102,7 +104,7 @@ static bool has_room(DepthLimits *self, const QueueRow *row, const NodeSet *node
     return false;
 }
 
-/* The limit of one scheduler that the job lies beyond. If there is none, it counts against all. */
+/* The cap of one scheduler that the job lies beyond. If there is none, it counts against all. */
 static const DepthLimit *limit_met(DepthLimits *self, const QueueRow *row, bool of_backfill,
                                    bool fits)
 {

@@ -11,7 +11,7 @@ struct MainPass {
     const SchedulerSettings *settings;
     Queue *queue;
     PartitionPass *partitions;
-    NodeSet *left; /* not kept for a job that waits */
+    NodeSet *left; /* the nodes that are not kept for a waiting job */
     GPtrArray *closed_reservations;
     int depth, started;
     int open_entries; /* not seen yet, in partitions that are not closed; reservations aside */
@@ -63,7 +63,7 @@ static void close_partition(MainPass *pass, const QueueEntry *entry)
 }
 
 /* A job that names all its nodes keeps only those; one in a reservation closes only that. */
-static void wait_in_line(MainPass *pass, const QueueEntry *entry, StartStatus status)
+static void keep_nodes_for(MainPass *pass, const QueueEntry *entry, StartStatus status)
 {
     const Needs *needs = entry->shape->needs;
     const Reservation *reservation = entry->reservation;
@@ -88,8 +88,8 @@ static bool too_few_nodes_left(const MainPass *pass, const QueueEntry *entry)
     return missing > 0;
 }
 
-/* A job that does not fit the reservation which attracts it still has its own turn to come. */
-static bool try_attracted(MainPass *pass, QueueEntry *entry)
+/* A job that does not fit a magnetic reservation is tried again under its own queue entry. */
+static bool try_in_magnetic(MainPass *pass, QueueEntry *entry)
 {
     StartStatus status =
         controller_try_start(pass->ctld, entry, pass->left, STARTED_BY_MAIN, entry->limit_s).status;
@@ -105,7 +105,7 @@ static bool try_job(MainPass *pass, QueueRow *row)
     QueueEntry *entry = row->entry;
     JobRecord *record = entry->record;
     if (entry_is_magnetic(entry))
-        return try_attracted(pass, entry);
+        return try_in_magnetic(pass, entry);
     bool blocked = queue_row_is_blocked(ctld, row);
     if (blocked && !pass->settings->assoc_limit_stop && !entry->shape->needs->required)
         return false;
@@ -121,7 +121,7 @@ static bool try_job(MainPass *pass, QueueRow *row)
     controller_set_reason(pass->ctld, record, result.reason);
     if (result.status == START_BUSY)
         controller_tell_blocked(ctld, entry);
-    wait_in_line(pass, entry, result.status);
+    keep_nodes_for(pass, entry, result.status);
     return false;
 }
 
@@ -132,11 +132,11 @@ static bool is_shut_out(const MainPass *pass, const QueueEntry *entry)
                        : partition_of(pass, entry)->closed;
 }
 
-/* Most of a long queue is behind a closed partition's first job or held by a limit, which shows
+/* Most of a long queue is behind a closed partition's first job or blocked by a limit, which shows
  * without a look at the jobs themselves. */
 static bool is_passed_by(const MainPass *pass, const QueueRow *row, const PartitionPass *partition)
 {
-    if (!controller_status(pass->ctld)->shortcuts || row->is_special ||
+    if (!controller_status(pass->ctld)->shortcuts || row->has_own_nodes ||
         pass->settings->partition_job_depth)
         return false;
     return partition->closed ||

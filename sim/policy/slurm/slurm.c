@@ -15,7 +15,7 @@ typedef struct {
     /* When each is next due, or TIME_NEVER. Batch and full passes come from a loop that wakes as
      * each second begins, so they see nothing of that second. */
     Time prompt_pass, batch_pass, full_pass, backfill_cycle;
-    Time last_batch_pass, last_backfill_cycle, last_news;
+    Time last_batch_pass, last_backfill_cycle, last_trigger;
 } SlurmPolicy;
 
 static void *open_slurm(Controller *ctld)
@@ -55,15 +55,15 @@ static void enqueue(void *self, QueueEntry *entry)
 }
 
 /* The first multiple of the interval since the controller started, from `time` on. */
-static Time next_beat(const Controller *ctld, int interval_s, Time time)
+static Time next_interval(const Controller *ctld, int interval_s, Time time)
 {
     Time beats =
         (time - controller_status(ctld)->boot_time + MAX(1, interval_s) - 1) / MAX(1, interval_s);
     return controller_status(ctld)->boot_time + beats * MAX(1, interval_s);
 }
 
-/* With nothing running, and no news since both schedulers last ran, only time can help. */
-static Time earliest_use(const SlurmPolicy *self)
+/* With nothing running, and no trigger since both schedulers last ran, only time can help. */
+static Time earliest_useful_run(const SlurmPolicy *self)
 {
     const Controller *ctld = self->ctld;
     const BackfillSettings *backfill = &controller_site(ctld)->backfill;
@@ -71,9 +71,10 @@ static Time earliest_use(const SlurmPolicy *self)
         return TIME_NEVER;
     Time patience_s = MAX(self->settings->max_switch_wait_s, backfill->min_age_reserve_s) +
                       2 * (Time)MAX(self->settings->interval_s, backfill->interval_s);
-    if (controller_status(ctld)->running || controller_now(ctld) <= self->last_news + patience_s)
+    if (controller_status(ctld)->running || controller_now(ctld) <= self->last_trigger + patience_s)
         return controller_now(ctld);
-    return controller_status(ctld)->limits_decay && controller_now(ctld) < self->last_news + YEAR_S
+    return controller_status(ctld)->limits_decay &&
+                   controller_now(ctld) < self->last_trigger + YEAR_S
                ? controller_now(ctld) + HOUR_S
                : TIME_NEVER;
 }
@@ -82,18 +83,18 @@ static void set_timers(SlurmPolicy *self)
 {
     Controller *ctld = self->ctld;
     const BackfillSettings *backfill = &controller_site(ctld)->backfill;
-    Time from = earliest_use(self);
+    Time from = earliest_useful_run(self);
     bool has_main = self->settings->interval_s >= 0;
     if (from == TIME_NEVER || !has_main)
         self->prompt_pass = self->batch_pass = self->full_pass = TIME_NEVER;
     else if (self->full_pass == TIME_NEVER || self->full_pass > from + self->settings->interval_s)
-        self->full_pass = next_beat(ctld, self->settings->interval_s, from + 1);
+        self->full_pass = next_interval(ctld, self->settings->interval_s, from + 1);
     if (from == TIME_NEVER || !backfill->enabled)
         self->backfill_cycle = TIME_NEVER;
     else if (self->backfill_cycle == TIME_NEVER ||
              self->backfill_cycle > from + backfill->interval_s)
         self->backfill_cycle =
-            next_beat(ctld, backfill->interval_s, MAX(from, self->last_backfill_cycle + 1));
+            next_interval(ctld, backfill->interval_s, MAX(from, self->last_backfill_cycle + 1));
     Time early = MIN(self->batch_pass, self->full_pass),
          late = MIN(self->prompt_pass, self->backfill_cycle);
     controller_set_timer(ctld, MIN(early, late), early <= late);
@@ -166,7 +167,7 @@ static void react(void *data, Trigger trigger)
     SlurmPolicy *self = data;
     Time now = controller_now(self->ctld);
     if (trigger != TRIGGER_TIMER)
-        self->last_news = now;
+        self->last_trigger = now;
     if (trigger == TRIGGER_ACCOUNTS)
         queue_reassess(&self->queue);
     if (trigger == TRIGGER_TIMER)

@@ -189,3 +189,17 @@ TEST(preemption, victims_get_their_grace_and_exempt_time)
     CHECK_TEXT(starts(replay(TIERS("CANCEL") "PreemptExemptTime=5\n", interrupted, "")),
                "1@0 2@300");
 }
+
+/* The cycle that docs/architecture.md works through. */
+TEST(slurm, backfill_starts_the_job_that_ends_before_the_reservation)
+{
+    const char *database =
+        replay(CORES_AND_MEMORY PROMPT
+               "NodeName=n[1-3] CPUs=4 RealMemory=1000\nPartitionName=main Nodes=ALL Default=YES\n",
+               "0 3600 a -c4 -t60 -w n1\n0 1800 b -c4 -t30 -w n2\n0 7200 c -N2 -c4 -t120\n0 2700 d "
+               "-c4 -t45\n0 1200 e -c4 -t20",
+               "");
+    CHECK_TEXT(starts(database), "1@0 2@0 3@1800 4@3600 5@0");
+    CHECK_TEXT(query(database, "SELECT nodelist FROM jobs ORDER BY job_id"),
+               "n1\nn2\nn[2-3]\nn1\nn3\n");
+}
