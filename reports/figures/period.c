@@ -1,8 +1,8 @@
 #include "reports/figures/period.h"
 
 /* At either end of a trace, submissions are stragglers where they come this many times more slowly
- * than the rest. Exports have many more of them at the head than at the tail. */
-enum { STRAGGLER_SLOWNESS = 10, HEAD_ONE_IN = 20, TAIL_ONE_IN = 100, FEWEST_TO_JUDGE = 5 };
+ * than the rest. */
+enum { STRAGGLER_SLOWNESS = 10, STRAGGLERS_ONE_IN = 20, FEWEST_TO_JUDGE = 5 };
 
 /* Each once, so that a large array counts as one submission. */
 static GArray *submit_times(const Job *jobs, int count)
@@ -37,9 +37,11 @@ static Period steady_submissions(const Job *jobs, int count)
 {
     g_autoptr(GArray) array = submit_times(jobs, count);
     const Time *times = (const Time *)(void *)array->data;
-    int last = (int)array->len - 1, head = last / HEAD_ONE_IN + 1, tail = last / TAIL_ONE_IN;
-    if (array->len < FEWEST_TO_JUDGE)
-        return (Period){times[0], times[last]};
+    int last = (int)array->len - 1, tail = last / STRAGGLERS_ONE_IN, head = tail + 1;
+    if (array->len < FEWEST_TO_JUDGE) { /* a burst has no pace to judge by */
+        Time burst = jobs[count / STRAGGLERS_ONE_IN].submit;
+        return (Period){burst - times[0] > DAY_S ? burst : times[0], times[last]};
+    }
     double gap_s =
         STRAGGLER_SLOWNESS * (double)(times[last - tail] - times[head]) / (last - tail - head);
     return (Period){past_stragglers(times, 1, head, gap_s),
@@ -105,6 +107,17 @@ Period period_of_load(const Job *jobs, int count, Period window)
         load.to = TIME_NEVER;
     return (Period){window.from || window.to <= load.from ? window.from : load.from,
                     window.to != TIME_NEVER ? window.to : load.to};
+}
+
+Period period_longest_pause(const Job *jobs, int count, Period period)
+{
+    Period longest = {0};
+    for (const Job *job = jobs + 1; job < jobs + count; job++) {
+        Period pause = {MAX(job[-1].submit, period.from), MIN(job->submit, period.to)};
+        if (pause.to - pause.from > longest.to - longest.from)
+            longest = pause;
+    }
+    return longest;
 }
 
 Period period_within(Period period, Period run)

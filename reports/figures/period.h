@@ -13,5 +13,8 @@ typedef struct {
  */
 Period period_of_load(const Job *jobs, int count, Period window);
 
+/* The longest time within `period` between two submissions. */
+Period period_longest_pause(const Job *jobs, int count, Period period);
+
 /* The part of `period` that lies in `run`, which is from the first submission to the last end. */
 Period period_within(Period period, Period run);

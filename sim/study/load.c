@@ -4,6 +4,7 @@
  * k + rank. So a higher load holds all the jobs of a lower one, under the same ids. */
 #include "sim/study/load.h"
 
+#include "reports/figures/period.h"
 #include "sim/study/jitter.h"
 #include "text/units.h"
 
@@ -18,8 +19,9 @@ typedef struct {
     double *by_partition;
     GHashTable *by_terms; /* Terms -> a double of the two above */
     double growth_per_s;  /* of the load's logarithm */
-    Time first, span_s, period_s;
-    int64_t id_step; /* a power of ten above every job's number */
+    Time first, span_s;   /* of the time under load */
+    Time cycle_s;         /* copies move by multiples of this */
+    int64_t id_step;      /* a power of ten above every job's number */
 } Load;
 
 static void load_clear(Load *load)
@@ -71,9 +73,11 @@ static void measure_trace(Load *load)
 {
     const Job *jobs = (const Job *)load->edit->jobs->data;
     int count = (int)load->edit->jobs->len;
-    load->first = jobs[0].submit;
-    load->span_s = jobs[count - 1].submit - load->first + 1;
-    load->period_s = load->span_s / WEEK_S >= 4 ? WEEK_S : load->span_s / DAY_S >= 4 ? DAY_S : 1;
+    Period period = period_within(period_of_load(jobs, count, (Period){0}),
+                                  (Period){jobs[0].submit, jobs[count - 1].submit});
+    load->first = period.from;
+    load->span_s = period.to - period.from + 1;
+    load->cycle_s = load->span_s / WEEK_S >= 4 ? WEEK_S : load->span_s / DAY_S >= 4 ? DAY_S : 1;
     load->id_step = 10;
     for (int i = 0; i < count; i++)
         while (load->id_step <= jobs[i].id.number && load->id_step < INT64_MAX / 100 / MAX_LOAD)
@@ -82,7 +86,7 @@ static void measure_trace(Load *load)
 
 static double growth_at(const Load *load, Time time)
 {
-    return exp(load->growth_per_s * (double)(time - load->first));
+    return exp(load->growth_per_s * (double)CLAMP(time - load->first, 0, load->span_s));
 }
 
 /* A partition's own factor takes the place of the overall one. */
@@ -102,17 +106,18 @@ static double factor_of(Load *load, const Terms *terms)
     return *factor;
 }
 
-/* Within the trace's span, wrapping round at the last whole period. */
+/* Within the time under load, wrapping round at the last whole cycle. A straggler's copy stays
+ * beside it. */
 static Time shift_s(const Load *load, const Job *job, int layer)
 {
-    if (layer == 0)
-        return 0;
     Time offset_s = job->submit - load->first;
-    Time periods = (load->span_s - offset_s % load->period_s - 1) / load->period_s + 1;
+    if (layer == 0 || offset_s < 0 || offset_s >= load->span_s)
+        return 0;
+    Time cycles = (load->span_s - offset_s % load->cycle_s - 1) / load->cycle_s + 1;
     uint64_t owner = job->terms->user ? g_str_hash(job->terms->user) : (uint64_t)job->id.number;
-    Time steps = 1 + (Time)(jitter_hash(layer, owner) % (uint64_t)MAX(periods - 1, 1));
-    Time period = offset_s / load->period_s;
-    return ((period + steps) % periods - period) * load->period_s;
+    Time steps = 1 + (Time)(jitter_hash(layer, owner) % (uint64_t)MAX(cycles - 1, 1));
+    Time cycle = offset_s / load->cycle_s;
+    return ((cycle + steps) % cycles - cycle) * load->cycle_s;
 }
 
 /* A copy has no past and no parent. It is held as long as its original was, unless other jobs were
@@ -210,11 +215,12 @@ bool load_change(JobEdit *edit, const char *const *loads, const char *growth, GE
     for (int layer = 0; layer < peak; layer++)
         lay_down(&load, layer, result);
     g_array_sort(result, by_submit_time); /* stable, so a submission's parts stay together */
-    notes_add(
-        edit->notes, NOTE_ASSUMED,
-        "The load was changed by copying or leaving out whole submissions: %u jobs became %u. "
-        "A copy has its original's user, another date, and no dependency or reservation",
-        edit->jobs->len, result->len);
+    if (result->len != edit->jobs->len)
+        notes_add(
+            edit->notes, NOTE_ASSUMED,
+            "The load was changed by copying or leaving out whole submissions: %u jobs became %u. "
+            "A copy has its original's user, another date, and no dependency or reservation",
+            edit->jobs->len, result->len);
     g_array_set_size(edit->jobs, 0);
     g_array_append_vals(edit->jobs, result->data, result->len);
     return true;

@@ -226,6 +226,26 @@ static bool change_jobs(Setup *setup, const Inputs *inputs, int seed, GError **e
     return true;
 }
 
+/* A month that is missing from an export looks just like a month without demand. */
+static void doubt_long_pause(Setup *setup, const Trace *trace)
+{
+    enum { FEWEST_JOBS = 100, LONG_WEEKEND_S = 5 * DAY_S, PERIOD_ONE_IN = 10 };
+    if (trace->job_count < FEWEST_JOBS)
+        return;
+    Period period = {setup->period.from,
+                     MIN(setup->period.to, trace->jobs[trace->job_count - 1].submit)};
+    Period pause = period_longest_pause(trace->jobs, trace->job_count, period);
+    if (pause.to - pause.from <=
+        MAX((Time)LONG_WEEKEND_S, (period.to - period.from) / PERIOD_ONE_IN))
+        return;
+    g_autofree char *from = amount_format(CELL_TIME, (double)pause.from),
+                    *to = amount_format(CELL_TIME, (double)pause.to);
+    notes_add(setup->notes, NOTE_DOUBT,
+              "no job was submitted from %s to %s, and that time counts in utilisation and idle "
+              "causes. If the trace lacks those jobs, choose one side with --from or --to",
+              from, to);
+}
+
 Setup *setup_new(const Inputs *inputs, const RunPlan *plan, int seed, GError **error)
 {
     g_autoptr(Setup) setup = g_new(Setup, 1);
@@ -237,6 +257,7 @@ Setup *setup_new(const Inputs *inputs, const RunPlan *plan, int seed, GError **e
         return NULL;
     setup->period = period_of_load(inputs->trace->jobs, inputs->trace->job_count,
                                    (Period){setup->ctld.from, setup->ctld.to});
+    doubt_long_pause(setup, inputs->trace);
     return g_steal_pointer(&setup);
 }
 

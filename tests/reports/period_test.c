@@ -96,3 +96,32 @@ TEST(period, keeps_all_of_a_steady_load_and_drops_a_late_straggler)
     jobs[COUNT - 1].submit += YEAR_S;
     CHECK_INT(period_of_load(jobs, COUNT, (Period){0}).to, jobs[COUNT - 2].submit);
 }
+
+static Period period_of_submissions(int count, int gap_s, Time first, Time last)
+{
+    g_autofree Job *jobs = g_new(Job, count);
+    for (int i = 0; i < count; i++)
+        jobs[i] = (Job){.submit = MORNING + (Time)i * gap_s, .runtime_s = HOUR_S};
+    jobs[0].submit += first;
+    jobs[count - 1].submit += last;
+    return period_of_load(jobs, count, (Period){0});
+}
+
+TEST(period, drops_the_stragglers_of_a_short_trace_and_of_a_burst)
+{
+    CHECK_INT(period_of_submissions(30, HOUR_S, 0, YEAR_S).to, MORNING + 28 * HOUR_S);
+    CHECK_INT(period_of_submissions(30, 0, -YEAR_S, 0).from, MORNING);
+}
+
+/* Two spells of 100 hourly jobs, the second from day 30. */
+TEST(period, a_long_pause_leads_the_findings_unless_the_window_leaves_it_out)
+{
+    g_autoptr(GString) jobs = g_string_new(NULL);
+    for (int i = 0; i < 200; i++)
+        g_string_append_printf(jobs, "%d 60 ann -c1\n", i / 100 * 30 * DAY_S + i % 100 * HOUR_S);
+    write_site_of_one_node("");
+    write_jobs(jobs->str);
+    CHECK_CONTAINS(output_of("run jobs.jsonl --config site"),
+                   "no job was submitted from 2026-01-09T11:00:00 to 2026-02-04T08:00:00");
+    CHECK(!strstr(output_of("run jobs.jsonl --config site --from 2026-02-04"), "In doubt"));
+}

@@ -22,6 +22,16 @@ TEST(what_if, load_scales_the_jobs_within_the_same_dates)
     CHECK_TEXT(run_and_ask("--load 0.5 --load cpu=2", sql), "80.0|1|1|1\n");
 }
 
+TEST(what_if, a_straggler_does_not_thin_out_the_added_load)
+{
+    small_trace(400, 3000, "-n1");
+    shell(IN_SCRATCH "sed -i '1s/1767600000/1737600000/' jobs.jsonl");
+    const char *sql = "SELECT count(*) FROM jobs WHERE submit_time > 1767600000";
+    CHECK_TEXT(run_and_ask("--load 2", sql), "798\n");
+    /* Over two weeks, this is under 3% more. */
+    CHECK(strtol(run_and_ask("--grow 100%/year", sql), NULL, 10) < 399 * 1.03);
+}
+
 TEST(what_if, a_copy_keeps_its_time_of_day_and_its_tasks)
 {
     small_trace(100, 9000, "-n1 --array=1-3");
