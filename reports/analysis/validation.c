@@ -21,6 +21,7 @@ struct Validation {
     const StoredRun *run;
     GHashTable *history; /* job id -> Job; or NULL */
     bool from_submit;
+    bool to_last_start; /* the record has no other, so both waits include earlier attempts */
     Summary *sides[SIDE_COUNT];
     GArray *pairs;
     Curve recorded_cpus;
@@ -43,6 +44,8 @@ Validation *validation_new(const StoredRun *run, const Trace *history, bool from
     Validation *validation = g_new(Validation, 1);
     *validation = (Validation){run, history ? index_jobs(history) : NULL, from_submit,
                                .pairs = g_array_new(FALSE, FALSE, sizeof(Pair))};
+    g_auto(QueryRows) merged = database_query(run->database, "merged_attempts", "");
+    validation->to_last_start = !history && run->database->format == 1 && rows_next(&merged);
     for (int side = 0; side < SIDE_COUNT; side++)
         validation->sides[side] = summary_new_for_records(NULL, (Period){0}, BY_SIZE);
     curve_init(&validation->recorded_cpus, run->period, USE_SLICES);
@@ -82,6 +85,8 @@ static Pair pair_of(const Validation *validation, const StoredJob *job, const Re
         waits_s[RECORDED] = recorded->first_start - record->submit;
     }
     Pair pair = {job->row, recorded->start - waits_s[RECORDED]};
+    if (validation->to_last_start && record->start != TIME_NEVER)
+        waits_s[SIMULATED] = record->start - pair.since;
     for (int side = SIMULATED; side <= RECORDED; side++)
         pair.waits_s[side] = (int32_t)CLAMP(waits_s[side], 0, UNLIMITED - 1);
     if (record->start == TIME_NEVER)

@@ -7,16 +7,6 @@
 
 enum { MAX_SHOWN_SETTINGS = 40 };
 
-/* What `run --name` gave, or else the file's name without .db. */
-static char *own_name(const StoredRun *run)
-{
-    g_auto(GStrv) given = database_option(run->database, "name");
-    char *name = given[0] ? g_strdup(given[0]) : g_path_get_basename(run->database->path);
-    if (!given[0] && g_str_has_suffix(name, ".db") && strlen(name) > strlen(".db"))
-        name[strlen(name) - strlen(".db")] = '\0';
-    return name;
-}
-
 static char *folder_name(const StoredRun *run)
 {
     g_autofree char *folder = g_path_get_dirname(run->database->path);
@@ -27,7 +17,7 @@ static char *folder_name(const StoredRun *run)
 static void name_runs(const Side *sides, char **names)
 {
     for (int side = 0; side < 2; side++)
-        names[side] = own_name(sides[side].run);
+        names[side] = stored_run_name(sides[side].run);
     if (strcmp(names[0], names[1]) != 0)
         return;
     g_autofree char *first = folder_name(sides[0].run), *second = folder_name(sides[1].run);
@@ -68,6 +58,17 @@ static void find_doubts(const ComparePage *page)
         }
     }
     overview_find_doubts(page->document, (const Notes *[]){all, NULL});
+}
+
+static void find_versions(const ComparePage *page)
+{
+    const char *a = page->comparison->sides[0].run->version,
+               *b = page->comparison->sides[1].run->version;
+    if (a && b && strcmp(a, b) != 0)
+        document_finding(page->document, TONE_WARNING,
+                         "\"%s\" was run by gresim %s and \"%s\" by %s, which alone can make them "
+                         "differ. Run the older one again.",
+                         page->names[0], a, page->names[1], b);
 }
 
 static void find_periods(const ComparePage *page)
@@ -121,11 +122,14 @@ static void find_work(const ComparePage *page)
         document_finding(document, TONE_GOOD, "Neither run loses a job.");
 }
 
-static const char *spell_change(Document *document, double seconds)
+/* Both ends in one unit. */
+static char *describe_interval(Interval interval)
 {
-    g_autofree char *text =
-        g_strconcat(seconds > 0 ? "+" : "", spell(document, CELL_SECONDS, seconds), NULL);
-    return g_string_chunk_insert(document->strings, text);
+    TimeUnit unit = time_unit_for(fmax(fabs(interval.low), fabs(interval.high)));
+    g_autofree char *low = duration_format(interval.low, unit),
+                    *high = duration_format(interval.high, unit);
+    return g_strdup_printf(" (over replicates, the change is %s%s to %s%s at 95%% confidence)",
+                           interval.low > 0 ? "+" : "", low, interval.high > 0 ? "+" : "", high);
 }
 
 static char *conclude(const ComparePage *page, const FigureChange *change)
@@ -154,12 +158,9 @@ static void find_change(const ComparePage *page, const FigureChange *change, con
     if (isnan(change->values[0] + change->values[1]))
         return;
     g_autofree char *conclusion = conclude(page, change);
-    g_autofree char *interval =
-        isnan(change->interval.low) || change->verdict == VERDICT_SAME
-            ? g_strdup("")
-            : g_strdup_printf(" (over replicates, the change is %s to %s at 95%% confidence)",
-                              spell_change(document, change->interval.low),
-                              spell_change(document, change->interval.high));
+    g_autofree char *interval = isnan(change->interval.low) || change->verdict == VERDICT_SAME
+                                    ? g_strdup("")
+                                    : describe_interval(change->interval);
     document_finding(document, tones[change->verdict], "%s is %s in \"%s\" and %s in \"%s\"%s. %s.",
                      subject, spell(document, CELL_SECONDS, change->values[0]), page->names[0],
                      spell(document, CELL_SECONDS, change->values[1]), page->names[1], interval,
@@ -246,6 +247,7 @@ Document *compare_runs(const Comparison *comparison, const GArray *settings)
                          g_string_chunk_insert(document->strings, names[1])}};
     add_about(&page);
     find_doubts(&page);
+    find_versions(&page);
     find_work(&page);
     find_periods(&page);
     find_changes(&page);

@@ -134,9 +134,9 @@ static void add_origin(Document *document, const StoredRun *run)
 static Document *new_document(const StoredRun *run)
 {
     const char *noun = run->is_history ? "History" : run->is_what_if ? "What-if" : "Replay";
-    const char *name = run->is_pool   ? "a pool of processors"
-                       : run->cluster ? run->cluster
-                                      : "a cluster";
+    const char *name = run->is_pool                ? "a pool of processors"
+                       : is_own_name(run->cluster) ? run->cluster
+                                                   : "a cluster";
     g_auto(GStrv) given = database_option(run->database, "name");
     if (given[0])
         return document_new("%s", given[0]);

@@ -1,5 +1,7 @@
 #include "reports/store/database.h"
 
+#include "reports/figures/gpus.h"
+
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -19,6 +21,18 @@ int database_connect(const char *path, int flags, sqlite3 **connection)
                : sqlite3_exec(*connection, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
 }
 
+static void sql_gpu_size(sqlite3_context *context, G_GNUC_UNUSED int count, sqlite3_value **values)
+{
+    sqlite3_result_double(context, gpu_size((const char *)sqlite3_value_text(values[0])));
+}
+
+static int present_format_1(sqlite3 *connection)
+{
+    int result = sqlite3_create_function(connection, "gpu_size", 1, SQLITE_UTF8, NULL, sql_gpu_size,
+                                         NULL, NULL);
+    return result ? result : sqlite3_exec(connection, reports_store_format_1_sql, NULL, NULL, NULL);
+}
+
 static bool check_format(Database *database, GError **error)
 {
     g_auto(QueryRows) format = database_query(database, "format", "");
@@ -33,8 +47,7 @@ static bool check_format(Database *database, GError **error)
                     database->path, rows_text(&format, 1), DATABASE_FORMAT);
     database->format = (int)rows_integer(&format, 1);
     rows_clear(&format);
-    if (database->format == 1 &&
-        sqlite3_exec(database->connection, reports_store_format_1_sql, NULL, NULL, NULL))
+    if (database->format == 1 && present_format_1(database->connection) != SQLITE_OK)
         database_damaged(database, sqlite3_errmsg(database->connection));
     g_auto(QueryRows) run = database_query(database, "run", "");
     return rows_next(&run) ||

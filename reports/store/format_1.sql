@@ -16,8 +16,28 @@ FROM (SELECT job, attempt, min(start_time) AS began, max(end_time) - min(start_t
 CROSS JOIN main.job ON job.id = earlier.job AND attempt < attempts
 GROUP BY job.id;
 
+-- It also held a MIG slice as a whole GPU. gpu_size() is that of reports/figures/gpus.h, and of a
+-- view's two columns with one name, the first keeps it.
+CREATE TEMP VIEW node_kind AS
+SELECT ifnull((SELECT sum(count * gpu_size(type)) FROM device
+               WHERE node_kind = kind.id AND name = 'gpu'), gpus) AS gpus, gpus AS gpu_devices, *
+FROM main.node_kind AS kind;
+
+CREATE TEMP TABLE mean_gpu_size AS
+SELECT partition, total(gpus) / total(gpu_devices) AS size
+FROM (SELECT partition, node FROM partition_node UNION ALL SELECT NULL, id FROM node) AS member
+JOIN node ON node.id = member.node JOIN node_kind ON node_kind.id = node.node_kind
+GROUP BY partition;
+
+CREATE TEMP VIEW capacity AS
+SELECT gpus * ifnull((SELECT size FROM mean_gpu_size WHERE partition IS step.partition), 1) AS gpus, *
+FROM main.capacity AS step;
+
+CREATE TEMP VIEW share AS SELECT gpus * gpu_size(gres) AS gpus, * FROM main.share;
+
 CREATE TEMP VIEW job AS
-SELECT *, NULL AS recorded_partition,
+SELECT gpus * gpu_size((SELECT gpu_type FROM main.ending WHERE id = job.ending)) AS gpus,
+       *, NULL AS recorded_partition,
        ifnull((SELECT wait_s FROM requeued WHERE requeued.job = job.id),
               max(start_time - ifnull(eligible_time, start_time), 0)) AS wait_s,
        runtime_s AS work_s,
@@ -30,7 +50,10 @@ CREATE TEMP VIEW run AS
 SELECT *, NULL AS period_from, NULL AS period_to, NULL AS slurm_release, '26.05' AS rules_release
 FROM main.run;
 
-CREATE TEMP VIEW stint AS SELECT *, NULL AS gpu_type FROM main.stint;
+CREATE TEMP VIEW stint AS
+SELECT gpus * gpu_size((SELECT gpu_type FROM main.job JOIN main.ending ON ending.id = job.ending
+                        WHERE job.id = stint.job)) AS gpus, *, NULL AS gpu_type
+FROM main.stint;
 
 CREATE TEMP VIEW ending AS SELECT *, NULL AS directives, 0 AS exempted FROM main.ending;
 

@@ -176,6 +176,10 @@ FROM job CROSS JOIN terms ON terms.id = job.terms
 WHERE job.id < ?1 AND end_time > ?2 AND end_time <= ?3 AND start_time NOTNULL
 ORDER BY job.id DESC LIMIT ?4;
 
+-- Format 1 kept a requeued job's first submission and last recorded start, and noted that it had.
+-- name: merged_attempts
+SELECT 1 FROM note WHERE text LIKE 'earlier attempts of requeued jobs:%';
+
 -- name: job_got_otherwise
 SELECT recorded_cpus NOT IN (0, cpus) OR recorded_nodes NOT IN (0, nodes)
        OR recorded_gpus NOT IN (0, gpu_devices)

@@ -79,8 +79,7 @@ static void read_gpu(StoredRun *run, const QueryRows *row)
     int kind = reference(row, 0, run->kinds);
     StoredGpu gpu = {rows_kept_text(row, 1), rows_text(row, 2) ? (int)rows_integer(row, 2) : -1,
                      (uint64_t)rows_integer(row, 3), rows_integer(row, 4), rows_amount(row, 5)};
-    if (run->database->format > 1) /* before that, a MIG slice was stored as a whole GPU */
-        gpu.size *= gpu_size(gpu.type);
+    gpu.size *= gpu_size(gpu.type);
     if (kind >= 0)
         g_array_append_val(g_array_index(run->kinds, StoredKind, kind).gpus, gpu);
 }

@@ -117,6 +117,7 @@ static bool print_sweep(const Sweep *sweep, const Measure *measure, const Inputs
         return fail(error, "no job gives a %s; choose another --figure", measure->text);
     g_autoptr(Document) document = document_new("The %s of each variant", measure->text);
     About about = inputs_about(inputs, sweep->period);
+    about.has_reference = true;
     about_describe(&about, document);
     sweep_describe(document, sweep, measure);
     return print_document(document, error);

@@ -21,7 +21,8 @@ static bool validate(const StoredRun *run, const Trace *history, GError **error)
                     "%s has no recorded start of any job of the run; replay an sacct export with "
                     "the column Start, or name one with --against",
                     against ? against : path);
-    g_autoptr(Document) document = document_new("%s against history", path);
+    g_autofree char *name = stored_run_name(run);
+    g_autoptr(Document) document = document_new("\"%s\" against history", name);
     About about = about_stored_run(run);
     about_describe(&about, document);
     validation_describe(validation, document);

@@ -128,6 +128,15 @@ TEST(findings, name_the_cap_of_the_main_scheduler)
     CHECK_CONTAINS(page_of("explain run.db 4"), "but default_queue_depth=1 kept it");
 }
 
+TEST(findings, a_site_without_a_name_is_called_so)
+{
+    write_site_of_one_node("");
+    write_jobs("0 3600 ann -c1\n");
+    shell("sed -i /ClusterName/d $SCRATCH/site/slurm.conf");
+    run_into("run.db", "");
+    CHECK_CONTAINS(output_of("report run.db"), "of a cluster, 2026-01-05\nAn unnamed cluster. ");
+}
+
 TEST(findings, a_page_names_cluster_period_and_release)
 {
     write_site_of_one_node("");

@@ -24,6 +24,42 @@ TEST(store, each_format_can_be_reported_explained_validated_and_run_again)
     }
 }
 
+static void copy_format_1(const char *changes)
+{
+    CHECK_INT(shell("cp tests/reports/formats/1.db $SCRATCH/run.db; sqlite3 $SCRATCH/run.db \"%s\"",
+                    changes)
+                  .status,
+              0);
+}
+
+/* Of four jobs, one queued for 300 s, and began its last attempt after 900 s. */
+TEST(store, format_1_is_validated_by_the_measure_that_its_record_allows)
+{
+    copy_format_1("SELECT 1");
+    CHECK_TEXT(columns_of("validate run.db", "validation", "mean_wait_s"), "75\n");
+    copy_format_1("INSERT INTO note (kind, count, text) "
+                  "VALUES ('skipped', 1, 'earlier attempts of requeued jobs: the replay decides')");
+    CHECK_TEXT(columns_of("validate run.db", "validation", "mean_wait_s"), "225\n");
+}
+
+/* As a quarter of a GPU each, the same devices give a quarter of the hours. */
+TEST(store, format_1_counts_a_mig_slice_as_its_part)
+{
+    copy_format_1("SELECT 1");
+    CHECK_TEXT(columns_of("report run.db", "gpu_hours", "capacity,allocated"), "16|4\n");
+    copy_format_1("UPDATE device SET type = '1g.6gb'; UPDATE ending SET gpu_type = '1g.6gb'; "
+                  "UPDATE share SET gres = replace(gres, 'a100', '1g.6gb')");
+    CHECK_TEXT(columns_of("report run.db", "gpu_hours", "capacity,allocated"), "4|1\n");
+    CHECK_TEXT(columns_of("report run.db", "by_gpu_type", "gpu_utilisation"), "0.25\n");
+}
+
+TEST(store, a_comparison_says_that_two_versions_made_its_runs)
+{
+    copy_format_1("UPDATE run SET version = '0.1.9'");
+    shell("cp tests/reports/formats/1.db $SCRATCH/other.db");
+    CHECK_CONTAINS(output_of("compare run.db other.db --replicates 2"), "run by gresim 0.1.9");
+}
+
 TEST(store, opens_after_a_tool_has_put_it_into_wal_mode)
 {
     shell("cp tests/reports/formats/1.db $SCRATCH/run.db");
