@@ -1,5 +1,8 @@
 #include "sim/cli/repeats.h"
 
+#include "sim/cli/options.h"
+#include "sim/study/plan.h"
+
 #include <string.h>
 
 typedef struct {
@@ -37,6 +40,16 @@ static gboolean take(const char *option, const char *value, void *data, GError *
     return true;
 }
 
+static bool check_settings(char *const *settings, GError **error)
+{
+    for (; settings && *settings; settings++)
+        for (char *const *later = settings + 1; *later; later++)
+            if (setting_replaces(*settings, *later))
+                return fail(error, "a setting is given twice, as --set %s and --set %s; keep one",
+                            *settings, *later);
+    return true;
+}
+
 bool repeats_check(const Command *command, const GOptionEntry *entries, char **words,
                    GError **error)
 {
@@ -54,5 +67,6 @@ bool repeats_check(const Command *command, const GOptionEntry *entries, char **w
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_main_group(context, group);
     g_auto(GStrv) copy = g_strdupv(words);
-    return g_option_context_parse_strv(context, &copy, error);
+    return g_option_context_parse_strv(context, &copy, error) &&
+           check_settings(shared_options.overrides, error);
 }

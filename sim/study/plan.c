@@ -1,5 +1,7 @@
 #include "sim/study/plan.h"
 
+#include "text/words.h"
+
 #include <string.h>
 
 static void clear_choice(void *element)
@@ -60,4 +62,27 @@ const char **plan_values(const RunPlan *plan, const char *name)
         if (strcmp(choice->name, name) == 0)
             values[count++] = choice->value;
     return values;
+}
+
+/* What a --set gives its value to; or NULL if it adds to what is there. */
+static char *subject_of(const char *setting)
+{
+    static const char adds[] =
+        "^\\s*(NodeName|PartitionName|[^=]*\\.(add|remove))\\s*=|=\\s*([-+]\\D|$)";
+    if (!strchr(setting, '=') || g_regex_match_simple(adds, setting, G_REGEX_CASELESS, 0))
+        return NULL;
+    /* A limit changes only the TRES that it names. */
+    bool is_limit = g_regex_match_simple("^(qos|account|user)\\.", setting, G_REGEX_CASELESS, 0);
+    const char *end = is_limit ? strrchr(setting, '=') : strchr(setting, '=');
+    /* SchedulerParameters.bf_window is bf_window. */
+    const char *dot = memchr(setting, '.', end - setting);
+    const char *start = dot && !memchr(dot + 1, '.', end - dot - 1) ? dot + 1 : setting;
+    return g_strstrip(g_strndup(start, end - start));
+}
+
+bool setting_replaces(const char *earlier, const char *later)
+{
+    g_autofree char *first = subject_of(earlier), *second = subject_of(later);
+    return first && second && same_word(first, second) &&
+           strcmp(strchr(earlier, '='), strchr(later, '=')) != 0;
 }

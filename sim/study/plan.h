@@ -26,5 +26,8 @@ const Choice *plan_choice(const RunPlan *plan, int index);
 /* The last value given under this name; or NULL. */
 const char *plan_value(const RunPlan *plan, const char *name);
 
+/* Whether the second of two --set values would only undo the first. */
+bool setting_replaces(const char *earlier, const char *later);
+
 /* All of them, NULL-terminated. The list is for g_free; the strings are the plan's. */
 const char **plan_values(const RunPlan *plan, const char *name);

@@ -4,6 +4,7 @@
 #include "sim/study/purchase.h"
 
 #include "sim/study/offer_use.h"
+#include "sim/study/reference.h"
 #include "sim/study/trials.h"
 
 enum { FEW_MIXES = 64 };
@@ -12,6 +13,7 @@ typedef struct {
     Purchase *purchase;
     const Inputs *inputs;
     const RunPlan *base;
+    const Reference *reference; /* or NULL */
     int tried;
 } PurchaseSearch;
 
@@ -121,6 +123,8 @@ static bool measure_plan(const PurchaseSearch *search, const RunPlan *plan, Mix 
     }
     TrialBatch batch = {
         search->inputs, {BY_GPU_TYPE}, purchase->threads, keep_result, &(Trying){purchase, mix}};
+    if (search->reference)
+        reference_impose_partitions(search->reference, &batch.options);
     if (trials_run(&batch, trials, count, error))
         mix->result = add_up(purchase, (Result **)results->pdata);
     for (int seed = 0; seed < count; seed++)
@@ -251,9 +255,20 @@ static void narrow_down(PurchaseSearch *search)
     }
 }
 
+/* A target in a partition is for the jobs that it has without a purchase. NULL if there is no such
+ * target, or the plan cannot run without the nodes on offer. */
+static Reference *reference_for(const Purchase *purchase, const Inputs *inputs, const RunPlan *base)
+{
+    for (int i = 0; i < purchase->target_count; i++)
+        if (purchase->targets[i].measure.partition)
+            return reference_new(inputs, base, false, NULL);
+    return NULL;
+}
+
 bool purchase_search(Purchase *purchase, const Inputs *inputs, const RunPlan *base, GError **error)
 {
-    PurchaseSearch search = {purchase, inputs, base};
+    g_autoptr(Reference) reference = reference_for(purchase, inputs, base);
+    PurchaseSearch search = {purchase, inputs, base, reference};
     if (!list_mixes(purchase, error) || !try_largest(&search, error))
         return false;
     if (!purchase->exhaustive)

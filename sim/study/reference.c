@@ -79,9 +79,13 @@ void reference_free(Reference *reference)
     g_free(reference);
 }
 
-void reference_impose(const Reference *reference, ReplayOptions *options)
+Period reference_period(const Reference *reference)
 {
-    options->period = reference->period;
+    return reference->period;
+}
+
+void reference_impose_partitions(const Reference *reference, ReplayOptions *options)
+{
     options->partition_of = g_hash_table_size(reference->jobs) ? partition_of : NULL;
     options->partition_self = reference;
 }

@@ -1,5 +1,5 @@
-/* What the variants of a sweep take from its reference, so that like is compared with like: one
- * period, and each job's partition, wherever a variant puts the job. */
+/* What the runs of a sweep or a search take from a reference, so that like is compared with like:
+ * one period, and each job's partition, wherever a variant puts the job. */
 #pragma once
 
 #include "sim/study/replay.h"
@@ -13,5 +13,8 @@ Reference *reference_new(const Inputs *inputs, const RunPlan *plan, bool plans_m
 void reference_free(Reference *reference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
 
+/* Zeroed if the trace alone decides it. */
+Period reference_period(const Reference *reference);
+
 /* `options` then points into the reference. */
-void reference_impose(const Reference *reference, ReplayOptions *options);
+void reference_impose_partitions(const Reference *reference, ReplayOptions *options);

@@ -41,29 +41,28 @@ static void variant_free(void *element)
     g_free(variant);
 }
 
-/* Nodes that are added or removed add up. Of any other key, only the last value would count. */
-static bool is_given_twice(const Sweep *sweep, const char *key, const char *const *later_axes)
+/* Whether the variant's last choice takes the place of an earlier one. Loads check themselves. */
+static bool replaces_choice(const Variant *variant)
 {
-    size_t length = strlen(key);
-    if (g_str_has_suffix(key, ".add") || g_str_has_suffix(key, ".remove") ||
-        g_strv_contains((const char *[]){"move-gpus", "defect", "NodeName", "PartitionName", NULL},
-                        key))
-        return false;
-    for (; *later_axes; later_axes++)
-        if (g_ascii_strncasecmp(*later_axes, key, length) == 0 && (*later_axes)[length] == '=')
+    int last = (int)variant->plan->choices->len - 1;
+    const Choice *later = last > 0 ? plan_choice(variant->plan, last) : NULL;
+    for (int i = 0; i < last; i++) {
+        const Choice *earlier = plan_choice(variant->plan, i);
+        if (strcmp(earlier->name, later->name) == 0 &&
+            (strcmp(later->name, "set") == 0
+                 ? setting_replaces(earlier->value, later->value)
+                 : word_among(later->name, "policy processors grow from to")))
             return true;
-    return strcmp(key, "load") != 0 && plan_value(sweep_variant(sweep, 0)->plan, key);
+    }
+    return false;
 }
 
-static bool add_axis(Sweep *sweep, const char *const *axes, GError **error)
+static bool add_axis(Sweep *sweep, const char *axis, GError **error)
 {
-    const char *axis = *axes;
     g_auto(GStrv) sides = g_strsplit(axis, "=", 2);
     if (!sides[0] || !sides[1] || !*sides[1])
         return fail(error, "--vary %s: expected KEY=A,B,C, such as load=1,1.2,1.4", axis);
-    if (is_given_twice(sweep, g_strstrip(sides[0]), axes + 1))
-        return fail(error, "--vary %s: %s is given twice; list all its values in one --vary", axis,
-                    sides[0]);
+    g_strstrip(sides[0]);
     sweep->moves_jobs |= strcmp(sides[0], "move-gpus") == 0 ||
                          word_among(sides[0], "PartitionName") ||
                          g_regex_match_simple("\\.default$", sides[0], G_REGEX_CASELESS, 0);
@@ -78,6 +77,10 @@ static bool add_axis(Sweep *sweep, const char *const *axes, GError **error)
         for (char **value = values; *value; value++)
             g_ptr_array_add(sweep->variants,
                             variant_new(before->pdata[i], sides[0], g_strstrip(*value)));
+    for (int i = 0; i < (int)sweep->variants->len; i++)
+        if (replaces_choice(sweep_variant(sweep, i)))
+            return fail(error, "--vary %s: %s is given twice; list all its values in one --vary",
+                        axis, sides[0]);
     return true;
 }
 
@@ -92,7 +95,7 @@ Sweep *sweep_new(const Inputs *inputs, const RunPlan *base, const char *const *a
     *plain = (Variant){g_strdup(*axes ? "" : "as given"), g_strdup(""), plan_new(base)};
     g_ptr_array_add(sweep->variants, plain);
     for (; *axes; axes++)
-        if (!add_axis(sweep, axes, error))
+        if (!add_axis(sweep, *axes, error))
             return NULL;
 
     sweep->run_count = (int)sweep->variants->len * replicates;
@@ -198,8 +201,8 @@ bool sweep_run(Sweep *sweep, const Inputs *inputs, const SweepWork *work, GError
         reference_new(inputs, sweep_variant(sweep, 0)->plan, sweep->moves_jobs, error);
     if (!reference)
         return false;
-    reference_impose(reference, &batch.options);
-    if (sweep->varies_window)
-        batch.options.period = (Period){0};
+    reference_impose_partitions(reference, &batch.options);
+    if (!sweep->varies_window)
+        batch.options.period = reference_period(reference);
     return trials_run(&batch, trials, count, error);
 }

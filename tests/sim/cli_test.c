@@ -200,6 +200,18 @@ TEST(cli, a_repeat_is_honoured_or_refused)
     check_refused("gresim run $on --load 2 --load 3", "already given as 2");
     check_refused("gresim run $on --what-if --no-what-if", "once");
     check_refused("gresim sweep $on --vary bf_window=1,2 --vary BF_window=3", "given twice");
+    check_refused("gresim sweep $on --set bf_window=1 --vary bf_window=2,3", "given twice");
+    check_refused("gresim run $on --set bf_window=1 --set SchedulerParameters.bf_window=2",
+                  "given twice");
+    check_refused("gresim run $on --set qos.a.MaxTRES=cpu=1 --set qos.a.MaxTRES=cpu=2",
+                  "given twice");
+    CHECK_TEXT(shell(IN_SCRATCH
+                     "gresim run $on --set qos.a.MaxTRES=cpu=1 --set qos.a.MaxTRES=node=2 "
+                     "--set node.c1.add=1 --set node.c1.add=2 --set bf_window=1 "
+                     "--set bf_window=1 --set partition.cpu.Nodes=+v1 "
+                     "--set partition.cpu.Nodes=+a1")
+                   .err,
+               "");
     check_refused("gresim sweep $on --policy easy --vary policy=fcfs,slurm", "given twice");
     check_refused("gresim purchase $on --offer 'c1 price=1 price=2' --target 'mean wait < 1h'",
                   "price is given twice");

@@ -166,3 +166,22 @@ TEST(purchase, takes_a_target_for_one_gpu_type_and_says_its_currency)
     CHECK_CONTAINS(page, "Period from 2026-01-05T08:00:00");
     CHECK_CONTAINS(page, "Prices in EUR.");
 }
+
+/* Without a purchase, job 3 runs in old. */
+TEST(purchase, a_partition_has_the_same_jobs_in_every_mix)
+{
+    small_site();
+    scratch_file(
+        "jobs.jsonl",
+        "{\"id\": \"1\", \"submit\": 1767600000, \"runtime\": 3000, \"sbatch\": \"-p cpu -c4\"}\n"
+        "{\"id\": \"2\", \"submit\": 1767600000, \"runtime\": 1000, \"sbatch\": \"-p old -c8\"}\n"
+        "{\"id\": \"3\", \"submit\": 1767600000, \"runtime\": 500, \"sbatch\": \"-p old,cpu "
+        "-c4\"}\n"
+        "{\"id\": \"4\", \"submit\": 1767600000, \"runtime\": 500, \"sbatch\": \"-p cpu -c4\"}\n");
+    /* With one more node, job 3 takes it and job 4 follows: (0 + 500) / 2 for cpu's own two. */
+    CHECK_CONTAINS(shell(IN_SCRATCH "gresim purchase $on --policy fcfs --replicates 1 "
+                                    "--offer 'c1 price=1 max=1' "
+                                    "--target 'mean wait in cpu under 200 s'")
+                       .out,
+                   "the mean wait in cpu is 250 s");
+}
