@@ -55,11 +55,10 @@ static void forbid_requeue(Trace *trace, Job *job)
  * that they do not explain. */
 static void settle_hold(Trace *trace, Parents *parents, Job *job, Time eligible)
 {
-    if (eligible == TIME_NEVER)
-        return;
-    if (job->terms->dependency) {
+    Time released = MIN(first_eligible(job), job_first_attempt(job)->start);
+    if (job->terms->dependency && released != TIME_NEVER) {
         Time met = parents_dependency_met(parents, job);
-        if (met != TIME_UNTOLD && met > first_eligible(job))
+        if (met != TIME_UNTOLD && met > released)
             drop_dependency(trace, job);
         else if (met != TIME_UNTOLD && eligible <= met + NOTICE_S)
             return;

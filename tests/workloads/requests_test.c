@@ -58,7 +58,8 @@ TEST(requests, the_options_show_gpus_that_accounting_does_not)
                        "2|a|gpu|g1|cpu=4,node=1|cpu=4,node=1|sbatch -n2 --gpus-per-task=1 j\n"
                        "3|a|cpu|c1|cpu=2,node=1|cpu=2,node=1|sbatch --gres=gpu:1 j\n";
     CHECK_TEXT(read_rows("", rows, SHOW_REQUEST | SHOW_NOTES),
-               "1 -N1 -n1 --gres=gpu:a100:2\n2 -N1 -n4 --gres=gpu:2\n3 -N1 -n2\n");
+               "1 -N1 -n1 --gres=gpu:a100:2\n2 -N1 -n4 --gres=gpu:2\n3 -N1 -n2\n"
+               "assumed 1 a GRES that the job's own node no longer has is left out\n");
     CHECK_TEXT(requests("", "1|a|gpu|g1|cpu=1,gres/gpu=1,node=1|cpu=1,gres/gpu=1,node=1|"
                             "sbatch --gres=gpu:a100:2 j\n"),
                "1 -N1 -n1 --gres=gpu:a100:1\n");
@@ -114,9 +115,56 @@ TEST(requests, a_stored_script_gives_the_options_that_the_record_bears_out)
 TEST(requests, what_the_nodes_no_longer_have_is_not_asked_for)
 {
     CHECK_TEXT(requests("", "1|a|cpu|c1|cpu=2,node=1|cpu=2,node=1|sbatch -C old -x c[4-5] -w c2 j\n"
-                            "2|a|cpu|c1|cpu=2,mem=40000M,node=1|cpu=2,mem=40000M,node=1|\n"
+                            "2|a|cpu|c1|cpu=2,mem=40000M,node=1|cpu=2,node=1|\n"
                             "3|a|gpu|g1|cpu=1,gres/gpu:k80=1,node=1|cpu=1,gres/gpu=1,node=1|\n"),
                "1 -N1 -n2 --exclude=c4\n2 -N1 -n2 --mem=32000\n3 -N1 -n1 --gres=gpu:1\n");
+}
+
+TEST(requests, gpus_outlast_their_type_and_their_node)
+{
+    CHECK_TEXT(
+        read_rows("",
+                  "1|a|gpu|g1|cpu=1,node=1|cpu=1,node=1|sbatch --gres=gpu:k80:2 j\n"
+                  "2|a|gpu|g[1-2]|cpu=2,gres/gpu:k80=2,node=2|cpu=2,node=2|\n"
+                  "3|a|gpu|k1|cpu=1,node=1|cpu=1,node=1|sbatch --gres=gpu:k80:2 j\n"
+                  "4|a|cpu|c1|cpu=2,gres/scratch=5,node=1|cpu=2,node=1|\n",
+                  SHOW_REQUEST | SHOW_NOTES),
+        "1 -N1 -n1 --gres=gpu:2\n2 -N2 -n2 --ntasks-per-node=1 --gres=gpu:1\n"
+        "3 -N1 -n1 --gres=gpu:k80:2\n4 -N1 -n2\n"
+        "assumed 2 a job asks for any type of GPU if its own node no longer has the one that "
+        "it named\nassumed 1 a GRES that the job's own node no longer has is left out\n");
+}
+
+TEST(requests, a_job_does_not_exclude_the_node_on_which_it_ran)
+{
+    CHECK_TEXT(requests("", "1|a|cpu|c1|cpu=2,node=1|cpu=2,node=1|sbatch -x c2 j\n"
+                            "2|a|cpu|c2|cpu=2,node=1|cpu=2,node=1|sbatch -x c2 j\n"),
+               "1 -N1 -n2 --exclude=c2\n2 -N1 -n2\n");
+}
+
+TEST(requests, cpus_for_memory_are_the_sites_and_too_few_for_gpus_the_users)
+{
+    CHECK_TEXT(requests("MaxMemPerCPU=1000\n",
+                        "1|a|cpu|c1|cpu=2,mem=4000M,node=1|cpu=4,mem=4000M,node=1|\n"),
+               "1 -N1 -n2 --mem=4000\n");
+    CHECK_TEXT(requests("DefCpuPerGPU=4\n",
+                        "1|a|gpu|g1|cpu=1,gres/gpu=1,node=1|cpu=1,gres/gpu=1,node=1|\n"),
+               "1 -N1 -n1 -c1 --gres=gpu:1\n");
+}
+
+TEST(requests, a_row_without_a_partition_ran_in_one_with_its_node)
+{
+    const char *terms = read_rows("", "1|a||g1|cpu=1,node=1|cpu=1,node=1|\n", SHOW_TERMS);
+    CHECK_CONTAINS(terms, "gpu");
+}
+
+TEST(requests, jobs_that_never_started_do_not_outvote_those_that_spread)
+{
+    CHECK_CONTAINS(requests("", "1|a|cpu|c[1-2]|cpu=8,node=1|cpu=8,node=2|\n"
+                                "2|a|cpu|c1|cpu=8,node=1|cpu=8,node=1|\n"
+                                "3|b|cpu|c1|cpu=8,node=1|cpu=8,node=1|\n"
+                                "4_[1-9]|c|cpu|None assigned|cpu=8,node=1||\n"),
+                   "\n3 -n8\n");
 }
 
 TEST(requests, a_job_may_span_nodes_if_its_peers_did)

@@ -258,19 +258,36 @@ static bool append_by_id(Accounting *accounting, const Row *row, Job *job, Entry
     return append(accounting, job, entry, NULL, error);
 }
 
+/* For a row that names none: the default one, or else the first with the job's node. */
+static const Partition *partition_of_node(const Cluster *cluster, const Node *node)
+{
+    int index = (int)(node - cluster->nodes);
+    const Partition *usual = cluster->default_partition;
+    if (!usual || !nodeset_has(usual->nodes, index))
+        for (int i = 0; i < cluster->partition_count; i++)
+            if (nodeset_has(cluster->partitions[i].nodes, index))
+                return &cluster->partitions[i];
+    return usual;
+}
+
 static Evidence gather_evidence(Accounting *accounting, const Row *row, const Record *record)
 {
     const Cluster *cluster = accounting->site_cluster;
     Typed typed = typed_find(accounting, row_id(row), row->fields[FIELD_SUBMIT_LINE]);
     const char *partition = row_term(row, FIELD_PARTITION);
+    const char *nodelist = record->never_started ? NULL : row->fields[FIELD_NODELIST];
+    const Node *node = find_first_node(cluster, nodelist);
+    if (!partition)
+        partition = typed.terms->partition;
     return (Evidence){
         .row = row,
         .typed = typed,
         .cluster = cluster,
-        .partition = find_partition(cluster, partition ? partition : typed.terms->partition),
-        .node =
-            record->never_started ? NULL : find_first_node(cluster, row->fields[FIELD_NODELIST]),
+        .partition = !partition && node ? partition_of_node(cluster, node)
+                                        : find_partition(cluster, partition),
+        .node = node,
         .never_started = record->never_started,
+        .on_unknown_node = cluster && !node && !is_unset(nodelist),
     };
 }
 
@@ -289,6 +306,9 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
     Terms terms = make_terms(row, &record, evidence.typed.terms, shape->licenses);
     if (!terms.user)
         terms.user = reader_user(accounting->reader, NO_USER);
+    if (!terms.partition && evidence.partition &&
+        evidence.partition != evidence.cluster->default_partition)
+        terms.partition = evidence.partition->name;
     end_runaway(accounting, evidence.partition, &record);
     const History *history = make_history(trace, row, &record, shape, &terms);
     bool ends_itself = record.state != JOB_RUNNING && record.state != JOB_PENDING;

@@ -5,6 +5,7 @@ typedef struct {
     Reader *reader;
     Job *jobs;
     Entry *entries;
+    Time preempted_since; /* the first attempt that is recorded as PREEMPTED and was requeued */
     Note *repeats, *setbacks, *requeues, *resizes;
 } Rows;
 
@@ -114,16 +115,26 @@ static void set_pause(EarlierAttempt *attempt, const Site *site, Time next_eligi
         attempt->next_begin = next_eligible;
 }
 
-static void prepend_attempt(Rows *rows, Job *job, const Job *row)
+/* Older releases record an attempt that preemption requeued as REQUEUED. */
+static JobState earlier_outcome(const Rows *rows, int row)
 {
-    bool setback = row->outcome == JOB_PREEMPTED || row->outcome == JOB_NODE_FAIL;
+    const Job *job = &rows->jobs[row];
+    if (job->outcome == JOB_PREEMPTED || job->outcome == JOB_NODE_FAIL)
+        return job->outcome;
+    return rows->entries[row].displaced && job->submit < rows->preempted_since ? JOB_PREEMPTED
+                                                                               : JOB_REQUEUED;
+}
+
+static void prepend_attempt(Rows *rows, Job *job, int index)
+{
+    const Job *row = &rows->jobs[index];
     EarlierAttempt attempt = {.next = job->earlier,
                               .history = history_of(row),
                               .runtime_s = row->runtime_s,
-                              .outcome = setback ? row->outcome : JOB_REQUEUED};
+                              .outcome = earlier_outcome(rows, index)};
     set_pause(&attempt, rows->reader->source->site, job_first_attempt(job)->eligible);
     job->earlier = trace_keep(rows->reader->trace, &attempt, sizeof attempt);
-    if (setback)
+    if (attempt.outcome != JOB_REQUEUED)
         reader_count(rows->reader, &rows->setbacks, NOTE_SKIPPED,
                      "attempts that preemption or a node's failure ended: the replay decides those "
                      "for itself");
@@ -146,7 +157,7 @@ static void merge_attempts(Rows *rows, const int *order, int count)
     }
     for (int i = count - 1; i >= 0; i--) {
         if (i < last && ran(rows, order[i]))
-            prepend_attempt(rows, job, &rows->jobs[order[i]]);
+            prepend_attempt(rows, job, order[i]);
         if (i != last)
             absorb(&rows->entries[order[last]], &rows->entries[order[i]]);
     }
@@ -194,6 +205,18 @@ static void settle_id(Rows *rows, int *order, int count)
     }
 }
 
+static Time first_preempted(const Job *jobs, const int *order, int count)
+{
+    Time first = TIME_NEVER;
+    for (int i = 0; i + 1 < count; i++) {
+        const Job *job = &jobs[order[i]], *next = &jobs[order[i + 1]];
+        if (job->outcome == JOB_PREEMPTED && !compare_ids(&job->id, &next->id) &&
+            next->submit > job->submit)
+            first = MIN(first, job->submit);
+    }
+    return first;
+}
+
 void attempts_merge(Accounting *accounting)
 {
     Trace *trace = accounting->reader->trace;
@@ -207,7 +230,10 @@ void attempts_merge(Accounting *accounting)
     for (int i = 0; i < count; i++)
         order[i] = i;
     g_qsort_with_data(order, count, sizeof(int), by_id_and_time, trace->jobs);
-    Rows rows = {.reader = accounting->reader, .jobs = trace->jobs, .entries = accounting->entries};
+    Rows rows = {.reader = accounting->reader,
+                 .jobs = trace->jobs,
+                 .entries = accounting->entries,
+                 .preempted_since = first_preempted(jobs, order, count)};
     for (int first = 0, end = 1; first < count; first = end++) {
         while (end < count && !compare_ids(&jobs[order[first]].id, &jobs[order[end]].id))
             end++;

@@ -35,7 +35,8 @@ static void note_gaps(Notes *notes, uint64_t columns)
         const char *otherwise;
     } gaps[] = {
         {BIT(USER) | BIT(UID), "without a User column, all jobs are one user's"},
-        {BIT(PARTITION), "without a Partition column, all jobs go to the default partition"},
+        {BIT(PARTITION), "without a Partition column, jobs go to the default partition, unless "
+                         "they ran on nodes that it lacks"},
         {BIT(LIMIT) | BIT(LIMIT_S), "without a Timelimit column, a job has its partition's default "
                                     "limit, or as long as it ran if that is more"},
         {BIT(REQ_MEM) | BIT(REQ_TRES) | BIT(ALLOC_TRES),

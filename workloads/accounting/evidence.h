@@ -10,6 +10,15 @@ typedef struct {
     bool complete; /* no unseen script or command line holds more */
 } Typed;
 
+/* What a request does without, because the node on which the job ran lacks it today. */
+typedef enum {
+    LEFT_OUT_CONSTRAINT,
+    LEFT_OUT_GPU_TYPE,
+    LEFT_OUT_GRES,
+    LEFT_OUT_MEMORY,
+    LEFT_OUT_KINDS
+} LeftOut;
+
 typedef struct {
     const Row *row;
     const Resources *resources;
@@ -19,6 +28,8 @@ typedef struct {
     const Partition *partition;
     const Node *node; /* the first of NodeList */
     bool never_started;
+    bool on_unknown_node; /* NodeList begins with one that the site lacks */
+    bool *left_out;       /* by LeftOut; set as the request is rebuilt */
 } Evidence;
 
 /* The nodes that the job ran on, or else asked for; 0 if the record does not tell. */

@@ -33,7 +33,7 @@ static bool admit(const Accounting *accounting, Remarks *remarks, Job *job, cons
         reader_count(reader, &remarks->unstarted, NOTE_ASSUMED,
                      "a job that never started waits until it was cancelled or the trace ends, and "
                      "does not run");
-    } else if (entry->unfinished && job->outcome != JOB_TIMEOUT) {
+    } else if (entry->unfinished && job->outcome != JOB_TIMEOUT && !entry->runaway) {
         reader_count(reader, &remarks->running, NOTE_ASSUMED,
                      "a job that was still running ends after the time it had run");
     }
@@ -51,6 +51,7 @@ void accounting_finish(Accounting *accounting)
     Reader *reader = accounting->reader;
     Trace *trace = reader->trace;
     if (accounting->site_cluster) {
+        endings_infer(accounting);
         layouts_infer(accounting);
         gpu_types_infer(accounting);
         partition_lists_infer(accounting);

@@ -38,6 +38,17 @@ static bool holds_unasked_gpus(const Resources *resources)
     return got->gpus > asked->gpus && got->nodes == asked->nodes && (asked->gpus || asked->mem_mb);
 }
 
+/* Slurm adds CPUs to a job until its memory is within MaxMemPerCPU. */
+static bool memory_explains(const Evidence *evidence, double rounding)
+{
+    const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
+    MemAmount most = evidence->partition ? evidence->partition->defaults.max_mem : (MemAmount){0};
+    if (most.basis != MEM_PER_CPU || !most.mb || got->mem_mb != asked->mem_mb)
+        return false;
+    int64_t nodes = MAX(got->nodes, 1), each = (got->mem_mb / nodes + most.mb - 1) / most.mb;
+    return got->cpus >= (double)(each * nodes) && got->cpus <= (double)(each * nodes) + rounding;
+}
+
 HeldCpus held_cpus_explain(const Evidence *evidence)
 {
     const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
@@ -47,8 +58,11 @@ HeldCpus held_cpus_explain(const Evidence *evidence)
         return HELD_BY_SITE;
     int threads = held_cpus_per_core(evidence);
     bool mixes = mixes_threads(evidence, &threads);
-    if (got->cpus <= asked->cpus + MAX(got->nodes, 1) * (threads - 1.0))
+    double rounding = MAX(got->nodes, 1) * (threads - 1.0);
+    if (got->cpus <= asked->cpus + rounding)
         return HELD_AS_ASKED;
+    if (memory_explains(evidence, rounding))
+        return HELD_BY_SITE;
     double whole_cores = asked->cpus * threads;
     if (evidence->partition && evidence->partition->selection.one_task_per_core &&
         got->cpus <= whole_cores)

@@ -5,7 +5,7 @@
 
 typedef enum {
     HELD_AS_ASKED,    /* but for rounding up to whole cores; or the record does not tell */
-    HELD_BY_SITE,     /* the partition gives whole nodes or sockets, or a core to each task */
+    HELD_BY_SITE,     /* whole nodes or sockets, a core to each task, or CPUs for MaxMemPerCPU */
     HELD_WHOLE_CORES, /* a core for each CPU: the job uses one thread per core */
     HELD_MORE,        /* none of these explains it */
 } HeldCpus;

@@ -86,7 +86,8 @@ void gpu_types_infer(Accounting *accounting)
     for (int row = 0; row < trace->job_count; row++) {
         const Entry *entry = &accounting->entries[row];
         Job *job = &trace->jobs[row];
-        if (!entry->signs.type_hidden || !entry->peers->gpu.passed_over)
+        bool on_unknown_node = !entry->node && job->history && job->history->nodelist;
+        if (!entry->signs.type_hidden || !entry->peers->gpu.passed_over || on_unknown_node)
             continue;
         const char *type = likely_type(entry->peers);
         if (!type && !(type = likely_type(peers_of_user(entry->peers, job))))

@@ -63,14 +63,18 @@ void layouts_infer(Accounting *accounting)
         if (!takes_part(job, &entries[row]))
             continue;
         Peers *own = peers_of_user(entries[row].peers, job);
-        tally(entries[row].peers, job->request, entries[row].signs);
-        tally(own, job->request, entries[row].signs);
+        if (job->outcome != JOB_PENDING) { /* only an allocation shows anything */
+            tally(entries[row].peers, job->request, entries[row].signs);
+            tally(own, job->request, entries[row].signs);
+        }
         g_array_append_val(rows, row);
         g_ptr_array_add(owns, own);
     }
-    for (guint i = 0; i < rows->len; i++)
-        entries[g_array_index(rows, int, i)].peers->layout.jobs_of_spreaders +=
-            spreads(owns->pdata[i]);
+    for (guint i = 0; i < rows->len; i++) {
+        int row = g_array_index(rows, int, i);
+        entries[row].peers->layout.jobs_of_spreaders +=
+            trace->jobs[row].outcome != JOB_PENDING && spreads(owns->pdata[i]);
+    }
 
     Note *note = NULL;
     for (guint i = 0; i < rows->len; i++) {

@@ -30,6 +30,8 @@ typedef struct {
     bool has_start;
     bool unfinished;    /* still pending or running at the export */
     bool interrupted;   /* it ended in a way that can lead to a requeue */
+    bool displaced;     /* it was REQUEUED as a job that may preempt it took its node */
+    bool runaway;       /* its row says RUNNING, but it had ended */
     bool resized;       /* it ended in a change of size, and goes on in the next row */
     bool untimed;       /* it lacks a submit time or a run time */
     bool other_cluster; /* than the site's */
@@ -57,7 +59,7 @@ struct Accounting {
     const char *cluster; /* the last one named */
     bool has_own_cluster, has_several_clusters;
     Time latest; /* of all that happened: the export is no older */
-    Note *steps, *exclusive, *cut_names, *runaways, *constraints;
+    Note *steps, *exclusive, *cut_names, *runaways, *crowded_out, *left_out[LEFT_OUT_KINDS];
 };
 
 /* Notes what a row's columns leave open, and fails if a replay needs one that it lacks. */
@@ -70,6 +72,9 @@ bool columns_check_time(Notes *notes, const Row *row, GError **error);
 void layouts_infer(Accounting *accounting);
 void gpu_types_infer(Accounting *accounting);
 void partition_lists_infer(Accounting *accounting);
+
+/* Finds the rows that are `displaced`, and ends the runaways that have no time limit. */
+void endings_infer(Accounting *accounting);
 
 /* Notes what the rows leave in doubt. */
 void doubts_note(const Accounting *accounting);

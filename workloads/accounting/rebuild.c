@@ -1,6 +1,7 @@
 #include "workloads/accounting/rebuild.h"
 
 #include "model/alloc/demand/features.h"
+#include "workloads/capacity.h"
 #include "workloads/sbatch/values.h"
 
 static Sharing recorded_sharing(const Evidence *evidence)
@@ -22,7 +23,10 @@ static const char *lasting_constraint(const Evidence *evidence, const char *cons
         return constraint;
     g_autoptr(Features) features = features_parse(evidence->cluster, constraint);
     int node = (int)(evidence->node - evidence->cluster->nodes);
-    return features && nodeset_has(features->allowed, node) ? constraint : NULL;
+    if (features && nodeset_has(features->allowed, node))
+        return constraint;
+    evidence->left_out[LEFT_OUT_CONSTRAINT] = true;
+    return NULL;
 }
 
 static const char *lasting_preference(const Evidence *evidence, const char *prefer)
@@ -44,6 +48,17 @@ static const char *honoured_nodelist(const Evidence *evidence)
         cluster_parse_nodes(evidence->cluster, evidence->row->fields[FIELD_NODELIST], NULL);
     bool honoured = ran_on && (nodeset_contains(ran_on, named) || nodeset_contains(named, ran_on));
     return honoured ? typed : NULL;
+}
+
+static const char *honoured_exclude(const Evidence *evidence)
+{
+    const char *typed = evidence->typed.request->exclude;
+    if (!typed || !evidence->node)
+        return typed;
+    g_autoptr(NodeSet) named = cluster_parse_nodes(evidence->cluster, typed, NULL);
+    g_autoptr(NodeSet) ran_on =
+        cluster_parse_nodes(evidence->cluster, evidence->row->fields[FIELD_NODELIST], NULL);
+    return named && ran_on && nodeset_overlaps(named, ran_on) ? NULL : typed;
 }
 
 /* What no recorded count can contradict. */
@@ -69,8 +84,17 @@ static Request preferences_of(const Evidence *evidence)
             lasting_constraint(evidence, is_unset(constraint) ? typed->constraint : constraint),
         .prefer = lasting_preference(evidence, typed->prefer),
         .nodelist = honoured_nodelist(evidence),
-        .exclude = typed->exclude,
+        .exclude = honoured_exclude(evidence),
     };
+}
+
+/* A job that held fewer CPUs than DefCpuPerGPU gives had -c, which overrides that default. */
+static void keep_recorded_cpus(Request *request, const Evidence *evidence)
+{
+    double held = evidence->resources->got.cpus;
+    if (evidence->partition && !evidence->never_started && held > 0 && !request->cpus_per_gpu &&
+        held < evidence->partition->defaults.default_cpus_per_gpu * request_least_gpus(request))
+        request->cpus_per_task = MAX(request->cpus_per_task, 1);
 }
 
 Request request_rebuild(const Evidence *evidence, bool exclusive)
@@ -83,6 +107,7 @@ Request request_rebuild(const Evidence *evidence, bool exclusive)
     if (segment && request.min_nodes % segment == 0)
         request.segment = segment;
     rebuild_gres(&request, evidence);
+    keep_recorded_cpus(&request, evidence);
     rebuild_memory(&request, evidence);
     return request;
 }

@@ -40,11 +40,25 @@ static const GresUnit *find_on_site(const Evidence *evidence, const GresRequest 
     return found;
 }
 
-/* The job's node may have been given other cards since. */
+/* The job's node may have been given other cards since. A node that has left is brought back with
+ * what its jobs asked for. */
 static const char *site_type(const Evidence *evidence, const GresRequest *gres)
 {
     const GresUnit *unit = gres->type ? find_on_site(evidence, gres) : NULL;
-    return unit ? unit->type : evidence->node && recorded_nodes(evidence) <= 1 ? NULL : gres->type;
+    if (unit || !gres->type || !evidence->node)
+        return unit ? unit->type : gres->type;
+    Evidence anywhere = {.cluster = evidence->cluster};
+    if (recorded_nodes(evidence) > 1 && evidence->resources->asked.with_gres.gres_count > 2 &&
+        (unit = find_on_site(&anywhere, gres)))
+        return unit->type; /* one of several types, which another of its nodes may have had */
+    evidence->left_out[LEFT_OUT_GPU_TYPE] |= is_gpu(gres->name);
+    return NULL;
+}
+
+static bool site_has(const Evidence *evidence, const char *name)
+{
+    return !evidence->cluster || evidence->on_unknown_node ||
+           find_on_site(evidence, &(GresRequest){.name = name});
 }
 
 /* Evenly over the nodes where that works out. Only GPUs can be asked for by the job. */
@@ -120,6 +134,10 @@ static void add_typed(Request *request, const Evidence *evidence, const GresRequ
 static void add_recorded(Request *request, const Evidence *evidence, const GresRequest *gres)
 {
     const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
+    if (evidence->node && !is_gpu(gres->name) && !site_has(evidence, gres->name)) {
+        evidence->left_out[LEFT_OUT_GRES] = true;
+        return;
+    }
     const char *type = site_type(evidence, gres);
     bool grew = asked->nodes && got->nodes > asked->nodes && got->gpus > asked->gpus &&
                 !evidence->row->fields[FIELD_REQ_GRES];
@@ -154,9 +172,18 @@ void rebuild_gres(Request *request, const Evidence *evidence)
         return;
     }
     GRES_EACH (gres, evidence->typed.request) {
-        const GresUnit *unit = find_on_site(evidence, gres);
-        if (!evidence->cluster || (unit && (!gres->type || unit->type == gres->type)))
-            add_typed(request, evidence, gres);
+        bool recorded = has_name(&evidence->resources->asked.with_gres, gres->name);
+        if (!site_has(evidence, gres->name)) {
+            evidence->left_out[LEFT_OUT_GRES] |= !recorded;
+            continue;
+        }
+        /* A submit plugin may have turned an unknown type into the one that is recorded. */
+        if (evidence->cluster && recorded && !find_on_site(evidence, gres) &&
+            total_of(&evidence->resources->asked.with_gres, gres->name, true))
+            continue;
+        GresRequest spelt = *gres;
+        spelt.type = site_type(evidence, gres);
+        add_typed(request, evidence, &spelt);
     }
     const Request from_options = *request, *listed = &evidence->resources->asked.with_gres;
     GRES_EACH (gres, listed) {

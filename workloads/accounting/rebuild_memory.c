@@ -54,13 +54,16 @@ static MemAmount default_memory(const Evidence *evidence, const Counts *counts)
                : defaults->default_mem;
 }
 
-/* A node's memory may have been set lower since the job ran on it. */
+/* A node's memory may have been set lower since. Where AllocTRES shows that, by more than sacct's
+ * rounding, it is the node that is amended. */
 static MemAmount each_node(const Evidence *evidence, const Counts *counts)
 {
     int64_t mb = MAX(counts->mem_mb / MAX(counts->nodes, 1), 1);
-    if (evidence->node && counts->nodes <= 1)
-        mb = MIN(mb, MAX(kind_usable_mem_mb(evidence->node->kind), 1));
-    return (MemAmount){MEM_PER_NODE, mb};
+    int64_t most = evidence->node ? MAX(kind_usable_mem_mb(evidence->node->kind), 1) : mb;
+    bool shown = evidence->resources->got.mem_mb && mb - most > most / 200;
+    bool lowered = counts->nodes <= 1 && mb > most && !shown;
+    evidence->left_out[LEFT_OUT_MEMORY] |= lowered;
+    return (MemAmount){MEM_PER_NODE, lowered ? most : mb};
 }
 
 /* Where the allocation differs from the request, it shows what the memory was counted by. */

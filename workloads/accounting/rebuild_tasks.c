@@ -58,8 +58,9 @@ static bool typed_layout_holds(const Evidence *evidence, const Request *request,
     double gpus = asked->gpus ? (double)asked->gpus : request_least_gpus(typed);
     double cpus = typed_cpus(typed, gpus);
     const JobDefaults *defaults = evidence->partition ? &evidence->partition->defaults : NULL;
+    double by_default = defaults ? gpus * defaults->default_cpus_per_gpu : 0;
     bool follows_gpus =
-        typed->cpus_per_gpu || (gpus > 0 && defaults && defaults->default_cpus_per_gpu);
+        typed->cpus_per_gpu || (by_default > 0 && by_default <= evidence->resources->got.cpus);
     if (held == HELD_MORE && request->sharing != SHARING_EXCLUSIVE && !follows_gpus &&
         !typed->tasks_per_core && !typed->tasks_per_socket && !uses_one_thread_per_core(typed))
         return false;

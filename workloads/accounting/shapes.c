@@ -52,6 +52,8 @@ static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **erro
         evidence.row->fields[FIELD_ALLOC_CPUS] || evidence.row->fields[FIELD_ALLOC_TRES];
     const Amounts *held = allocated || got->gpus ? got : &resources.asked;
 
+    bool left_out[LEFT_OUT_KINDS] = {0};
+    evidence.left_out = left_out;
     Request request = request_rebuild(&evidence, false);
     Shape *shape = g_new(Shape, 1);
     *shape = (Shape){
@@ -60,9 +62,8 @@ static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **erro
         .cpus = allocated ? got->cpus : resources.asked.cpus,
         .gpus = (double)held->gpus,
         .signs = signs_of(&evidence, &request),
-        .constraint_dropped =
-            !request.constraint && !is_unset(evidence.row->fields[FIELD_CONSTRAINTS]),
     };
+    memcpy(shape->left_out, left_out, sizeof left_out);
     shape->peers = find_peers(accounting, evidence, shape->request);
     shape->peers->layout.shown |= shape->signs.spread || shape->signs.threads == THREADS_ONE;
     if (!evidence.never_started)
@@ -81,12 +82,12 @@ const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **erro
 {
     GString *key = g_string_truncate(accounting->key, 0);
     /* Nodes that slurm.conf describes alike share a line. */
-    intptr_t node_line = evidence.node ? evidence.node->line + 1 : 0;
+    intptr_t node_line = evidence.node ? evidence.node->line + 2 : evidence.on_unknown_node;
     const intptr_t context[] = {(intptr_t)evidence.typed.request, (intptr_t)evidence.partition,
                                 node_line * 4 + evidence.typed.complete * 2 +
                                     evidence.never_started};
     key_append(key, context, sizeof context);
-    if (evidence.typed.request->nodelist && evidence.node)
+    if ((evidence.typed.request->nodelist || evidence.typed.request->exclude) && evidence.node)
         g_string_append(key, evidence.row->fields[FIELD_NODELIST]);
     for (Field field = 0; field < SHAPE_FIELD_COUNT; field++)
         if (evidence.row->fields[field]) {
@@ -101,9 +102,16 @@ const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **erro
 
 const Request *shape_request(Accounting *accounting, const Shape *shape, const History *held)
 {
-    if (shape->constraint_dropped)
-        reader_count(accounting->reader, &accounting->constraints, NOTE_ASSUMED,
-                     "a constraint that the job's own node no longer meets is left out");
+    static const char *const notes[] = {
+        [LEFT_OUT_CONSTRAINT] = "a constraint that the job's own node no longer meets is left out",
+        [LEFT_OUT_GPU_TYPE] =
+            "a job asks for any type of GPU if its own node no longer has the one that it named",
+        [LEFT_OUT_GRES] = "a GRES that the job's own node no longer has is left out",
+        [LEFT_OUT_MEMORY] = "a job asks for no more memory than its own node has today"};
+    for (LeftOut kind = 0; kind < LEFT_OUT_KINDS; kind++)
+        if (shape->left_out[kind])
+            reader_count(accounting->reader, &accounting->left_out[kind], NOTE_ASSUMED,
+                         notes[kind]);
     if (!shape->exclusive || !held)
         return shape->request;
     const void *key[] = {shape->request, shape->exclusive, GINT_TO_POINTER(held->cpus),

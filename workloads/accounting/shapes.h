@@ -12,7 +12,7 @@ typedef struct {
     double cpus, gpus; /* for the census */
     Peers *peers;
     Signs signs;
-    bool constraint_dropped;
+    bool left_out[LEFT_OUT_KINDS];
 } Shape;
 
 /* It lasts until the next call. NULL if a field is malformed. */
