@@ -3,12 +3,14 @@
 #include "configs/formats/formats.h"
 #include "configs/site/site.h"
 
-/* An edit outlasts the site's dated changes, as an override does. Messages still name its line. */
-static void mark_fields(Reader *reader, Record *record, const Record *before)
+/* An edit outlasts the site's dated changes, as an override does. Messages still name its line.
+ * `keys` is NULL for all. */
+static void mark_fields(Reader *reader, Record *record, const Record *before, const char *keys)
 {
     EACH_VALUE (Field, field, record->fields) {
         const Field *old = record_field(before, field->key);
         if (field->place.line && !same_word(field->key, "Parent") &&
+            (!keys || word_among(field->key, keys)) &&
             (!old || !same_word(old->value, field->value)))
             field->place =
                 (Place){reader_format(reader, "%s:%d", field->place.file, field->place.line)};
@@ -34,7 +36,7 @@ static void mark_records(Reader *reader, const Reader *original, RecordKind kind
         g_autofree char *identity = record_identity(kind, record);
         const Record *before = g_hash_table_lookup(known, identity);
         if (before)
-            mark_fields(reader, record, before);
+            mark_fields(reader, record, before, NULL);
         if (before && kind != RECORD_PARTITION)
             record->in_files = copy_original(reader, before);
     }
@@ -85,6 +87,8 @@ static void mark_new_hardware(Reader *reader, const Reader *original)
     EACH (NodeEntry, entry, reader->entries) {
         const NodeEntry *old = g_hash_table_lookup(original->entries_by_name, entry->name);
         entry->reshaped = has_old_gres && (!old || is_reshaped(entry->record, old->record));
+        if (old)
+            mark_fields(reader, entry->record, old->record, "CPUs CoresPerSocket RealMemory Gres");
         if (!old && has_old_topology) {
             entry->like = "";
             reader->added_count++;
@@ -97,6 +101,7 @@ bool proposal_mark_edits(Reader *reader, const Reader *original)
     static const RecordKind dated[] = {RECORD_PARTITION, RECORD_QOS, RECORD_ACCOUNT, RECORD_USER};
     for (size_t i = 0; i < G_N_ELEMENTS(dated); i++)
         mark_records(reader, original, dated[i]);
+    mark_fields(reader, reader->settings, original->settings, "MaxMemPerCPU MaxMemPerNode");
     mark_new_hardware(reader, original);
     return mark_removed_nodes(reader, original);
 }

@@ -31,6 +31,16 @@ bool former_nodes_add(Reader *reader, Record *line)
     return true;
 }
 
+static bool proposal_edits(const Record *record, const Record *settings)
+{
+    EACH_VALUE (Field, field, settings->fields) {
+        const Field *own = record_field(record, field->key);
+        if (own && !own->place.line)
+            return true;
+    }
+    return false;
+}
+
 bool former_nodes_change(Reader *reader, Record *line)
 {
     g_autoptr(GPtrArray) names = reader_expand(reader, line->name, line->place);
@@ -43,7 +53,8 @@ bool former_nodes_change(Reader *reader, Record *line)
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     EACH (char, name, names) {
         NodeEntry *entry = g_hash_table_lookup(reader->entries_by_name, name);
-        if (entry && amendment_applies(line, entry->record)) {
+        if (entry && amendment_applies(line, entry->record) &&
+            !proposal_edits(entry->record, settings)) {
             entry->was_up |= was_up;
             g_ptr_array_add(entries, entry);
         }
@@ -69,10 +80,23 @@ bool former_partition_add(Reader *reader, Record *line)
     return true;
 }
 
+/* Whether a what-if sets the cluster's limit on memory, which the line would hide. */
+static bool hides_what_if(const Reader *reader, const Record *line, const Record *partition)
+{
+    static const char prefix[] = "MaxMemPer";
+    if (record_field(partition, "MaxMemPerCPU") || record_field(partition, "MaxMemPerNode") ||
+        (!record_field(line, "MaxMemPerCPU") && !record_field(line, "MaxMemPerNode")))
+        return false;
+    for (char **override = reader->overrides; override && *override; override++)
+        if (!g_ascii_strncasecmp(*override, prefix, strlen(prefix)))
+            return true;
+    return proposal_edits(reader->settings, line);
+}
+
 bool former_partition_change(Reader *reader, Record *line)
 {
     Record *partition = reader_find(reader, RECORD_PARTITION, line->name);
-    if (!partition || !amendment_applies(line, partition))
+    if (!partition || !amendment_applies(line, partition) || hides_what_if(reader, line, partition))
         return true;
     if (record_field(line, "Time")) {
         record_remove(line, "Replaces");

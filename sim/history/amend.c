@@ -6,8 +6,8 @@
 #include <inttypes.h>
 
 static void (*const kinds[])(Amendments *amendments) = {
-    amend_retired_nodes, amend_moves,    amend_outages, amend_updates,
-    amend_partitions,    amend_accounts, amend_limits,  amend_reservations,
+    amend_retired_nodes, amend_moves,      amend_outages,  amend_updates, amend_larger_nodes,
+    amend_ceilings,      amend_partitions, amend_accounts, amend_limits,  amend_reservations,
 };
 
 void amend_note(Amendments *amendments, NoteKind kind, int64_t count, const char *format, ...)

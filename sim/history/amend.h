@@ -21,6 +21,9 @@ typedef struct {
     const Dumps *dumps;
 } Amendments;
 
+/* Ends the doubt about an amendment that may undo an edit of the site's files. */
+#define HOW_TO_PROPOSE "; if the files were edited to try a change, give them as --proposal instead"
+
 /* A comment that heads the lines of one kind, and that becomes a note of the site. */
 void amend_note(Amendments *amendments, NoteKind kind, int64_t count, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
@@ -41,8 +44,10 @@ bool partition_has_changes(const Site *site, const Partition *partition);
 void amend_accounts(Amendments *amendments);
 void amend_limits(Amendments *amendments);
 void amend_retired_nodes(Amendments *amendments);
+void amend_larger_nodes(Amendments *amendments);
 void amend_moves(Amendments *amendments);
 void amend_outages(Amendments *amendments);
 void amend_updates(Amendments *amendments);
 void amend_partitions(Amendments *amendments);
+void amend_ceilings(Amendments *amendments);
 void amend_reservations(Amendments *amendments);

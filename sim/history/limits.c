@@ -4,7 +4,9 @@
 
 #include "configs/record.h"
 #include "configs/transactions.h"
+#include "sim/history/edited.h"
 #include "sim/history/peaks.h"
+#include "text/units.h"
 
 #include <inttypes.h>
 
@@ -22,7 +24,8 @@ typedef struct {
     const char *key;
     bool from_creation; /* nothing came before its first step */
     GArray *steps;
-    GString *first_value; /* from the record, if it is not known; may be empty */
+    GString *first_value;    /* from the record, if it is not known; may be empty */
+    const Transaction *last; /* NULL if the owner was created anew after it */
 } Series;
 
 typedef struct {
@@ -107,8 +110,10 @@ static void take_transaction(Past *past, const Transaction *transaction)
     Owner *owner = found;
     if (!transaction->key) {
         owner->created = transaction->time;
-        EACH (Series, series, owner->series)
+        EACH (Series, series, owner->series) {
             add_step(series, transaction->time, "-1");
+            series->last = NULL;
+        }
         return;
     }
     Series *series = find_series(owner, transaction->key);
@@ -122,6 +127,7 @@ static void take_transaction(Past *past, const Transaction *transaction)
         g_ptr_array_add(past->series, series);
     }
     add_step(series, transaction->time, transaction->value);
+    series->last = transaction;
 }
 
 static bool is_limit(const char *key)
@@ -222,10 +228,9 @@ static void write_excesses(const Past *past, const GPtrArray *peaks)
     EACH (Peak, peak, peaks)
         jobs += series_of_peak(past, peak) ? 0 : peak->excess_count;
     if (jobs)
-        amend_note(amendments, NOTE_ASSUMED, jobs,
+        amend_note(amendments, NOTE_DOUBT, jobs,
                    "a recorded job went above a limit of today's, so the limit was higher then: as "
-                   "high as the record shows. "
-                   "To try a lower limit, use --set");
+                   "high as the record shows" HOW_TO_PROPOSE);
     EACH (Peak, peak, peaks) {
         if (!peak->excess_count || series_of_peak(past, peak))
             continue;
@@ -302,6 +307,21 @@ static void write_earlier_values(const Past *past)
                              step_at(series, i)->value);
 }
 
+static void doubt_edits(const Past *past)
+{
+    EACH (const Series, series, past->series) {
+        Time since = step_at(series, series->steps->len - 1)->from;
+        if (!series->last || since <= past->start ||
+            !transaction_is_contradicted(&past->amendments->site->accounts, series->last))
+            continue;
+        g_autofree char *when = format_time(since);
+        amend_note(past->amendments, NOTE_DOUBT, 1,
+                   "%s of %.120s is not what its last transaction set, and holds only from that, "
+                   "at %s" HOW_TO_PROPOSE,
+                   series->key, series->owner, when);
+    }
+}
+
 /* Jobs that were made up meet the site of today, whatever their dates. */
 static bool is_recorded(const Trace *trace)
 {
@@ -330,4 +350,5 @@ void amend_limits(Amendments *amendments)
     for (Guess guess = 0; guess < GUESSES; guess++)
         write_first_values(&past, guess);
     write_earlier_values(&past);
+    doubt_edits(&past);
 }

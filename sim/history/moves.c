@@ -12,58 +12,69 @@ static bool is_in_replay(const PastNode *node)
     return (node->today || node->is_retired) && !node->is_scheduled;
 }
 
-/* The jobs have the last word, should the two disagree. */
-static void write_recorded_moves(Amendments *amendments)
-{
-    NodeLines *lines = node_lines_new(amendments);
-    EACH (const PastNode, node, amendments->past->nodes)
-        for (guint i = 0; is_in_replay(node) && i < node->moves->len; i++) {
-            Time time = g_array_index(node->moves, Time, i);
-            bool leaves = i % 2;
-            if (node->attempts.count && i == 0)
-                time = MIN(time, node->attempts.first_start);
-            else if (node->attempts.count && leaves && i + 1 == node->moves->len)
-                time = MAX(time, node->attempts.last_end);
-            if (time)
-                node_lines_add_change(lines, time, leaves ? "LEAVE" : "ARRIVE", node->name);
-        }
-    node_lines_finish(lines, NOTE_ASSUMED, "came or went when the cluster's events say");
-}
-
 static bool is_only_choice(const Cluster *cluster, const PastNode *node)
 {
     EACH_VALUE (PartitionUse, use, node->uses)
         if (!strchr(use->partition, ',') && !cluster_find_partition(cluster, use->partition))
             return true;
-    return !node->model;
+    return node->is_unlike;
 }
 
-/* A job that has no other nodes to go to must still find these if the replay is late with it. So
- * they leave together, and after as long again as any of their jobs took from its submission. */
-static void write_inferred_departures(Amendments *amendments)
+/* By node, the time before which it may not leave. A job that has no other nodes to go to must
+ * still find these if the replay is late with it. So they stay together, and for as long again as
+ * any of their jobs took from its submission. */
+static Time *find_last_needs(const Amendments *amendments)
 {
-    const PastNodes *past = amendments->past;
-    const Cluster *cluster = &amendments->site->cluster;
+    const GPtrArray *nodes = amendments->past->nodes;
     g_autoptr(GHashTable) by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree PastWork **batches = g_new0(PastWork *, past->nodes->len);
-    for (guint i = 0; i < past->nodes->len; i++) {
-        const PastNode *node = past->nodes->pdata[i];
-        if (!node->is_retired || !is_only_choice(cluster, node))
+    g_autofree PastWork **batches = g_new0(PastWork *, nodes->len);
+    for (guint i = 0; i < nodes->len; i++) {
+        const PastNode *node = nodes->pdata[i];
+        if (!node->is_retired || !is_only_choice(&amendments->site->cluster, node))
             continue;
         g_autofree char *stem = g_strndup(node->name, name_stem_length(node->name));
         if (!(batches[i] = g_hash_table_lookup(by_stem, stem)))
             g_hash_table_insert(by_stem, g_steal_pointer(&stem), batches[i] = g_new0(PastWork, 1));
         past_work_add(batches[i], &node->attempts);
     }
+    Time *needs = g_new(Time, nodes->len);
+    for (guint i = 0; i < nodes->len; i++)
+        needs[i] = batches[i] ? batches[i]->last_end + batches[i]->longest_s
+                              : ((const PastNode *)nodes->pdata[i])->attempts.last_end;
+    return needs;
+}
+
+/* The jobs have the last word, should the two disagree. */
+static void write_recorded_moves(Amendments *amendments, const Time *needs)
+{
+    const GPtrArray *nodes = amendments->past->nodes;
+    NodeLines *lines = node_lines_new(amendments);
+    for (guint n = 0; n < nodes->len; n++) {
+        const PastNode *node = nodes->pdata[n];
+        for (guint i = 0; is_in_replay(node) && i < node->moves->len; i++) {
+            Time time = g_array_index(node->moves, Time, i);
+            bool leaves = i % 2;
+            if (node->attempts.count && i == 0)
+                time = MIN(time, node->attempts.first_start);
+            else if (node->attempts.count && leaves && i + 1 == node->moves->len)
+                time = MAX(time, needs[n]);
+            if (time)
+                node_lines_add_change(lines, time, leaves ? "LEAVE" : "ARRIVE", node->name);
+        }
+    }
+    node_lines_finish(lines, NOTE_ASSUMED, "came or went when the cluster's events say");
+}
+
+static void write_inferred_departures(Amendments *amendments, const Time *needs)
+{
+    const PastNodes *past = amendments->past;
     NodeLines *lines = node_lines_new(amendments);
     for (guint i = 0; i < past->nodes->len; i++) {
         const PastNode *node = past->nodes->pdata[i];
         if (!node->is_retired || node->is_scheduled ||
             (node->moves->len && node->moves->len % 2 == 0))
             continue;
-        Time left =
-            batches[i] ? batches[i]->last_end + batches[i]->longest_s : node->attempts.last_end;
-        left = MAX(left, node->last_event);
+        Time left = MAX(needs[i], node->last_event);
         if (left < past->last_submit)
             node_lines_add_change(lines, left, "LEAVE", node->name);
         else
@@ -149,14 +160,16 @@ static void write_nodes_up(Amendments *amendments)
                                   node->today->state == NODE_ABSENT ? "FUTURE" : "DRAIN",
                                   node->name);
     }
-    node_lines_finish(lines, NOTE_ASSUMED,
-                      "configured as DOWN, DRAIN or FUTURE, but up until their last recorded job");
+    node_lines_finish(
+        lines, NOTE_DOUBT,
+        "configured as DOWN, DRAIN or FUTURE, but up until their last recorded job" HOW_TO_PROPOSE);
 }
 
 void amend_moves(Amendments *amendments)
 {
     write_nodes_up(amendments);
-    write_recorded_moves(amendments);
-    write_inferred_departures(amendments);
+    g_autofree Time *needs = find_last_needs(amendments);
+    write_recorded_moves(amendments, needs);
+    write_inferred_departures(amendments, needs);
     write_inferred_arrivals(amendments);
 }

@@ -86,3 +86,28 @@ void node_lines_finish(NodeLines *lines, NoteKind kind, const char *text)
     g_ptr_array_unref(lines->lines);
     g_free(lines);
 }
+
+void append_gres(GString *gres, const char *name, const char *type, int64_t count)
+{
+    g_string_append_printf(gres, "%s%s:%s%s%" G_GINT64_FORMAT, gres->len ? "," : "", name,
+                           type ? type : "", type ? ":" : "", count);
+}
+
+void append_gres_of_kind(GString *gres, const NodeKind *kind, int64_t more_gpus)
+{
+    if (more_gpus && !kind->gpus)
+        append_gres(gres, "gpu", NULL, more_gpus);
+    int64_t count = 0;
+    for (int i = 0; i < kind->unit_count; i++) {
+        const GresUnit *unit = &kind->units[i];
+        count += unit->count;
+        if (is_gpu(unit->name)) {
+            count += more_gpus;
+            more_gpus = 0;
+        }
+        if (i + 1 == kind->unit_count || unit[1].name != unit->name || unit[1].type != unit->type) {
+            append_gres(gres, unit->name, unit->type, count);
+            count = 0;
+        }
+    }
+}

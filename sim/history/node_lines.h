@@ -19,3 +19,7 @@ void node_lines_finish(NodeLines *lines, NoteKind kind, const char *text);
 
 /* The host list of these names, which this puts in order. */
 char *fold_names(GPtrArray *names);
+
+/* Each adds to a value of Gres=. Further GPUs are of the kind's first type. */
+void append_gres(GString *gres, const char *name, const char *type, int64_t count);
+void append_gres_of_kind(GString *gres, const NodeKind *kind, int64_t more_gpus);

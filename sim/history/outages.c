@@ -1,4 +1,4 @@
-/* Which recorded outages ended jobs. Most nodes go DOWN when they are idle or drained, so a job
+/* Which recorded outages requeued jobs. Most nodes go DOWN when they are idle or drained, so a job
  * that the replay happens to have there must not pay for it. */
 #include "sim/history/node_lines.h"
 
@@ -33,17 +33,20 @@ static GHashTable *find_failures(const Amendments *amendments)
     return failures;
 }
 
-/* When the event ended jobs on a node with these failures; or TIME_NEVER. A job that was not
+/* When the event requeued jobs on a node with these failures; or TIME_NEVER. A job that was not
  * requeued fails by itself, and is given its last second to do so. */
 static Time time_of_failure(const NodeEvent *event, const GArray *failures)
 {
-    Time time = TIME_NEVER;
+    Time time = event->start;
+    bool requeued = false;
     for (guint i = 0; failures && i < failures->len; i++) {
         const Failure *failure = &g_array_index(failures, Failure, i);
-        if (ABS(failure->end - event->start) <= SLACK_S && failure->end <= event->end)
-            time = MAX(time == TIME_NEVER ? event->start : time, failure->end + failure->is_final);
+        if (ABS(failure->end - event->start) > SLACK_S || failure->end > event->end)
+            continue;
+        time = MAX(time, failure->end + failure->is_final);
+        requeued |= !failure->is_final;
     }
-    return time;
+    return requeued ? time : TIME_NEVER;
 }
 
 static void write_failure(NodeLines *lines, Amendments *amendments, const NodeEvent *event,
@@ -86,8 +89,8 @@ void amend_outages(Amendments *amendments)
     }
     if (harmless)
         amend_note(amendments, NOTE_ASSUMED, harmless,
-                   "a node that went DOWN without ending a recorded job only takes no new ones");
+                   "a node that went DOWN without requeueing a job only takes no new ones");
     amend_line(amendments, "RecordedDown=DRAIN");
     node_lines_finish(lines, NOTE_ASSUMED,
-                      "a failure that ended recorded jobs ends those that the replay has there");
+                      "a failure that requeued recorded jobs ends those that the replay has there");
 }

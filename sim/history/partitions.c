@@ -100,7 +100,7 @@ static void write_gone(Amendments *amendments, const Gone *gone)
     amend_note(
         amendments, NOTE_DOUBT, 1,
         "partition %.80s ran recorded jobs but is not in the configuration, so it is taken to "
-        "have had %s; define it in slurm.conf, or rename it in rewrite.rules",
+        "have had %s; define it in slurm.conf, or rename it in rewrite.rules" HOW_TO_PROPOSE,
         gone->name, nodes->len ? "just the nodes that they ran on" : "all nodes");
     amend_line(amendments, "AddPartition=%s Nodes=%s Like=%s", amend_name(amendments, gone->name),
                list, amend_name(amendments, like ? like->name : ""));
@@ -254,9 +254,9 @@ static void write_moved_members(Amendments *amendments, const Partition *partiti
             add_move(lines, amendments, partition, -move->time, '-', move->node);
     g_autofree char *text = g_strdup_printf(
         "%s shows that partition %.80s did not always have the nodes that slurm.conf gives it; "
-        "these were in it for as long as its jobs on them show",
+        "these were in it for as long as its jobs on them show" HOW_TO_PROPOSE,
         update ? "the dump" : "the record", partition->name);
-    node_lines_finish(lines, update ? NOTE_ASSUMED : NOTE_DOUBT, text);
+    node_lines_finish(lines, NOTE_DOUBT, text);
 }
 
 static PastWork attempts_in(const PastNodes *past, const char *partition)
@@ -281,8 +281,9 @@ static void write_opening(Amendments *amendments, const Partition *partition)
         return;
     bool dated =
         partition->state == PARTITION_DOWN && update_find(amendments, partition->name, "State");
-    amend_note(amendments, NOTE_ASSUMED, 1, "partition %.80s ran recorded jobs, so it was UP%s",
-               partition->name, dated ? " from the start of the first" : "");
+    amend_note(amendments, NOTE_DOUBT, 1,
+               "partition %.80s ran recorded jobs, so it was UP%s" HOW_TO_PROPOSE, partition->name,
+               dated ? " from the start of the first" : "");
     amend_line(amendments, "PartitionName=%s%s%s State=UP", amend_name(amendments, partition->name),
                dated ? " Time=" : "", dated ? amend_time(amendments, attempts.first_start) : "");
 }

@@ -2,6 +2,7 @@
 
 #include "configs/record.h"
 #include "model/hostlist.h"
+#include "workloads/capacity.h"
 
 /* With more names than this, the record is not of a cluster that gresim could hold. */
 enum { MOST_NODES = MAX_HOSTLIST_NAMES };
@@ -151,7 +152,48 @@ static const char *partition_of(const Job *job, const History *history)
                                                            : job->terms->partition;
 }
 
-static void add_attempt(PastNodes *past, GHashTable *lists, const Job *job, const History *history)
+/* What the job's last attempt held, as far as its request insists on that. */
+static NodeSize size_needed(const Job *job, int64_t nodes)
+{
+    const Request *request = job->request;
+    const History *held = job->history;
+    bool takes_spec_cores = request->core_spec || request->thread_spec;
+    return (NodeSize){
+        .cpus = takes_spec_cores ? 0 : (int64_t)MIN(held->cpus, request_least_cpus(request)),
+        .mem_mb = request->mem.basis == MEM_PER_NODE ? MIN(held->mem_mb, request->mem.mb * nodes)
+                                                     : held->mem_mb,
+        .gpus = held->cpus ? (int64_t)request_least_gpus(request) : 0};
+}
+
+static void raise_need(int64_t *needed, int64_t total, int64_t available, int64_t nodes)
+{
+    if (total > available)
+        *needed = MAX(*needed, (total + nodes - 1) / nodes);
+}
+
+static void add_needs(const Site *site, const Job *job, const GPtrArray *nodes)
+{
+    NodeSize has = {0}, needs = size_needed(job, nodes->len);
+    EACH (const PastNode, node, nodes) {
+        if (!node->today)
+            return;
+        has.cpus += kind_usable_cpus(node->today->kind);
+        has.mem_mb += kind_usable_mem_mb(node->today->kind);
+        has.gpus += node->today->kind->gpus;
+    }
+    if (!site->cluster.selection.tracks_memory)
+        needs.mem_mb = 0;
+    if (needs.cpus <= has.cpus && needs.mem_mb <= has.mem_mb && needs.gpus <= has.gpus)
+        return;
+    EACH (PastNode, node, nodes) {
+        raise_need(&node->needed.cpus, needs.cpus, has.cpus, nodes->len);
+        raise_need(&node->needed.mem_mb, needs.mem_mb, has.mem_mb, nodes->len);
+        raise_need(&node->needed.gpus, needs.gpus, has.gpus, nodes->len);
+    }
+}
+
+static void add_attempt(PastNodes *past, const Site *site, GHashTable *lists, const Job *job,
+                        const History *history)
 {
     Time start = history->start, end = history->end == TIME_NEVER ? start : history->end;
     PartitionUse use = {partition_of(job, history),
@@ -165,6 +207,10 @@ static void add_attempt(PastNodes *past, GHashTable *lists, const Job *job, cons
         g_hash_table_insert(lists, (char *)history->nodelist, g_steal_pointer(&fresh));
     if (use.partition && (!nodes || !nodes->len))
         add_use(past->unplaced, &use);
+    /* A rewrite rule's request is not the one that ran. */
+    if (nodes && history == job->history && job->directives & EXEMPT_FROM_REFUSAL &&
+        (int)nodes->len >= history->nodes)
+        add_needs(site, job, nodes);
     for (guint i = 0; nodes && i < nodes->len; i++) {
         PastNode *node = nodes->pdata[i];
         past_work_add(&node->attempts, &use.attempts);
@@ -173,7 +219,7 @@ static void add_attempt(PastNodes *past, GHashTable *lists, const Job *job, cons
     }
 }
 
-static void add_jobs(PastNodes *past, const Trace *trace)
+static void add_jobs(PastNodes *past, const Site *site, const Trace *trace)
 {
     g_autoptr(GHashTable) lists =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -181,7 +227,7 @@ static void add_jobs(PastNodes *past, const Trace *trace)
         past->last_submit = job->submit;
         EACH_ATTEMPT (at, job)
             if (at.history->start != TIME_NEVER)
-                add_attempt(past, lists, job, at.history);
+                add_attempt(past, site, lists, job, at.history);
     }
 }
 
@@ -277,7 +323,7 @@ PastNodes *past_nodes_new(const Site *site, const Trace *trace, const Dumps *dum
                         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
                         .unplaced = g_array_new(false, false, sizeof(PartitionUse))};
     add_todays_nodes(past, &site->cluster);
-    add_jobs(past, trace);
+    add_jobs(past, site, trace);
     add_node_events(past, site_node_events(site));
     add_cluster_events(past, site_cluster_events(site));
     past->is_foreign = is_foreign(past);

@@ -20,11 +20,17 @@ typedef struct {
 } PartitionUse;
 
 typedef struct {
+    int64_t cpus, mem_mb, gpus;
+} NodeSize;
+
+typedef struct {
     char *name;
     const Node *today; /* or NULL */
     int successors;    /* today's nodes that follow it and count on from its name */
     bool is_retired;   /* the replay brings it back */
     const Node *model; /* of a retired node: today's nearest with such a name; or NULL */
+    bool is_unlike;    /* its jobs needed what the model lacks */
+    NodeSize needed;   /* of today's node, by jobs that their nodes could not hold today; else 0 */
     PastWork attempts;
     GArray *uses;                 /* of PartitionUse */
     Time first_event, last_event; /* TIME_NEVER and 0 without any */

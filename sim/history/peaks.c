@@ -12,6 +12,7 @@ typedef struct {
     const LimitCounter *counter;
     int64_t held;
     Time last_end;
+    GHashTable *jobs_on_node; /* for a limit on nodes, which counts a shared node once */
 } Gauge;
 
 typedef struct {
@@ -28,8 +29,8 @@ typedef struct {
 typedef struct {
     Time submit;
     const GArray *shares;
-    int64_t mem_mb;
-    int cpus, gpus;
+    const History *held; /* NULL for the latter */
+    const Request *request;
 } CountedJob;
 
 typedef struct {
@@ -73,13 +74,19 @@ static const Association *find_association(const Survey *survey, const Terms *te
     return found ? found : g_hash_table_lookup(survey->associations, general);
 }
 
-/* A record does not tell which nodes jobs shared, or the types of their GPUs. */
 static bool is_measurable(const LimitCounter *counter)
 {
     return counter->limit->scope < SCOPE_JOB && counter->limit->value != NO_LIMIT &&
            (!counter->limit->tres || counter->resource == RESOURCE_CPU ||
-            counter->resource == RESOURCE_MEM ||
-            (counter->resource == RESOURCE_GRES && is_gpu(counter->name) && !counter->type));
+            counter->resource == RESOURCE_MEM || counter->resource == RESOURCE_NODE ||
+            (counter->resource == RESOURCE_GRES && is_gpu(counter->name)));
+}
+
+static void gauge_free(void *data)
+{
+    Gauge *gauge = data;
+    g_clear_pointer(&gauge->jobs_on_node, g_hash_table_unref);
+    g_free(gauge);
 }
 
 static Gauge *find_gauge(Survey *survey, const JobLimits *limits, const LimitCounter *counter)
@@ -182,10 +189,8 @@ static void add_attempt(Survey *survey, const Job *job, const History *history, 
                         const Shares *shares)
 {
     if (shares && history->start != TIME_NEVER)
-        add_stay(
-            survey,
-            (CountedJob){job->submit, shares->running, history->mem_mb, history->cpus, history->gpus},
-            history->start, MIN(history->end, history->start + runtime_s));
+        add_stay(survey, (CountedJob){job->submit, shares->running, history, job->request},
+                 history->start, MIN(history->end, history->start + runtime_s));
 }
 
 /* A job that a rewrite rule has changed did not run on these terms. */
@@ -200,16 +205,46 @@ static void add_job(Survey *survey, const Job *job)
     const Shares *shares = find_shares(survey, job->terms, job->history);
     add_attempt(survey, job, job->history, job->runtime_s, shares);
     if (shares)
-        add_stay(survey, (CountedJob){job->submit, shares->submitted}, job->submit, job->history->end);
+        add_stay(survey, (CountedJob){job->submit, shares->submitted}, job->submit,
+                 job->history->end);
+}
+
+/* A job surely held a type of GPU only if it asked for no other. */
+static int64_t gpus_of(const CountedJob *stay, const char *type)
+{
+    for (int i = 0; type && i < stay->request->gres_count; i++)
+        if (is_gpu(stay->request->gres[i].name) && !same_word(stay->request->gres[i].type, type))
+            return 0;
+    return type && !stay->request->gres_count ? 0 : stay->held->gpus;
 }
 
 static int64_t amount_of(const CountedJob *stay, const LimitCounter *counter)
 {
     if (!counter->limit->tres)
         return 1;
-    return counter->resource == RESOURCE_CPU   ? stay->cpus
-           : counter->resource == RESOURCE_MEM ? stay->mem_mb
-                                               : stay->gpus;
+    return counter->resource == RESOURCE_CPU    ? stay->held->cpus
+           : counter->resource == RESOURCE_MEM  ? stay->held->mem_mb
+           : counter->resource == RESOURCE_NODE ? stay->held->nodes
+                                                : gpus_of(stay, counter->type);
+}
+
+/* Only today's nodes are counted, so the peak may be too low but never too high. */
+static void count_nodes(Gauge *gauge, const Cluster *cluster, const char *nodelist, int step)
+{
+    g_autoptr(NodeSet) nodes = nodelist ? cluster_parse_nodes(cluster, nodelist, NULL) : NULL;
+    if (!nodes)
+        return;
+    if (!gauge->jobs_on_node)
+        gauge->jobs_on_node = g_hash_table_new(NULL, NULL);
+    NODESET_EACH (node, nodes) {
+        void *key = (void *)&cluster->nodes[node];
+        int jobs = GPOINTER_TO_INT(g_hash_table_lookup(gauge->jobs_on_node, key)) + step;
+        if (jobs)
+            g_hash_table_insert(gauge->jobs_on_node, key, GINT_TO_POINTER(jobs));
+        else
+            g_hash_table_remove(gauge->jobs_on_node, key);
+    }
+    gauge->held = g_hash_table_size(gauge->jobs_on_node);
 }
 
 static void note_beginning(const Gauge *gauge, const CountedJob *stay, Time time, int64_t amount)
@@ -230,13 +265,17 @@ static void note_beginning(const Gauge *gauge, const CountedJob *stay, Time time
 
 static void pass_moment(const Survey *survey, uint64_t moment)
 {
-    const CountedJob *stay = &g_array_index(survey->stays, CountedJob, moment & ((1U << INDEX_BITS) - 1));
+    const CountedJob *stay =
+        &g_array_index(survey->stays, CountedJob, moment & ((1U << INDEX_BITS) - 1));
     Time time = survey->origin + (Time)(moment >> TIME_SHIFT);
     bool begins = moment >> INDEX_BITS & 1;
     EACH_VALUE (Share, share, stay->shares) {
         Gauge *gauge = share->gauge;
         int64_t amount = amount_of(stay, gauge->counter);
-        gauge->held += begins ? amount : -amount;
+        if (gauge->counter->limit->tres && gauge->counter->resource == RESOURCE_NODE)
+            count_nodes(gauge, &survey->site->cluster, stay->held->nodelist, begins ? 1 : -1);
+        else
+            gauge->held += begins ? amount : -amount;
         if (amount && !begins)
             gauge->last_end = time;
         else if (amount && share->binds && time < gauge->peak->before)
@@ -269,7 +308,7 @@ GPtrArray *peaks_measure(const Site *site, const Trace *trace, PeakFilter *filte
     g_autoptr(GHashTable) by_terms = g_hash_table_new(NULL, NULL),
                           by_limit = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_limits = g_hash_table_new_full(NULL, NULL, NULL, shares_free);
-    g_autoptr(GHashTable) gauges = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) gauges = g_hash_table_new_full(NULL, NULL, NULL, gauge_free);
     g_autoptr(GArray) stays = g_array_sized_new(false, false, sizeof(CountedJob), trace->job_count),
                       moments =
                           g_array_sized_new(false, false, sizeof(uint64_t), 2 * trace->job_count);

@@ -19,5 +19,5 @@ typedef struct {
 /* Sets the peak's `before`; 0 if it is of no interest. */
 typedef Time PeakFilter(const Peak *peak, void *data);
 
-/* Of Peak, for the limits on jobs, submitted jobs, CPUs, memory and GPUs. */
+/* Of Peak, for the limits on jobs, submitted jobs, nodes, CPUs, memory and GPUs. */
 GPtrArray *peaks_measure(const Site *site, const Trace *trace, PeakFilter *filter, void *data);

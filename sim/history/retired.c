@@ -212,24 +212,6 @@ static bool has_gres(const NodeKind *kind, const char *name, const char *type)
     return false;
 }
 
-static void append_gres(GString *gres, const char *name, const char *type, int64_t count)
-{
-    g_string_append_printf(gres, "%s%s:%s%s%" G_GINT64_FORMAT, gres->len ? "," : "", name,
-                           type ? type : "", type ? ":" : "", count);
-}
-
-static void append_all_gres(GString *gres, const NodeKind *kind)
-{
-    int64_t count = 0;
-    for (const GresUnit *unit = kind->units, *end = unit + kind->unit_count; unit < end; unit++) {
-        count += unit->count;
-        if (unit + 1 == end || unit[1].name != unit->name || unit[1].type != unit->type) {
-            append_gres(gres, unit->name, unit->type, count);
-            count = 0;
-        }
-    }
-}
-
 /* Nothing tells how much there was of another resource than GPUs, so there is plenty. */
 static char *describe_gres(const PastNode *node, const Demands *demands)
 {
@@ -241,7 +223,7 @@ static char *describe_gres(const PastNode *node, const Demands *demands)
         fits &= has_gres(like, name, NULL);
     GString *gres = g_string_new(NULL);
     if (fits && like->unit_count)
-        append_all_gres(gres, like);
+        append_gres_of_kind(gres, like, 0);
     else if (gpus)
         append_gres(gres, "gpu", type, gpus);
     EACH (const char, name, demands->other_gres)
@@ -301,6 +283,18 @@ static char *describe(Amendments *amendments, const PastNode *node, const Demand
     return g_string_free(line, false);
 }
 
+static bool is_unlike(const Node *model, const Demands *demands)
+{
+    bool fits = model && (!demands->gpu_type || has_gres(model->kind, "gpu", demands->gpu_type));
+    for (Amount amount = 0; amount < AMOUNTS; amount++)
+        fits = fits && demands->largest[amount] <= amount_of_kind(model->kind, amount);
+    EACH (const char, name, demands->other_gres)
+        fits = fits && has_gres(model->kind, name, NULL);
+    EACH (const char, name, demands->features)
+        fits = fits && g_strv_contains(model->features, name);
+    return !fits;
+}
+
 /* Equal for nodes of which the evidence can be pooled. */
 static char *key_of_alike(const PastNode *node, const Demands *own)
 {
@@ -327,10 +321,11 @@ static void write_retired(Amendments *amendments, GHashTable *by_node)
     }
     NodeLines *told = node_lines_new(amendments), *alike = node_lines_new(amendments),
               *guessed = node_lines_new(amendments);
-    EACH (const PastNode, node, amendments->past->nodes)
+    EACH (PastNode, node, amendments->past->nodes)
         if (node->is_retired) {
-            g_autofree char *settings =
-                describe(amendments, node, g_hash_table_lookup(pooled, node));
+            const Demands *demands = g_hash_table_lookup(pooled, node);
+            g_autofree char *settings = describe(amendments, node, demands);
+            node->is_unlike = is_unlike(node->model, demands);
             node_lines_add(node->tres    ? told
                            : node->model ? alike
                                          : guessed,

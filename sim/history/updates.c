@@ -4,8 +4,6 @@
 #include "configs/record.h"
 #include "text/units.h"
 
-#define HOW_TO_PROPOSE "; if slurm.conf was edited to try a change, give it as --proposal instead"
-
 const Update *update_find(const Amendments *amendments, const char *partition, const char *key)
 {
     EACH_VALUE (Update, update, amendments->dumps->updates)
@@ -53,11 +51,11 @@ static void write_partition_update(Amendments *amendments, const Update *update)
     }
     bool dated = time > all->first_submit;
     g_autofree char *when = format_time(time);
-    amend_note(amendments, shown ? NOTE_ASSUMED : NOTE_DOUBT, 1,
+    amend_note(amendments, NOTE_DOUBT, 1,
                "partition %.80s has %s=%.80s in the dump but not in slurm.conf, which is taken to "
-               "hold %s%s%s",
+               "hold %s%s%s" HOW_TO_PROPOSE,
                partition->name, update->key, update->in_dump, dated ? "from " : "throughout",
-               dated ? when : "", shown ? ", as its jobs show" : HOW_TO_PROPOSE);
+               dated ? when : "", shown ? ", as its jobs show" : "");
     amend_line(amendments, "PartitionName=%s%s%s %s=%s Replaces=%s",
                amend_name(amendments, partition->name), dated ? " Time=" : "",
                dated ? amend_time(amendments, time) : "", update->key,
@@ -87,9 +85,10 @@ void amend_updates(Amendments *amendments)
                    amendments->dumps->fault);
     EACH_VALUE (Update, update, amendments->dumps->updates) {
         if (g_str_equal(update->key, "PartitionName")) {
-            amend_note(amendments, NOTE_ASSUMED, 1,
-                       "partition %.80s is only in the dump, and is taken from there",
-                       update->partition);
+            amend_note(
+                amendments, NOTE_DOUBT, 1,
+                "partition %.80s is only in the dump, and is taken from there" HOW_TO_PROPOSE,
+                update->partition);
             amend_line(amendments, "AddPartition=%s%s", amend_name(amendments, update->partition),
                        update->in_dump);
         } else if (update->partition && !word_among(update->key, "Nodes State")) {

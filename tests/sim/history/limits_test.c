@@ -229,7 +229,7 @@ TEST(lowered_limits, a_limit_that_the_record_exceeds_was_higher_for_that_long)
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
         site(limits[i][0], limits[i][1], "");
         check_starts("", as_it_was);
-        CHECK_CONTAINS(past_notes(), "assumed 4: a recorded job went above a limit");
+        CHECK_CONTAINS(past_notes(), "doubt 4: a recorded job went above a limit");
     }
     site("MaxSubmitPU=2", "", "");
     past_replay("");
@@ -268,4 +268,19 @@ TEST(lowered_limits, a_job_without_a_time_limit_of_its_own_runs_as_long_as_it_di
                              "T00:00:00|" PAST_DAY "T00:10:00\n");
     check_starts("", "1 0 n1");
     check_starts("--set qos.q.MaxWall=4", "1 TIMEOUT");
+}
+
+TEST(lowered_limits, those_on_nodes_and_types_of_gpu_were_higher_too)
+{
+    static const char *const limits[] = {"GrpTRES=node=1", "MaxTRESPerUser='gres/gpu:a100=1'"};
+    past_jobs("1 ann bio q g g1 1 0 0 600 COMPLETED node=1\n"
+              "2 ann bio q g g2 1 0 0 600 COMPLETED node=1\n");
+    shell("cd $SCRATCH; sed -i '1s/$/|ReqTRES/; 2,$s,$,|gres/gpu:a100=1,' jobs.txt; "
+          "sed -i 's,node=1,&\\,gres/gpu=1,' jobs.txt");
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        site(limits[i], "",
+             "GresTypes=gpu AccountingStorageTRES=gres/gpu,gres/gpu:a100\n"
+             "NodeName=g[1-2] CPUs=1 RealMemory=80 Gres=gpu:a100:1\nPartitionName=g Nodes=g[1-2]");
+        check_starts("", "1 0 g1\n2 0 g2");
+    }
 }

@@ -134,7 +134,7 @@ TEST(past_outages, one_that_ended_no_recorded_job_ends_none)
     past_site(SITE EVENTS N1_DOWN);
     past_jobs("1 u a normal p n2 8 0 0 600\n2 u a normal p n2 8 700 700 800\n");
     CHECK_TEXT(past_replay(""), "1 0 n1\n2 701 n2\n");
-    CHECK_CONTAINS(past_notes(), "assumed 1: a node that went DOWN without ending a recorded job");
+    CHECK_CONTAINS(past_notes(), "assumed 1: a node that went DOWN without requeueing a job");
 }
 
 TEST(past_outages, one_of_changes_conf_always_ends_jobs)
@@ -151,19 +151,27 @@ TEST(past_outages, a_job_that_failed_for_good_runs_as_long_as_it_did)
     past_jobs("1 u a normal p n1 8 0 0 300 NODE_FAIL\n");
     CHECK_TEXT(past_replay(""), "1 NODE_FAIL\n");
     CHECK_TEXT(query(scratch_path("run.db"), "SELECT end_time - start_time FROM jobs"), "300\n");
-    CHECK_CONTAINS(past_amendments(),
-                   "Time=" AT("00:05:01") "Z State=DOWN Until=" AT("01:00:00") "Z NodeName=n1\n");
 }
 
-TEST(past_outages, a_job_that_failed_for_good_is_not_run_twice_when_the_replay_is_late)
+TEST(past_outages, one_whose_jobs_failed_for_good_cuts_none_short)
 {
     past_site(SITE EVENTS N1_DOWN);
-    past_jobs("1 u a normal p n2 8 0 0 100\n2 u a normal p n2 8 0 100 900\n3 u a normal p n1 8 0 0 "
-              "300 NODE_FAIL\n");
+    past_jobs("1 u a normal p n2 8 0 0 100\n2 u a normal p n2 8 0 100 900\n"
+              "3 u a normal p n1 8 0 0 300 NODE_FAIL\n");
     CHECK_CONTAINS(past_replay(""), "3 NODE_FAIL\n");
-    CHECK_TEXT(
-        query(scratch_path("run.db"), "SELECT end_time % 86400 FROM jobs WHERE job_id = '3'"),
-        "301\n");
+    CHECK_TEXT(query(scratch_path("run.db"), "SELECT sum(end_time - start_time) FROM placements"),
+               "1200\n");
+}
+
+TEST(past_outages, a_job_that_failed_for_good_beside_a_requeued_one_runs_once)
+{
+    past_site(SITE EVENTS N1_DOWN);
+    past_jobs("1 u a normal p n1 4 0 0 300 NODE_FAIL\n2 u a normal p n1 4 0 0 300 NODE_FAIL\n"
+              "2 u a normal p n2 4 300 421 1021\n");
+    CHECK_CONTAINS(past_replay(""), "1 NODE_FAIL\n");
+    CHECK_TEXT(query(scratch_path("run.db"),
+                     "SELECT end_time - start_time FROM placements WHERE job_id = '1'"),
+               "300\n");
 }
 
 TEST(past_outages, one_that_requeued_a_job_does_so_again)

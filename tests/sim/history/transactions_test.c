@@ -52,6 +52,16 @@ TEST(transactions, give_each_value_but_the_last)
     CHECK_CONTAINS(past_notes(), "a change of Fairshare since the first job");
 }
 
+TEST(transactions, that_undo_an_edit_of_the_files_raise_a_doubt)
+{
+    lines_after("true");
+    CHECK(!strstr(past_notes(), "doubt"));
+    lines_after("sed -i 's/|root|30|/|root|77|/' associations.txt");
+    CHECK_CONTAINS(past_notes(), "doubt 1: Fairshare of Account=bio is not what its last");
+    lines_after("sed -i s/gpu=8/gpu=9/ associations.txt");
+    CHECK_CONTAINS(past_notes(), "doubt 1: GrpTRES of Account=bio is not what its last");
+}
+
 TEST(transactions, are_read_however_they_were_saved)
 {
     static const char *const edits[] = {
