@@ -150,12 +150,23 @@ static FigureChange change_of_figure(const Comparison *comparison, Figure figure
     return change_of(comparison, samples, figure, 1);
 }
 
+/* Whether the runs replay one trace, but their windows take other jobs of it. */
+static bool count_other_parts(const Comparison *comparison)
+{
+    const Side *a = &comparison->sides[0], *b = &comparison->sides[1];
+    return comparison->pairing->is_paired &&
+           (a->run->window.from != b->run->window.from || a->run->window.to != b->run->window.to) &&
+           summary_figures(a->summary)[FIGURE_JOBS] != summary_figures(b->summary)[FIGURE_JOBS];
+}
+
 FigureChange comparison_figure(const Comparison *comparison, Figure figure, const char *gpu_type)
 {
     FigureChange change = change_of_figure(comparison, figure, gpu_type);
     if (change.verdict == VERDICT_BETTER && figure_is_wait(figure) &&
         change_of_figure(comparison, FIGURE_TURNAROUND, gpu_type).verdict == VERDICT_WORSE)
         change.verdict = VERDICT_ENDS_LATER;
+    if (is_cost(figure) && change.verdict != VERDICT_SAME && count_other_parts(comparison))
+        change.verdict = VERDICT_OTHER_WINDOW;
     return change;
 }
 

@@ -40,7 +40,8 @@ typedef enum {
     VERDICT_UNTESTED,
     VERDICT_WORK_LOST,
     VERDICT_LIMITS_WAIVED,
-    VERDICT_ENDS_LATER, /* its jobs wait less, but their turnaround is longer */
+    VERDICT_ENDS_LATER,   /* its jobs wait less, but their turnaround is longer */
+    VERDICT_OTHER_WINDOW, /* --from or --to makes the runs count different jobs */
     VERDICT_COUNT
 } Verdict;
 

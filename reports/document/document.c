@@ -265,9 +265,8 @@ char *table_spell(const Table *table, int row, int column)
         return g_strdup(cell->text ? cell->text : "");
     /* In days, most waits would be nothing beside the longest. */
     TimeUnit unit = time_unit_for(fmin(table->longest_s, DAY_S));
-    g_autofree char *amount = cell->kind == CELL_SECONDS && table->layout == LAYOUT_ROWS
-                                  ? duration_format(cell->number, unit)
-                                  : amount_format(cell->kind, cell->number);
+    g_autofree char *amount = cell->kind == CELL_SECONDS ? duration_format(cell->number, unit)
+                                                         : amount_format(cell->kind, cell->number);
     bool has_plus = table_column(table, column)->is_change && cell->number > 0;
     return g_strconcat(has_plus ? "+" : "", amount, NULL);
 }

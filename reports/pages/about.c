@@ -64,7 +64,8 @@ void about_describe(const About *about, Document *document)
     append_period(g_string_append_c(line, '.'), document, about);
     if (about->rules && about->cluster)
         g_string_append_printf(line, " Rules of Slurm %s.", about->rules);
-    if (about->currency)
-        g_string_append_printf(line, " Prices in %s.", about->currency);
+    if (about->has_prices)
+        g_string_append_printf(line, " Prices in %s.",
+                               about->currency ? about->currency : "the currency of the offers");
     document_subtitle(document, line->str);
 }

@@ -9,8 +9,9 @@ typedef struct {
     const char *cluster;  /* NULL for a pool of processors */
     const char *release;  /* of the site's Slurm; NULL if no dump names it */
     const char *rules;    /* the release whose rules the run followed; NULL for a history */
-    const char *currency; /* NULL on a page without money */
+    const char *currency; /* or NULL */
     Period period;
+    bool has_prices;
     bool has_reference; /* whose last job ends an open period for all runs */
 } About;
 

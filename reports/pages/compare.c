@@ -140,7 +140,9 @@ static char *conclude(const ComparePage *page, const FigureChange *change)
         [VERDICT_UNTESTED] = "Without replicates, that may be noise",
         [VERDICT_WORK_LOST] = "The shorter time is no gain, since that run does less work",
         [VERDICT_LIMITS_WAIVED] = "That is no gain, since the run does not keep to its own limits",
-        [VERDICT_ENDS_LATER] = "That is no gain, since jobs take longer to finish"};
+        [VERDICT_ENDS_LATER] = "That is no gain, since jobs take longer to finish",
+        [VERDICT_OTHER_WINDOW] =
+            "That says nothing, since --from or --to makes them count other jobs"};
     if (conclusions[change->verdict])
         return g_strdup(conclusions[change->verdict]);
     return g_strdup_printf("\"%s\" is %s by more than noise", page->names[1],

@@ -2,9 +2,17 @@
 
 #include "reports/pages/groups.h"
 
-static const char *const verdicts[VERDICT_COUNT] = {
-    "same",  "noise",      "better",        "worse",         "higher",
-    "lower", "not tested", "work was lost", "limits waived", "jobs end later"};
+static const char *const verdicts[VERDICT_COUNT] = {"same",
+                                                    "noise",
+                                                    "better",
+                                                    "worse",
+                                                    "higher",
+                                                    "lower",
+                                                    "not tested",
+                                                    "work was lost",
+                                                    "limits waived",
+                                                    "jobs end later",
+                                                    [VERDICT_OTHER_WINDOW] = "other window"};
 
 /* `labels` are the columns that say what a row is about. */
 static Table *add_change_table(const ComparePage *page, const char *key, const Column *labels,

@@ -50,7 +50,8 @@ static Status run(const char *const *traces, GError **error)
         return STATUS_BAD_INPUT;
     g_autoptr(Document) document = document_new("What to buy");
     About about = inputs_about(&inputs, purchase.period);
-    about.currency = currency ? currency : "the currency of the offers";
+    about.currency = currency;
+    about.has_prices = true;
     about_describe(&about, document);
     purchase_describe(document, &purchase);
     return status_of(print_document(document, error));

@@ -18,8 +18,9 @@ static void on_started(void *self, G_GNUC_UNUSED Time now, const JobRun *run)
         return;
     NodeSeen seen = {true};
     for (int i = 0; i < use->purchase->target_count; i++) {
-        const char *partition = use->purchase->targets[i].measure.partition;
-        seen.serves[i] = !partition || strcmp(partition, run->partition->name) == 0;
+        const Measure *measure = &use->purchase->targets[i].measure;
+        seen.serves[i] = measure->partition ? strcmp(measure->partition, run->partition->name) == 0
+                                            : !measure->gpu_type || run->placement->grant_count > 0;
     }
     PLACEMENT_EACH (share, run->placement) {
         if ((guint)share->node >= use->nodes->len)

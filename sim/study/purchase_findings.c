@@ -157,6 +157,8 @@ static void find_remedy(Document *document, const Purchase *purchase, int target
     if (!is_served && measure->partition)
         document_finding(document, TONE_WARNING,
                          "No job of partition %s runs on the offered nodes.", measure->partition);
+    else if (!is_served && measure->gpu_type)
+        document_finding(document, TONE_WARNING, "No job with GPUs runs on the offered nodes.");
     else if (limit_share > 0.5)
         document_finding(
             document, TONE_WARNING,

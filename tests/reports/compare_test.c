@@ -141,6 +141,18 @@ TEST(compare, both_sides_have_one_period)
                    "\ncpu_utilisation|1|0.5\n");
 }
 
+/* The two later jobs wait 0 and 100 s in both runs. */
+TEST(compare, another_window_on_the_same_run_is_not_worse)
+{
+    write_site_of_one_node("");
+    write_jobs("0 100 ann -c8\n3600 100 ann -c8\n3600 100 ann -c8\n");
+    run_into("all.db", "--policy fcfs");
+    run_into("late.db", "--policy fcfs --from 2026-01-05T09:00");
+    CHECK_CONTAINS(columns_of("compare all.db late.db", "figures", "figure,b,verdict"),
+                   "\nmean_wait_s|50|other window\n");
+    CHECK_TEXT(columns_of("compare all.db late.db", "by_partition", "verdict"), "same\n");
+}
+
 TEST(compare, limits_that_were_waived_are_no_gain)
 {
     /* As a site of its own, the copy lets job 1 run past MaxTime, since it really did. */

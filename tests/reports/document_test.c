@@ -145,4 +145,12 @@ TEST(document, the_durations_of_a_table_have_one_unit)
     table_number(table, 5 * DAY_S);
     g_autofree char *text = render_text(document, false);
     CHECK_CONTAINS(text, "  0.13 h\n  1.26 h\n   120 h\n");
+
+    Table *facts = document_table(
+        document, "summary", LAYOUT_FACTS,
+        (Column[]){{"mean_s", "Mean", CELL_SECONDS}, {"p95_s", "p95", CELL_SECONDS}, {0}});
+    table_number(facts, 360);
+    table_number(facts, 2 * HOUR_S);
+    g_autofree char *longer = render_text(document, false);
+    CHECK_CONTAINS(longer, "Mean  0.10 h\n");
 }

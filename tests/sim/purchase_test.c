@@ -152,6 +152,10 @@ TEST(purchase, advises_a_higher_max_only_where_more_nodes_would_help)
         CHECK_CONTAINS(page, cases[i][1]);
         CHECK(!strstr(page, "max=") == (i + 1 < G_N_ELEMENTS(cases)));
     }
+    CHECK_CONTAINS(shell(IN_SCRATCH "gresim purchase $on --replicates 2 --offer 'c1 price=1 max=2' "
+                                    "--target 'mean wait on v100 under 1 min'")
+                       .out,
+                   "No job with GPUs runs on the offered nodes");
 }
 
 TEST(purchase, takes_a_target_for_one_gpu_type_and_says_its_currency)
