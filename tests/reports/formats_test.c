@@ -5,7 +5,7 @@
 
 TEST(store, each_format_can_be_reported_explained_validated_and_run_again)
 {
-    for (int format = 1; format < DATABASE_FORMAT; format++) {
+    for (int format = 1; format <= DATABASE_FORMAT; format++) {
         CHECK_INT(shell("cp tests/reports/formats/%d.db $SCRATCH/run.db", format).status, 0);
         CHECK_TEXT(query(scratch_path("run.db"),
                          "SELECT (SELECT count(*) FROM jobs), (SELECT count(*) "
