@@ -33,9 +33,6 @@ void site_keep_first_reading(Site *site, const Site *first);
 /* The same site read again, with these lines added to that file. */
 Site *site_amend(const Site *site, const char *lines, GError **error);
 
-/* What that file says, or "". An edited copy of the configuration is amended with the same. */
-const char *site_amendments(const Site *site);
-
 /* The name of the n-th node that --set adds like another. */
 #define ADDED_NODE_NAME "%s-new%d"
 

@@ -78,10 +78,7 @@ const char *reader_text(Reader *reader, const char *text)
 
 const char *reader_format(Reader *reader, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
     return reader_text(reader, text);
 }
 
@@ -143,10 +140,7 @@ GPtrArray *reader_expand(Reader *reader, const char *hostlist, Place place)
 
 bool reader_fail(Reader *reader, Place place, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = FORMAT_ARGUMENTS(format);
     if (reader->error)
         return false;
     return place.line ? fail(&reader->error, "%s:%d: %s", place.file, place.line, message)
@@ -158,10 +152,7 @@ void reader_flag(Reader *reader, LintRule rule, Place place, const char *format,
     if (!g_hash_table_add(reader->flagged,
                           g_strdup_printf("%d %d %s", rule, place.line, place.file)))
         return;
-    va_list arguments;
-    va_start(arguments, format);
     LintFinding finding = {rule, place.file, place.line,
-                           reader_keep(reader, g_strdup_vprintf(format, arguments))};
-    va_end(arguments);
+                           reader_keep(reader, FORMAT_ARGUMENTS(format))};
     g_array_append_val(reader->findings, finding);
 }

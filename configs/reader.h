@@ -65,7 +65,7 @@ typedef struct SiteStorage {
     bool regrouped; /* an override gives nodes Partitions= */
     int64_t items_spent;
 
-    /* Settings that reach the Site only through others. */
+    /* Settings that the Site does not keep, but from which others are worked out. */
     SelectType select_type;
     bool backfills, unit_chosen;
     int over_time_limit_s;

@@ -30,7 +30,7 @@ typedef enum {
     RECORD_ASSOCIATION_ID,
     RECORD_CHANGE,
     RECORD_AMENDMENT, /* a line of history.conf */
-    /* Of a table of associations beside accounts.cfg. It may list deleted ones. */
+    /* Rows of a table of associations, if there is accounts.cfg too. They include deleted ones. */
     RECORD_LISTED_ACCOUNT,
     RECORD_LISTED_USER,
     RECORD_KINDS

@@ -87,7 +87,7 @@ static bool is_stricter(const Limit *limit, int64_t value, const Limit *old, Tim
     return value > before;
 }
 
-/* A limit that the site did not enforce was none. */
+/* A limit that the site did not enforce counts as no limit. */
 static void mark_limits(const Limit *limits, int count, const Limit *before, int before_count,
                         const Accounts *past)
 {

@@ -35,3 +35,11 @@ bool limits_are_alike(const Limit *a, const Limit *b)
 {
     return a->scope == b->scope && a->measure == b->measure && !g_strcmp0(a->tres, b->tres);
 }
+
+const Qos *accounts_find_qos(const Accounts *accounts, const char *name)
+{
+    for (int i = 0; name && i < accounts->qos_count; i++)
+        if (same_word(accounts->qos[i].name, name))
+            return &accounts->qos[i];
+    return NULL;
+}

@@ -97,3 +97,5 @@ typedef struct {
     /* AccountingStorageTRES, with cpu, mem, node and billing. Limits on others do nothing. */
     const char *const *tracked_tres;
 } Accounts;
+
+const Qos *accounts_find_qos(const Accounts *accounts, const char *name); /* or NULL */

@@ -43,3 +43,8 @@ bool names_include(const char *const *names, const char *name)
             return true;
     return false;
 }
+
+int by_leading_number(const void *a, const void *b)
+{
+    return (*(const Time *)a > *(const Time *)b) - (*(const Time *)a < *(const Time *)b);
+}

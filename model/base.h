@@ -48,3 +48,6 @@ static inline bool same_word(const char *a, const char *b)
 
 /* Whether a NULL-terminated list has the name. Slurm ignores the case of accounts and QOS. */
 bool names_include(const char *const *names, const char *name);
+
+/* Sorts Times, or structures that begin with a Time or any other int64_t, in rising order. */
+int by_leading_number(const void *a, const void *b);

@@ -1,5 +1,7 @@
 #include "text/input.h"
 
+#include "text/words.h"
+
 #include <archive.h>
 #include <errno.h>
 #include <string.h>
@@ -19,10 +21,7 @@ struct Input {
 
 bool input_fail(const Input *input, GError **error, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *message = FORMAT_ARGUMENTS(format);
     return fail(error, "%s:%d: %s", input->name, input->line, message);
 }
 

@@ -52,7 +52,7 @@ static bool is_fraction(const char *at)
     return (*at == '.' || *at == ',') && g_ascii_isdigit(at[1]) && !*skip_digits(at + 1);
 }
 
-/* Semicolons part the cells where commas are decimal, but not only there. */
+/* A file with decimal commas has semicolons between its cells, but so may any other. */
 Numerals numerals_begin(char delimiter, bool whole)
 {
     if (delimiter == ';')

@@ -17,3 +17,13 @@ char **split_list(const char *text);
 
 /* The word as a shell needs it: in quotes, unless it is safe without. For g_free. */
 char *shell_word(const char *word);
+
+/* In a function that takes `format, ...`: the formatted text, for g_free. */
+#define FORMAT_ARGUMENTS(format)                                                                   \
+    __extension__({                                                                                \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        char *formatted = g_strdup_vprintf(format, arguments);                                     \
+        va_end(arguments);                                                                         \
+        formatted;                                                                                 \
+    })

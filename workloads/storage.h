@@ -3,7 +3,7 @@
 
 #include "workloads/trace.h"
 
-/* The last two keep a few short lines from filling the memory with array tasks. */
+/* The last two limits keep a few lines with huge arrays from filling the memory. */
 enum { MAX_JOBS = 20 * 1000 * 1000, TASK_ALLOWANCE = 2 * 1000 * 1000, MAX_MEAN_TASKS = 1000 };
 
 /* Room for `count` more jobs at the end, for the caller to fill. Earlier jobs may move.

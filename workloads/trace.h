@@ -37,7 +37,7 @@ Trace *trace_new(void); /* empty */
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
-/* The trace's own shared copy of each. */
+/* Each returns a copy that the trace owns. Equal values share one copy. */
 const char *trace_string(Trace *trace, const char *text);
 const Request *trace_request(Trace *trace, const Request *request);
 const Terms *trace_terms(Trace *trace, const Terms *terms);

@@ -125,7 +125,7 @@ static void take_accounts_from_sshare(Reader *reader, GHashTable *accounts)
     }
 }
 
-/* It may list only some users, and tells neither their QOS nor their limits. */
+/* sshare may list only some users, and shows neither their QOS nor their limits. */
 static void take_users_from_sshare(Reader *reader)
 {
     EACH (Record, row, reader->records[RECORD_USAGE]) {
@@ -185,7 +185,7 @@ static void add_missing_parents(Reader *reader, GHashTable *accounts)
         }
 }
 
-/* Otherwise the order stays. */
+/* Moves each account behind its parent, and otherwise keeps their order. */
 static bool put_parents_first(Reader *reader, GHashTable *accounts)
 {
     GPtrArray *list = reader->records[RECORD_ACCOUNT];

@@ -104,7 +104,7 @@ static const ConfigFormat formats[] = {
 
 static const ConfigFormat *const slurm_conf = &formats[0];
 
-/* A run's database keeps these files, and is passed around. */
+/* Hides passwords, since a run's database keeps these files and may be shared. */
 static char *without_passwords(const char *text)
 {
     g_autoptr(GRegex) password =
@@ -261,8 +261,8 @@ static const char *name_meant(Reader *reader, const ConfigFile *file)
     return file->name;
 }
 
-/* A file that is named outright comes first. Unless it is plainly something else, it is the
- * slurm.conf, whatever it is called; either way the folder's own slurm.conf gives way to it. */
+/* Lists the folder's files. A file that --config names comes first, and takes the place of the
+ * folder's slurm.conf unless its content shows another format. */
 static bool offer_folder(Reader *reader, const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
@@ -325,7 +325,7 @@ static bool is_too_late(Reader *reader, const ConfigFormat *format, const Config
     return true;
 }
 
-/* Of several files that each tell the same thing, the one named outright or by Slurm is meant. */
+/* Of several files of one format, this reads the one given as --config, or with Slurm's name. */
 static bool read_format(Reader *reader, const ConfigFormat *format, const GPtrArray *found,
                         bool named)
 {
@@ -363,8 +363,8 @@ static bool read_format(Reader *reader, const ConfigFormat *format, const GPtrAr
     return true;
 }
 
-/* Where such a dump differs from slurm.conf, `scontrol update` was at work. Of several, none is
- * known to be the latest. */
+/* Keeps a dump beside slurm.conf, whose differences show what `scontrol update` changed. Of several
+ * such dumps none is kept, since the latest is not known. */
 static void set_dump_aside(Reader *reader, const ConfigFormat *format, const GPtrArray *found)
 {
     if (format->read != scontrol_read ||

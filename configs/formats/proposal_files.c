@@ -13,8 +13,8 @@ static const char *name_in_original(const Site *original, const char *name)
     return files_name_like(name);
 }
 
-/* A named file may lie among any others, so only those that plainly belong come with it. What
- * history added is the original's to say. */
+/* A proposal that is one file brings only those beside it that the original has too. history.conf
+ * always comes from the original. */
 static bool belongs_to_proposal(const Site *original, const char *name, bool named)
 {
     return !g_str_equal(name, HISTORY_FILE_NAME) &&
@@ -58,7 +58,7 @@ bool proposal_check_is_read(Reader *reader, const char *path, bool named)
                 path);
 }
 
-/* The original keeps no file that it passed over, so its folder is asked. */
+/* Compares with the copy in the original's folder, since a Site keeps only the files it used. */
 static bool is_edited(const Site *original, const ConfigFile *file)
 {
     const char *origin = g_array_index(original->storage->files, ConfigFile, 0).origin;

@@ -37,7 +37,7 @@ static const char *const keys_of_columns[][2] = {
     {"shares", "Fairshare"},
 };
 
-/* These bear on scheduling, but a run keeps today's value. */
+/* Changes of these affect scheduling, but are not replayed: a run keeps today's value. */
 static const char *const undated_columns[][2] = {
     {"grace_time", "GraceTime"},
     {"parent_acct", "Parent"},
@@ -168,7 +168,7 @@ static void add_columns(Reader *reader, const TransactionRow *row, const GPtrArr
             EACH_VALUE (TransactionDraft, owner, owners)
                 add_draft(reader, *owner, key ? key : undated, key ? value : NULL);
     }
-    /* If each QOS has its turn in Info, they come in the order of Where. */
+    /* If Info has one id for each QOS of Where, the ids are in the same order as the names. */
     for (guint i = 0; of_qos && ids->len == owners->len && i < ids->len; i++)
         learn_owner(reader, ids->pdata[i], g_array_index(owners, TransactionDraft, i).transaction);
 }
@@ -224,7 +224,8 @@ static bool visit_tres(Reader *reader, Record *row)
     return true;
 }
 
-/* At a fixed width its names may be cut short, which matters to nothing else. */
+/* Names that a fixed width has cut short are only a note, as nothing but transactions needs
+ * them. */
 bool tres_table_read(Reader *reader, const ConfigFile *file)
 {
     if (!table_visit(reader, file, "Type", visit_tres)) {
@@ -251,7 +252,7 @@ static const char *spell_tres(Reader *reader, const char *list)
     return reader_text(reader, text->str);
 }
 
-/* The largest number is Fairshare=parent. */
+/* NULL if no line can say the value, as for Fairshare=parent, which is stored as 2^31 - 1. */
 static const char *spell_value(Reader *reader, const Transaction *transaction)
 {
     const char *value = transaction->value;
@@ -282,12 +283,6 @@ static void learn_from_other_files(Reader *reader)
         learn_owner(reader, "id_assoc=1", (Transaction){.account = "root"});
 }
 
-static int by_time(const void *a, const void *b)
-{
-    Time first = ((const Transaction *)a)->time, second = ((const Transaction *)b)->time;
-    return (first > second) - (first < second);
-}
-
 void transactions_complete(Reader *reader)
 {
     TransactionLog *log = reader->transactions;
@@ -302,7 +297,7 @@ void transactions_complete(Reader *reader)
         done.value = spell_value(reader, &draft->transaction);
         g_array_append_val(log->list, done);
     }
-    g_array_sort(log->list, by_time);
+    g_array_sort(log->list, by_leading_number);
 }
 
 Transactions site_transactions(const Site *site)

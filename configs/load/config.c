@@ -17,7 +17,7 @@ static Site *finish(Reader *reader, bool built, GError **error)
     return NULL;
 }
 
-/* Building changes the records, so the original's are read afresh. */
+/* Reads the original's records again, since building a Site changes them. */
 static bool mark_edits(Reader *reader, const Site *original)
 {
     Reader *fresh = reader_new();
@@ -82,14 +82,6 @@ Site *site_amend(const Site *site, const char *lines, GError **error)
     if (amended)
         site_keep_first_reading(amended, site);
     return amended;
-}
-
-const char *site_amendments(const Site *site)
-{
-    EACH_VALUE (ConfigFile, file, site->storage->files)
-        if (g_str_equal(file->name, HISTORY_FILE_NAME))
-            return file->text;
-    return "";
 }
 
 Site *site_new_pool(int processors, const char *const *overrides, GError **error)

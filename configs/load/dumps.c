@@ -8,7 +8,7 @@ typedef enum { NUMBER, FLAG, NAME, NAMES, MEMORY } Type;
 
 #define AT(member) offsetof(Partition, member)
 
-/* The keys of a row set one thing between them. */
+/* The settings of a partition that are compared. The keys of one row set the same field. */
 static const struct {
     const char *keys;
     Type type;
@@ -247,7 +247,7 @@ static bool compare(DumpComparison *comparison)
     g_ptr_array_set_size(copy->records[RECORD_PARTITION], 0);
     EACH_VALUE (ConfigFile, offered, comparison->reader->dumps) {
         ConfigFile file = *offered;
-        /* Beside other nodes, only the dynamic ones of a dump would be read. */
+        /* Forgets slurm.conf's nodes, or else only the dump's dynamic nodes would be read. */
         g_ptr_array_set_size(copy->records[RECORD_NODE], 0);
         if (!files_load(copy, &file) || !scontrol_read(copy, &file) || !compare_nodes(comparison))
             return false;

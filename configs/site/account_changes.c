@@ -183,7 +183,7 @@ static void append_value(GArray *values, int64_t first, Time from, int64_t value
         g_array_append_vals(values, &(DatedValue){from, value}, 1);
 }
 
-/* The site's own word on a setting goes before what its history implies. */
+/* Whether changes.conf dates this setting. If so, what history.conf infers of it is ignored. */
 static bool is_dated_by_hand(const GArray *edges, const Limit *limit)
 {
     EACH_VALUE (SettingsEdge, edge, edges)

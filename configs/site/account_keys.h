@@ -3,7 +3,7 @@
 
 #include "configs/site/site.h"
 
-/* What both tables fill in. */
+/* The target of both qos_keys and association_keys. */
 typedef struct {
     GArray *limits; /* of Limit */
     Qos qos;

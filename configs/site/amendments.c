@@ -23,7 +23,8 @@ static bool take_qos(Reader *reader, Record *line)
     return true;
 }
 
-/* The outages that did end jobs are lines of history.conf itself. */
+/* Changes the state of recorded DOWN events. Those that ended jobs are in history.conf, and
+ * stay. */
 static bool take_recorded_down(Reader *reader, Record *line)
 {
     EACH (Record, change, reader->records[RECORD_CHANGE])

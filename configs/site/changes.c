@@ -186,19 +186,13 @@ static bool merge_edges(NodeStateSeries *timeline, const NodeStateEdge *from,
                        "too many outages for a cluster of this size; export a shorter period");
 }
 
-/* For any structure that begins with its Time. */
-static int by_time(const void *a, const void *b)
-{
-    return (*(const Time *)a > *(const Time *)b) - (*(const Time *)a < *(const Time *)b);
-}
-
 static bool merge_all(NodeStateSeries *timeline)
 {
     int count = timeline->reader->site.cluster.node_count;
     g_autofree NodeState *states = g_new0(NodeState, count);
     for (int node = 0; node < count; node++)
         timeline->causes[node][states[node] = timeline->nodes[node].state]++;
-    g_array_sort(timeline->edges, by_time);
+    g_array_sort(timeline->edges, by_leading_number);
     const NodeStateEdge *edges = (const NodeStateEdge *)(void *)timeline->edges->data;
     for (guint from = 0, to = 0; from < timeline->edges->len; from = to) {
         while (to < timeline->edges->len && edges[to].time == edges[from].time)
@@ -220,8 +214,8 @@ bool changes_build(Reader *reader)
             return false;
         g_array_append_val(listed, change);
     }
-    g_array_sort(listed, by_time);
-    g_array_sort(reader->cluster_events, by_time);
+    g_array_sort(listed, by_leading_number);
+    g_array_sort(reader->cluster_events, by_leading_number);
 
     Site *site = &reader->site;
     const GPtrArray *partitions = reader->records[RECORD_PARTITION];
@@ -240,7 +234,7 @@ bool changes_build(Reader *reader)
             return false;
     if (!merge_all(&timeline) || !account_changes_build(reader, timeline.changes))
         return false;
-    g_array_sort(timeline.changes, by_time);
+    g_array_sort(timeline.changes, by_leading_number);
     site->changes = (const SiteChange *)(void *)timeline.changes->data;
     site->change_count = (int)timeline.changes->len;
     return true;

@@ -106,7 +106,7 @@ bool former_partition_change(Reader *reader, Record *line)
     const Record *settings = settings_of(reader, line);
     EACH_VALUE (Field, field, settings->fields) {
         const Field *own = record_field(partition, field->key);
-        /* A proposal's edit stands, though its partition still has the nodes retired since. */
+        /* A setting that a proposal has edited is kept. Retired nodes are added in any case. */
         if (!own || own->place.line || same_word(field->key, "Nodes"))
             partition_set(partition, *field);
     }

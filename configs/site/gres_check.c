@@ -15,7 +15,7 @@ static void check_count(const GresBuild *build, const char *name)
         unused += is_shared(name) ? 0 : row->count - build->taken[i];
         last = row;
     }
-    /* A line for all nodes is the usual way to describe those that have the resource. */
+    /* A line without NodeName commonly stands for just those nodes that have the resource. */
     if (!last || (!wanted && !*last->record->name) || (wanted == listed && !unused) ||
         (wanted > listed && (build->autodetects || (!last->files && !is_gpu(name)))))
         return;

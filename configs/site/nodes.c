@@ -231,7 +231,7 @@ static bool take_down(Reader *reader, const Record *record, Node *nodes)
     return true;
 }
 
-/* An override still has the last word. */
+/* Nodes that were up during the trace start as up, unless an override sets their State. */
 static void bring_up(Reader *reader, Node *nodes)
 {
     for (guint i = 0; i < reader->entries->len; i++) {

@@ -240,7 +240,7 @@ bool partition_build(Reader *reader, const Record *record, Partition *partition)
     return true;
 }
 
-/* However it is spelt: MaxTime=1-0 for MaxTime=1440, or a default that the files leave out. */
+/* Whether the partition has this value already, in any spelling or by default. */
 static bool has_already(Reader *reader, const Partition *partition, const Record *record,
                         const Field *field)
 {

@@ -71,8 +71,8 @@ static bool read_rows(Reader *reader, GArray *rows)
     return true;
 }
 
-/* Both tell of one period. scontrol knows its cores and users, and the database its ID and the
- * members of its Groups. */
+/* Merges two rows of one period. scontrol gives its cores and users, and the database its ID and
+ * the members of its Groups. */
 static void merge(ReservationRow *kept, const ReservationRow *other)
 {
     bool prefers_other = other->period.still_exists;

@@ -106,7 +106,7 @@ static bool spread(Reader *reader, Reservation *reservation, int64_t amount, boo
     return true;
 }
 
-/* The count says nothing of nodes that an override has changed. */
+/* Reads TRES=cpu=N. The count does not apply to nodes that an override has changed. */
 static bool read_tres(Reader *reader, const Record *record, Reservation *reservation)
 {
     const char *tres = record_value(record, "TRES");

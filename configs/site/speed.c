@@ -1,4 +1,4 @@
-/* The controller's own speed, from what sdiag measured. A setting outranks it. */
+/* The controller's own speed, from what sdiag measured. An explicit setting takes precedence. */
 #include "configs/site/site.h"
 
 #include <math.h>

@@ -72,8 +72,8 @@ static bool read_switches(Tree *tree)
     return true;
 }
 
-/* Added nodes fill new leaves as large as the model's, beside it. Where the model's leaf is the
- * only switch, there is no beside, and they join it. */
+/* Added nodes fill new leaf switches, as large as their model's and under the same parent. If the
+ * model's leaf is the only switch, they join it. */
 static void connect_added(Tree *tree, int model, const NodeSet *added, bool blocks)
 {
     Reader *reader = tree->reader;
@@ -95,7 +95,7 @@ static void connect_added(Tree *tree, int model, const NodeSet *added, bool bloc
             nodeset_or(above->nodes, added);
 }
 
-/* A node made from nothing goes beside the last leaf. */
+/* A new node that is like no other goes beside the last leaf switch. */
 static bool place_added(Tree *tree, bool blocks)
 {
     Reader *reader = tree->reader;

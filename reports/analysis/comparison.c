@@ -39,8 +39,8 @@ static bool loses_more(const double *own, const double *other)
            own[FIGURE_LOST_GPU_HOURS] > other[FIGURE_LOST_GPU_HOURS] * (1 + FIGURE_SLACK);
 }
 
-/* The second run is the proposal, so the doubt goes against it: longer waits under more load are
- * worse, and shorter ones under less load are no gain. */
+/* Marks the run that does less work. The second run is the proposal, so shorter waits under less
+ * load are no gain for it, while longer waits under more load still count against it. */
 static void weigh_work(Side *sides)
 {
     const double *a = summary_figures(sides[0].summary), *b = summary_figures(sides[1].summary);

@@ -29,7 +29,7 @@ Observer *comparison_watch(Comparison *comparison, int side, int count);
 
 int comparison_replicate_count(const Comparison *comparison);
 
-/* Of the second run. */
+/* How the second run compares with the first. */
 typedef enum {
     VERDICT_SAME,
     VERDICT_NOISE,

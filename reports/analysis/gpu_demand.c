@@ -106,7 +106,7 @@ void gpu_demands_add_job(GpuDemands *self, const StoredJob *job)
     }
     JobDemand own = {demand, record->held.gpus};
     g_array_index(self->jobs, JobDemand, self->jobs->len - 1) = own;
-    /* History gives no reasons. */
+    /* A recorded job has no pending reasons, so all its wait counts as queueing. */
     for (int i = 0; i < job->queued_count && !job->has_reasons; i++)
         add_changes(self, own, CAUSE_QUEUE, job->queued[i].from, job->queued[i].to);
 }
@@ -116,7 +116,7 @@ void gpu_demands_add_wait(GpuDemands *self, int64_t job, const ReasonTime *spent
     if (job < 1 || job > self->jobs->len || spent->reason->cause == CAUSE_OWN)
         return;
     JobDemand own = g_array_index(self->jobs, JobDemand, job - 1);
-    /* A reason that came and went counts for its part of the time. */
+    /* A reason that held for only part of its span counts in proportion. */
     own.gpus *= fmin(ratio((double)spent->seconds, (double)(spent->last - spent->first)), 1);
     if (own.demand)
         add_changes(self, own, spent->reason->cause, spent->first, spent->last);

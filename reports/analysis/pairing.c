@@ -135,12 +135,6 @@ static void keep_apart(Pairing *pairing)
     }
 }
 
-static int by_sequence(const void *a, const void *b)
-{
-    int64_t first = ((const PairedJob *)a)->sequence, second = ((const PairedJob *)b)->sequence;
-    return (first > second) - (first < second);
-}
-
 /* Adds each pair's two jobs to `partners`. Returns how many jobs the smaller run has. */
 static guint find_partners(const Pairing *pairing, GPtrArray *partners)
 {
@@ -165,8 +159,8 @@ static guint find_partners(const Pairing *pairing, GPtrArray *partners)
 
 void pairing_finish(Pairing *pairing)
 {
-    g_array_sort(pairing->jobs[0], by_sequence);
-    g_array_sort(pairing->jobs[1], by_sequence);
+    g_array_sort(pairing->jobs[0], by_leading_number);
+    g_array_sort(pairing->jobs[1], by_leading_number);
     g_autoptr(GPtrArray) partners = g_ptr_array_new();
     guint fewest = find_partners(pairing, partners), pairs = partners->len / 2;
     pairing->is_paired = 2 * pairs >= fewest;

@@ -5,7 +5,7 @@
 
 typedef struct Placements Placements;
 
-/* The maps take time, and only charts show them. */
+/* Maps are costly to make and only charts show them, so they are optional. */
 Placements *placements_new(const StoredRun *run, bool with_maps);
 void placements_free(Placements *placements);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Placements, placements_free)

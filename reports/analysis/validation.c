@@ -8,7 +8,7 @@ enum { MAX_POINTS = 1500, WAIT_SLICES = 60, USE_SLICES = 8192, PARTING_COUNT = 1
 /* Mean waits match within a share, or within what a scheduler needs to come round. */
 static const double TOLERANCE = 0.1, TOLERANCE_S = 2;
 
-/* Each is a summary of the jobs that started in both, with this for their wait. */
+/* Three summaries of the jobs that started in both, each with one of these as a job's wait. */
 enum { SIMULATED, RECORDED, DIFFERENCE, SIDE_COUNT };
 
 typedef struct {
@@ -347,7 +347,7 @@ void validation_describe_partings(const Validation *validation, Document *docume
                                      {"recorded_wait_s", "Recorded", CELL_SECONDS},
                                      {"likely_missing", "What the run is likely to lack"},
                                      {0}};
-    /* Less than a scheduling cycle, or than is usual for this history, is no parting. */
+    /* A start differs only if by more than a scheduling cycle, and half the recorded mean wait. */
     double least_s =
         fmax(MINUTE_S, summary_figures(validation->sides[RECORDED])[FIGURE_MEAN_WAIT] / 2);
     g_autoptr(GArray) parted = g_array_new(FALSE, FALSE, sizeof(Pair));

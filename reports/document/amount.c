@@ -24,7 +24,7 @@ static void append_count(GString *out, double count)
         g_string_insert_c(out, at, ',');
 }
 
-/* Three digits are as many as a simulation deserves. */
+/* Three significant digits: a simulation is no more exact than that. */
 static void append_number(GString *out, double number)
 {
     if (fabs(number) >= 99.95 || number == floor(number))

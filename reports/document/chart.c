@@ -116,7 +116,7 @@ static void append_array(GString *script, const char *name, const GPtrArray *tex
     }
 }
 
-/* Equal labels follow each other, and the document keeps each text once. */
+/* Labels are compared as pointers: equal ones are adjacent, and the document keeps one copy. */
 static void append_data(GString *script, const Plot *plot)
 {
     g_autoptr(GPtrArray) labels = g_ptr_array_new();

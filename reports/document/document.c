@@ -2,6 +2,8 @@
 
 #include "text/words.h"
 
+#include "text/words.h"
+
 #include <string.h>
 
 /* Control characters could drive a terminal or begin a line of CSV, and bad UTF-8 breaks JSON. */
@@ -18,21 +20,12 @@ static const char *keep_line(GStringChunk *strings, const char *text)
     return g_string_chunk_insert_const(strings, valid);
 }
 
-G_GNUC_PRINTF(2, 0)
-static const char *keep_formatted(GStringChunk *strings, const char *format, va_list arguments)
+/* Like keep_line(), and frees `text`. */
+static const char *take_line(GStringChunk *strings, char *text)
 {
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    return keep_line(strings, text);
+    g_autofree char *owned = text;
+    return keep_line(strings, owned);
 }
-
-/* Sets `text` from the arguments that follow `format`. */
-#define KEEP_ARGUMENTS(text, strings, format)                                                      \
-    do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        (text) = keep_formatted(strings, format, arguments);                                       \
-        va_end(arguments);                                                                         \
-    } while (0)
 
 static void part_clear(void *data)
 {
@@ -50,7 +43,7 @@ Document *document_new(const char *title_format, ...)
     document->strings = g_string_chunk_new(4096);
     document->parts = g_array_new(FALSE, FALSE, sizeof(Part));
     g_array_set_clear_func(document->parts, part_clear);
-    KEEP_ARGUMENTS(document->title, document->strings, title_format);
+    document->title = take_line(document->strings, FORMAT_ARGUMENTS(title_format));
     return document;
 }
 
@@ -75,19 +68,19 @@ void document_subtitle(Document *document, const char *text)
 void document_finding(Document *document, Tone tone, const char *format, ...)
 {
     Part *part = add_part(document, (Part){.kind = PART_FINDING, .tone = tone});
-    KEEP_ARGUMENTS(part->text, document->strings, format);
+    part->text = take_line(document->strings, FORMAT_ARGUMENTS(format));
 }
 
 void document_heading(Document *document, const char *format, ...)
 {
     Part *part = add_part(document, (Part){.kind = PART_HEADING});
-    KEEP_ARGUMENTS(part->text, document->strings, format);
+    part->text = take_line(document->strings, FORMAT_ARGUMENTS(format));
 }
 
 void document_prose(Document *document, const char *format, ...)
 {
     Part *part = add_part(document, (Part){.kind = PART_PROSE});
-    KEEP_ARGUMENTS(part->text, document->strings, format);
+    part->text = take_line(document->strings, FORMAT_ARGUMENTS(format));
 }
 
 void document_drawing(Document *document, const char *lines)
@@ -171,9 +164,7 @@ const char *spell_word(Document *document, const char *word)
 
 const char *spell_format(Document *document, const char *format, ...)
 {
-    const char *text = NULL;
-    KEEP_ARGUMENTS(text, document->strings, format);
-    return text;
+    return take_line(document->strings, FORMAT_ARGUMENTS(format));
 }
 
 void table_add_column(Table *table, Column column)
@@ -216,7 +207,7 @@ void table_amount(Table *table, CellKind kind, double number)
 void table_printf(Table *table, const char *format, ...)
 {
     Cell *cell = add_cell(table);
-    KEEP_ARGUMENTS(cell->text, table->strings, format);
+    cell->text = take_line(table->strings, FORMAT_ARGUMENTS(format));
 }
 
 int table_row_count(const Table *table)
@@ -263,7 +254,7 @@ char *table_spell(const Table *table, int row, int column)
     const Cell *cell = table_cell(table, row, column);
     if (is_text(cell->kind))
         return g_strdup(cell->text ? cell->text : "");
-    /* In days, most waits would be nothing beside the longest. */
+    /* The unit is never days, in which most waits would round to nothing. */
     TimeUnit unit = time_unit_for(fmin(table->longest_s, DAY_S));
     g_autofree char *amount = cell->kind == CELL_SECONDS ? duration_format(cell->number, unit)
                                                          : amount_format(cell->kind, cell->number);

@@ -1,8 +1,6 @@
 /* A document for a terminal. */
 #include "reports/document/render.h"
 
-#include <string.h>
-
 enum { PAGE_WIDTH = 100, GAP = 2 };
 
 typedef struct {

@@ -172,7 +172,7 @@ void choice_describe(Document *document, const StoredRun *run, const StoredJob *
                      const GArray *holdings)
 {
     Scene scene = scene_of(run, job, holdings);
-    /* History tells of nodes, but neither of cores nor of why. */
+    /* A recorded job shows its nodes, but neither its cores nor why it got them. */
     if (scene.first && scene.first->cpu_ids) {
         document_heading(document, "Why these nodes");
         describe_nodes(document, run, job, &scene);

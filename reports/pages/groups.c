@@ -6,7 +6,7 @@ static int most_jobs_first(const void *a, const void *b)
     return (int)(second->figures[FIGURE_JOBS] - first->figures[FIGURE_JOBS]);
 }
 
-/* Columns that would only say "none of that here" are left out for people. */
+/* Text and HTML leave out a column that has nothing to report. */
 static bool is_worth_showing(const Summary *summary, Figure figure)
 {
     const FigureSet dull_if_zero = FIGURE_BIT(LOST_JOBS) | FIGURE_BIT(LIMIT_WAIT) |

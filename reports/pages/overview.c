@@ -197,7 +197,7 @@ Table *overview_add_notes(Document *document, const Notes *const *notes)
     document_heading(document, "Assumptions");
     Table *table = document_table(document, "assumptions", LAYOUT_ROWS, columns);
     table->shown_rows = MAX_SHOWN_NOTES;
-    /* What was left out matters more than what was filled in. */
+    /* Doubts and what was left out come before what was assumed. */
     for (int kind = NOTE_DOUBT; kind >= NOTE_ASSUMED; kind--) {
         for (const Notes *const *source = notes; *source; source++) {
             for (guint i = 0; i < (*source)->list->len; i++) {

@@ -11,7 +11,7 @@
 #include "reports/pages/overview.h"
 #include "reports/pages/waits.h"
 
-/* All of them are fed in one pass over each large table. */
+/* The analyses of a report. One pass over each large table feeds them all. */
 typedef struct {
     Summary *summary;
     Timeline *timeline;

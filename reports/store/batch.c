@@ -2,7 +2,7 @@
 
 enum { FIRST_SIZE = 512 * 1024, ALIGNMENT = 8 };
 
-/* Past the end of the space, this only counts. */
+/* Copies the data into the batch. If there is no room, it adds up the size and returns NULL. */
 static void *pack(JobBatch *batch, const void *data, size_t size)
 {
     size_t at = batch->used;

@@ -37,13 +37,8 @@ static void stints_free(void *last)
 
 static void write_batch(JobRows *rows, const JobBatch *batch)
 {
-    for (int i = 0; i < batch->count; i++) {
-        /* The trace is far larger than any cache. */
-        const Job *soon = batch->jobs[MIN(i + 4, batch->count - 1)].run.job;
-        __builtin_prefetch(soon);
-        __builtin_prefetch(&soon->outcome);
+    for (int i = 0; i < batch->count; i++)
         job_rows_write(rows, &batch->jobs[i].run, batch->jobs[i].last);
-    }
 }
 
 static void *write_batches(void *self)
@@ -207,7 +202,7 @@ void store_add_anomaly(void *self, const Anomaly *anomaly)
 void store_add_option(Store *store, const char *name, const char *value)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-    /* A path may name anybody. */
+    /* --anonymize leaves out paths, which may hold a user's name. */
     static const char *const paths[] = {"trace", "config", "proposal", "rewrite", NULL};
     if (store->aliases && g_strv_contains(paths, name))
         return;

@@ -27,7 +27,7 @@ static int count_at(const QueryRows *rows, int column, int most)
     return (int)CLAMP(count, 1, most);
 }
 
-/* Format 1 has no period, but all that decides it. */
+/* Format 1 does not store the period, so this works it out from the jobs' times. */
 static Period period_of_stored_jobs(const StoredRun *run)
 {
     g_autoptr(GArray) jobs = NEW_ARRAY(Job), histories = NEW_ARRAY(History);

@@ -16,7 +16,7 @@ static const Column columns[] = {
     {"detail", "Detail", CELL_TEXT}, {NULL},
 };
 
-/* A dump shows too little of a request to tell what explains an allocation. */
+/* A dump lacks the options that could explain an excess allocation, so that is not reported. */
 static bool can_be_told(AnomalyKind kind)
 {
     return kind != ANOMALY_EXCESS_ALLOCATION;

@@ -39,7 +39,8 @@ static bool replicate(Comparison *comparison, GError **error)
 /* NULL if a run keeps no configuration, as under --anonymize. */
 static GArray *changed_settings(const StoredRun *a, const StoredRun *b)
 {
-    g_autoptr(Site) first = restore_site(a->database, NULL), second = restore_site(b->database, NULL);
+    g_autoptr(Site) first = restore_site(a->database, NULL),
+                    second = restore_site(b->database, NULL);
     return first && second ? site_differences(first, second) : NULL;
 }
 
@@ -47,8 +48,10 @@ static bool compare(const StoredRun *a, const StoredRun *b, GError **error)
 {
     g_autoptr(Comparison) comparison = comparison_new(a, b, error);
     g_autoptr(GError) obstacle = NULL;
-    /* Replicates that nobody asked for must not stand in the way of the comparison. */
-    if (!comparison || (!replicate(comparison, replicates == NOT_GIVEN ? &obstacle : error) && !obstacle))
+    /* If the replicates were not asked for and cannot be run, the comparison goes on without
+     * them. */
+    if (!comparison ||
+        (!replicate(comparison, replicates == NOT_GIVEN ? &obstacle : error) && !obstacle))
         return false;
     g_autoptr(GArray) settings = changed_settings(a, b);
     g_autoptr(Document) document = compare_runs(comparison, settings);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Allocates nothing. The first thread to get here speaks for all. */
+/* Allocates nothing. Only the first thread to get here prints the message. */
 static G_GNUC_NORETURN void end_for_lack_of_memory(void)
 {
     static const char message[] =
@@ -22,7 +22,7 @@ static G_GNUC_NORETURN void end_for_lack_of_memory(void)
     _exit(STATUS_OUT_OF_MEMORY);
 }
 
-/* A thread's stack is mapped, not allocated, so only GLib's last words tell of it. */
+/* A thread's stack is not from malloc, so only GLib's fatal message shows that it did not fit. */
 static void hear_fatal_error(const char *domain, GLogLevelFlags level, const char *message,
                              void *data)
 {

@@ -50,7 +50,7 @@ bool print_check(const char *const *inputs, GError **error)
         return fail(error, "choose between --json and %s", csv ? "--csv" : "--table");
     if (!html_path)
         return true;
-    /* An earlier page is no input, even in a folder that is one. */
+    /* A page that gresim wrote may be replaced, even in a folder that is given as a trace. */
     g_autofree char *start = start_of(html_path);
     return ((start && is_rendered(start)) || options_spare_inputs(html_path, inputs, error)) &&
            output_check(html_path, may_replace(html_path), error);

@@ -123,7 +123,7 @@ static bool print_sweep(const Sweep *sweep, const Measure *measure, const Inputs
     return print_document(document, error);
 }
 
-/* To the page and the script, the database is an input. */
+/* Neither the page nor the array script may overwrite the database or a trace. */
 static bool check_outputs(const char *const *traces, GError **error)
 {
     guint count = g_strv_length((char **)traces);

@@ -1,4 +1,4 @@
-/* What a what-if has to hand when it changes the jobs. */
+/* What a what-if needs in order to change the jobs. */
 #pragma once
 
 #include "workloads/storage.h"

@@ -120,8 +120,8 @@ static Time shift_s(const Load *load, const Job *job, int layer)
     return ((cycle + steps) % cycles - cycle) * load->cycle_s;
 }
 
-/* A copy has no past and no parent. It is held as long as its original was, unless other jobs were
- * the cause. */
+/* A copy has no history and no dependency. It is held as long as its original was, unless other
+ * jobs were the cause. */
 static Job copy_of(const Load *load, const Job *original, int layer, Time shift)
 {
     Job job = *original;

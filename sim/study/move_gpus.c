@@ -78,7 +78,7 @@ static const Partition *partition_with(const Job *job, const Cluster *cluster, c
     return NULL;
 }
 
-/* For a job that left the type open. */
+/* Whether a job that named no GPU type ran, or could only run, on the type to be moved. */
 static bool got_type(const GpuMove *move, const Job *job)
 {
     const Cluster *past = move->edit->past;

@@ -174,7 +174,7 @@ static double lost_today(const PurchaseSearch *search)
     return lost;
 }
 
-/* Jobs that no purchase saves, such as those of a partition that is gone, count against no mix. */
+/* Jobs that even the largest mix loses, as in a partition that is gone, count against no mix. */
 static bool try_largest(PurchaseSearch *search, GError **error)
 {
     Purchase *purchase = search->purchase;
@@ -248,7 +248,8 @@ static void narrow_down(PurchaseSearch *search)
 {
     g_autoptr(GPtrArray) open = untried_below(search->purchase, NULL);
     close_by(open, mix_at(search->purchase, search->purchase->mixes->len - 1));
-    /* Buying nothing comes first: it may do, and the report sets the answer against it. */
+    /* The first mix buys nothing. That may be enough, and the report compares the answer with
+     * it. */
     for (Mix *mix = mix_at(search->purchase, 0); mix; mix = open->len ? next_mix(open) : NULL) {
         try_mix(search, mix, (int)g_bit_storage(open->len));
         close_by(open, mix);

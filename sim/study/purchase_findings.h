@@ -5,7 +5,7 @@
 
 void purchase_add_findings(Document *document, const Purchase *purchase);
 
-/* What the sentences and the tables share. */
+/* Used by both the findings and the tables of the page. */
 const Mix *first_mix(const Purchase *purchase); /* buying nothing */
 const Mix *shown_mix(const Purchase *purchase); /* the answer, or else the largest */
 char *name_mix(const Purchase *purchase, const Mix *mix);

@@ -89,7 +89,7 @@ static const char *text_at(Trace *trace, const QueryRows *rows, int column)
     return text ? trace_string(trace, text) : NULL;
 }
 
-/* The request is that of a job which is submitted and taken back. */
+/* Parses each stored request by submitting a job with it, and then removes that job. */
 static bool restore_requests(Restorer *restorer, GError **error)
 {
     Trace *trace = restorer->trace;

@@ -110,7 +110,7 @@ static bool read_time(const RunPlan *plan, const char *name, GTimeZone *zone, Ti
                 text);
 }
 
-/* So that the window opens on the true state. */
+/* Jobs before the window start as recorded, so that it opens with the cluster as it really was. */
 static void warm_up_as_recorded(Setup *setup)
 {
     Time from = setup->ctld.from;

@@ -10,7 +10,7 @@
 
 enum { MAX_TASKS = 1000 };
 
-/* Users are left out: thousands of them, for each of thousands of runs, would swamp the rest. */
+/* Figures by user are not kept: with thousands of users and runs they would fill the database. */
 static const Grouping finest = BY_ACCOUNT;
 
 static Variant *variant_new(const Variant *base, const char *key, const char *value)
@@ -102,7 +102,7 @@ Sweep *sweep_new(const Inputs *inputs, const RunPlan *base, const char *const *a
     sweep->results = g_new0(Result *, sweep->run_count);
     sweep->keys = g_new0(char *, sweep->run_count + 1);
     g_autoptr(GChecksum) of_inputs = digest_inputs(inputs);
-    /* The reference has a part in every result. */
+    /* Every result depends on the reference, so the reference is part of each run's key. */
     g_autofree char *of_reference = digest_plan(of_inputs, sweep_variant(sweep, 0)->plan);
     g_checksum_update(of_inputs, (const guchar *)of_reference, -1);
     g_checksum_update(of_inputs, (const guchar[]){sweep->moves_jobs, sweep->varies_window}, 2);

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <string.h>
 
 extern const char sim_study_sweep_schema_sql[], sim_study_sweep_statements_sql[];
 

@@ -42,7 +42,7 @@ static void doubt_gpus(const Accounting *accounting)
             unsure, unsure == 1 ? "" : "s");
 }
 
-/* Slurm numbers all users' jobs in one row. */
+/* All users' job ids are one sequence, so large gaps suggest an export of one user's jobs. */
 static void doubt_one_user(const Accounting *accounting)
 {
     enum { ENOUGH_JOBS = 20, MOSTLY_GAPS = 10 };

@@ -2,12 +2,6 @@
  * held back becomes eligible only when another has ended, and that shows. */
 #include "workloads/accounting/ledger.h"
 
-static int by_time(const void *first, const void *second)
-{
-    Time a = *(const Time *)first, b = *(const Time *)second;
-    return (a > b) - (a < b);
-}
-
 /* 0 if the starts are not recorded. */
 static int most_at_once(const Job *tasks, int count)
 {
@@ -19,8 +13,8 @@ static int most_at_once(const Job *tasks, int count)
             g_array_append_val(starts, task->history->start);
             g_array_append_val(ends, end);
         }
-    g_array_sort(starts, by_time);
-    g_array_sort(ends, by_time);
+    g_array_sort(starts, by_leading_number);
+    g_array_sort(ends, by_leading_number);
     guint most = 0;
     for (guint started = 0, ended = 0; started < starts->len; started++) {
         while (g_array_index(ends, Time, ended) <= g_array_index(starts, Time, started))

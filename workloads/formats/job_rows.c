@@ -69,7 +69,7 @@ static bool respell_job_table(JobRowReader *rows, const InputCell *cells, Row *r
 {
     const JobColumns *columns = &rows->columns;
     const char *values[TABLE_COLUMN_COUNT] = {0};
-    for (TableColumn column = 0; column < TABLE_COLUMN_COUNT; column++) {
+    for (JobTableColumn column = 0; column < TABLE_COLUMN_COUNT; column++) {
         int at = columns->job_table_columns[column];
         if (at < 0 || columns->fields[at] != FIELD_UNUSED)
             continue;

@@ -11,7 +11,7 @@
 static const struct {
     const char *name;
     const char *sacct_name; /* or NULL */
-    TableColumn column;     /* if that is NULL */
+    JobTableColumn column;  /* if that is NULL */
 } names[] = {
     {"id_job", "JobID"},
     {"id_user", "UID"},
@@ -69,7 +69,7 @@ const Heading *job_table_heading(const char *name)
     return names[at].sacct_name ? heading_find(names[at].sacct_name) : NULL;
 }
 
-TableColumn job_table_column(const char *name)
+JobTableColumn job_table_column(const char *name)
 {
     int at = index_of(name);
     return at < 0 || names[at].sacct_name ? TABLE_OTHER : names[at].column;
@@ -146,7 +146,7 @@ static const char *plain_nodelist(const char *text, GStringChunk *texts)
     return *list && !g_str_equal(list, "Noneassigned") ? list : "None assigned";
 }
 
-/* The names are in other tables. */
+/* The job table has only the ids of a QOS and a reservation, and gresim needs their names. */
 static void note_numbered_terms(const Row *row, const char *const *cells, Notes *notes)
 {
     if (!row->fields[FIELD_QOS] && number_of(cells[TABLE_QOS_ID]) > 1)

@@ -18,13 +18,13 @@ typedef enum {
     TABLE_RESERVATION_ID,
     TABLE_COLUMN_COUNT,
     TABLE_OTHER = TABLE_COLUMN_COUNT,
-} TableColumn;
+} JobTableColumn;
 
 /* Whether a header with this name is the job table's. */
 bool job_table_has_alone(const char *name);
 
 const Heading *job_table_heading(const char *name); /* or NULL */
-TableColumn job_table_column(const char *name);
+JobTableColumn job_table_column(const char *name);
 
 /* Puts a row into sacct's spelling. `cells` has the other columns, NULL where the file lacks one.
  * New values are kept in `texts`. */

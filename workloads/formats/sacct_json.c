@@ -5,7 +5,6 @@
 #include "workloads/formats/json.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MAX_PATH_DEPTH = 5 };
 

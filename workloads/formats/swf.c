@@ -13,7 +13,7 @@ static const int used[] = {ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED, ESTIMATE
 /* Some files add a few columns. Joining two lines may also join two numbers. */
 enum { TWO_ROWS = 2 * COLUMN_COUNT - 1 };
 
-typedef enum { NO_SUBMIT, NO_RUN, NO_ESTIMATE, NO_PROCESSORS, FAULT_COUNT } Fault;
+typedef enum { NO_SUBMIT, NO_RUN, NO_ESTIMATE, NO_PROCESSORS, FAULT_COUNT } SkipCause;
 
 /* A prime, since numbers of processors favour powers of two. */
 enum { RECENT_COUNT = 2039 };
@@ -22,11 +22,11 @@ enum { RECENT_COUNT = 2039 };
 typedef struct {
     int number;
     const void *made;
-} Recent;
+} SwfCacheEntry;
 
 typedef struct {
     Reader *reader;
-    Recent requests[RECENT_COUNT], terms[RECENT_COUNT]; /* by processors, and by user */
+    SwfCacheEntry requests[RECENT_COUNT], terms[RECENT_COUNT]; /* by processors, and by user */
     Note *dropped[FAULT_COUNT], *cut;
     bool has_fractions; /* a number has shown that points are not between thousands */
     int doubtful_line;  /* of the first number such as 1.234; or 0 */
@@ -56,19 +56,20 @@ static void read_comment(Trace *trace, char *text)
 
 static const Request *request_for(Swf *swf, int processors)
 {
-    Recent *recent = &swf->requests[(unsigned)processors % RECENT_COUNT];
+    SwfCacheEntry *recent = &swf->requests[(unsigned)processors % RECENT_COUNT];
     if (!recent->made || recent->number != processors)
-        *recent = (Recent){processors,
-                           trace_request(swf->reader->trace, &(Request){.tasks = processors})};
+        *recent = (SwfCacheEntry){
+            processors, trace_request(swf->reader->trace, &(Request){.tasks = processors})};
     return recent->made;
 }
 
 static const Terms *terms_for(Swf *swf, int user)
 {
-    Recent *recent = &swf->terms[(unsigned)user % RECENT_COUNT];
+    SwfCacheEntry *recent = &swf->terms[(unsigned)user % RECENT_COUNT];
     if (!recent->made || recent->number != user)
-        *recent = (Recent){user, trace_terms(swf->reader->trace,
-                                             &(Terms){.user = reader_user(swf->reader, user)})};
+        *recent =
+            (SwfCacheEntry){user, trace_terms(swf->reader->trace,
+                                              &(Terms){.user = reader_user(swf->reader, user)})};
     return recent->made;
 }
 
@@ -79,7 +80,7 @@ static bool is_dropped(Swf *swf, const int64_t *row, int64_t processors)
         "jobs without a number of processors"};
     const bool found[FAULT_COUNT] = {row[SUBMIT] < 0, row[RUN] <= 0, row[ESTIMATE] <= 0,
                                      processors <= 0};
-    for (Fault fault = 0; fault < FAULT_COUNT; fault++)
+    for (SkipCause fault = 0; fault < FAULT_COUNT; fault++)
         if (found[fault]) {
             reader_count(swf->reader, &swf->dropped[fault], NOTE_SKIPPED, causes[fault]);
             return true;

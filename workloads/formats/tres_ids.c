@@ -177,7 +177,7 @@ static bool respell(TresIds *ids, Row *row, Field field, GString *text, GError *
             return field_fail(row, field, "counts such as 1=8,2=48000,4=1", error);
         if (parse_integer(name, 1, INT_MAX, &id) && !(name = name_of(ids, id, row, field, error)))
             return false;
-        /* It differs from job to job, and alike jobs are read faster. */
+        /* Energy differs from job to job. Without it, more rows are alike and are parsed once. */
         if (!g_str_equal(name, "energy"))
             g_string_append_printf(text, "%s%s=%s", text->len ? "," : "", name, count);
     }

@@ -7,14 +7,6 @@
 
 enum { MADE_UP_USERS = 60, MADE_UP_ACCOUNTS = 8 };
 
-static const Qos *find_qos(const Accounts *accounts, const char *name)
-{
-    for (int i = 0; name && i < accounts->qos_count; i++)
-        if (same_word(accounts->qos[i].name, name))
-            return &accounts->qos[i];
-    return NULL;
-}
-
 static bool admits(const char *const *allowed, const char *const *denied, const char *name)
 {
     return allowed ? names_include(allowed, name) : !denied || !names_include(denied, name);
@@ -22,7 +14,7 @@ static bool admits(const char *const *allowed, const char *const *denied, const 
 
 static bool admits_qos(const Site *site, const Partition *partition, const char *name)
 {
-    const Qos *qos = find_qos(&site->accounts, name);
+    const Qos *qos = accounts_find_qos(&site->accounts, name);
     return admits(partition->allow_qos, partition->deny_qos, name) &&
            !(qos && qos->requires_reservation);
 }
@@ -53,8 +45,8 @@ static const char *choose_qos(const Site *site, const Partition *partition,
 static void add_member(GArray *members, const Site *site, const Partition *partition,
                        const Terms *terms, const Association *association)
 {
-    Submitter member = {terms, association, find_qos(&site->accounts, terms->qos),
-                        find_qos(&site->accounts, partition->qos)};
+    Submitter member = {terms, association, accounts_find_qos(&site->accounts, terms->qos),
+                        accounts_find_qos(&site->accounts, partition->qos)};
     g_array_append_val(members, member);
 }
 

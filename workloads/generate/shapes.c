@@ -7,7 +7,7 @@ static bool chance(GRand *dice, double probability)
     return g_rand_double(dice) < probability;
 }
 
-/* Doubles `from` for as long as the dice say, and no further than `most`. */
+/* Doubles `from` a random number of times, up to `most`. */
 static int grow(GRand *dice, int from, int most, double probability)
 {
     while (from < most && chance(dice, probability))

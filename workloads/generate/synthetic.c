@@ -105,7 +105,7 @@ static int draw_limit_s(GRand *dice, double runtime_s, int longest_s)
     return MIN(round_minutes[i] * MINUTE_S, longest_s);
 }
 
-/* Fills in a job, but for its id and times. False if the site refuses what the dice chose. */
+/* Fills in a job, except for its id and times. False if the site refuses the drawn request. */
 static bool draw_job(Generator *generator, const Stream *stream, Job *job, Totals *held)
 {
     const Submitter *member = draw_member(stream, generator->dice);

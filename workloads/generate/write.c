@@ -6,7 +6,6 @@
 
 #include <cJSON.h>
 #include <inttypes.h>
-#include <string.h>
 
 static void append_terms(GString *options, const Job *job)
 {

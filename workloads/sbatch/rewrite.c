@@ -189,7 +189,7 @@ static const Job *rewritten(Trace *trace, Rule *rule, const Job *job)
     return memo_add(rule->results, key, sizeof key, result);
 }
 
-/* That a job outlasted its own limit says nothing of a shorter one. */
+/* A job that ran past its own time limit may not run past a shorter one. */
 static void set_limit(Job *job, int limit_s)
 {
     if (limit_s < job->runtime_s && (!job->limit_s || limit_s < job->limit_s)) {
@@ -199,7 +199,7 @@ static void set_limit(Job *job, int limit_s)
     job->limit_s = limit_s;
 }
 
-/* That a job ran as it was says nothing of other terms, unless its partition was only renamed. */
+/* A job stays exempt from limits only if its terms are the same, or its partition was renamed. */
 static bool keeps_exemption(const Cluster *cluster, const Job *job, const Job *result)
 {
     const Terms *old = job->terms, *new = result->terms;

@@ -219,8 +219,8 @@ static Totals slack_of(const Cluster *cluster, const ShownJob *record, const Req
     return slack;
 }
 
-/* Only the least that a job has on a node is known: what it asks of each, and what its other nodes
- * could not hold. */
+/* Without -d, only a lower bound on each node is known: what the job asks of each node, and what
+ * its other nodes could not hold. */
 static bool place_by_totals(Builder *builder, const ShownJob *record, const Request *request,
                             GError **error)
 {

@@ -49,8 +49,8 @@ static JobState read_state(const ShownJob *record)
     return g_strv_contains(holding, state) ? JOB_RUNNING : JOB_COMPLETED;
 }
 
-/* The job's own figures, where they cannot be explained as the rows' sums in other words: Slurm
- * may count a core as anything from one CPU to all its threads, and rounds memory. */
+/* The job's totals, where they really differ from the sums over its nodes. Slurm may count a core
+ * as anything from one CPU to all its threads, and it rounds memory. */
 static Totals read_totals(const ShownJob *record, const Cluster *cluster,
                           const Placement *placement, bool exact)
 {
@@ -91,7 +91,7 @@ static bool holds_whole_nodes(const Cluster *cluster, const Placement *placement
     return true;
 }
 
-/* Drops the options that the placement, as far as it is known, cannot be held to. */
+/* Drops the options that cannot be checked against what is known of the placement. */
 static void temper_request(const SnapshotReader *reader, const ShownJob *record, HeldJob *held,
                            bool exact)
 {
