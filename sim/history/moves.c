@@ -37,7 +37,7 @@ static Time *find_last_needs(const Amendments *amendments)
             g_hash_table_insert(by_stem, g_steal_pointer(&stem), batches[i] = g_new0(PastWork, 1));
         past_work_add(batches[i], &node->attempts);
     }
-    Time *needs = g_new(Time, nodes->len);
+    Time *needs = g_new0(Time, nodes->len);
     for (guint i = 0; i < nodes->len; i++)
         needs[i] = batches[i] ? batches[i]->last_end + batches[i]->longest_s
                               : ((const PastNode *)nodes->pdata[i])->attempts.last_end;

@@ -135,6 +135,15 @@ TEST(requests, gpus_outlast_their_type_and_their_node)
         "it named\nassumed 1 a GRES that the job's own node no longer has is left out\n");
 }
 
+TEST(requests, what_no_node_has_refuses_no_job_whose_nodes_are_not_named)
+{
+    CHECK_TEXT(
+        requests("",
+                 "1|a|gpu||cpu=1,node=1|cpu=1,node=1|sbatch --gres=gpu:k80:2 j\n"
+                 "2|a|gpu||cpu=1,gres/gpu:k80=1,node=1|cpu=1,gres/gpu=1,node=1|sbatch -C old j\n"),
+        "1 -N1 -n1 --gres=gpu:2\n2 -N1 -n1 --gres=gpu:1\n");
+}
+
 TEST(requests, a_job_does_not_exclude_the_node_on_which_it_ran)
 {
     CHECK_TEXT(requests("", "1|a|cpu|c1|cpu=2,node=1|cpu=2,node=1|sbatch -x c2 j\n"

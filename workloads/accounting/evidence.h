@@ -38,3 +38,10 @@ static inline int recorded_nodes(const Evidence *evidence)
     const Resources *resources = evidence->resources;
     return resources->got.nodes ? resources->got.nodes : resources->asked.nodes;
 }
+
+/* Whether the job held an allocation on nodes that the record does not name. */
+static inline bool ran_on_unnamed_nodes(const Evidence *evidence)
+{
+    return evidence->cluster && !evidence->node && !evidence->on_unknown_node &&
+           !evidence->never_started && !is_unset(evidence->row->fields[FIELD_ALLOC_TRES]);
+}

@@ -19,11 +19,12 @@ static Sharing recorded_sharing(const Evidence *evidence)
 /* A node's features may have changed since the job ran on it. */
 static const char *lasting_constraint(const Evidence *evidence, const char *constraint)
 {
-    if (!constraint || !evidence->node)
+    if (!constraint || (!evidence->node && !ran_on_unnamed_nodes(evidence)))
         return constraint;
     g_autoptr(Features) features = features_parse(evidence->cluster, constraint);
-    int node = (int)(evidence->node - evidence->cluster->nodes);
-    if (features && nodeset_has(features->allowed, node))
+    if (features && (evidence->node ? nodeset_has(features->allowed,
+                                                  (int)(evidence->node - evidence->cluster->nodes))
+                                    : !nodeset_is_empty(features->allowed)))
         return constraint;
     evidence->left_out[LEFT_OUT_CONSTRAINT] = true;
     return NULL;

@@ -45,7 +45,7 @@ static const GresUnit *find_on_site(const Evidence *evidence, const GresRequest 
 static const char *site_type(const Evidence *evidence, const GresRequest *gres)
 {
     const GresUnit *unit = gres->type ? find_on_site(evidence, gres) : NULL;
-    if (unit || !gres->type || !evidence->node)
+    if (unit || !gres->type || (!evidence->node && !ran_on_unnamed_nodes(evidence)))
         return unit ? unit->type : gres->type;
     Evidence anywhere = {.cluster = evidence->cluster};
     if (recorded_nodes(evidence) > 1 && evidence->resources->asked.with_gres.gres_count > 2 &&
@@ -134,7 +134,8 @@ static void add_typed(Request *request, const Evidence *evidence, const GresRequ
 static void add_recorded(Request *request, const Evidence *evidence, const GresRequest *gres)
 {
     const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
-    if (evidence->node && !is_gpu(gres->name) && !site_has(evidence, gres->name)) {
+    if ((evidence->node || ran_on_unnamed_nodes(evidence)) && !is_gpu(gres->name) &&
+        !site_has(evidence, gres->name)) {
         evidence->left_out[LEFT_OUT_GRES] = true;
         return;
     }
@@ -183,6 +184,10 @@ void rebuild_gres(Request *request, const Evidence *evidence)
             continue;
         GresRequest spelt = *gres;
         spelt.type = site_type(evidence, gres);
+        if (evidence->cluster && !evidence->on_unknown_node && !find_on_site(evidence, &spelt)) {
+            spelt.type = NULL;
+            evidence->left_out[LEFT_OUT_GPU_TYPE] = true;
+        }
         add_typed(request, evidence, &spelt);
     }
     const Request from_options = *request, *listed = &evidence->resources->asked.with_gres;

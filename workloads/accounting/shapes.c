@@ -84,7 +84,7 @@ const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **erro
     /* Nodes that slurm.conf describes alike share a line. */
     intptr_t node_line = evidence.node ? evidence.node->line + 2 : evidence.on_unknown_node;
     const intptr_t context[] = {(intptr_t)evidence.typed.request, (intptr_t)evidence.partition,
-                                node_line * 4 + evidence.typed.complete * 2 +
+                                node_line * 4 + (intptr_t)evidence.typed.complete * 2 +
                                     evidence.never_started};
     key_append(key, context, sizeof context);
     if ((evidence.typed.request->nodelist || evidence.typed.request->exclude) && evidence.node)
