@@ -38,7 +38,7 @@ static bool remove_job(Allocator *allocator, const AllocatedJob *job, const Node
         node_use_remove(use, job, share);
         if (job->suspends)
             node_use_add(use, &suspended, share);
-        helps |= nodeset_has(nodes, share->node) && !question_skips(question, share->node);
+        helps |= nodeset_has(nodes, share->node) && !is_short_of(use, question_floor(question));
     }
     return helps;
 }

@@ -148,13 +148,26 @@ static bool trim_to_cores(NodeSearch *search)
             nodeset_contains(search->chosen, search->question->required));
 }
 
+static void keep_roomy(const Question *question, const NodeSet *nodes, NodeSet *roomy)
+{
+    NodeRoom floor = question_floor(question);
+    for (int at = 0; at < nodes->word_count; at++) {
+        uint64_t kept = nodes->words[at];
+        for (uint64_t rest = kept; rest; rest &= rest - 1) {
+            int bit = __builtin_ctzll(rest);
+            kept ^= (uint64_t)is_short_of(question->occupancy[at * WORD_BITS + bit], floor) << bit;
+        }
+        roomy->words[at] = kept;
+    }
+}
+
 static bool choose_several(NodeSearch *search, const NodeSet *nodes)
 {
     const AllocShape *shape = search->shape;
     offers_clear(&search->offers);
-    nodeset_copy(search->candidates, nodes);
+    keep_roomy(search->question, nodes, search->candidates);
     NODESET_EACH (node, search->candidates)
-        if (!question_skips(search->question, node) && offers_make(search, node))
+        if (offers_make(search, node))
             search->weights[node] = weigh(search, node);
         else
             nodeset_remove(search->candidates, node);

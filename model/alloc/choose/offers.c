@@ -104,8 +104,10 @@ int offers_fit(NodeSearch *search, int node)
     };
     if (is_linear(search->cluster))
         return offer->cpus;
-    if (!search->shape->gres_count)
-        return fit_task_range(&fitting, offer).max ? offer->cpus : 0;
+    if (!search->shape->gres_count) {
+        table->fitted_from = table->fitted_to = offer != slot(table, node) ? offer : NULL;
+        return table->fitted_cpus = fit_task_range(&fitting, offer).max ? offer->cpus : 0;
+    }
     NodeOffer *shared = offer == slot(table, node) ? NULL : new_shared_slot(search);
     if (!shared)
         return refit(search, &fitting, offers_edit(search, node));

@@ -23,8 +23,10 @@ static bool take_if_it_suffices(NodeSearch *search, int node)
     return false;
 }
 
-static bool serves_alone(NodeSearch *search, int node)
+static inline bool serves_alone(NodeSearch *search, int node)
 {
+    if (is_short_of(search->question->occupancy[node], question_floor(search->question)))
+        return false;
     CachedFit *entry = cache_find_node(search->cache, search->question, node, search->pass);
     bool known_to_fit = search->question->nodes_only && cache_says(entry, FIT_YES);
     if (cache_says(entry, FIT_NO) || !(known_to_fit || take_if_it_suffices(search, node))) {
@@ -42,7 +44,7 @@ static bool find_alone(NodeSearch *search, const NodeSet *nodes)
     for (const WeightWord *alike = search->question->facts->by_weight; alike->word; alike++)
         for (uint64_t word = alike->word & nodes->words[alike->at]; word; word &= word - 1) {
             int node = alike->at * WORD_BITS + __builtin_ctzll(word);
-            if (!question_skips(search->question, node) && serves_alone(search, node))
+            if (serves_alone(search, node))
                 return true;
         }
     return false;
@@ -56,7 +58,7 @@ static bool find_alone_with_penalties(NodeSearch *search, const NodeSet *nodes)
                                 nodeset_has(search->question->penalised, node);
     while (next_weight(search))
         NODESET_EACH (node, search->lightest)
-            if (!question_skips(search->question, node) && serves_alone(search, node))
+            if (serves_alone(search, node))
                 return true;
     return false;
 }

@@ -7,22 +7,25 @@ static const GresUnit *unit_at(const GresPicker *picker, int unit)
 
 void picker_init(GresPicker *picker, const JobLayout *layout, const NodeShare *share, int g)
 {
-    const NodeUse *use = layout->question->occupancy[share->node];
-    const NodeKind *kind = use->kind;
-    *picker = (GresPicker){layout,
-                           layout->shape,
-                           &layout->shape->gres[g],
-                           share,
-                           use,
-                           layout->offers[share->node],
-                           layout->claims + share->first_grant,
-                           kind->sockets};
+    picker->layout = layout;
+    picker->shape = layout->shape;
+    picker->asked = &layout->shape->gres[g];
+    picker->share = share;
+    picker->use = layout->question->occupancy[share->node];
+    picker->offer = layout->offers[share->node];
+    picker->claims = layout->claims + share->first_grant;
+    const NodeKind *kind = picker->use->kind;
+    picker->sockets = kind->sockets;
+    picker->core_count = picker->unit_count = picker->brought_count = 0;
+    memset(picker->brought, 0, sizeof(int) * kind->sockets);
+    picker->has_links = picker->brought_all = false;
     for (int s = 0; s < kind->sockets; s++)
         picker->core_count += picker->cores[s] = cores_on_socket(kind, &share->cores, s);
     for (int u = 0; u < kind->unit_count; u++)
         if (kind->units[u].name == picker->asked->name) {
             picker->units[picker->unit_count++] = u;
             picker->has_links |= kind->units[u].links != NULL;
+            picker->links[u] = 0;
         }
 }
 

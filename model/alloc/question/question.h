@@ -89,15 +89,17 @@ static inline bool question_allows_shortcuts(const Question *question)
            question->shape == &question->demand->shape;
 }
 
-/* A shortcut: the node has too little room to make an offer. */
-static inline bool question_skips(const Question *question, int node)
+/* A shortcut: a node that is short of this room makes no offer. */
+static inline NodeRoom question_floor(const Question *question)
 {
-    const NodeRoom *room = &question->occupancy[node]->room,
-                   *floor = &question->demand->needs.floor;
+    return question_allows_shortcuts(question) ? question->demand->needs.floor : (NodeRoom){0};
+}
+
+static inline bool is_short_of(const NodeUse *use, NodeRoom floor)
+{
     /* Without branches, which a processor could not predict from node to node. */
-    return ((room->cpus < floor->cpus) | (room->gpus < floor->gpus) | (room->idle < floor->idle) |
-            (room->mem_mb < floor->mem_mb)) &&
-           question_allows_shortcuts(question);
+    return (use->room.cpus < floor.cpus) | (use->room.gpus < floor.gpus) |
+           (use->room.mem_mb < floor.mem_mb) | (use->room.idle < floor.idle);
 }
 
 static inline bool question_closes_cores(const Question *question, int node)
