@@ -1,17 +1,10 @@
 #include "model/alloc/stages.h"
 
-static void read_in_table_order(const Cluster *cluster G_GNUC_UNUSED, Placement *placement)
-{
-    PLACEMENT_EACH (share, placement)
-        share->reader = share->node;
-}
-
 const AllocStages slurm_stages = {
     .offer = offer_make,
     .pick_cores = layout_pick_cores,
     .pick_devices = layout_pick_devices,
     .charge_memory = layout_charge_memory,
-    .assign_readers = read_in_table_order,
     .restore = node_use_add,
 };
 
@@ -41,7 +34,7 @@ bool stages_lay_out(const AllocStages *stages, JobLayout *layout, const NodeSet 
         .core_sharing = shape->core_sharing,
     };
     NODESET_EACH (node, chosen)
-        placement->shares[placement->share_count++] = (NodeShare){.node = node};
+        placement->shares[placement->share_count++] = (NodeShare){.node = node, .reader = node};
     if (!layout_deal_tasks(layout) || !stages->pick_cores(layout) ||
         !stages->pick_devices(layout) || !stages->charge_memory(layout))
         return false;
@@ -49,6 +42,7 @@ bool stages_lay_out(const AllocStages *stages, JobLayout *layout, const NodeSet 
     PLACEMENT_EACH (share, placement)
         if (shape->takes_all)
             share->cpus = kind_usable_cpus(layout_kind(layout, share->node));
-    stages->assign_readers(layout->question->cluster, placement);
+    if (stages->assign_readers)
+        stages->assign_readers(layout->question->cluster, placement);
     return true;
 }

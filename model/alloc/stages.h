@@ -9,7 +9,7 @@ struct AllocStages {
     bool (*pick_cores)(JobLayout *layout);
     bool (*pick_devices)(JobLayout *layout);
     bool (*charge_memory)(JobLayout *layout);
-    /* Sets each share's `reader`. */
+    /* Sets each share's `reader`. With NULL, each node reads its own. */
     void (*assign_readers)(const Cluster *cluster, Placement *placement);
     void (*restore)(NodeUse *use, const AllocatedJob *job, const NodeShare *share);
 };

@@ -4,7 +4,6 @@
 
 void read_in_sorted_order(const Cluster *cluster, Placement *placement)
 {
-    slurm_stages.assign_readers(cluster, placement);
     if (placement->share_count == 1)
         return;
     g_autoptr(GString) names = g_string_new(NULL);

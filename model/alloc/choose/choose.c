@@ -16,20 +16,13 @@ static uint64_t weigh(const NodeSearch *search, int node)
     return weight << 8 | prefer_nodes_with_near_gpus(search_offer(search, node));
 }
 
-static bool touches_topology(const Topology *topology, const NodeSet *nodes)
-{
-    for (int i = 0; i < topology->switch_count; i++)
-        if (nodeset_overlaps(topology->switches[i].nodes, nodes))
-            return true;
-    return false;
-}
-
 static NodeStrategy *strategy_for(const NodeSearch *search, const NodeSet *nodes)
 {
     const Topology *topology = &search->cluster->topology;
     const PlacementOptions *options = &search->question->demand->options;
-    if (topology->kind == TOPOLOGY_BLOCK && touches_topology(topology, nodes))
-        return choose_in_blocks;
+    for (int i = 0; topology->kind == TOPOLOGY_BLOCK && i < topology->switch_count; i++)
+        if (nodeset_overlaps(topology->switches[i].nodes, nodes))
+            return choose_in_blocks;
     if (options->spread)
         return choose_spread;
     if (search->question->query->busy && !options->contiguous)

@@ -148,7 +148,7 @@ static bool pick_block(CorePicker *picker)
     return !wanted;
 }
 
-static bool is_block(const Question *question)
+static bool has_block_distribution(const Question *question)
 {
     const PlacementOptions *options = &question->demand->options;
     if (question->partition->selection.unit == UNIT_CPU || options->over_nodes == DIST_PLANE)
@@ -172,9 +172,8 @@ static int add_lowest(const NodeView *view, int socket, int count, CoreSet *core
     return core;
 }
 
-/* Quirk: under CR_Socket and cyclic distribution, a job gets the rest of a socket only above its
- * last core there, and none of it if the turns came back to that socket after its offer had run
- * out. */
+/* Quirk: under CR_Socket and cyclic distribution, a job gets only the rest of a socket above its
+ * last core there, and none if the socket's turn came again after its offer had run out. */
 static int round_up_socket_from_last_core(const CorePicker *picker, int s, int after_last)
 {
     return picker->ran_out >> s & 1 ? MAX_CORES : after_last;
@@ -243,7 +242,7 @@ bool layout_pick_cores(JobLayout *layout)
         take_all_cores(layout);
         return true;
     }
-    bool block = is_block(question), fell_short = false;
+    bool block = has_block_distribution(question), fell_short = false;
     PLACEMENT_EACH (share, &layout->placement) {
         const NodeOffer *offer = layout->offers[share->node];
         NodeView view;

@@ -20,11 +20,6 @@ static void recount_cores(NodeUse *use)
     use->room.idle = use->running == 0;
 }
 
-static void recount_memory(NodeUse *use)
-{
-    use->room.mem_mb = use->tracks_memory ? node_use_free_mem_mb(use) : INT64_MAX;
-}
-
 /* A GPU serves whole or as shared GRES, never both at once. */
 static void recount_units(NodeUse *use)
 {
@@ -62,7 +57,7 @@ NodeUse *node_use_new(const Cluster *cluster, int node)
     for (int u = 0; u < kind->unit_count; u++)
         use->units[u].is_gpu = is_gpu(kind->units[u].name);
     recount_cores(use);
-    recount_memory(use);
+    use->room.mem_mb = use->tracks_memory ? node_use_free_mem_mb(use) : INT64_MAX;
     recount_units(use);
     return use;
 }
@@ -152,7 +147,8 @@ static void book(NodeUse *use, const AllocatedJob *job, const NodeShare *share, 
     use->user_sum += sign * user;
     use->user_square_sum += sign * user * user;
     use->mem_held_mb += sign * share->mem_mb;
-    recount_memory(use);
+    if (use->tracks_memory)
+        use->room.mem_mb = node_use_free_mem_mb(use);
     if (!job->suspended)
         book_cores(use, job, share, sign);
     for (int g = 0; g < share->grant_count; g++) {

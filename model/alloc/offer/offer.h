@@ -38,13 +38,12 @@ typedef struct {
 
 typedef struct {
     int cpus;
-    int free_cpus;          /* whatever the job's shape */
-    int size;               /* retries drop the smallest offers first */
-    int gpus, near_gpus;    /* free ones, and those of them with a free core beside them */
-    uint64_t bound_sockets; /* where its devices may sit: under enforce-binding, by a free core */
-    int pass;               /* in which it was last fitted */
-    int min_cpus,
-        max_tasks; /* that fit found: CPUs that its devices need, and tasks that they serve */
+    int free_cpus;           /* whatever the job's shape */
+    int size;                /* retries drop the smallest offers first */
+    int gpus, near_gpus;     /* free ones, and those of them with a free core beside them */
+    uint64_t bound_sockets;  /* where its devices may sit: under enforce-binding, by a free core */
+    int pass;                /* in which it was last fitted */
+    int min_cpus, max_tasks; /* by that fit: the CPUs for its devices, and the tasks beside them */
     GresOffer gres[MAX_GRES_REQUESTS];
     SocketOffer sockets[];
 } NodeOffer;

@@ -34,14 +34,6 @@ static bool has_memory(const Question *question, const NodeUse *use)
     return least_mb ? node_use_free_mem_mb(use) >= least_mb : !use->mem_held_mb;
 }
 
-static bool holds_gres(const NodeUse *use)
-{
-    for (int u = 0; u < use->kind->unit_count; u++)
-        if (use->units[u].held)
-            return true;
-    return false;
-}
-
 /* Takes out the cores of other jobs, except those that the job may share. */
 static void subtract_held(const Question *question, const NodeUse *use, CoreSet *cores)
 {
@@ -60,12 +52,14 @@ static void subtract_held(const Question *question, const NodeUse *use, CoreSet 
 static bool can_take_all(const Question *question, int node)
 {
     const NodeUse *use = question->occupancy[node];
+    for (int u = 0; u < use->kind->unit_count; u++)
+        if (use->units[u].held)
+            return false;
     CoreSet usable;
     question_usable_cores(question, node, &usable);
     CoreSet free = usable;
     subtract_held(question, use, &free);
-    return coreset_equal(&free, &usable) && !holds_gres(use) &&
-           !question_closes_cores(question, node);
+    return coreset_equal(&free, &usable) && !question_closes_cores(question, node);
 }
 
 bool question_admits(const Question *question, int node)
