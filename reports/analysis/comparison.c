@@ -104,7 +104,11 @@ static Verdict verdict_of(const Comparison *comparison, const FigureChange *chan
     const Side *lower = &comparison->sides[change->size < 0];
     if (change->size == 0 && !(interval->high > 0) && change->values[0] == change->values[1])
         return VERDICT_SAME;
-    if (!isnan(interval->low) && interval_is_noise(*interval))
+    /* Where both runs do all the work, replicates differ only in what overruns the period. */
+    bool does_same_work =
+        (figure == FIGURE_CPU_HOURS || figure == FIGURE_GPU_HOURS) &&
+        fabs(change->values[1] - change->values[0]) <= change->values[0] * FIGURE_SLACK;
+    if (!isnan(interval->low) && (interval_is_noise(*interval) || does_same_work))
         return VERDICT_NOISE;
     /* Shorter waits are no gain for the run that leaves more undone. */
     if (figure_is_wait(figure) &&

@@ -115,7 +115,7 @@ static void warm_up_as_recorded(Setup *setup)
 {
     Time from = setup->ctld.from;
     Trace *trace = &setup->trace;
-    if (!setup->changed_jobs) {
+    if (trace->jobs != setup->changed_jobs) {
         setup->changed_jobs = g_new(Job, trace->job_count);
         trace->jobs = memcpy(setup->changed_jobs, trace->jobs, trace->job_count * sizeof(Job));
     }

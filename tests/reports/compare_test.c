@@ -153,6 +153,19 @@ TEST(compare, another_window_on_the_same_run_is_not_worse)
     CHECK_TEXT(columns_of("compare all.db late.db", "by_partition", "verdict"), "same\n");
 }
 
+TEST(compare, a_batch_that_ends_sooner_is_no_more_work)
+{
+    g_autoptr(GString) jobs = g_string_new(NULL);
+    for (int i = 0; i < 200; i++)
+        g_string_append(jobs, "0 3600 ann -c8 -t 120\n");
+    write_site_of_one_node("");
+    write_jobs(jobs->str);
+    run_into("one.db", "--set node.n1.add=1");
+    run_into("two.db", "--set node.n1.add=3");
+    CHECK_CONTAINS(columns_of("compare one.db two.db", "figures", "figure,a,b,verdict"),
+                   "\ncpu_hours|1600|1600|noise\n");
+}
+
 TEST(compare, limits_that_were_waived_are_no_gain)
 {
     /* As a site of its own, the copy lets job 1 run past MaxTime, since it really did. */
