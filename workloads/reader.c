@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-JobId reader_next_id(Reader *reader)
+JobId reader_next_id(JobReader *reader)
 {
     return (JobId){.number = ++reader->ordinal, .task = NOT_A_PART, .component = NOT_A_PART};
 }
 
-const char *reader_user(Reader *reader, int number)
+const char *reader_user(JobReader *reader, int number)
 {
     if (number == NO_USER) {
         if (!reader->no_user)
@@ -18,7 +18,7 @@ const char *reader_user(Reader *reader, int number)
     return trace_string(reader->trace, name);
 }
 
-void reader_count(Reader *reader, Note **note, NoteKind kind, const char *text)
+void reader_count(JobReader *reader, Note **note, NoteKind kind, const char *text)
 {
     if (*note)
         (*note)->count++;

@@ -16,7 +16,7 @@ typedef struct {
 } Role;
 
 typedef struct {
-    Reader *reader;
+    JobReader *reader;
     GHashTable *candidates; /* name -> Actor */
     GHashTable *by_account; /* account, or "" for the users' defaults -> GArray of Role */
     GHashTable *cast;       /* the trace's user -> GPtrArray of the Actors chosen so far */
@@ -90,7 +90,7 @@ static StandIn *choose(StandIns *stand_ins, const Terms *terms)
 
 static bool is_nameless(const StandIns *stand_ins, const char *user)
 {
-    const Reader *reader = stand_ins->reader;
+    const JobReader *reader = stand_ins->reader;
     return user && !g_hash_table_contains(stand_ins->candidates, user) &&
            (reader->trace->is_swf || user == reader->no_user || !user[strspn(user, G_CSET_DIGITS)]);
 }
@@ -117,7 +117,7 @@ static GHashTable *by_text(GDestroyNotify free_key, GDestroyNotify free_value)
     return g_hash_table_new_full(g_str_hash, g_str_equal, free_key, free_value);
 }
 
-void stand_ins_assign(Reader *reader)
+void stand_ins_assign(JobReader *reader)
 {
     const Site *site = reader->source->site;
     if (!site || !site->accounts.enforce_associations || !site->accounts.association_count)

@@ -4,4 +4,4 @@
 #include "workloads/reader.h"
 
 /* If the site admits only its own users, gives each such job one who may submit it. */
-void stand_ins_assign(Reader *reader);
+void stand_ins_assign(JobReader *reader);

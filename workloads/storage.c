@@ -229,3 +229,11 @@ void trace_sort(Trace *trace)
             return;
         }
 }
+
+bool trace_has_starts(const Trace *trace)
+{
+    for (int i = 0; i < trace->job_count; i++)
+        if (trace->jobs[i].history && trace->jobs[i].history->start != TIME_NEVER)
+            return true;
+    return false;
+}

@@ -41,3 +41,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 const char *trace_string(Trace *trace, const char *text);
 const Request *trace_request(Trace *trace, const Request *request);
 const Terms *trace_terms(Trace *trace, const Terms *terms);
+
+bool trace_has_starts(const Trace *trace); /* whether any job has a recorded start */

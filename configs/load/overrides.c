@@ -226,14 +226,9 @@ static bool take_node_line(Reader *reader, Record *line)
     if (!record_value(line, "Partitions"))
         return reader_fail(reader, line->place, "%s is new, so it needs Partitions=NAME,...",
                            (char *)names->pdata[0]);
-    EACH (char, name, names) {
-        NodeEntry *entry = nodes_add_entry(reader, name, line, reader->line_count);
-        if (!entry)
+    EACH (char, name, names)
+        if (!nodes_add_new(reader, name, line))
             return false;
-        entry->like = "";
-        entry->reshaped = true;
-        reader->added_count++;
-    }
     reader->line_count++;
     reader->regrouped = true;
     return check_partitions(reader, line);

@@ -17,16 +17,10 @@ bool former_nodes_add(Reader *reader, Record *line)
     if (!names)
         return false;
     Record *record = settings_of(reader, line);
-    EACH (char, name, names) {
-        if (g_hash_table_contains(reader->entries_by_name, name))
-            continue;
-        NodeEntry *entry = nodes_add_entry(reader, name, record, reader->line_count);
-        if (!entry)
+    EACH (char, name, names)
+        if (!g_hash_table_contains(reader->entries_by_name, name) &&
+            !nodes_add_new(reader, name, record))
             return false;
-        entry->like = "";
-        entry->reshaped = true;
-        reader->added_count++;
-    }
     reader->line_count++;
     return true;
 }

@@ -288,3 +288,14 @@ bool nodes_build(Reader *reader)
     note_unusable(reader);
     return true;
 }
+
+bool nodes_add_new(Reader *reader, const char *name, Record *record)
+{
+    NodeEntry *entry = nodes_add_entry(reader, name, record, reader->line_count);
+    if (!entry)
+        return false;
+    entry->like = "";
+    entry->reshaped = true;
+    reader->added_count++;
+    return true;
+}

@@ -9,6 +9,7 @@ extern const KeyTable cluster_keys, node_keys, partition_keys, gres_keys, qos_ke
 /* Makes an entry of each node that the records name. Overrides come after this stage. */
 bool nodes_list(Reader *reader);
 NodeEntry *nodes_add_entry(Reader *reader, const char *name, Record *record, int line);
+bool nodes_add_new(Reader *reader, const char *name, Record *record); /* like no other node */
 
 /* Adds what history.conf says to the records, before the overrides. */
 bool amendments_apply(Reader *reader);

@@ -98,14 +98,6 @@ static const Association *find_association(const JobAssocs *assocs, const Terms 
     return general;
 }
 
-static const Qos *find_qos(const Accounts *accounts, const char *name)
-{
-    for (int i = 0; name && i < accounts->qos_count; i++)
-        if (same_word(accounts->qos[i].name, name))
-            return &accounts->qos[i];
-    return NULL;
-}
-
 static const char *default_qos(const Association *association)
 {
     if (!association)
@@ -164,14 +156,14 @@ static JobAssoc *assoc_new(JobAssocs *assocs, const Terms *terms, const Partitio
         .account = association ? association->account : terms->account,
         .qos_name = terms->qos ? terms->qos : default_qos(association),
         .association = association,
-        .partition_qos = find_qos(accounts, partition->qos),
+        .partition_qos = accounts_find_qos(accounts, partition->qos),
         .id = (int)g_hash_table_size(assocs->by_key),
         .user = number_of(assocs->user_ids, g_strdup(or_empty(terms->user))),
         .billing = {tres_parse_weights(partition->billing_weights, partition->billing_weight_count),
                     partition->billing_weight_count, &ctld->site->priority},
         .backlog = g_new0(GQueue, 1),
     };
-    assoc->qos = find_qos(accounts, assoc->qos_name);
+    assoc->qos = accounts_find_qos(accounts, assoc->qos_name);
     assoc->association_id = number_of(
         assocs->association_ids, g_strdup_printf("%d %p %s", assoc->user, (const void *)association,
                                                  or_empty(assoc->account)));

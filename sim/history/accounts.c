@@ -8,7 +8,7 @@ typedef struct {
     const char *user, *account, *partition; /* the last two may be NULL */
     bool is_gone;
     GPtrArray *qos;
-} Lack;
+} MissingUser;
 
 typedef struct {
     const Site *site;
@@ -22,7 +22,7 @@ enum { LACKS_ASSOCIATION = 1, LACKS_QOS = 2, SEARCHED = 4 };
 
 static void lack_free(void *lack)
 {
-    g_ptr_array_unref(((Lack *)lack)->qos);
+    g_ptr_array_unref(((MissingUser *)lack)->qos);
     g_free(lack);
 }
 
@@ -49,21 +49,13 @@ static void add_once(GPtrArray *names, const char *name)
         g_ptr_array_add(names, (char *)name);
 }
 
-static bool has_qos(const Accounts *accounts, const char *name)
-{
-    for (int i = 0; i < accounts->qos_count; i++)
-        if (same_word(accounts->qos[i].name, name))
-            return true;
-    return false;
-}
-
-static void record_lack(AccountSearch *search, Lack found, const char *qos)
+static void record_lack(AccountSearch *search, MissingUser found, const char *qos)
 {
     g_autofree char *names = g_strjoin("\n", found.user, found.account, found.partition, NULL);
     g_autofree char *key = g_ascii_strdown(names, -1);
-    Lack *lack = g_hash_table_lookup(search->lack_by_key, key);
+    MissingUser *lack = g_hash_table_lookup(search->lack_by_key, key);
     if (!lack) {
-        lack = g_new(Lack, 1);
+        lack = g_new(MissingUser, 1);
         *lack = found;
         lack->qos = g_ptr_array_new();
         g_ptr_array_add(search->lacks, lack);
@@ -71,7 +63,7 @@ static void record_lack(AccountSearch *search, Lack found, const char *qos)
     }
     if (qos)
         add_once(lack->qos, qos);
-    if (qos && !has_qos(&search->site->accounts, qos))
+    if (qos && !accounts_find_qos(&search->site->accounts, qos))
         add_once(search->gone_qos, qos);
 }
 
@@ -98,7 +90,8 @@ static unsigned search_partition(AccountSearch *search, const Terms *terms, cons
     const char *qos = search->site->accounts.enforce_qos ? terms->qos : NULL;
     if (found && (!qos || !*found->qos || word_index(found->qos, qos) >= 0))
         return 0;
-    record_lack(search, (Lack){terms->user, account, found ? found->partition : NULL, !found}, qos);
+    record_lack(search,
+                (MissingUser){terms->user, account, found ? found->partition : NULL, !found}, qos);
     return found ? LACKS_QOS : LACKS_ASSOCIATION;
 }
 
@@ -119,7 +112,7 @@ static bool was_taken(const Job *job)
            ((job->directives & EXEMPT_FROM_REFUSAL) || job->history->start == TIME_NEVER);
 }
 
-static void write_lack(Amendments *amendments, const Lack *lack)
+static void write_lack(Amendments *amendments, const MissingUser *lack)
 {
     g_autoptr(GString) rest = g_string_new(NULL), qos = g_string_new(NULL);
     if (lack->account)
@@ -135,7 +128,7 @@ static void write_lack(Amendments *amendments, const Lack *lack)
 
 static void write_lacks(Amendments *amendments, const AccountSearch *search, bool gone)
 {
-    EACH (const Lack, lack, search->lacks)
+    EACH (const MissingUser, lack, search->lacks)
         if (lack->is_gone == gone)
             write_lack(amendments, lack);
 }

@@ -7,6 +7,7 @@
 #include "sim/history/edited.h"
 #include "sim/history/peaks.h"
 #include "text/units.h"
+#include "workloads/trace.h"
 
 #include <inttypes.h>
 
@@ -26,23 +27,23 @@ typedef struct {
     GArray *steps;
     GString *first_value;    /* from the record, if it is not known; may be empty */
     const Transaction *last; /* NULL if the owner was created anew after it */
-} Series;
+} LimitSeries;
 
 typedef struct {
     Time created; /* or TIME_NEVER */
     GPtrArray *series;
-} Owner;
+} PastOwner;
 
 typedef struct {
     Amendments *amendments;
     Time start, logged_since;
     GHashTable *owners; /* by how a line names them */
     GPtrArray *series;
-} Past;
+} PastLimits;
 
 static void series_free(void *data)
 {
-    Series *series = data;
+    LimitSeries *series = data;
     g_array_unref(series->steps);
     g_string_free(series->first_value, true);
     g_free(series);
@@ -50,7 +51,7 @@ static void series_free(void *data)
 
 static void owner_free(void *owner)
 {
-    g_ptr_array_unref(((Owner *)owner)->series);
+    g_ptr_array_unref(((PastOwner *)owner)->series);
     g_free(owner);
 }
 
@@ -75,21 +76,21 @@ static char *name_peak_owner(Amendments *amendments, const Peak *peak)
            : &(Transaction){.qos = peak->qos->name});
 }
 
-static Series *find_series(const Owner *owner, const char *key)
+static LimitSeries *find_series(const PastOwner *owner, const char *key)
 {
     for (guint i = 0; owner && i < owner->series->len; i++)
-        if (g_str_equal(((Series *)owner->series->pdata[i])->key, key))
+        if (g_str_equal(((LimitSeries *)owner->series->pdata[i])->key, key))
             return owner->series->pdata[i];
     return NULL;
 }
 
-static LimitChange *step_at(const Series *series, guint index)
+static LimitChange *step_at(const LimitSeries *series, guint index)
 {
     return &g_array_index(series->steps, LimitChange, index);
 }
 
 /* Keeps only what is a change, and only the last value of a second. */
-static void add_step(Series *series, Time time, const char *value)
+static void add_step(LimitSeries *series, Time time, const char *value)
 {
     GArray *steps = series->steps;
     if (steps->len && step_at(series, steps->len - 1)->from == time)
@@ -98,29 +99,29 @@ static void add_step(Series *series, Time time, const char *value)
         g_array_append_vals(steps, &(LimitChange){time, value}, 1);
 }
 
-static void take_transaction(Past *past, const Transaction *transaction)
+static void take_transaction(PastLimits *past, const Transaction *transaction)
 {
     g_autofree char *wanted = name_owner(past->amendments, transaction);
     void *name, *found;
     if (!g_hash_table_lookup_extended(past->owners, wanted, &name, &found)) {
-        found = g_new(Owner, 1);
-        *(Owner *)found = (Owner){TIME_NEVER, g_ptr_array_new()};
+        found = g_new(PastOwner, 1);
+        *(PastOwner *)found = (PastOwner){TIME_NEVER, g_ptr_array_new()};
         g_hash_table_insert(past->owners, name = g_steal_pointer(&wanted), found);
     }
-    Owner *owner = found;
+    PastOwner *owner = found;
     if (!transaction->key) {
         owner->created = transaction->time;
-        EACH (Series, series, owner->series) {
+        EACH (LimitSeries, series, owner->series) {
             add_step(series, transaction->time, "-1");
             series->last = NULL;
         }
         return;
     }
-    Series *series = find_series(owner, transaction->key);
+    LimitSeries *series = find_series(owner, transaction->key);
     if (!series) {
-        series = g_new(Series, 1);
-        *series = (Series){name, transaction->key, owner->created != TIME_NEVER,
-                           g_array_new(false, false, sizeof(LimitChange)), g_string_new(NULL)};
+        series = g_new(LimitSeries, 1);
+        *series = (LimitSeries){name, transaction->key, owner->created != TIME_NEVER,
+                                g_array_new(false, false, sizeof(LimitChange)), g_string_new(NULL)};
         if (series->from_creation)
             add_step(series, owner->created, "-1");
         g_ptr_array_add(owner->series, series);
@@ -136,7 +137,7 @@ static bool is_limit(const char *key)
            g_str_has_prefix(key, "Min");
 }
 
-static void take_transactions(Past *past, Transactions log)
+static void take_transactions(PastLimits *past, Transactions log)
 {
     int unnamed = 0;
     g_autoptr(GPtrArray) undated = g_ptr_array_new();
@@ -162,14 +163,14 @@ static void take_transactions(Past *past, Transactions log)
                    "a change of %s since the first job; today's value holds throughout", key);
 }
 
-static bool lacks_first_value(const Past *past, const Series *series)
+static bool lacks_first_value(const PastLimits *past, const LimitSeries *series)
 {
     const LimitChange *first = step_at(series, 0);
     return !series->from_creation && first->from > past->start &&
            (first->value || is_limit(series->key));
 }
 
-static Series *series_of_peak(const Past *past, const Peak *peak)
+static LimitSeries *series_of_peak(const PastLimits *past, const Peak *peak)
 {
     g_autofree char *name = name_peak_owner(past->amendments, peak);
     return find_series(g_hash_table_lookup(past->owners, name), limit_key(peak->limit, peak->qos));
@@ -178,8 +179,8 @@ static Series *series_of_peak(const Past *past, const Peak *peak)
 /* The time up to which no transaction tells what the limit was. */
 static Time untold_before(const Peak *peak, void *data)
 {
-    const Past *past = data;
-    const Series *series = series_of_peak(past, peak);
+    const PastLimits *past = data;
+    const LimitSeries *series = series_of_peak(past, peak);
     if (!series)
         return peak->limit->changes.count ? 0 : past->logged_since;
     return lacks_first_value(past, series) ? step_at(series, 0)->from : 0;
@@ -193,11 +194,11 @@ static bool has_limit_on_many(const Limit *limits, int count)
     return false;
 }
 
-static bool needs_record(const Past *past)
+static bool needs_record(const PastLimits *past)
 {
     const Accounts *accounts = &past->amendments->site->accounts;
     bool has_gap = past->logged_since > past->start, is_limited = false;
-    EACH (Series, series, past->series)
+    EACH (LimitSeries, series, past->series)
         has_gap |= lacks_first_value(past, series);
     for (int i = 0; i < accounts->qos_count; i++)
         is_limited |= has_limit_on_many(accounts->qos[i].limits, accounts->qos[i].limit_count);
@@ -221,7 +222,7 @@ static void write_period(Amendments *amendments, Time from, Time until, const ch
 }
 
 /* The limit is raised no further, and for no longer, than the record demands. */
-static void write_excesses(const Past *past, const GPtrArray *peaks)
+static void write_excesses(const PastLimits *past, const GPtrArray *peaks)
 {
     Amendments *amendments = past->amendments;
     int64_t jobs = 0;
@@ -240,10 +241,11 @@ static void write_excesses(const Past *past, const GPtrArray *peaks)
     }
 }
 
-static void infer_first_values(const Past *past, const GPtrArray *peaks)
+static void infer_first_values(const PastLimits *past, const GPtrArray *peaks)
 {
     EACH (Peak, peak, peaks) {
-        Series *series = peak->refills >= REFILLS_OF_A_LIMIT ? series_of_peak(past, peak) : NULL;
+        LimitSeries *series =
+            peak->refills >= REFILLS_OF_A_LIMIT ? series_of_peak(past, peak) : NULL;
         g_autofree char *value = spell_peak(peak);
         if (series)
             g_string_append_printf(series->first_value, "%s%s", peak->limit->tres ? "," : "",
@@ -254,26 +256,26 @@ static void infer_first_values(const Past *past, const GPtrArray *peaks)
 /* How the value before a series' first transaction is chosen. */
 typedef enum { FROM_RECORD, AS_NO_LIMIT, AS_NEXT_VALUE, GUESSES } Guess;
 
-static Guess guess_of(const Series *series)
+static Guess guess_of(const LimitSeries *series)
 {
     return series->first_value->len ? FROM_RECORD
            : is_limit(series->key)  ? AS_NO_LIMIT
                                     : AS_NEXT_VALUE;
 }
 
-static void write_first_values(const Past *past, Guess guess)
+static void write_first_values(const PastLimits *past, Guess guess)
 {
     static const char *const notes[] = {"it was the level at which recorded jobs kept queueing",
                                         "the record does not show it either, so there was no limit",
                                         "it was what the first transaction set"};
     int count = 0;
-    EACH (Series, series, past->series)
+    EACH (LimitSeries, series, past->series)
         count += lacks_first_value(past, series) && guess_of(series) == guess;
     if (count)
         amend_note(past->amendments, NOTE_ASSUMED, count,
                    "no transaction gives %s before it was changed; %s",
                    guess == AS_NEXT_VALUE ? "a priority or share" : "a limit", notes[guess]);
-    EACH (Series, series, past->series) {
+    EACH (LimitSeries, series, past->series) {
         if (!lacks_first_value(past, series) || guess_of(series) != guess)
             continue;
         const char *seen = series->first_value->str;
@@ -283,23 +285,23 @@ static void write_first_values(const Past *past, Guess guess)
     }
 }
 
-static bool was_replaced_since(const Past *past, const Series *series, guint index)
+static bool was_replaced_since(const PastLimits *past, const LimitSeries *series, guint index)
 {
     return step_at(series, index)->value && step_at(series, index + 1)->from > past->start;
 }
 
 /* The last value of a series is today's, which the site's other files give. */
-static void write_earlier_values(const Past *past)
+static void write_earlier_values(const PastLimits *past)
 {
     int count = 0;
-    EACH (Series, series, past->series)
+    EACH (LimitSeries, series, past->series)
         for (guint i = 0; i + 1 < series->steps->len; i++)
             count += was_replaced_since(past, series, i);
     if (count)
         amend_note(past->amendments, NOTE_ASSUMED, count,
                    "a limit, share or priority that has been changed since the first job had the "
                    "value that the transactions give");
-    EACH (Series, series, past->series)
+    EACH (LimitSeries, series, past->series)
         for (guint i = 0; i + 1 < series->steps->len; i++)
             if (was_replaced_since(past, series, i))
                 write_period(past->amendments, step_at(series, i)->from,
@@ -307,9 +309,9 @@ static void write_earlier_values(const Past *past)
                              step_at(series, i)->value);
 }
 
-static void doubt_edits(const Past *past)
+static void doubt_edits(const PastLimits *past)
 {
-    EACH (const Series, series, past->series) {
+    EACH (const LimitSeries, series, past->series) {
         Time since = step_at(series, series->steps->len - 1)->from;
         if (!series->last || since <= past->start ||
             !transaction_is_contradicted(&past->amendments->site->accounts, series->last))
@@ -322,24 +324,16 @@ static void doubt_edits(const Past *past)
     }
 }
 
-/* Jobs that were made up meet the site of today, whatever their dates. */
-static bool is_recorded(const Trace *trace)
-{
-    for (int i = 0; i < trace->job_count; i++)
-        if (trace->jobs[i].history && trace->jobs[i].history->start != TIME_NEVER)
-            return true;
-    return false;
-}
-
 void amend_limits(Amendments *amendments)
 {
-    if (!is_recorded(amendments->trace))
+    /* Jobs that were made up meet the site of today, whatever their dates. */
+    if (!trace_has_starts(amendments->trace))
         return;
     Transactions log = site_transactions(amendments->site);
     g_autoptr(GHashTable) owners =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, owner_free);
     g_autoptr(GPtrArray) series = g_ptr_array_new_with_free_func(series_free);
-    Past past = {amendments, amendments->trace->jobs[0].submit, log.since, owners, series};
+    PastLimits past = {amendments, amendments->trace->jobs[0].submit, log.since, owners, series};
     take_transactions(&past, log);
     if (needs_record(&past)) {
         g_autoptr(GPtrArray) peaks =

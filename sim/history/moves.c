@@ -44,7 +44,7 @@ static Time *find_last_needs(const Amendments *amendments)
     return needs;
 }
 
-/* The jobs have the last word, should the two disagree. */
+/* Writes the moves that events record. Where a recorded job contradicts one, the job counts. */
 static void write_recorded_moves(Amendments *amendments, const Time *needs)
 {
     const GPtrArray *nodes = amendments->past->nodes;
@@ -118,7 +118,8 @@ static bool was_missed(const Cluster *cluster, const Time *crowded, const PastNo
     return false;
 }
 
-/* Idleness alone moves no node. It takes an event too: a new node is drained or down at first. */
+/* An idle node counts as new only if it has an event too: a new node is drained or down at
+ * first. */
 static void write_inferred_arrivals(Amendments *amendments)
 {
     const PastNodes *past = amendments->past;

@@ -8,7 +8,7 @@ enum { MOST_NOTE_CHARACTERS = 80 };
 typedef struct {
     char *text; /* with a newline in place of the list */
     GPtrArray *names;
-} Line;
+} SharedLine;
 
 struct NodeLines {
     Amendments *amendments;
@@ -18,7 +18,7 @@ struct NodeLines {
 
 static void line_free(void *data)
 {
-    Line *line = data;
+    SharedLine *line = data;
     g_ptr_array_unref(line->names);
     g_free(line->text);
     g_free(line);
@@ -36,10 +36,10 @@ NodeLines *node_lines_new(Amendments *amendments)
 void node_lines_add(NodeLines *lines, const char *before, const char *name, const char *after)
 {
     g_autofree char *text = g_strjoin("\n", before, after, NULL);
-    Line *line = g_hash_table_lookup(lines->by_text, text);
+    SharedLine *line = g_hash_table_lookup(lines->by_text, text);
     if (!line) {
-        line = g_new(Line, 1);
-        *line = (Line){g_steal_pointer(&text), g_ptr_array_new()};
+        line = g_new(SharedLine, 1);
+        *line = (SharedLine){g_steal_pointer(&text), g_ptr_array_new()};
         g_ptr_array_add(lines->lines, line);
         g_hash_table_insert(lines->by_text, line->text, line);
     }
@@ -73,7 +73,7 @@ void node_lines_finish(NodeLines *lines, NoteKind kind, const char *text)
         amend_note(lines->amendments, kind, lines->names->len, "%.*s%s: %s", MOST_NOTE_CHARACTERS,
                    all, strlen(all) > MOST_NOTE_CHARACTERS ? "..." : "", text);
     }
-    EACH (Line, line, lines->lines) {
+    EACH (SharedLine, line, lines->lines) {
         g_autofree char *names = fold_names(line->names);
         int before = (int)strcspn(line->text, "\n");
         if (before)

@@ -11,11 +11,11 @@ typedef struct {
     char *name;
     GPtrArray *ran_on,
         *named_on; /* of PastNode: by its own jobs, and by those that also named others */
-} Gone;
+} PastPartition;
 
 static void gone_free(void *data)
 {
-    Gone *gone = data;
+    PastPartition *gone = data;
     g_ptr_array_unref(gone->ran_on);
     g_ptr_array_unref(gone->named_on);
     g_free(gone->name);
@@ -38,10 +38,10 @@ static void add_gone(PartitionSearch *search, const char *partitions, const Past
         if (cluster_find_partition(&amendments->site->cluster, *name) ||
             update_find(amendments, *name, "PartitionName"))
             continue;
-        Gone *gone = g_hash_table_lookup(search->by_name, *name);
+        PastPartition *gone = g_hash_table_lookup(search->by_name, *name);
         if (!gone) {
-            gone = g_new(Gone, 1);
-            *gone = (Gone){g_strdup(*name), g_ptr_array_new(), g_ptr_array_new()};
+            gone = g_new(PastPartition, 1);
+            *gone = (PastPartition){g_strdup(*name), g_ptr_array_new(), g_ptr_array_new()};
             g_ptr_array_add(search->all, gone);
             g_hash_table_insert(search->by_name, gone->name, gone);
         }
@@ -89,7 +89,7 @@ static const Partition *find_most_alike(const Cluster *cluster, const GPtrArray 
     return best;
 }
 
-static void write_gone(Amendments *amendments, const Gone *gone)
+static void write_gone(Amendments *amendments, const PastPartition *gone)
 {
     const GPtrArray *nodes = gone->ran_on->len ? gone->ran_on : gone->named_on;
     const Partition *like = find_most_alike(&amendments->site->cluster, nodes);
@@ -118,11 +118,11 @@ static void write_gone_partitions(Amendments *amendments)
     EACH_VALUE (PartitionUse, use, amendments->past->unplaced)
         add_gone(&search, use->partition, NULL);
     add_named_beside(&search);
-    EACH (const Gone, gone, all)
+    EACH (const PastPartition, gone, all)
         write_gone(amendments, gone);
 }
 
-/* Its own jobs tell which partitions a retired node was in, or else its model does. */
+/* A retired node was in the partitions that its jobs show, or else in those of its model. */
 static bool was_member(const Cluster *cluster, const PastNode *node, const Partition *partition)
 {
     bool told = false, named = false;
@@ -160,21 +160,15 @@ static void write_retired_members(Amendments *amendments, const char *name)
 typedef struct {
     Time time;
     const PastNode *node;
-} Move;
-
-static int by_time(const void *a, const void *b)
-{
-    Time first = ((const Move *)a)->time, second = ((const Move *)b)->time;
-    return (first > second) - (first < second);
-}
+} NodeMove;
 
 /* Gives each move the time of the first of those that go together: so a node joins no later, and,
  * with the times negated, leaves no sooner. */
 static void gather_moves(GArray *moves)
 {
-    g_array_sort(moves, by_time);
-    const Move *first = NULL;
-    EACH_VALUE (Move, move, moves) {
+    g_array_sort(moves, by_leading_number);
+    const NodeMove *first = NULL;
+    EACH_VALUE (NodeMove, move, moves) {
         if (!first || move->time - first->time > TOGETHER_S)
             first = move;
         move->time = first->time;
@@ -221,11 +215,12 @@ static void find_moves(Membership *membership, const PastNode *node)
     Time boot = amendments->dumps->boot;
     if (!in_file && (in_dump || attempts)) {
         Time time = attempts ? time_of_joining(cluster, partition, node, attempts) : boot;
-        g_array_append_vals(membership->joins, &(Move){time, node}, 1);
+        g_array_append_vals(membership->joins, &(NodeMove){time, node}, 1);
     }
     if (!in_dump && (in_file || attempts)) {
         Time time = attempts ? attempts->last_end + (in_file ? 0 : attempts->longest_s) : 0;
-        g_array_append_vals(membership->leaves, &(Move){-MAX(time, in_file ? boot : 0), node}, 1);
+        g_array_append_vals(membership->leaves, &(NodeMove){-MAX(time, in_file ? boot : 0), node},
+                            1);
     }
 }
 
@@ -235,8 +230,8 @@ static void write_moved_members(Amendments *amendments, const Partition *partiti
     const Update *update = update_find(amendments, partition->name, "Nodes");
     g_autoptr(NodeSet) dumped =
         update ? cluster_parse_nodes(&amendments->site->cluster, update->in_dump, NULL) : NULL;
-    g_autoptr(GArray) joins = g_array_new(false, false, sizeof(Move));
-    g_autoptr(GArray) leaves = g_array_new(false, false, sizeof(Move));
+    g_autoptr(GArray) joins = g_array_new(false, false, sizeof(NodeMove));
+    g_autoptr(GArray) leaves = g_array_new(false, false, sizeof(NodeMove));
     Membership membership = {amendments, partition, dumped ? dumped : partition->nodes, joins,
                              leaves};
     EACH (const PastNode, node, past->nodes)
@@ -245,11 +240,11 @@ static void write_moved_members(Amendments *amendments, const Partition *partiti
     gather_moves(joins);
     gather_moves(leaves);
     NodeLines *lines = node_lines_new(amendments);
-    EACH_VALUE (Move, move, joins)
+    EACH_VALUE (NodeMove, move, joins)
         if (move->time <= past->all.last_end)
             add_move(lines, amendments, partition,
                      move->time > past->all.first_start ? move->time : 0, '+', move->node);
-    EACH_VALUE (Move, move, leaves)
+    EACH_VALUE (NodeMove, move, leaves)
         if (-move->time < past->last_submit)
             add_move(lines, amendments, partition, -move->time, '-', move->node);
     g_autofree char *text = g_strdup_printf(

@@ -3,7 +3,7 @@
 #include "configs/record.h"
 #include "model/check/usage.h"
 
-/* Either scheduler runs within this time, at most sites. */
+/* At most sites, the main scheduler or backfill runs within this time. */
 enum { SOON_S = 2 * MINUTE_S };
 
 /* What one user, account or group holds under a limit. */
@@ -13,17 +13,17 @@ typedef struct {
     int64_t held;
     Time last_end;
     GHashTable *jobs_on_node; /* for a limit on nodes, which counts a shared node once */
-} Gauge;
+} LimitUse;
 
 typedef struct {
-    Gauge *gauge;
+    LimitUse *gauge;
     bool binds;
-} Share;
+} UseOfJob;
 
-/* The gauges that count a job: of Share. Either may be empty. */
+/* The limits that count a job, as UseOfJob. Either list may be empty. */
 typedef struct {
     GArray *running, *submitted;
-} Shares;
+} UsesOfJob;
 
 /* An attempt, or a job from its submission to its end. */
 typedef struct {
@@ -84,12 +84,12 @@ static bool is_measurable(const LimitCounter *counter)
 
 static void gauge_free(void *data)
 {
-    Gauge *gauge = data;
+    LimitUse *gauge = data;
     g_clear_pointer(&gauge->jobs_on_node, g_hash_table_unref);
     g_free(gauge);
 }
 
-static Gauge *find_gauge(Survey *survey, const JobLimits *limits, const LimitCounter *counter)
+static LimitUse *find_gauge(Survey *survey, const JobLimits *limits, const LimitCounter *counter)
 {
     Peak *peak = g_hash_table_lookup(survey->peaks_by_limit, counter->limit);
     if (!peak) {
@@ -101,10 +101,10 @@ static Gauge *find_gauge(Survey *survey, const JobLimits *limits, const LimitCou
         g_hash_table_insert(survey->peaks_by_limit, (void *)counter->limit, peak);
         g_ptr_array_add(survey->peaks, peak);
     }
-    Gauge *gauge = g_hash_table_lookup(survey->gauges, counter);
+    LimitUse *gauge = g_hash_table_lookup(survey->gauges, counter);
     if (!gauge && peak->before > survey->origin) {
-        gauge = g_new(Gauge, 1);
-        *gauge = (Gauge){peak, counter};
+        gauge = g_new(LimitUse, 1);
+        *gauge = (LimitUse){peak, counter};
         g_hash_table_insert(survey->gauges, (void *)counter, gauge);
     }
     return gauge;
@@ -112,24 +112,24 @@ static Gauge *find_gauge(Survey *survey, const JobLimits *limits, const LimitCou
 
 static void shares_free(void *data)
 {
-    Shares *shares = data;
+    UsesOfJob *shares = data;
     g_array_unref(shares->running);
     g_array_unref(shares->submitted);
     g_free(shares);
 }
 
-static const Shares *shares_of_limits(Survey *survey, const JobLimits *limits)
+static const UsesOfJob *shares_of_limits(Survey *survey, const JobLimits *limits)
 {
-    Shares *shares = g_hash_table_lookup(survey->by_limits, limits);
+    UsesOfJob *shares = g_hash_table_lookup(survey->by_limits, limits);
     if (shares)
         return shares;
-    shares = g_new(Shares, 1);
-    *shares = (Shares){g_array_new(false, false, sizeof(Share)),
-                       g_array_new(false, false, sizeof(Share))};
+    shares = g_new(UsesOfJob, 1);
+    *shares = (UsesOfJob){g_array_new(false, false, sizeof(UseOfJob)),
+                          g_array_new(false, false, sizeof(UseOfJob))};
     EACH_VALUE (LimitInForce, bound, limits->bounds) {
-        Share share = {is_measurable(bound->counter) ? find_gauge(survey, limits, bound->counter)
-                                                     : NULL,
-                       bound->most != NO_LIMIT};
+        UseOfJob share = {is_measurable(bound->counter) ? find_gauge(survey, limits, bound->counter)
+                                                        : NULL,
+                          bound->most != NO_LIMIT};
         if (share.gauge)
             g_array_append_val(bound->counter->limit->measure == MEASURE_SUBMITTED
                                    ? shares->submitted
@@ -141,7 +141,7 @@ static const Shares *shares_of_limits(Survey *survey, const JobLimits *limits)
 }
 
 /* NULL if the site has no such partition. */
-static const Shares *look_up_shares(Survey *survey, const Terms *terms, const char *ran_in)
+static const UsesOfJob *look_up_shares(Survey *survey, const Terms *terms, const char *ran_in)
 {
     const Site *site = survey->site;
     const char *name = ran_in ? ran_in : terms->partition;
@@ -151,13 +151,11 @@ static const Shares *look_up_shares(Survey *survey, const Terms *terms, const ch
         !(run.association = find_association(survey, terms, run.partition)))
         return NULL;
     const char *qos = terms->qos ? terms->qos : run.association->default_qos;
-    for (int i = 0; i < site->accounts.qos_count; i++)
-        if (same_word(site->accounts.qos[i].name, qos))
-            run.qos = &site->accounts.qos[i];
+    run.qos = accounts_find_qos(&site->accounts, qos);
     return shares_of_limits(survey, usage_limits(survey->usage, &run));
 }
 
-static const Shares *find_shares(Survey *survey, const Terms *terms, const History *history)
+static const UsesOfJob *find_shares(Survey *survey, const Terms *terms, const History *history)
 {
     void *shares;
     if (history->partition)
@@ -186,7 +184,7 @@ static void add_stay(Survey *survey, CountedJob stay, Time begin, Time end)
 
 /* By its run time, since a job that was suspended held nothing for a while. */
 static void add_attempt(Survey *survey, const Job *job, const History *history, int runtime_s,
-                        const Shares *shares)
+                        const UsesOfJob *shares)
 {
     if (shares && history->start != TIME_NEVER)
         add_stay(survey, (CountedJob){job->submit, shares->running, history, job->request},
@@ -202,7 +200,7 @@ static void add_job(Survey *survey, const Job *job)
     for (const EarlierAttempt *attempt = job->earlier; attempt; attempt = attempt->next)
         add_attempt(survey, job, &attempt->history, attempt->runtime_s,
                     find_shares(survey, job->terms, &attempt->history));
-    const Shares *shares = find_shares(survey, job->terms, job->history);
+    const UsesOfJob *shares = find_shares(survey, job->terms, job->history);
     add_attempt(survey, job, job->history, job->runtime_s, shares);
     if (shares)
         add_stay(survey, (CountedJob){job->submit, shares->submitted}, job->submit,
@@ -229,7 +227,7 @@ static int64_t amount_of(const CountedJob *stay, const LimitCounter *counter)
 }
 
 /* Only today's nodes are counted, so the peak may be too low but never too high. */
-static void count_nodes(Gauge *gauge, const Cluster *cluster, const char *nodelist, int step)
+static void count_nodes(LimitUse *gauge, const Cluster *cluster, const char *nodelist, int step)
 {
     g_autoptr(NodeSet) nodes = nodelist ? cluster_parse_nodes(cluster, nodelist, NULL) : NULL;
     if (!nodes)
@@ -247,7 +245,7 @@ static void count_nodes(Gauge *gauge, const Cluster *cluster, const char *nodeli
     gauge->held = g_hash_table_size(gauge->jobs_on_node);
 }
 
-static void note_beginning(const Gauge *gauge, const CountedJob *stay, Time time, int64_t amount)
+static void note_beginning(const LimitUse *gauge, const CountedJob *stay, Time time, int64_t amount)
 {
     Peak *peak = gauge->peak;
     if (gauge->held > peak->most) {
@@ -269,8 +267,8 @@ static void pass_moment(const Survey *survey, uint64_t moment)
         &g_array_index(survey->stays, CountedJob, moment & ((1U << INDEX_BITS) - 1));
     Time time = survey->origin + (Time)(moment >> TIME_SHIFT);
     bool begins = moment >> INDEX_BITS & 1;
-    EACH_VALUE (Share, share, stay->shares) {
-        Gauge *gauge = share->gauge;
+    EACH_VALUE (UseOfJob, share, stay->shares) {
+        LimitUse *gauge = share->gauge;
         int64_t amount = amount_of(stay, gauge->counter);
         if (gauge->counter->limit->tres && gauge->counter->resource == RESOURCE_NODE)
             count_nodes(gauge, &survey->site->cluster, stay->held->nodelist, begins ? 1 : -1);

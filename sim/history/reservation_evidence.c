@@ -60,14 +60,16 @@ static bool needs_its_resources(ReservationSearch *search, const RecordedAttempt
 
 static int by_start(const void *a, const void *b)
 {
-    Time first = (*(ReservationEvidence **)a)->period->start, second = (*(ReservationEvidence **)b)->period->start;
+    Time first = (*(ReservationEvidence **)a)->period->start,
+         second = (*(ReservationEvidence **)b)->period->start;
     return (first > second) - (first < second);
 }
 
 /* Visits the evidence of the listed periods that begin after one time and before another. */
 static void visit_between(ReservationSearch *search, const GPtrArray *list, Time after, Time before,
                           const RecordedAttempt *stay,
-                          void (*visit)(ReservationSearch *, const RecordedAttempt *, ReservationEvidence *))
+                          void (*visit)(ReservationSearch *, const RecordedAttempt *,
+                                        ReservationEvidence *))
 {
     ReservationEvidence **all = (ReservationEvidence **)list->pdata;
     guint low = 0;
@@ -83,7 +85,8 @@ static void visit_between(ReservationSearch *search, const GPtrArray *list, Time
 }
 
 /* The controller starts no job whose time limit reaches into a reservation that it knows. */
-static void see_reach(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
+static void see_reach(ReservationSearch *search, const RecordedAttempt *stay,
+                      ReservationEvidence *evidence)
 {
     if (stay->history->start > evidence->made_after &&
         needs_its_resources(search, stay, evidence->period))
@@ -97,7 +100,8 @@ static void see_neighbour(ReservationSearch *search, const RecordedAttempt *stay
         nodeset_or(evidence->shared, nodes_of(search, stay));
 }
 
-static void count_cores(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
+static void count_cores(ReservationSearch *search, const RecordedAttempt *stay,
+                        ReservationEvidence *evidence)
 {
     const NodeSet *nodes = nodes_of(search, stay);
     if (!nodes)
@@ -111,7 +115,8 @@ static void count_cores(ReservationSearch *search, const RecordedAttempt *stay, 
 }
 
 /* Of the period in which the job ran or, failing that, the next one; or NULL. */
-static ReservationEvidence *own_evidence(const ReservationSearch *search, const RecordedAttempt *stay)
+static ReservationEvidence *own_evidence(const ReservationSearch *search,
+                                         const RecordedAttempt *stay)
 {
     const Site *site = search->site;
     const char *name = stay->job->terms->reservation;
@@ -121,7 +126,8 @@ static ReservationEvidence *own_evidence(const ReservationSearch *search, const 
     return period ? &search->evidence[period - site->reservations] : NULL;
 }
 
-static void see_own_job(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
+static void see_own_job(ReservationSearch *search, const RecordedAttempt *stay,
+                        ReservationEvidence *evidence)
 {
     const Reservation *period = evidence->period;
     const Job *job = stay->job;
@@ -152,8 +158,9 @@ static void see_start(ReservationSearch *search, const RecordedAttempt *stay)
                   see_neighbour);
 }
 
-/* Once a job has left its nodes and none that reaches into it follows, it is taken to be known. */
-static void see_room(ReservationSearch *search, const RecordedAttempt *stay, ReservationEvidence *evidence)
+/* The reservation is taken to be known once the last job that reached into it has ended. */
+static void see_room(ReservationSearch *search, const RecordedAttempt *stay,
+                     ReservationEvidence *evidence)
 {
     Time end = stay->history->end;
     if (end > evidence->made_after && end < evidence->made_by &&
@@ -217,12 +224,12 @@ ReservationEvidence *evidence_gather(const Site *site, const Trace *trace)
     for (int i = 0; i < site->reservation_count; i++) {
         const Reservation *period = &site->reservations[i];
         all[i] = (ReservationEvidence){period,
-                            KNOWN_ALWAYS,
-                            period->start,
-                            TIME_NEVER,
-                            nodeset_new(site->cluster.node_count),
-                            g_array_new(false, false, sizeof(CoreStep)),
-                            g_hash_table_new(g_str_hash, g_str_equal)};
+                                       KNOWN_ALWAYS,
+                                       period->start,
+                                       TIME_NEVER,
+                                       nodeset_new(site->cluster.node_count),
+                                       g_array_new(false, false, sizeof(CoreStep)),
+                                       g_hash_table_new(g_str_hash, g_str_equal)};
         list_period(&search, &all[i], i && period[-1].next == period);
     }
     g_ptr_array_sort(firsts, by_start);

@@ -20,20 +20,20 @@ typedef struct {
     const char *gpu_type;
     GPtrArray *features, *other_gres; /* of interned names */
     GArray *steps;
-} Demands;
+} NodeMinimum;
 
-static Demands *demands_new(void)
+static NodeMinimum *demands_new(void)
 {
-    Demands *demands = g_new(Demands, 1);
-    *demands = (Demands){.features = g_ptr_array_new(),
-                         .other_gres = g_ptr_array_new(),
-                         .steps = g_array_new(false, false, sizeof(UsageChange))};
+    NodeMinimum *demands = g_new(NodeMinimum, 1);
+    *demands = (NodeMinimum){.features = g_ptr_array_new(),
+                             .other_gres = g_ptr_array_new(),
+                             .steps = g_array_new(false, false, sizeof(UsageChange))};
     return demands;
 }
 
 static void demands_free(void *data)
 {
-    Demands *demands = data;
+    NodeMinimum *demands = data;
     g_ptr_array_unref(demands->features);
     g_ptr_array_unref(demands->other_gres);
     g_array_unref(demands->steps);
@@ -52,7 +52,7 @@ static int64_t amount_held(const History *history, Amount amount)
 }
 
 /* Of alternatives, the node had the one that its model has, or else the first. */
-static void add_features(Demands *demands, const char *constraint, const Node *model)
+static void add_features(NodeMinimum *demands, const char *constraint, const Node *model)
 {
     g_auto(GStrv) terms = g_strsplit_set(constraint, "&,", -1);
     for (char **term = terms; *term; term++) {
@@ -69,7 +69,7 @@ static void add_features(Demands *demands, const char *constraint, const Node *m
     }
 }
 
-static void add_request(Demands *demands, const Request *request, const Node *model)
+static void add_request(NodeMinimum *demands, const Request *request, const Node *model)
 {
     for (int i = 0; i < request->gres_count; i++) {
         const GresRequest *gres = &request->gres[i];
@@ -84,7 +84,7 @@ static void add_request(Demands *demands, const Request *request, const Node *mo
         add_features(demands, request->constraint, model);
 }
 
-/* Today's nodes among the job's may have held more than their part. */
+/* The least that a retired node gave this job, if today's nodes among its own gave all they had. */
 static int64_t least_share(const History *history, const GPtrArray *nodes, Amount amount)
 {
     int64_t rest = amount_held(history, amount), sharers = nodes->len;
@@ -103,7 +103,7 @@ static void add_attempt(GHashTable *by_node, const Job *job, const History *hist
     for (Amount amount = 0; amount < AMOUNTS; amount++)
         shares[amount] = least_share(history, nodes, amount);
     EACH (const PastNode, node, nodes) {
-        Demands *demands = g_hash_table_lookup(by_node, node);
+        NodeMinimum *demands = g_hash_table_lookup(by_node, node);
         if (!demands)
             continue;
         for (Amount amount = 0; amount < AMOUNTS; amount++)
@@ -149,7 +149,7 @@ static int ends_first(const void *first, const void *second)
     return a->time != b->time ? (a->time > b->time) - (a->time < b->time) : a->sign - b->sign;
 }
 
-static void merge_demands(Demands *all, Demands *own)
+static void merge_demands(NodeMinimum *all, NodeMinimum *own)
 {
     g_array_sort(own->steps, ends_first);
     for (Amount amount = 0; amount < AMOUNTS; amount++) {
@@ -187,7 +187,7 @@ static int64_t amount_of_kind(const NodeKind *kind, Amount amount)
     return amount == CPUS ? kind->cpus : amount == GPUS ? kind->gpus : kind->mem_mb;
 }
 
-static int64_t choose_amount(const PastNode *node, const Demands *demands, Amount amount)
+static int64_t choose_amount(const PastNode *node, const NodeMinimum *demands, Amount amount)
 {
     int64_t told = amount_told(node->tres, amount);
     if (told)
@@ -213,7 +213,7 @@ static bool has_gres(const NodeKind *kind, const char *name, const char *type)
 }
 
 /* Nothing tells how much there was of another resource than GPUs, so there is plenty. */
-static char *describe_gres(const PastNode *node, const Demands *demands)
+static char *describe_gres(const PastNode *node, const NodeMinimum *demands)
 {
     const NodeKind *like = node->model ? node->model->kind : NULL;
     int64_t gpus = MIN(choose_amount(node, demands, GPUS), MAX_GRES_UNITS / 2);
@@ -232,7 +232,7 @@ static char *describe_gres(const PastNode *node, const Demands *demands)
     return g_string_free(gres, false);
 }
 
-static char *describe_features(const Node *model, const Demands *demands)
+static char *describe_features(const Node *model, const NodeMinimum *demands)
 {
     g_autoptr(GString) asked = g_string_new(NULL);
     bool fits = model;
@@ -257,7 +257,7 @@ static NodeKind choose_shape(const NodeKind *like, int64_t wanted_cpus)
 }
 
 /* In full, so that the line holds even where a proposal has removed the model. */
-static char *describe(Amendments *amendments, const PastNode *node, const Demands *demands)
+static char *describe(Amendments *amendments, const PastNode *node, const NodeMinimum *demands)
 {
     const Node *model = node->model;
     NodeKind kind = choose_shape(model ? model->kind : NULL, choose_amount(node, demands, CPUS));
@@ -283,7 +283,7 @@ static char *describe(Amendments *amendments, const PastNode *node, const Demand
     return g_string_free(line, false);
 }
 
-static bool is_unlike(const Node *model, const Demands *demands)
+static bool is_unlike(const Node *model, const NodeMinimum *demands)
 {
     bool fits = model && (!demands->gpu_type || has_gres(model->kind, "gpu", demands->gpu_type));
     for (Amount amount = 0; amount < AMOUNTS; amount++)
@@ -296,7 +296,7 @@ static bool is_unlike(const Node *model, const Demands *demands)
 }
 
 /* Equal for nodes of which the evidence can be pooled. */
-static char *key_of_alike(const PastNode *node, const Demands *own)
+static char *key_of_alike(const PastNode *node, const NodeMinimum *own)
 {
     return g_strdup_printf("%.*s %d %s %d %s", (int)name_stem_length(node->name), node->name,
                            node->model ? node->model->line : -1, node->tres ? node->tres : "",
@@ -309,11 +309,11 @@ static void write_retired(Amendments *amendments, GHashTable *by_node)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, demands_free);
     g_autoptr(GHashTable) pooled = g_hash_table_new(NULL, NULL);
     EACH (PastNode, node, amendments->past->nodes) {
-        Demands *own = g_hash_table_lookup(by_node, node);
+        NodeMinimum *own = g_hash_table_lookup(by_node, node);
         if (!own)
             continue;
         g_autofree char *key = key_of_alike(node, own);
-        Demands *all = g_hash_table_lookup(by_key, key);
+        NodeMinimum *all = g_hash_table_lookup(by_key, key);
         if (!all)
             g_hash_table_insert(by_key, g_steal_pointer(&key), all = demands_new());
         merge_demands(all, own);
@@ -323,7 +323,7 @@ static void write_retired(Amendments *amendments, GHashTable *by_node)
               *guessed = node_lines_new(amendments);
     EACH (PastNode, node, amendments->past->nodes)
         if (node->is_retired) {
-            const Demands *demands = g_hash_table_lookup(pooled, node);
+            const NodeMinimum *demands = g_hash_table_lookup(pooled, node);
             g_autofree char *settings = describe(amendments, node, demands);
             node->is_unlike = is_unlike(node->model, demands);
             node_lines_add(node->tres    ? told

@@ -182,20 +182,12 @@ bool plan_is_what_if(const RunPlan *plan)
            (policy && !g_strv_contains((const char *[]){"slurm", "recorded", NULL}, policy));
 }
 
-static bool has_starts(const Trace *trace)
-{
-    for (int i = 0; i < trace->job_count; i++)
-        if (trace->jobs[i].history && trace->jobs[i].history->start != TIME_NEVER)
-            return true;
-    return false;
-}
-
 static bool choose_policy(Setup *setup, GError **error)
 {
     const char *name = plan_value(setup->plan, "policy");
     if (g_strcmp0(name, "recorded") == 0 && changes_jobs(setup->plan))
         return fail(error, "--policy recorded loads what happened, so it cannot change the jobs");
-    if (g_strcmp0(name, "recorded") == 0 && !has_starts(&setup->trace))
+    if (g_strcmp0(name, "recorded") == 0 && !trace_has_starts(&setup->trace))
         return fail(error, "--policy recorded needs the jobs' real starts, such as sacct's Start "
                            "column, and the trace has none");
     setup->ctld.policy = policy_find(name ? name : "slurm", error);

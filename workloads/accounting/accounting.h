@@ -12,7 +12,7 @@
     "NodeList,Constraints"
 
 /* NULL if the stored job scripts cannot be read. */
-Accounting *accounting_new(Reader *reader, GError **error);
+Accounting *accounting_new(JobReader *reader, GError **error);
 void accounting_free(Accounting *accounting);
 
 /* `line` is where the row begins in the input. */

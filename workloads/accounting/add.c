@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-Accounting *accounting_new(Reader *reader, GError **error)
+Accounting *accounting_new(JobReader *reader, GError **error)
 {
     StoredScripts *scripts = stored_scripts_read(reader, error);
     if (!scripts)
@@ -41,7 +41,7 @@ void accounting_free(Accounting *accounting)
     g_free(accounting);
 }
 
-static const char *value_of(const Row *row, Field field)
+static const char *value_of(const Row *row, JobField field)
 {
     return row->fields[field] && *row->fields[field] ? row->fields[field] : NULL;
 }
@@ -55,7 +55,7 @@ static bool lists_partition(const char *list, const char *name)
     return g_strv_contains((const char *const *)names, name);
 }
 
-static Terms make_terms(const Row *row, const Record *record, const Terms *typed,
+static Terms make_terms(const Row *row, const RowTimes *record, const Terms *typed,
                         const char *licenses)
 {
     Terms terms = *typed;
@@ -63,7 +63,7 @@ static Terms make_terms(const Row *row, const Record *record, const Terms *typed
     if (licenses)
         terms.licenses = licenses;
     const struct {
-        Field field;
+        JobField field;
         const char **term;
     } recorded[] = {
         {FIELD_USER, &terms.user},
@@ -110,7 +110,7 @@ static const Node *find_first_node(const Cluster *cluster, const char *nodelist)
 
 /* If the database never hears of a job's end, it stays RUNNING. Slurm stopped it at its limit at
  * the latest. */
-static void end_runaway(Accounting *accounting, const Partition *partition, Record *record)
+static void end_runaway(Accounting *accounting, const Partition *partition, RowTimes *record)
 {
     int limit_s = record->limit_s ? record->limit_s : partition ? partition->max_time_s : UNLIMITED;
     int64_t longest_s = (int64_t)limit_s + (partition ? partition->over_time_limit_s : 0) + HOUR_S;
@@ -125,7 +125,7 @@ static void end_runaway(Accounting *accounting, const Partition *partition, Reco
 }
 
 /* A job whose limit is not recorded must not be cut short by a default. */
-static int choose_limit(const Partition *partition, const Record *record)
+static int choose_limit(const Partition *partition, const RowTimes *record)
 {
     if (record->limit_s)
         return record->limit_s;
@@ -134,8 +134,8 @@ static int choose_limit(const Partition *partition, const Record *record)
     return (int)MIN((record->elapsed_s / MINUTE_S + INT64_C(1)) * MINUTE_S, partition->max_time_s);
 }
 
-static const History *make_history(Trace *trace, const Row *row, const Record *record,
-                                   const Shape *shape, const Terms *terms)
+static const History *make_history(Trace *trace, const Row *row, const RowTimes *record,
+                                   const RowRequest *shape, const Terms *terms)
 {
     History history = shape->totals;
     if (!record->never_started && terms->partition && strchr(terms->partition, ','))
@@ -150,15 +150,15 @@ static const History *make_history(Trace *trace, const Row *row, const Record *r
         history.end = history.start + record->elapsed_s;
     if (!record->never_started && !is_unset(nodelist) && !g_str_has_suffix(nodelist, "+"))
         history.nodelist = trace_string(trace, nodelist);
-    /* A replay lets a job run past its limit only if it has a history to vouch for that. */
+    /* A job that ran past its limit keeps a History, since only that lets it do so in a replay. */
     bool overran = record->limit_s && record->elapsed_s > record->limit_s;
     bool tells = MIN(MIN(history.eligible, history.start), history.end) != TIME_NEVER ||
                  history.cpus || history.nodelist || overran;
     return tells ? trace_keep(trace, &history, sizeof history) : NULL;
 }
 
-static Entry make_entry(Accounting *accounting, const Evidence *evidence, const Record *record,
-                        const Shape *shape)
+static RowFacts make_entry(Accounting *accounting, const Evidence *evidence, const RowTimes *record,
+                           const RowRequest *shape)
 {
     const Row *row = evidence->row;
     const char *name = value_of(row, FIELD_CLUSTER);
@@ -172,7 +172,7 @@ static Entry make_entry(Accounting *accounting, const Evidence *evidence, const 
     int ran_s = record->never_started ? 0 : MAX(record->elapsed_s, 0);
     bool counts_cpus = record->elapsed_s != UNTOLD &&
                        (row->fields[FIELD_ALLOC_CPUS] || row->fields[FIELD_ALLOC_TRES]);
-    return (Entry){
+    return (RowFacts){
         .cpu_seconds =
             counts_cpus || record->cpu_time_s == UNTOLD ? shape->cpus * ran_s : record->cpu_time_s,
         .gpu_seconds = shape->gpus * ran_s,
@@ -194,13 +194,13 @@ static Entry make_entry(Accounting *accounting, const Evidence *evidence, const 
     };
 }
 
-static bool append(Accounting *accounting, const Job *job, const Entry *entry, const GArray *tasks,
-                   GError **error)
+static bool append(Accounting *accounting, const Job *job, const RowFacts *entry,
+                   const GArray *tasks, GError **error)
 {
     Trace *trace = accounting->reader->trace;
     int first = trace->job_count, count = tasks ? (int)tasks->len : 1;
     if (!trace_extend(trace, count, error) ||
-        !make_room(&accounting->entries, sizeof(Entry), &accounting->capacity, trace->job_count,
+        !make_room(&accounting->entries, sizeof(RowFacts), &accounting->capacity, trace->job_count,
                    error))
         return false;
     for (int i = 0; i < count; i++) {
@@ -213,7 +213,7 @@ static bool append(Accounting *accounting, const Job *job, const Entry *entry, c
 }
 
 /* "17_[1-9%2]". sacct cuts a long list short, after which its last item cannot be trusted. */
-static bool append_range(Accounting *accounting, Job *job, const Entry *entry, const char *id,
+static bool append_range(Accounting *accounting, Job *job, const RowFacts *entry, const char *id,
                          GError **error)
 {
     Trace *trace = accounting->reader->trace;
@@ -239,7 +239,7 @@ static bool append_range(Accounting *accounting, Job *job, const Entry *entry, c
     return append(accounting, job, entry, tasks, error);
 }
 
-static bool append_by_id(Accounting *accounting, const Row *row, Job *job, Entry *entry,
+static bool append_by_id(Accounting *accounting, const Row *row, Job *job, RowFacts *entry,
                          GError **error)
 {
     const char *id = row_id(row);
@@ -270,7 +270,7 @@ static const Partition *partition_of_node(const Cluster *cluster, const Node *no
     return usual;
 }
 
-static Evidence gather_evidence(Accounting *accounting, const Row *row, const Record *record)
+static Evidence gather_evidence(Accounting *accounting, const Row *row, const RowTimes *record)
 {
     const Cluster *cluster = accounting->site_cluster;
     Typed typed = typed_find(accounting, row_id(row), row->fields[FIELD_SUBMIT_LINE]);
@@ -294,15 +294,15 @@ static Evidence gather_evidence(Accounting *accounting, const Row *row, const Re
 static bool add_job(Accounting *accounting, const Row *row, GError **error)
 {
     Trace *trace = accounting->reader->trace;
-    Record record;
+    RowTimes record;
     if (!record_from_row(row, accounting->reader->source->zone, &record, error))
         return false;
     Evidence evidence = gather_evidence(accounting, row, &record);
-    const Shape *shape = shape_find(accounting, evidence, error);
+    const RowRequest *shape = shape_find(accounting, evidence, error);
     if (!shape)
         return false;
 
-    Entry entry = make_entry(accounting, &evidence, &record, shape);
+    RowFacts entry = make_entry(accounting, &evidence, &record, shape);
     Terms terms = make_terms(row, &record, evidence.typed.terms, shape->licenses);
     if (!terms.user)
         terms.user = reader_user(accounting->reader, NO_USER);
@@ -336,7 +336,7 @@ static bool add_job(Accounting *accounting, const Row *row, GError **error)
 bool accounting_add(Accounting *accounting, const Row *row, const Input *input, int line,
                     GError **error)
 {
-    Reader *reader = accounting->reader;
+    JobReader *reader = accounting->reader;
     const Trace *trace = reader->trace;
     if (row_is_step(row, trace->job_count ? &trace->jobs[trace->job_count - 1] : NULL)) {
         reader_count(reader, &accounting->steps, NOTE_SKIPPED, "rows of job steps");

@@ -9,7 +9,7 @@ enum { MAX_COUNT = 1 << 24 };
 #define MAX_GRES_COUNT 0x1p50
 
 /* Leaves `count` alone if the column is unset or 0, or if sacct has rounded it and TRES has not. */
-static bool read_count(const Row *row, Field field, double *count, GError **error)
+static bool read_count(const Row *row, JobField field, double *count, GError **error)
 {
     if (is_unset(row->fields[field]))
         return true;
@@ -25,7 +25,7 @@ static bool read_count(const Row *row, Field field, double *count, GError **erro
     return true;
 }
 
-static bool read_whole_count(const Row *row, Field field, int *count, GError **error)
+static bool read_whole_count(const Row *row, JobField field, int *count, GError **error)
 {
     double value = *count;
     bool valid = read_count(row, field, &value, error);
@@ -92,7 +92,7 @@ static bool add_tres(Amounts *amounts, char *name, const char *value, GString *l
     return valid;
 }
 
-static bool read_tres(const Row *row, Field field, Amounts *amounts, GString *licenses,
+static bool read_tres(const Row *row, JobField field, Amounts *amounts, GString *licenses,
                       GError **error)
 {
     if (is_unset(row->fields[field]))
@@ -108,7 +108,7 @@ static bool read_tres(const Row *row, Field field, Amounts *amounts, GString *li
 }
 
 /* Before 20.11: "gpu:v100:2" on each of `nodes`, "PER_JOB:gpu:4", or the GPU plugin's id. */
-static bool read_gres(const Row *row, Field field, Amounts *amounts, int nodes, GError **error)
+static bool read_gres(const Row *row, JobField field, Amounts *amounts, int nodes, GError **error)
 {
     if (is_unset(row->fields[field]) || amounts->with_gres.gres_count ||
         g_str_has_suffix(row->fields[field], "+"))
@@ -144,7 +144,7 @@ static int64_t count_gpus(const Request *request)
 }
 
 /* "3000Mc", "62.50Gn", or since 21.08 the job's total. Some versions print "?" for lost values. */
-static bool read_memory(const Row *row, Resources *resources, GError **error)
+static bool read_memory(const Row *row, RowAmounts *resources, GError **error)
 {
     const char *text = row->fields[FIELD_REQ_MEM];
     if (is_unset(text) || strchr(text, '?'))
@@ -170,7 +170,7 @@ static bool read_memory(const Row *row, Resources *resources, GError **error)
     return true;
 }
 
-static bool read_foreign_counts(const Row *row, Resources *resources, GError **error)
+static bool read_foreign_counts(const Row *row, RowAmounts *resources, GError **error)
 {
     int milli_cpus = 0, gpus = 0;
     if (!read_whole_count(row, FIELD_MILLI_CPUS, &milli_cpus, error) ||
@@ -187,9 +187,9 @@ static bool read_foreign_counts(const Row *row, Resources *resources, GError **e
     return true;
 }
 
-bool resources_parse(const Row *row, Resources *resources, GError **error)
+bool resources_parse(const Row *row, RowAmounts *resources, GError **error)
 {
-    *resources = (Resources){0};
+    *resources = (RowAmounts){0};
     Amounts *asked = &resources->asked, *got = &resources->got;
     g_autoptr(GString) licenses = g_string_new(NULL);
     if (!read_tres(row, FIELD_REQ_TRES, asked, licenses, error) ||
@@ -205,7 +205,7 @@ bool resources_parse(const Row *row, Resources *resources, GError **error)
     if (!read_gres(row, FIELD_REQ_GRES, asked, nodes, error) ||
         !read_gres(row, FIELD_ALLOC_GRES, got, 1, error))
         return false;
-    /* These do not say for how many tasks or sockets, so the allocation tells more. */
+    /* PER_TASK and PER_SOCKET give no total, so the allocated GRES are used. */
     const char *gres = row->fields[FIELD_REQ_GRES];
     if (gres && got->with_gres.gres_count &&
         (strstr(gres, "PER_TASK") || strstr(gres, "PER_SOCKET")))

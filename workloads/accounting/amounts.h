@@ -17,6 +17,6 @@ typedef struct {
     int milli_gpu;       /* the job's share of its one GPU; 0 for all of it */
     int segment;
     char *licenses; /* as --licenses takes them, or NULL. For g_free */
-} Resources;
+} RowAmounts;
 
-bool resources_parse(const Row *row, Resources *resources, GError **error);
+bool resources_parse(const Row *row, RowAmounts *resources, GError **error);

@@ -2,12 +2,12 @@
 #include "workloads/accounting/ledger.h"
 
 typedef struct {
-    Reader *reader;
+    JobReader *reader;
     Job *jobs;
-    Entry *entries;
+    RowFacts *entries;
     Time preempted_since; /* the first attempt that is recorded as PREEMPTED and was requeued */
     Note *repeats, *setbacks, *requeues, *resizes;
-} Rows;
+} RowMerger;
 
 static int compare_ids(const JobId *a, const JobId *b)
 {
@@ -34,7 +34,7 @@ static Time recorded_end(const Job *job)
     return job->history ? job->history->end : TIME_NEVER;
 }
 
-static bool same_owner(const Rows *rows, int a, int b)
+static bool same_owner(const RowMerger *rows, int a, int b)
 {
     return rows->jobs[a].terms->user == rows->jobs[b].terms->user &&
            rows->entries[a].other_cluster == rows->entries[b].other_cluster;
@@ -42,7 +42,7 @@ static bool same_owner(const Rows *rows, int a, int b)
 
 /* Slurm gives a requeued job a new Submit, which is soon after the end of the attempt before. An id
  * that comes round again, or is another cluster's, has no such tie. */
-static bool is_requeue(const Rows *rows, int earlier, int later)
+static bool is_requeue(const RowMerger *rows, int earlier, int later)
 {
     const Job *a = &rows->jobs[earlier], *b = &rows->jobs[later];
     if (!same_owner(rows, earlier, later))
@@ -53,7 +53,7 @@ static bool is_requeue(const Rows *rows, int earlier, int later)
 }
 
 /* Of two exports of one attempt, the one that has seen more of it stays. */
-static int merge_repeat(Rows *rows, int earlier, int later)
+static int merge_repeat(RowMerger *rows, int earlier, int later)
 {
     bool newer = rows->entries[earlier].unfinished &&
                  (!rows->entries[later].unfinished ||
@@ -63,7 +63,7 @@ static int merge_repeat(Rows *rows, int earlier, int later)
     return newer ? later : earlier;
 }
 
-static void absorb(Entry *entry, Entry *other)
+static void absorb(RowFacts *entry, RowFacts *other)
 {
     entry->cpu_seconds += other->cpu_seconds;
     entry->gpu_seconds += other->gpu_seconds;
@@ -72,7 +72,7 @@ static void absorb(Entry *entry, Entry *other)
 }
 
 /* A job has a row for each size that it had. It waited for the first, and ran through them all. */
-static int merge_sizes(Rows *rows, int earlier, int later)
+static int merge_sizes(RowMerger *rows, int earlier, int later)
 {
     Job *job = &rows->jobs[later], first = rows->jobs[earlier];
     first.runtime_s = (int)MIN((int64_t)first.runtime_s + job->runtime_s, UNLIMITED - 1);
@@ -90,7 +90,7 @@ static int merge_sizes(Rows *rows, int earlier, int later)
     return later;
 }
 
-static bool ran(const Rows *rows, int row)
+static bool ran(const RowMerger *rows, int row)
 {
     return rows->jobs[row].outcome != JOB_PENDING;
 }
@@ -116,7 +116,7 @@ static void set_pause(EarlierAttempt *attempt, const Site *site, Time next_eligi
 }
 
 /* Older releases record an attempt that preemption requeued as REQUEUED. */
-static JobState earlier_outcome(const Rows *rows, int row)
+static JobState earlier_outcome(const RowMerger *rows, int row)
 {
     const Job *job = &rows->jobs[row];
     if (job->outcome == JOB_PREEMPTED || job->outcome == JOB_NODE_FAIL)
@@ -125,7 +125,7 @@ static JobState earlier_outcome(const Rows *rows, int row)
                                                                                : JOB_REQUEUED;
 }
 
-static void prepend_attempt(Rows *rows, Job *job, int index)
+static void prepend_attempt(RowMerger *rows, Job *job, int index)
 {
     const Job *row = &rows->jobs[index];
     EarlierAttempt attempt = {.next = job->earlier,
@@ -144,7 +144,7 @@ static void prepend_attempt(Rows *rows, Job *job, int index)
 }
 
 /* The job is submitted when its first attempt was. Its last is the last that ran. */
-static void merge_attempts(Rows *rows, const int *order, int count)
+static void merge_attempts(RowMerger *rows, const int *order, int count)
 {
     int last = count - 1;
     while (last > 0 && !ran(rows, order[last]))
@@ -163,21 +163,22 @@ static void merge_attempts(Rows *rows, const int *order, int count)
     }
 }
 
-static bool is_repeat(const Rows *rows, int earlier, int later)
+static bool is_repeat(const RowMerger *rows, int earlier, int later)
 {
     const Job *a = &rows->jobs[earlier], *b = &rows->jobs[later];
     Time first = recorded_start(a), second = recorded_start(b);
     return a->submit == b->submit && (first == second || MAX(first, second) == TIME_NEVER);
 }
 
-static bool is_resize(const Rows *rows, int earlier, int later)
+static bool is_resize(const RowMerger *rows, int earlier, int later)
 {
     return rows->entries[earlier].resized && ran(rows, later);
 }
 
 /* Merges the neighbours that belong together. Returns how many rows are left. */
-static int merge_pairs(Rows *rows, int *order, int count, bool (*belong)(const Rows *, int, int),
-                       int (*merge)(Rows *, int, int))
+static int merge_pairs(RowMerger *rows, int *order, int count,
+                       bool (*belong)(const RowMerger *, int, int),
+                       int (*merge)(RowMerger *, int, int))
 {
     int last = 0;
     for (int i = 1; i < count; i++)
@@ -189,7 +190,7 @@ static int merge_pairs(Rows *rows, int *order, int count, bool (*belong)(const R
 }
 
 /* `order` holds rows of one id, by time. Repeats go first, so that each attempt is added once. */
-static void settle_id(Rows *rows, int *order, int count)
+static void settle_id(RowMerger *rows, int *order, int count)
 {
     if (rows->entries[order[0]].foreign) {
         for (int i = 0; i < count; i++)
@@ -230,10 +231,10 @@ void attempts_merge(Accounting *accounting)
     for (int i = 0; i < count; i++)
         order[i] = i;
     g_qsort_with_data(order, count, sizeof(int), by_id_and_time, trace->jobs);
-    Rows rows = {.reader = accounting->reader,
-                 .jobs = trace->jobs,
-                 .entries = accounting->entries,
-                 .preempted_since = first_preempted(jobs, order, count)};
+    RowMerger rows = {.reader = accounting->reader,
+                      .jobs = trace->jobs,
+                      .entries = accounting->entries,
+                      .preempted_since = first_preempted(jobs, order, count)};
     for (int first = 0, end = 1; first < count; first = end++) {
         while (end < count && !compare_ids(&jobs[order[first]].id, &jobs[order[end]].id))
             end++;

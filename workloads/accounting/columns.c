@@ -19,7 +19,7 @@ static bool has_elapsed(uint64_t columns)
 }
 
 /* Requested counts stand in for allocated ones only in a file that has none of those. */
-static void update_telling(Telling *tells, uint64_t columns)
+static void update_telling(ColumnsTell *tells, uint64_t columns)
 {
     bool timed = has_elapsed(columns), allocated = columns & allocated_cpus;
     tells->starts |= (columns & (BIT(START) | BIT(WAIT_S))) != 0;
@@ -70,7 +70,7 @@ static bool check_needs(const Row *row, uint64_t columns, GError **error)
 }
 
 /* The first of these fields that sacct has cut short; or FIELD_UNUSED, with which they end. */
-static Field first_cut(const Row *row, const Field *fields)
+static JobField first_cut(const Row *row, const JobField *fields)
 {
     while (*fields != FIELD_UNUSED &&
            !(row->fields[*fields] && g_str_has_suffix(row->fields[*fields], "+")))
@@ -78,7 +78,7 @@ static Field first_cut(const Row *row, const Field *fields)
     return *fields;
 }
 
-static bool refuse_cut(const Row *row, Field field, GError **error)
+static bool refuse_cut(const Row *row, JobField field, GError **error)
 {
     return fail(error, "sacct has cut %s short: \"%.60s\". Export the jobs with:\n  " SACCT_COMMAND,
                 field_name(field), row->fields[field]);
@@ -87,15 +87,17 @@ static bool refuse_cut(const Row *row, Field field, GError **error)
 /* The cut may have taken the job's GPUs, or left a name that the cluster does not know. */
 static bool check_requests(const Row *row, GError **error)
 {
-    Field cut = first_cut(row, (const Field[]){FIELD_REQ_TRES, FIELD_ALLOC_TRES, FIELD_REQ_GRES,
-                                               FIELD_PARTITION, FIELD_CONSTRAINTS, FIELD_UNUSED});
+    JobField cut =
+        first_cut(row, (const JobField[]){FIELD_REQ_TRES, FIELD_ALLOC_TRES, FIELD_REQ_GRES,
+                                          FIELD_PARTITION, FIELD_CONSTRAINTS, FIELD_UNUSED});
     return cut == FIELD_UNUSED || refuse_cut(row, cut, error);
 }
 
 /* A site that admits only its own users, accounts and QOS would reject the job. */
 static bool check_names(Accounting *accounting, const Row *row, GError **error)
 {
-    Field cut = first_cut(row, (const Field[]){FIELD_USER, FIELD_ACCOUNT, FIELD_QOS, FIELD_UNUSED});
+    JobField cut =
+        first_cut(row, (const JobField[]){FIELD_USER, FIELD_ACCOUNT, FIELD_QOS, FIELD_UNUSED});
     const Site *site = accounting->reader->source->site;
     if (cut == FIELD_UNUSED)
         return true;
@@ -133,7 +135,7 @@ bool columns_check_time(Notes *notes, const Row *row, GError **error)
 bool columns_check(Accounting *accounting, const Row *row, GError **error)
 {
     uint64_t columns = 0;
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (JobField field = 0; field < FIELD_COUNT; field++)
         columns |= (uint64_t)(row->fields[field] != NULL) << field;
     if (columns != accounting->columns) {
         accounting->columns = columns;

@@ -1,7 +1,7 @@
 /* Gaps in an export that no rule can fill, and that would make a replay's figures wrong. */
 #include "workloads/accounting/ledger.h"
 
-static bool ran_beside_gpus(const Entry *entry, const bool *all_have_gpus)
+static bool ran_beside_gpus(const RowFacts *entry, const bool *all_have_gpus)
 {
     if (entry->node)
         return entry->node->kind->gpus;
@@ -26,7 +26,7 @@ static void doubt_gpus(const Accounting *accounting)
     g_autofree bool *all_have_gpus = list_gpu_partitions(accounting->site_cluster);
     int unsure = 0;
     for (int row = 0; row < trace->job_count; row++) {
-        const Entry *entry = &accounting->entries[row];
+        const RowFacts *entry = &accounting->entries[row];
         const Job *job = &trace->jobs[row];
         if (entry->signs.recorded_gpus)
             return;

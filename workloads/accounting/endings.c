@@ -24,10 +24,8 @@ static bool share_a_node(const Accounting *accounting, const Job *a, const Job *
 
 static bool qos_preempts(const Accounts *accounts, const char *name, const char *victim)
 {
-    for (int i = 0; name && victim && i < accounts->qos_count; i++)
-        if (same_word(accounts->qos[i].name, name))
-            return g_strv_contains(accounts->qos[i].preempts, victim);
-    return false;
+    const Qos *qos = accounts_find_qos(accounts, name);
+    return qos && victim && g_strv_contains(qos->preempts, victim);
 }
 
 static bool may_preempt(const Accounting *accounting, int row, int victim)
@@ -73,7 +71,7 @@ static void mark_victims(Accounting *accounting, const GArray *requeued, int row
     for (guint i = first_ending_from(requeued, MAX(start - HANDOVER_S, job->submit));
          i < requeued->len && g_array_index(requeued, Requeued, i).end <= start; i++) {
         int victim = g_array_index(requeued, Requeued, i).row;
-        Entry *entry = &accounting->entries[victim];
+        RowFacts *entry = &accounting->entries[victim];
         entry->displaced = entry->displaced || (may_preempt(accounting, row, victim) &&
                                                 share_a_node(accounting, job, &jobs[victim]));
     }
@@ -93,7 +91,7 @@ static void find_displaced(Accounting *accounting)
 }
 
 /* Jobs of other partitions may share CPUs with one that is suspended or oversubscribed. */
-static bool has_cpus_to_itself(const Accounting *accounting, const Entry *entry)
+static bool has_cpus_to_itself(const Accounting *accounting, const RowFacts *entry)
 {
     return entry->node && entry->partition && entry->partition->max_share == 1 &&
            entry->partition->preempt_mode != PREEMPT_SUSPEND &&
@@ -113,7 +111,7 @@ static bool fit_together(const Accounting *accounting, const Job *a, const Job *
            (int64_t)a->history->cpus + b->history->cpus <= cpus;
 }
 
-static void end_before(Accounting *accounting, Job *job, Entry *entry, const Job *later)
+static void end_before(Accounting *accounting, Job *job, RowFacts *entry, const Job *later)
 {
     History history = *job->history;
     Time end = later->history->start;
@@ -130,7 +128,7 @@ static void end_before(Accounting *accounting, Job *job, Entry *entry, const Job
 }
 
 /* A job with a time limit has been ended there already, if need be. */
-static bool may_be_runaway(const Accounting *accounting, const Job *job, const Entry *entry)
+static bool may_be_runaway(const Accounting *accounting, const Job *job, const RowFacts *entry)
 {
     return entry->unfinished && (!job->limit_s || job->limit_s == UNLIMITED) && has_nodes(job) &&
            has_cpus_to_itself(accounting, entry);
@@ -139,7 +137,7 @@ static bool may_be_runaway(const Accounting *accounting, const Job *job, const E
 static void end_runaways(Accounting *accounting)
 {
     const Trace *trace = accounting->reader->trace;
-    Entry *entries = accounting->entries;
+    RowFacts *entries = accounting->entries;
     g_autoptr(GHashTable) by_node =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (int row = 0; row < trace->job_count; row++) {

@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     const Row *row;
-    const Resources *resources;
+    const RowAmounts *resources;
     Typed typed;
     /* Each is NULL if it is not known. */
     const Cluster *cluster;
@@ -35,7 +35,7 @@ typedef struct {
 /* The nodes that the job ran on, or else asked for; 0 if the record does not tell. */
 static inline int recorded_nodes(const Evidence *evidence)
 {
-    const Resources *resources = evidence->resources;
+    const RowAmounts *resources = evidence->resources;
     return resources->got.nodes ? resources->got.nodes : resources->asked.nodes;
 }
 

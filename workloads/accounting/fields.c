@@ -135,7 +135,7 @@ const char *heading_complete(const char *name)
     return first ? first : name;
 }
 
-const char *field_name(Field field)
+const char *field_name(JobField field)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         if (headings[i].field == field)
@@ -156,7 +156,7 @@ bool amount_parse(const char *text, double max, double *amount)
     return *amount <= max;
 }
 
-bool field_fail(const Row *row, Field field, const char *expected, GError **error)
+bool field_fail(const Row *row, JobField field, const char *expected, GError **error)
 {
     return fail(error, "%s is \"%.80s\"; expected %s", field_name(field), row->fields[field],
                 expected);

@@ -52,7 +52,7 @@ typedef enum {
     FIELD_THROTTLE,
     FIELD_COUNT,
     FIELD_UNUSED = FIELD_COUNT,
-} Field;
+} JobField;
 
 typedef struct {
     const char *fields[FIELD_COUNT]; /* NULL where the file has no such column */
@@ -64,7 +64,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    Field field;
+    JobField field;
     Look look;
     bool foreign; /* not a name that sacct prints */
 } Heading;
@@ -75,10 +75,10 @@ const Heading *heading_find(const char *name);
 /* The column that sacct's --format takes this to begin, as "part" does Partition; else `name`. */
 const char *heading_complete(const char *name);
 
-const char *field_name(Field field);
+const char *field_name(JobField field);
 
 /* "12", "12.0", or "1.50K", as sacct shortens a count. */
 bool amount_parse(const char *text, double max, double *amount);
 
 /* Fails with the column's name, its value and what would work. */
-bool field_fail(const Row *row, Field field, const char *expected, GError **error);
+bool field_fail(const Row *row, JobField field, const char *expected, GError **error);

@@ -3,9 +3,9 @@
 
 typedef struct {
     Note *untimed, *elsewhere, *running, *unstarted, *overruns;
-} Remarks;
+} FinalNotes;
 
-static void count_entry(Census *census, const Telling *tells, const Entry *entry)
+static void count_entry(Census *census, const ColumnsTell *tells, const RowFacts *entry)
 {
     census->jobs++;
     if (tells->starts)
@@ -16,9 +16,10 @@ static void count_entry(Census *census, const Telling *tells, const Entry *entry
         CENSUS_ADD(census->gpu_seconds, entry->gpu_seconds);
 }
 
-static bool admit(const Accounting *accounting, Remarks *remarks, Job *job, const Entry *entry)
+static bool admit(const Accounting *accounting, FinalNotes *remarks, Job *job,
+                  const RowFacts *entry)
 {
-    Reader *reader = accounting->reader;
+    JobReader *reader = accounting->reader;
     if (entry->untimed) {
         reader_count(reader, &remarks->untimed, NOTE_SKIPPED,
                      "jobs without a submit time or a run time");
@@ -48,7 +49,7 @@ static bool admit(const Accounting *accounting, Remarks *remarks, Job *job, cons
 
 void accounting_finish(Accounting *accounting)
 {
-    Reader *reader = accounting->reader;
+    JobReader *reader = accounting->reader;
     Trace *trace = reader->trace;
     if (accounting->site_cluster) {
         endings_infer(accounting);
@@ -59,10 +60,10 @@ void accounting_finish(Accounting *accounting)
     attempts_merge(accounting);
     doubts_note(accounting);
 
-    Remarks remarks = {0};
+    FinalNotes remarks = {0};
     int kept = 0;
     for (int i = 0; i < trace->job_count; i++) {
-        const Entry *entry = &accounting->entries[i];
+        const RowFacts *entry = &accounting->entries[i];
         if (entry->merged)
             continue;
         count_entry(reader->census, &accounting->tells, entry);

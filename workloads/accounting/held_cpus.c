@@ -12,7 +12,7 @@ int held_cpus_per_core(const Evidence *evidence)
     return most;
 }
 
-/* Of the nodes after the first, only this is known: they may be any of the partition's. */
+/* Only the job's first node is known, so the others may be any of the partition's. */
 static bool mixes_threads(const Evidence *evidence, int *most)
 {
     bool mixes = false;
@@ -32,7 +32,7 @@ static bool gives_more_than_cores(const Partition *partition)
                          partition->selection.unit >= UNIT_SOCKET);
 }
 
-static bool holds_unasked_gpus(const Resources *resources)
+static bool holds_unasked_gpus(const RowAmounts *resources)
 {
     const Amounts *asked = &resources->asked, *got = &resources->got;
     return got->gpus > asked->gpus && got->nodes == asked->nodes && (asked->gpus || asked->mem_mb);

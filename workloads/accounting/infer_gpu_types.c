@@ -21,7 +21,7 @@ static const char *only_gpu_type(const NodeKind *kind)
 
 typedef struct {
     const Job *job;
-    const Entry *entry;
+    const RowFacts *entry;
     const char *type;
 } GpuRun;
 
@@ -52,7 +52,7 @@ static void tally_runs(Accounting *accounting, const char *const *types)
     const Cluster *cluster = accounting->site_cluster;
     g_autofree GpuRun *latest = g_new0(GpuRun, cluster->partition_count);
     for (int row = 0; row < trace->job_count; row++) {
-        const Entry *entry = &accounting->entries[row];
+        const RowFacts *entry = &accounting->entries[row];
         const Job *job = &trace->jobs[row];
         if (!entry->node || !entry->partition || !job->request->gres_count ||
             !entry->node->kind->gpus)
@@ -84,7 +84,7 @@ void gpu_types_infer(Accounting *accounting)
 
     Note *note = NULL;
     for (int row = 0; row < trace->job_count; row++) {
-        const Entry *entry = &accounting->entries[row];
+        const RowFacts *entry = &accounting->entries[row];
         Job *job = &trace->jobs[row];
         bool on_unknown_node = !entry->node && job->history && job->history->nodelist;
         if (!entry->signs.type_hidden || !entry->peers->gpu.passed_over || on_unknown_node)

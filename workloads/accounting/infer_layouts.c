@@ -2,7 +2,7 @@
  * without threads whether it wants whole cores. Its peers may. */
 #include "workloads/accounting/peers.h"
 
-static void tally(Peers *peers, const Request *request, Signs signs)
+static void tally(Peers *peers, const Request *request, OptionSigns signs)
 {
     peers->layout.jobs++;
     peers->layout.by_threads[signs.threads]++;
@@ -33,7 +33,7 @@ static bool spreads(const Peers *peers)
 }
 
 /* The user's own jobs decide. Else everyone's do, if most are those of users who show the same. */
-static const Request *likely_request(const Peers *all, const Peers *own, Signs signs)
+static const Request *likely_request(const Peers *all, const Peers *own, OptionSigns signs)
 {
     bool one_thread = signs.threads == THREADS_UNTOLD
                           ? (leaning(own) ? leaning(own) : leaning(all)) > 0
@@ -46,7 +46,7 @@ static const Request *likely_request(const Peers *all, const Peers *own, Signs s
     return request;
 }
 
-static bool takes_part(const Job *job, const Entry *entry)
+static bool takes_part(const Job *job, const RowFacts *entry)
 {
     return entry->peers->layout.shown && !entry->signs.options_known &&
            job->request->sharing != SHARING_EXCLUSIVE;
@@ -55,7 +55,7 @@ static bool takes_part(const Job *job, const Entry *entry)
 void layouts_infer(Accounting *accounting)
 {
     Trace *trace = accounting->reader->trace;
-    const Entry *entries = accounting->entries;
+    const RowFacts *entries = accounting->entries;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(int));
     g_autoptr(GPtrArray) owns = g_ptr_array_new();
     for (int row = 0; row < trace->job_count; row++) {
@@ -79,7 +79,7 @@ void layouts_infer(Accounting *accounting)
     Note *note = NULL;
     for (guint i = 0; i < rows->len; i++) {
         int row = g_array_index(rows, int, i);
-        const Entry *entry = &entries[row];
+        const RowFacts *entry = &entries[row];
         const Request *request =
             entry->signs.spread ? NULL : likely_request(entry->peers, owns->pdata[i], entry->signs);
         if (!request || request == trace->jobs[row].request)

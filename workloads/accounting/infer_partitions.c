@@ -60,7 +60,7 @@ static bool is_sample(const Inference *inference, int row)
             jobs[row - 1].outcome != JOB_PENDING);
 }
 
-static void count_shown(Inference *inference, const Job *job, const Entry *entry)
+static void count_shown(Inference *inference, const Job *job, const RowFacts *entry)
 {
     PartitionList *list = find_list(inference, job->terms->partition);
     list->shown++;
@@ -77,19 +77,19 @@ static void count_shown(Inference *inference, const Job *job, const Entry *entry
 }
 
 /* Whether the job, which shows one partition, could have run in all of the list. */
-static bool suits(const PartitionList *list, const Job *job, const Entry *entry)
+static bool suits(const PartitionList *list, const Job *job, const RowFacts *entry)
 {
     return list && !entry->partition_typed && job->limit_s <= list->max_time_s &&
            !job->terms->reservation && g_ptr_array_find(list->partitions, entry->partition, NULL);
 }
 
-static PartitionList *usual_list(const Inference *inference, const Job *job, const Entry *entry)
+static PartitionList *usual_list(const Inference *inference, const Job *job, const RowFacts *entry)
 {
     PartitionList *list = entry->partition ? inference->usual[entry->partition->index] : NULL;
     return suits(list, job, entry) ? list : NULL;
 }
 
-static PartitionList *own_list(Inference *inference, const Job *job, const Entry *entry)
+static PartitionList *own_list(Inference *inference, const Job *job, const RowFacts *entry)
 {
     if (!entry->peers->by_user || !entry->partition)
         return NULL;
@@ -98,7 +98,7 @@ static PartitionList *own_list(Inference *inference, const Job *job, const Entry
     return suits(list, job, entry) ? list : NULL;
 }
 
-static void count_ran(const Inference *inference, const Job *job, const Entry *entry)
+static void count_ran(const Inference *inference, const Job *job, const RowFacts *entry)
 {
     const PartitionList *list = usual_list(inference, job, entry);
     if (!list)
@@ -110,7 +110,7 @@ static void count_ran(const Inference *inference, const Job *job, const Entry *e
                                         inference->usual[peers->partitions.ran_in->index] == list;
 }
 
-static void count_not_shown(Inference *inference, const Job *job, const Entry *entry)
+static void count_not_shown(Inference *inference, const Job *job, const RowFacts *entry)
 {
     PartitionList *list = usual_list(inference, job, entry);
     if (list && entry->peers->partitions.ran_in_several)
@@ -121,7 +121,7 @@ static void count_not_shown(Inference *inference, const Job *job, const Entry *e
 
 /* The user's own sample decides. Else a list is the site's custom if several users show it, few
  * jobs do not, and the job's peers did run in several of its partitions. */
-static const PartitionList *likely_list(Inference *inference, const Job *job, const Entry *entry)
+static const PartitionList *likely_list(Inference *inference, const Job *job, const RowFacts *entry)
 {
     enum { LARGE_MAJORITY = 3 };
     const PartitionList *list = own_list(inference, job, entry);
@@ -134,7 +134,7 @@ static const PartitionList *likely_list(Inference *inference, const Job *job, co
                : NULL;
 }
 
-static void give_list(Trace *trace, Job *job, const Entry *entry, const char *list)
+static void give_list(Trace *trace, Job *job, const RowFacts *entry, const char *list)
 {
     Terms terms = *job->terms;
     terms.partition = list;
@@ -150,7 +150,7 @@ void partition_lists_infer(Accounting *accounting)
 {
     Trace *trace = accounting->reader->trace;
     Job *jobs = trace->jobs;
-    const Entry *entries = accounting->entries;
+    const RowFacts *entries = accounting->entries;
     g_autoptr(GHashTable) lists =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)list_free);
     g_autofree PartitionList **usual =

@@ -17,15 +17,15 @@ typedef struct {
     bool options_known;    /* all that were typed */
     bool type_hidden;      /* it asked for GPUs, and may have named a type */
     bool recorded_gpus;    /* accounting shows some */
-} Signs;
+} OptionSigns;
 
-/* Beside each job of the trace, until accounting_finish(). */
+/* What is known of each job's row besides the Job itself, until accounting_finish(). */
 typedef struct {
     double cpu_seconds, gpu_seconds;
     Peers *peers;
     const Partition *partition; /* the only one that the row names; or NULL */
     const Node *node;           /* the first that it ran on; or NULL */
-    Signs signs;
+    OptionSigns signs;
     bool partition_typed;
     bool has_start;
     bool unfinished;    /* still pending or running at the export */
@@ -37,20 +37,20 @@ typedef struct {
     bool other_cluster; /* than the site's */
     bool foreign;
     bool merged; /* into another row of the same job */
-} Entry;
+} RowFacts;
 
-/* What the columns met so far can tell. */
+/* Which figures the columns that were read so far can give. */
 typedef struct {
     bool starts, cpu_seconds, gpu_seconds;
     bool doubts_gpus;
-} Telling;
+} ColumnsTell;
 
 struct Accounting {
-    Reader *reader;
+    JobReader *reader;
     const Cluster *site_cluster; /* NULL without a site, and on a pool */
-    Entry *entries;
+    RowFacts *entries;
     int capacity; /* of `entries` */
-    Telling tells;
+    ColumnsTell tells;
     uint64_t columns; /* the Fields of the last row, as bits */
     StoredScripts *scripts;
     Memo *shapes, *typed, *whole_nodes;

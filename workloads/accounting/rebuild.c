@@ -38,7 +38,7 @@ static const char *lasting_preference(const Evidence *evidence, const char *pref
     return features ? prefer : NULL;
 }
 
-/* The job must have run on all of them, or within them if they are more than it needed. */
+/* The typed --nodelist, if the job ran on all its nodes, or within them if it needed fewer. */
 static const char *honoured_nodelist(const Evidence *evidence)
 {
     const char *typed = evidence->typed.request->nodelist;
@@ -62,7 +62,7 @@ static const char *honoured_exclude(const Evidence *evidence)
     return named && ran_on && nodeset_overlaps(named, ran_on) ? NULL : typed;
 }
 
-/* What no recorded count can contradict. */
+/* The typed options that no count in the record can contradict, and so are kept. */
 static Request preferences_of(const Evidence *evidence)
 {
     const Request *typed = evidence->typed.request;

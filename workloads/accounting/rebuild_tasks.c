@@ -44,7 +44,7 @@ static bool typed_nodes_hold(const Evidence *evidence)
 /* A job that is given more CPUs on more nodes ran for as long as it did at that size. */
 static bool grew_with_nodes(const Evidence *evidence, HeldCpus held)
 {
-    const Resources *resources = evidence->resources;
+    const RowAmounts *resources = evidence->resources;
     return resources->got.nodes > MAX(resources->asked.nodes, 1) &&
            (held == HELD_MORE || !has_layout(evidence->typed.request));
 }
@@ -92,7 +92,7 @@ static void copy_layout(Request *request, const Request *typed)
     request->use_min_nodes = typed->use_min_nodes;
 }
 
-/* What the job held stands in where nothing explains the difference. Some versions leave out of
+/* The requested CPUs, or those held if nothing explains the difference. Some versions leave out of
  * ReqCPUS what --cpus-per-gpu adds, and some count both threads of a core. */
 static int recorded_cpus(const Request *request, const Evidence *evidence, HeldCpus held)
 {
@@ -108,7 +108,7 @@ static int recorded_cpus(const Request *request, const Evidence *evidence, HeldC
 /* Slurm gave the same CPUs on more nodes than the least that the job would take. */
 static bool left_nodes_open(const Request *request, const Evidence *evidence, HeldCpus held)
 {
-    const Resources *resources = evidence->resources;
+    const RowAmounts *resources = evidence->resources;
     return resources->asked.nodes && resources->got.nodes > resources->asked.nodes &&
            resources->asked.cpus >= resources->got.nodes && held != HELD_MORE &&
            held != HELD_BY_SITE && request->sharing != SHARING_EXCLUSIVE;
@@ -146,7 +146,7 @@ static void lay_out_as_recorded(Request *request, const Evidence *evidence, Held
 }
 
 /* Under --ntasks-per-core=1, memory for each CPU is also counted for the idle threads. */
-static void take_whole_cores(Request *request, const Resources *resources)
+static void take_whole_cores(Request *request, const RowAmounts *resources)
 {
     const Amounts *asked = &resources->asked, *got = &resources->got;
     bool memory_follows =

@@ -19,8 +19,8 @@ bool has_exponent(const char *id)
            !g_ascii_strncasecmp(id + strspn(id, G_CSET_DIGITS ".,"), "e+", 2);
 }
 
-/* A mark's case counts, since "nan" may be a user. */
-const char *row_term(const Row *row, Field field)
+/* The marks of an empty cell are matched with their case, since "nan" may be a user. */
+const char *row_term(const Row *row, JobField field)
 {
     static const char *const marks[] = {"NA", "NaN", "NULL", "None", "N/A", NULL};
     const char *text = row->fields[field];
@@ -42,7 +42,7 @@ static bool is_id_with_point(const Row *row, const Job *last)
 /* A step has none of a job's terms. */
 static bool has_terms(const Row *row, int *blank)
 {
-    static const Field terms[TERM_COUNT] = {FIELD_USER, FIELD_PARTITION, FIELD_LIMIT};
+    static const JobField terms[TERM_COUNT] = {FIELD_USER, FIELD_PARTITION, FIELD_LIMIT};
     *blank = 0;
     for (int i = 0; i < TERM_COUNT; i++) {
         if (row_term(row, terms[i]))
@@ -88,7 +88,7 @@ static const char *expected_time(const char *text)
     return "a time before the year 2200, as 2026-01-05T08:00:00, 5 Jan 2026 08:00 or Unix seconds";
 }
 
-static bool read_time(const Row *row, Field field, GTimeZone *zone, Time *time, GError **error)
+static bool read_time(const Row *row, JobField field, GTimeZone *zone, Time *time, GError **error)
 {
     const char *text = row->fields[field];
     *time = TIME_NEVER;
@@ -112,7 +112,7 @@ static bool parse_seconds(const char *text, double most, double *seconds)
 }
 
 /* Leaves `seconds` alone if the column is unset. */
-static bool read_seconds(const Row *row, Field field, int *seconds, GError **error)
+static bool read_seconds(const Row *row, JobField field, int *seconds, GError **error)
 {
     double value;
     if (is_unset(row->fields[field]))
@@ -137,7 +137,7 @@ static bool read_duration(const char *text, int *seconds)
     return true;
 }
 
-static bool read_elapsed(const Row *row, Record *record, GError **error)
+static bool read_elapsed(const Row *row, RowTimes *record, GError **error)
 {
     const char *text = row->fields[FIELD_ELAPSED];
     int64_t seconds;
@@ -156,7 +156,7 @@ static bool read_elapsed(const Row *row, Record *record, GError **error)
            field_fail(row, FIELD_ELAPSED, "a duration such as 1-02:03:04, under 68 years", error);
 }
 
-static bool read_limit(const Row *row, Record *record, GError **error)
+static bool read_limit(const Row *row, RowTimes *record, GError **error)
 {
     const char *text = row->fields[FIELD_LIMIT];
     double minutes;
@@ -187,7 +187,7 @@ static double read_cpu_time(const Row *row)
                : UNTOLD;
 }
 
-static bool read_state(const Row *row, Record *record, GError **error)
+static bool read_state(const Row *row, RowTimes *record, GError **error)
 {
     const char *text = row->fields[FIELD_STATE];
     record->state = JOB_COMPLETED;
@@ -197,7 +197,7 @@ static bool read_state(const Row *row, Record *record, GError **error)
 
 /* Before 22.05, a job that is cancelled while pending gets that moment as its Start. Under
  * --truncate, one that is still pending gets the end of the period. */
-static void judge_start(const Row *row, Record *record)
+static void judge_start(const Row *row, RowTimes *record)
 {
     const char *nodelist = row->fields[FIELD_NODELIST];
     const char *allocation = row->fields[FIELD_ALLOC_TRES];
@@ -213,7 +213,7 @@ static void judge_start(const Row *row, Record *record)
     record->never_started = got_no_nodes || (record->elapsed_s <= 0 && (lacks_start || withdrawn));
 }
 
-bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **error)
+bool record_from_row(const Row *row, GTimeZone *zone, RowTimes *record, GError **error)
 {
     int wait_s = UNTOLD;
     if (row->fields[FIELD_SUBMIT] && !*row->fields[FIELD_SUBMIT])

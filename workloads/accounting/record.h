@@ -13,9 +13,9 @@ typedef struct {
     bool resized;       /* its state is RESIZING */
     bool has_start;     /* a time at which it was given nodes */
     bool never_started; /* by any sign, the Start column included */
-} Record;
+} RowTimes;
 
-bool record_from_row(const Row *row, GTimeZone *zone, Record *record, GError **error);
+bool record_from_row(const Row *row, GTimeZone *zone, RowTimes *record, GError **error);
 
 /* JobID, else JobIDRaw, else NULL. */
 const char *row_id(const Row *row);
@@ -24,7 +24,7 @@ const char *row_id(const Row *row);
 bool has_exponent(const char *id);
 
 /* The field's value; NULL if it is empty, or has another tool's mark for an empty cell. */
-const char *row_term(const Row *row, Field field);
+const char *row_term(const Row *row, JobField field);
 
 /* `last` is the job before it, or NULL. */
 bool row_is_step(const Row *row, const Job *last);

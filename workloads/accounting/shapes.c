@@ -3,7 +3,7 @@
 #include "workloads/accounting/peers.h"
 #include "workloads/accounting/rebuild.h"
 
-static Signs signs_of(const Evidence *evidence, const Request *request)
+static OptionSigns signs_of(const Evidence *evidence, const Request *request)
 {
     const Amounts *asked = &evidence->resources->asked, *got = &evidence->resources->got;
     bool one_thread = uses_one_thread_per_core(request) || request->tasks_per_core == 1;
@@ -12,7 +12,7 @@ static Signs signs_of(const Evidence *evidence, const Request *request)
     bool types_tracked = false;
     for (int i = 0; i < got->with_gres.gres_count; i++)
         types_tracked |= got->with_gres.gres[i].type != NULL;
-    return (Signs){
+    return (OptionSigns){
         .threads = one_thread      ? THREADS_ONE
                    : shows_threads ? THREADS_ALL
                                    : THREADS_UNTOLD,
@@ -27,7 +27,7 @@ static Signs signs_of(const Evidence *evidence, const Request *request)
 /* Peers are the jobs that would have the same request if their allocations were not known. */
 static Peers *find_peers(Accounting *accounting, Evidence evidence, const Request *request)
 {
-    Resources resources = *evidence.resources;
+    RowAmounts resources = *evidence.resources;
     const Amounts *asked = &resources.asked, *got = &resources.got;
     bool differs = got->cpus != asked->cpus || got->nodes != asked->nodes;
     if (differs && !evidence.never_started && asked->cpus > 0 && asked->nodes) {
@@ -39,10 +39,10 @@ static Peers *find_peers(Accounting *accounting, Evidence evidence, const Reques
     return peers_of(accounting, request);
 }
 
-static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **error)
+static RowRequest *shape_new(Accounting *accounting, Evidence evidence, GError **error)
 {
     Trace *trace = accounting->reader->trace;
-    Resources resources;
+    RowAmounts resources;
     if (!resources_parse(evidence.row, &resources, error))
         return NULL;
     g_autofree char *licenses = resources.licenses;
@@ -55,8 +55,8 @@ static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **erro
     bool left_out[LEFT_OUT_KINDS] = {0};
     evidence.left_out = left_out;
     Request request = request_rebuild(&evidence, false);
-    Shape *shape = g_new(Shape, 1);
-    *shape = (Shape){
+    RowRequest *shape = g_new(RowRequest, 1);
+    *shape = (RowRequest){
         .request = trace_request(trace, &request),
         .licenses = trace_string(trace, licenses),
         .cpus = allocated ? got->cpus : resources.asked.cpus,
@@ -78,7 +78,7 @@ static Shape *shape_new(Accounting *accounting, Evidence evidence, GError **erro
     return shape;
 }
 
-const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **error)
+const RowRequest *shape_find(Accounting *accounting, Evidence evidence, GError **error)
 {
     GString *key = g_string_truncate(accounting->key, 0);
     /* Nodes that slurm.conf describes alike share a line. */
@@ -89,18 +89,18 @@ const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **erro
     key_append(key, context, sizeof context);
     if ((evidence.typed.request->nodelist || evidence.typed.request->exclude) && evidence.node)
         g_string_append(key, evidence.row->fields[FIELD_NODELIST]);
-    for (Field field = 0; field < SHAPE_FIELD_COUNT; field++)
+    for (JobField field = 0; field < SHAPE_FIELD_COUNT; field++)
         if (evidence.row->fields[field]) {
             g_string_append_c(key, (char)field);
             key_append(key, evidence.row->fields[field], strlen(evidence.row->fields[field]) + 1);
         }
-    Shape *shape = memo_find(accounting->shapes, key->str, key->len);
+    RowRequest *shape = memo_find(accounting->shapes, key->str, key->len);
     if (!shape && (shape = shape_new(accounting, evidence, error)))
         memo_add(accounting->shapes, key->str, key->len, shape);
     return shape;
 }
 
-const Request *shape_request(Accounting *accounting, const Shape *shape, const History *held)
+const Request *shape_request(Accounting *accounting, const RowRequest *shape, const History *held)
 {
     static const char *const notes[] = {
         [LEFT_OUT_CONSTRAINT] = "a constraint that the job's own node no longer meets is left out",

@@ -11,12 +11,12 @@ typedef struct {
     History totals;
     double cpus, gpus; /* for the census */
     Peers *peers;
-    Signs signs;
+    OptionSigns signs;
     bool left_out[LEFT_OUT_KINDS];
-} Shape;
+} RowRequest;
 
 /* It lasts until the next call. NULL if a field is malformed. */
-const Shape *shape_find(Accounting *accounting, Evidence evidence, GError **error);
+const RowRequest *shape_find(Accounting *accounting, Evidence evidence, GError **error);
 
 /* The request of a job of this shape. `held` is NULL where the record has no history. */
-const Request *shape_request(Accounting *accounting, const Shape *shape, const History *held);
+const Request *shape_request(Accounting *accounting, const RowRequest *shape, const History *held);

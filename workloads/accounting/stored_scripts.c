@@ -86,7 +86,7 @@ static bool read_folder(StoredScripts *scripts, Trace *trace, const char *folder
     return true;
 }
 
-StoredScripts *stored_scripts_read(Reader *reader, GError **error)
+StoredScripts *stored_scripts_read(JobReader *reader, GError **error)
 {
     StoredScripts *scripts = g_new(StoredScripts, 1);
     scripts->by_number = g_hash_table_new(NULL, NULL);

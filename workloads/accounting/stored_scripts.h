@@ -10,7 +10,7 @@ typedef struct StoredScripts StoredScripts;
 bool is_stored_scripts(const char *path);
 
 /* Reads those beside each of the source's paths, or in it. NULL if a file is damaged. */
-StoredScripts *stored_scripts_read(Reader *reader, GError **error);
+StoredScripts *stored_scripts_read(JobReader *reader, GError **error);
 void stored_scripts_free(StoredScripts *scripts);
 
 /* What follows "#SBATCH" on each line, kept by the trace; NULL if the job has no script here. */

@@ -30,7 +30,7 @@ static bool is_wrap(const char *word)
     return g_str_equal(word, "--wrap") || g_str_has_prefix(word, "--wrap=");
 }
 
-/* These are no other program's, and the record may not show them. */
+/* Options that cannot belong to a wrapped command, and that the record may not show. */
 static bool is_surely_slurms(const char *word)
 {
     static const char *const options[] = {"--gres=", "--gpus-per-node=", "--dependency=after"};

@@ -38,7 +38,7 @@ static bool take_seconds(GPtrArray *words, const char *name, Time *seconds, GErr
 }
 
 /* Without -jid, a job named jobid_17 is job 17. */
-static JobId choose_id(Reader *reader, const char *given, const char *name)
+static JobId choose_id(JobReader *reader, const char *given, const char *name)
 {
     JobId id = reader_next_id(reader);
     if (given)
@@ -48,7 +48,7 @@ static JobId choose_id(Reader *reader, const char *given, const char *name)
     return id;
 }
 
-static bool submit(Reader *reader, GPtrArray *words, Time now, GError **error)
+static bool submit(JobReader *reader, GPtrArray *words, Time now, GError **error)
 {
     Time runtime_s = RUNS_UNTIL_STOPPED;
     if (!take_seconds(words, "-sim-walltime", &runtime_s, error))
@@ -69,7 +69,7 @@ static bool submit(Reader *reader, GPtrArray *words, Time now, GError **error)
     return sbatch_append(reader->trace, &submission, components, error);
 }
 
-static bool read_event(Reader *reader, char *line, GError **error)
+static bool read_event(JobReader *reader, char *line, GError **error)
 {
     char *bar = strchr(line, '|');
     if (bar)
@@ -93,7 +93,7 @@ static bool read_event(Reader *reader, char *line, GError **error)
     return true;
 }
 
-static bool read_events(Reader *reader, Input *input, GError **error)
+static bool read_events(JobReader *reader, Input *input, GError **error)
 {
     GError *fault = NULL;
     for (char *line; (line = input_line(input, NULL, &fault));)

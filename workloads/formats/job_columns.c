@@ -67,7 +67,7 @@ static bool assign_fields(JobColumns *columns)
         owners[FIELD_ID] = owners[FIELD_NAME];
         owners[FIELD_NAME] = -1;
     }
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (JobField field = 0; field < FIELD_COUNT; field++)
         if (owners[field] >= 0)
             columns->fields[owners[field]] = field;
     table->key = owners[FIELD_ID] >= 0       ? owners[FIELD_ID]

@@ -6,9 +6,9 @@
 
 typedef struct {
     InputTable table;
-    Field fields[MAX_COLUMNS]; /* FIELD_UNUSED for all but the first column of a field */
-    char **mapping;            /* the items of --columns, if they are such as Submit=queued_at */
-    bool foreign;              /* as in a Row */
+    JobField fields[MAX_COLUMNS]; /* FIELD_UNUSED for all but the first column of a field */
+    char **mapping;               /* the items of --columns, if they are such as Submit=queued_at */
+    bool foreign;                 /* as in a Row */
     bool is_job_table;
     int job_table_columns[TABLE_COLUMN_COUNT + 1]; /* where each is among the columns, or -1 */
 } JobColumns;

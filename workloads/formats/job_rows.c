@@ -9,7 +9,7 @@
 
 typedef struct {
     JobColumns columns; /* first, since the table's callbacks get its address */
-    Reader *reader;
+    JobReader *reader;
     Input *input;
     Numerals numerals;
     TresIds *tres_ids;
@@ -47,7 +47,7 @@ static bool is_marked_id(const JobRowReader *rows, const Row *row, const char *i
 static bool respell_numbers(JobRowReader *rows, Row *row, GError **error)
 {
     for (int i = 0; i < rows->columns.table.count; i++) {
-        Field field = rows->columns.fields[i];
+        JobField field = rows->columns.fields[i];
         Look look = rows->columns.table.columns[i].look;
         if (look < LOOK_ID || field == FIELD_UNUSED)
             continue;
@@ -100,7 +100,7 @@ static bool take_row(void *data, InputCell *cells, int line, GError **error)
     return accounting_add(rows->reader->accounting, &row, rows->input, line, error);
 }
 
-static bool read_table(Reader *reader, Input *input, GError **error)
+static bool read_table(JobReader *reader, Input *input, GError **error)
 {
     size_t length;
     const char *start = input_peek(input, 1, &length, error);

@@ -172,7 +172,7 @@ static void respell_id(Row *row, const char *const *cells, GStringChunk *texts)
 bool job_table_respell(Row *row, const char *const *cells, GStringChunk *texts, Notes *notes,
                        GError **error)
 {
-    for (Field field = 0; field < FIELD_COUNT; field++)
+    for (JobField field = 0; field < FIELD_COUNT; field++)
         row->fields[field] = without_null(row->fields[field]);
     respell_id(row, cells, texts);
     row->fields[FIELD_THROTTLE] = cells[TABLE_THROTTLE];

@@ -8,7 +8,7 @@ typedef enum { ARRAY_JOB = FIELD_COUNT + 1, ARRAY_TASK, HET_JOB, HET_OFFSET, SLO
 
 static const struct {
     const char *key;
-    int slot; /* a Field or an IdPart */
+    int slot; /* a JobField or an IdPart */
 } keys[] = {
     {"JobId=", FIELD_ID},
     {"UserId=", FIELD_USER},
@@ -72,7 +72,8 @@ static char *make_id(char *const *slots)
     return g_strdup(slots[FIELD_ID]);
 }
 
-static bool read_entry(Reader *reader, const Input *input, int number, char *line, GError **error)
+static bool read_entry(JobReader *reader, const Input *input, int number, char *line,
+                       GError **error)
 {
     char *slots[SLOT_COUNT] = {0};
     split(line, slots);
@@ -83,7 +84,7 @@ static bool read_entry(Reader *reader, const Input *input, int number, char *lin
     *strchrnul(slots[FIELD_USER], '(') = '\0';
     g_autofree char *id = make_id(slots);
     Row row = {0};
-    for (Field field = 0; field < FIELD_COUNT; field++) {
+    for (JobField field = 0; field < FIELD_COUNT; field++) {
         bool unknown =
             slots[field] && field != FIELD_NODELIST && g_str_equal(slots[field], "(null)");
         row.fields[field] = unknown ? "" : slots[field];
@@ -95,7 +96,7 @@ static bool read_entry(Reader *reader, const Input *input, int number, char *lin
 }
 
 /* An entry that stops before JobState= has a line break in its name. */
-static bool read_jobcomp(Reader *reader, Input *input, GError **error)
+static bool read_jobcomp(JobReader *reader, Input *input, GError **error)
 {
     enum { MAX_NAME_BYTES = 1024 };
     g_autoptr(GString) entry = g_string_new(NULL);

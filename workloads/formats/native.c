@@ -38,7 +38,8 @@ static bool recognise(const char *start)
     return !g_regex_match_simple("^\\{\\s*\"(jobs|meta|errors|warnings)\"", start, G_REGEX_RAW, 0);
 }
 
-static const SbatchLine *parse_line(Reader *reader, Memo *lines, const char *text, GError **error)
+static const SbatchLine *parse_line(JobReader *reader, Memo *lines, const char *text,
+                                    GError **error)
 {
     const SbatchLine *known = memo_find(lines, text, strlen(text));
     if (known)
@@ -91,7 +92,7 @@ static bool read_runtime(const cJSON *value, double *seconds)
             *seconds <= UNLIMITED - 1);
 }
 
-static bool read_id(Reader *reader, const cJSON *value, JobId *id)
+static bool read_id(JobReader *reader, const cJSON *value, JobId *id)
 {
     const double largest_exact = 0x1p53;
     double number;
@@ -112,7 +113,7 @@ static bool refuse(JsonKey key, const char *expected, GError **error)
     return fail(error, "\"%s\" must be %s, as in " EXAMPLE, keys[key], expected);
 }
 
-static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GError **error)
+static bool add_submission(JobReader *reader, Memo *lines, const cJSON *object, GError **error)
 {
     if (!cJSON_IsObject(object))
         return fail(error, "expected an object such as " EXAMPLE);
@@ -148,7 +149,7 @@ static bool add_submission(Reader *reader, Memo *lines, const cJSON *object, GEr
 }
 
 /* The submissions may also be one JSON array. */
-static bool read_native(Reader *reader, Input *input, GError **error)
+static bool read_native(JobReader *reader, Input *input, GError **error)
 {
     g_autoptr(Memo) lines = memo_new(line_free);
     int next = json_peek(input, "", error);

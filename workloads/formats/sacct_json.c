@@ -11,7 +11,7 @@ enum { MAX_PATH_DEPTH = 5 };
 typedef const char *const Path[MAX_PATH_DEPTH + 1];
 
 static const struct {
-    Field field;
+    JobField field;
     Path path;
 } members[] = {
     {FIELD_NAME, {"name"}},
@@ -41,7 +41,7 @@ static const struct {
 };
 
 typedef struct {
-    Reader *reader;
+    JobReader *reader;
     GStringChunk *texts; /* of the current row */
     bool has_gres;       /* in any job so far */
 } Export;
@@ -72,7 +72,7 @@ static const char *string_of(const cJSON *value)
     return value && cJSON_IsString(value) ? value->valuestring : "";
 }
 
-static const char *text_of(Export *export, const cJSON *value, Field field)
+static const char *text_of(Export *export, const cJSON *value, JobField field)
 {
     if (!value)
         return NULL;
@@ -168,7 +168,7 @@ static bool read_reply(Export *export, Input *input, GError **error)
 }
 
 /* Several exports may follow each other in one file, each whole or just its array of jobs. */
-static bool read_sacct_json(Reader *reader, Input *input, GError **error)
+static bool read_sacct_json(JobReader *reader, Input *input, GError **error)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     Export export = {reader, texts};

@@ -24,7 +24,7 @@ static bool add_words(Directives *directives, const char *text, int line, GError
 }
 
 /* Directives end at the first command. */
-static bool read_directives(Reader *reader, Input *input, Directives *directives, GError **error)
+static bool read_directives(JobReader *reader, Input *input, Directives *directives, GError **error)
 {
     GError *fault = NULL;
     char *line = input_line(input, NULL, &fault);
@@ -75,7 +75,7 @@ static int find_faulty_line(const Directives *directives)
     return lines[directives->lines->len - 1];
 }
 
-static bool read_script(Reader *reader, Input *input, GError **error)
+static bool read_script(JobReader *reader, Input *input, GError **error)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(int));
@@ -107,7 +107,7 @@ static bool read_script(Reader *reader, Input *input, GError **error)
     return true;
 }
 
-void scripts_read(Reader *reader, const GPtrArray *paths)
+void scripts_read(JobReader *reader, const GPtrArray *paths)
 {
     for (guint i = 0; i < paths->len; i++) {
         g_autoptr(GError) refusal = NULL;

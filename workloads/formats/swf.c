@@ -25,7 +25,7 @@ typedef struct {
 } SwfCacheEntry;
 
 typedef struct {
-    Reader *reader;
+    JobReader *reader;
     SwfCacheEntry requests[RECENT_COUNT], terms[RECENT_COUNT]; /* by processors, and by user */
     Note *dropped[FAULT_COUNT], *cut;
     bool has_fractions; /* a number has shown that points are not between thousands */
@@ -184,7 +184,7 @@ static bool refuse_line(const Input *input, const char *line, int count, size_t 
                       COLUMN_COUNT);
 }
 
-static bool read_swf(Reader *reader, Input *input, GError **error)
+static bool read_swf(JobReader *reader, Input *input, GError **error)
 {
     Swf swf = {reader};
     reader->trace->is_swf = true;

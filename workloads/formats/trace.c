@@ -13,7 +13,7 @@ static const TraceFormat *const formats[] = {
     &format_events, &format_swf,    &format_table,
 };
 
-static const TraceFormat *find_format(const Reader *reader, const char *start)
+static const TraceFormat *find_format(const JobReader *reader, const char *start)
 {
     if (!reader->source->columns)
         for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
@@ -22,7 +22,7 @@ static const TraceFormat *find_format(const Reader *reader, const char *start)
     return &format_table;
 }
 
-static bool adopt_format(Reader *reader, const TraceFormat *format, const char *path,
+static bool adopt_format(JobReader *reader, const TraceFormat *format, const char *path,
                          GError **error)
 {
     Census *census = reader->census;
@@ -37,7 +37,7 @@ static bool adopt_format(Reader *reader, const TraceFormat *format, const char *
                          census->format);
 }
 
-static bool read_file(Reader *reader, const char *path, GError **error)
+static bool read_file(JobReader *reader, const char *path, GError **error)
 {
     enum { SAMPLE_BYTES = 60 << 10 };
     if (is_stored_scripts(path))
@@ -88,7 +88,7 @@ static bool has_script(const GPtrArray *paths)
     return false;
 }
 
-static bool read_files(Reader *reader, const GPtrArray *paths, GError **error)
+static bool read_files(JobReader *reader, const GPtrArray *paths, GError **error)
 {
     for (guint i = 0; i < paths->len; i++)
         if (!read_file(reader, paths->pdata[i], error))
@@ -97,7 +97,7 @@ static bool read_files(Reader *reader, const GPtrArray *paths, GError **error)
 }
 
 /* The months that the collection script exported, or else job scripts, or else traces. */
-static bool read_folder(Reader *reader, const char *path, GError **error)
+static bool read_folder(JobReader *reader, const char *path, GError **error)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
     if (!folder)
@@ -114,7 +114,7 @@ static bool read_folder(Reader *reader, const char *path, GError **error)
     return true;
 }
 
-static bool read_paths(Reader *reader, GError **error)
+static bool read_paths(JobReader *reader, GError **error)
 {
     for (const char *const *path = reader->source->paths; *path; path++)
         if (!(g_file_test(*path, G_FILE_TEST_IS_DIR) ? read_folder : read_file)(reader, *path,
@@ -144,7 +144,8 @@ static Trace *read_source(const TraceSource *source, Census *census, bool inspec
 {
     *census = (Census){.ran = UNTOLD, .cpu_seconds = UNTOLD, .gpu_seconds = UNTOLD};
     g_autoptr(Trace) trace = trace_new();
-    Reader reader = {.source = source, .trace = trace, .census = census, .inspecting = inspecting};
+    JobReader reader = {
+        .source = source, .trace = trace, .census = census, .inspecting = inspecting};
     bool done = read_paths(&reader, error);
     g_clear_pointer(&reader.accounting, accounting_free);
     if (!done)

@@ -10,17 +10,17 @@ enum { FIRST_SITE_ID = 1001 };
 static const char *const fixed_names[] = {NULL,      "cpu",     "mem",  "energy", "node",
                                           "billing", "fs/disk", "vmem", "pages"};
 
-static const Field tres_fields[] = {FIELD_REQ_TRES, FIELD_ALLOC_TRES};
+static const JobField tres_fields[] = {FIELD_REQ_TRES, FIELD_ALLOC_TRES};
 
 struct TresIds {
-    Reader *reader;
+    JobReader *reader;
     const Input *jobs;
     GHashTable *names; /* id -> name; NULL until a job has one of the site's own */
     char *table;       /* the file that they come from; or NULL */
     GString *texts[G_N_ELEMENTS(tres_fields)];
 };
 
-TresIds *tres_ids_new(Reader *reader, const Input *jobs)
+TresIds *tres_ids_new(JobReader *reader, const Input *jobs)
 {
     TresIds *ids = g_new(TresIds, 1);
     *ids = (TresIds){reader, jobs, .texts = {g_string_new(NULL), g_string_new(NULL)}};
@@ -147,7 +147,7 @@ static bool find_names(TresIds *ids, GError **error)
 }
 
 /* NULL on an error. */
-static const char *name_of(TresIds *ids, int64_t id, const Row *row, Field field, GError **error)
+static const char *name_of(TresIds *ids, int64_t id, const Row *row, JobField field, GError **error)
 {
     if (id < (int64_t)G_N_ELEMENTS(fixed_names))
         return fixed_names[id];
@@ -164,7 +164,7 @@ static const char *name_of(TresIds *ids, int64_t id, const Row *row, Field field
     return name;
 }
 
-static bool respell(TresIds *ids, Row *row, Field field, GString *text, GError **error)
+static bool respell(TresIds *ids, Row *row, JobField field, GString *text, GError **error)
 {
     g_autofree char *copy = g_strdup(row->fields[field]);
     g_string_truncate(text, 0);

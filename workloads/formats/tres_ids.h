@@ -10,7 +10,7 @@
 
 typedef struct TresIds TresIds;
 
-TresIds *tres_ids_new(Reader *reader, const Input *jobs);
+TresIds *tres_ids_new(JobReader *reader, const Input *jobs);
 void tres_ids_free(TresIds *ids);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TresIds, tres_ids_free)
 
