@@ -46,18 +46,6 @@ typedef struct Record {
     const struct Record *in_files; /* as it was before any override; NULL if none has changed it */
 } Record;
 
-/* Visits the members of a GPtrArray. */
-#define EACH(Type, item, array)                                                                    \
-    for (__typeof__(Type) *(item), **item##_at = (__typeof__(Type) **)(array)->pdata;              \
-         item##_at && item##_at < (__typeof__(Type) **)(array)->pdata + (array)->len &&            \
-         ((item) = *item##_at);                                                                    \
-         item##_at++)
-
-/* Visits the members of a GArray. */
-#define EACH_VALUE(Type, item, array)                                                              \
-    for (__typeof__(Type) *(item) = (__typeof__(Type) *)(void *)(array)->data;                     \
-         (item) && (item) < (__typeof__(Type) *)(void *)(array)->data + (array)->len; (item)++)
-
 /* False for NULL and for the ways in which Slurm writes that there is no value. */
 bool is_given(const char *value);
 

@@ -51,3 +51,15 @@ bool names_include(const char *const *names, const char *name);
 
 /* Sorts Times, or structures that begin with a Time or any other int64_t, in rising order. */
 int by_leading_number(const void *a, const void *b);
+
+/* Visits the members of a GPtrArray, up to any NULL. */
+#define EACH(Type, item, array)                                                                    \
+    for (__typeof__(Type) *(item), **item##_at = (__typeof__(Type) **)(array)->pdata;              \
+         item##_at && item##_at < (__typeof__(Type) **)(array)->pdata + (array)->len &&            \
+         ((item) = *item##_at);                                                                    \
+         item##_at++)
+
+/* Visits the members of a GArray. */
+#define EACH_VALUE(Type, item, array)                                                              \
+    for (__typeof__(Type) *(item) = (__typeof__(Type) *)(void *)(array)->data;                     \
+         (item) && (item) < (__typeof__(Type) *)(void *)(array)->data + (array)->len; (item)++)

@@ -41,3 +41,16 @@ char *cluster_format_nodes(const Cluster *cluster, const NodeSet *nodes)
         names[count++] = cluster->nodes[node].name;
     return hostlist_fold(names, count);
 }
+
+const char *kind_only_gpu_type(const NodeKind *kind)
+{
+    const char *type = NULL;
+    for (const GresUnit *unit = kind->units; unit < kind->units + kind->unit_count; unit++) {
+        if (!is_gpu(unit->name))
+            continue;
+        if (!unit->type || (type && type != unit->type))
+            return NULL;
+        type = unit->type;
+    }
+    return type;
+}

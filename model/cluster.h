@@ -210,6 +210,9 @@ typedef struct {
     GHashTable *node_index; /* name -> index + 1 */
 } Cluster;
 
+/* NULL if the nodes have several types of GPU, or GPUs without one. */
+const char *kind_only_gpu_type(const NodeKind *kind);
+
 int cluster_find_node(const Cluster *cluster, const char *name);                   /* or -1 */
 const Partition *cluster_find_partition(const Cluster *cluster, const char *name); /* or NULL */
 

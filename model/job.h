@@ -160,3 +160,7 @@ typedef struct {
     Notes *notes;
     TraceStorage *storage; /* owns what the jobs point to */
 } Trace;
+
+#define EACH_JOB(job, trace)                                                                       \
+    for (const Job *(job) = (trace)->jobs; (job) && (job) < (trace)->jobs + (trace)->job_count;    \
+         (job)++)

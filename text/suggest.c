@@ -29,8 +29,7 @@ const char *suggest(const char *typed, const GPtrArray *words)
     int length = (int)strnlen(typed, LONGEST_WORD);
     int fewest = length / 3 + 1;
     const char *nearest = NULL;
-    for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i];
+    EACH (const char, word, words) {
         bool overlaps =
             length > 2 && (g_str_has_prefix(word, typed) || g_str_has_prefix(typed, word));
         int edits =

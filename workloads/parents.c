@@ -34,12 +34,11 @@ static void list_named(Parents *parents)
 {
     const Trace *trace = parents->trace;
     parents->pasts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
+    EACH_JOB (job, trace) {
         if (!job->terms->dependency)
             continue;
         g_autoptr(GArray) clauses = dependency_parse(job);
-        for (guint i = 0; i < clauses->len; i++) {
-            const Clause *clause = &g_array_index(clauses, Clause, i);
+        EACH_VALUE (const Clause, clause, clauses) {
             g_hash_table_insert(parents->pasts, g_strdup(clause->parent), NULL);
             bool names_task = clause->own_task || strchr(clause->parent, '_');
             parents->is_named[KEY_OF_NAMESAKES] |= clause->kind == SINGLETON;

@@ -31,11 +31,9 @@ void gpu_groups_init(GpuGroups *self, const StoredRun *run)
     for (int node = 0; node < node_count; node++) {
         const GArray *gpus = stored_node(run, node)->kind->gpus;
         self->first[node] = (int)groups->len;
-        for (guint i = 0; i < gpus->len; i++) {
-            const StoredGpu *gpu = &g_array_index(gpus, StoredGpu, i);
+        EACH_VALUE (const StoredGpu, gpu, gpus)
             add_gpu(groups, self->first[node],
                     (GpuGroup){node, type_number(self->types, gpu->type), gpu->size});
-        }
     }
     self->first[node_count] = self->count = (int)groups->len;
     self->groups = (GpuGroup *)(void *)g_array_free(groups, FALSE);
@@ -73,13 +71,11 @@ static void add_stock(const GpuGroups *self, Summary *summary)
 {
     for (int at = 0; at < self->count; at++)
         gpu_type_add_stock(type_of(self, at, summary), self->groups[at].gpus, 0, TIME_NEVER);
-    for (guint i = 0; i < self->run->closures->len; i++) {
-        const Closure *closure = &g_array_index(self->run->closures, Closure, i);
+    EACH_VALUE (const Closure, closure, self->run->closures)
         for (int at = self->first[closure->node]; at < self->first[closure->node + 1]; at++)
             if (closure->closed == CLOSED_ABSENT)
                 gpu_type_add_stock(type_of(self, at, summary), -self->groups[at].gpus,
                                    closure->start, closure->end);
-    }
 }
 
 void summarise_gpu_types(const StoredRun *run, Summary *summary)

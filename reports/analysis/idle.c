@@ -74,11 +74,9 @@ static void set_up_groups(Idle *idle)
         type->capacity += groups->groups[group].gpus * hours_in_period(idle, 0, TIME_NEVER);
         idle->states[group].reservations = g_array_new(FALSE, FALSE, sizeof(Time));
     }
-    for (guint i = 0; i < idle->run->closures->len; i++) {
-        const Closure *closure = &g_array_index(idle->run->closures, Closure, i);
+    EACH_VALUE (const Closure, closure, idle->run->closures)
         for (int at = groups->first[closure->node]; at < groups->first[closure->node + 1]; at++)
             add_closure(idle, at, closure);
-    }
     for (int group = 0; group < groups->count; group++)
         g_array_sort(idle->states[group].reservations, latest_first);
 }
@@ -251,12 +249,10 @@ static void explain_moment(Idle *idle, int moment)
     const GPtrArray *waiting = gpu_demands_at(idle->demands, moment);
     g_autofree Claim *claims = g_new(Claim, (size_t)waiting->len * CAUSE_OWN + 1);
     Claim *end = claims;
-    for (guint i = 0; i < waiting->len; i++) {
-        const GpuDemand *demand = waiting->pdata[i];
+    EACH (const GpuDemand, demand, waiting)
         for (ReasonCause cause = 0; cause < CAUSE_OWN; cause++)
             if (demand->gpus[cause] >= GPU_SLIVER)
                 *end++ = (Claim){demand, cause, demand->gpus[cause]};
-    }
     for (IdleCause cause = 0; cause < IDLE_NO_DEMAND; cause++)
         for (Claim *claim = claims; claim < end; claim++)
             if ((cause == IDLE_LIMIT) == (claim->cause == CAUSE_LIMIT))

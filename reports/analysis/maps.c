@@ -90,8 +90,7 @@ static const Column map_columns[] = {
 static void add_map(Map *map, Document *document, const char *table_key, Chart chart)
 {
     Table *table = document_table(document, table_key, LAYOUT_DATA, map_columns);
-    for (guint i = 0; i < map->rows->len; i++) {
-        MapRow *row = &g_array_index(map->rows, MapRow, i);
+    EACH_VALUE (MapRow, row, map->rows) {
         curve_finish(&row->held);
         for (int slice = 0; slice < CHART_SLICES; slice++) {
             table_number(table, curve_time(&row->held, slice));

@@ -20,13 +20,11 @@ SharedNodes *shared_nodes_new(const StoredRun *run)
     for (int node = 0; node < count; node++)
         resources_add(&use->capacity_s[node], &stored_node(run, node)->kind->size,
                       in_period_s(run, 0, TIME_NEVER));
-    for (guint i = 0; i < run->closures->len; i++) {
-        const Closure *closure = &g_array_index(run->closures, Closure, i);
+    EACH_VALUE (const Closure, closure, run->closures)
         if (closure->closed == CLOSED_ABSENT)
             resources_add(&use->capacity_s[closure->node],
                           &stored_node(run, closure->node)->kind->size,
                           -in_period_s(run, closure->start, closure->end));
-    }
     return use;
 }
 

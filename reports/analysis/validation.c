@@ -215,8 +215,7 @@ static void add_means(const Validation *validation, Document *document)
     double sums[WAIT_SLICES][2] = {0}, counts[WAIT_SLICES] = {0};
     Curve slices;
     curve_init(&slices, validation->run->period, WAIT_SLICES);
-    for (guint i = 0; i < validation->pairs->len; i++) {
-        const Pair *pair = &g_array_index(validation->pairs, Pair, i);
+    EACH_VALUE (const Pair, pair, validation->pairs) {
         int slice = curve_slice(&slices, pair->since);
         if (pair->waits_s[SIMULATED] == UNLIMITED)
             continue;
@@ -351,11 +350,9 @@ void validation_describe_partings(const Validation *validation, Document *docume
     double least_s =
         fmax(MINUTE_S, summary_figures(validation->sides[RECORDED])[FIGURE_MEAN_WAIT] / 2);
     g_autoptr(GArray) parted = g_array_new(FALSE, FALSE, sizeof(Pair));
-    for (guint i = 0; i < validation->pairs->len; i++) {
-        const Pair *pair = &g_array_index(validation->pairs, Pair, i);
+    EACH_VALUE (const Pair, pair, validation->pairs)
         if (ABS(pair->waits_s[SIMULATED] - pair->waits_s[RECORDED]) > least_s)
             g_array_append_vals(parted, pair, 1);
-    }
     g_array_sort(parted, earliest_parting_first);
     document_heading(document, "Where they first part");
     document_prose(document, "%s of %s start more than %s from their recorded time.",

@@ -42,10 +42,8 @@ void gpu_type_add_stock(GpuType *type, double gpus, Time start, Time end)
 double gpu_type_capacity_s(const GpuType *type, Period period)
 {
     double sum = 0;
-    for (guint i = 0; i < type->stock->len; i++) {
-        const Stock *stock = &g_array_index(type->stock, Stock, i);
+    EACH_VALUE (const Stock, stock, type->stock)
         sum += stock->gpus * overlap_s(stock->start, stock->end, period.from, period.to);
-    }
     return sum;
 }
 

@@ -60,18 +60,6 @@ static JobGpus granted_gpus(const NodeKind *kind, const GresGrant *grants, int c
     return (JobGpus){MAX(whole, parts), type};
 }
 
-/* NULL if the node has several. */
-static const char *only_gpu_type(const NodeKind *kind)
-{
-    const GresUnit *first = NULL;
-    for (const GresUnit *unit = kind->units; unit < kind->units + kind->unit_count; unit++) {
-        if (is_gpu(unit->name) && first && unit->type != first->type)
-            return NULL;
-        first = !first && is_gpu(unit->name) ? unit : first;
-    }
-    return first ? first->type : NULL;
-}
-
 JobGpus unplaced_gpus(const Request *request, int devices)
 {
     const char *type = request_gpu_type(request);
@@ -88,7 +76,8 @@ JobGpus share_gpus(const Cluster *cluster, const Request *request, const Placeme
         return (JobGpus){0};
     const char *type = request_gpu_type(request);
     double size = type || !kind->gpus ? gpu_size(type) : kind_gpus(kind) / kind->gpus;
-    return (JobGpus){size * devices / placement->share_count, type ? type : only_gpu_type(kind)};
+    return (JobGpus){size * devices / placement->share_count,
+                     type ? type : kind_only_gpu_type(kind)};
 }
 
 /* How many shards or MPS shares of this name make a GPU; 0 for any other GRES. */

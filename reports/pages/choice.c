@@ -41,8 +41,7 @@ static Scene scene_of(const StoredRun *run, const StoredJob *job, const GArray *
 {
     Scene scene = {g_new0(NodeAtStart, run->nodes->len), {INFINITY, INFINITY, INFINITY}};
     Time start = job->record.start;
-    for (guint i = 0; i < holdings->len; i++) {
-        const StoredShare *holding = &g_array_index(holdings, StoredShare, i);
+    EACH_VALUE (const StoredShare, holding, holdings) {
         const Resources *held = &holding->held;
         if (is_first_holding_of(holding, job)) {
             scene.nodes[holding->node].is_chosen = true;
@@ -55,11 +54,9 @@ static Scene scene_of(const StoredRun *run, const StoredJob *job, const GArray *
             resources_add(&scene.nodes[holding->node].held, held, 1);
         }
     }
-    for (guint i = 0; i < run->closures->len; i++) {
-        const Closure *closure = &g_array_index(run->closures, Closure, i);
+    EACH_VALUE (const Closure, closure, run->closures)
         if (closure->start <= start && start < closure->end)
             scene.nodes[closure->node].closed[closure->closed] = true;
-    }
     return scene;
 }
 

@@ -52,10 +52,8 @@ static void find_doubts(const ComparePage *page)
     g_autoptr(Notes) all = notes_new();
     for (int side = 0; side < 2; side++) {
         g_autoptr(Notes) notes = stored_notes(page->comparison->sides[side].run);
-        for (guint i = 0; i < notes->list->len; i++) {
-            const Note *note = notes->list->pdata[i];
+        EACH (const Note, note, notes->list)
             notes_add(all, note->kind, "%s", note->text)->count = note->count;
-        }
     }
     overview_find_doubts(page->document, (const Notes *[]){all, NULL});
 }

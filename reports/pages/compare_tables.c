@@ -151,10 +151,8 @@ static GArray *rows_of(const Comparison *comparison, int grouping)
             g_array_append_vals(rows, &(GroupChange){group, i}, 1);
     }
     double widening = interval_widening(comparison_replicate_count(comparison), (int)rows->len);
-    for (guint i = 0; i < rows->len; i++) {
-        GroupChange *row = &g_array_index(rows, GroupChange, i);
+    EACH_VALUE (GroupChange, row, rows)
         row->change = comparison_group(comparison, row->index, widening);
-    }
     g_array_sort(rows, in_order);
     if (grouping >= BY_ACCOUNT || rows->len > MAX_SHOWN_GROUPS) {
         g_array_sort(rows, greatest_impact_first);
@@ -168,8 +166,7 @@ static void find_extreme(const ComparePage *page, const GArray *rows, Verdict wa
 {
     const GroupChange *extreme = NULL;
     int count = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        const GroupChange *row = &g_array_index(rows, GroupChange, i);
+    EACH_VALUE (const GroupChange, row, rows) {
         if (row->change.verdict != wanted)
             continue;
         count++;
@@ -208,8 +205,7 @@ static void add_grouping(const ComparePage *page, size_t index)
     g_autofree char *title = g_strconcat("Change in mean wait, by ", tables[index].noun, NULL);
     Table *table = add_change_table(page, key, labels, CELL_SECONDS);
     table->shown_rows = MAX_SHOWN_GROUPS;
-    for (guint i = 0; i < rows->len; i++) {
-        const GroupChange *row = &g_array_index(rows, GroupChange, i);
+    EACH_VALUE (const GroupChange, row, rows) {
         const double *lost = row->group->lost;
         table_text(table, row->group->name);
         table_number(table, row->group->jobs);

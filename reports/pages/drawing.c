@@ -113,12 +113,10 @@ static void add_node(Document *document, const StoredRun *run, int node, Time ti
                                                "reserved"};
     g_autoptr(GArray) holdings = stored_holdings(
         run, database_query(run->database, "node_holdings", "iii", (int64_t)node + 1, time, time));
-    for (guint i = 0; i < run->closures->len; i++) {
-        const Closure *closure = &g_array_index(run->closures, Closure, i);
+    EACH_VALUE (const Closure, closure, run->closures)
         if (closure->node == node && closure->start <= time && time < closure->end)
             document_finding(document, TONE_WARNING, "The node was %s.",
                              closed_words[closure->closed]);
-    }
     if (time < run->span.from || time > run->span.to)
         document_finding(document, TONE_WARNING, "The run lasts from %s to %s.",
                          spell(document, CELL_TIME, (double)run->span.from),

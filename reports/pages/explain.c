@@ -121,8 +121,7 @@ static void add_reasons(Document *document, const StoredRun *run, const StoredJo
     document_heading(document, "Why it waited");
     Table *table = document_table(document, "reasons", LAYOUT_ROWS, columns);
     const ReasonTime *longest = NULL, *capped = NULL;
-    for (guint i = 0; i < waits->len; i++) {
-        const ReasonTime *spent = &g_array_index(waits, ReasonTime, i);
+    EACH_VALUE (const ReasonTime, spent, waits) {
         const Reason *reason = spent->reason;
         table_text(table, reason->name);
         table_number(table, (double)spent->seconds);
@@ -149,11 +148,9 @@ static void add_leavers(Table *table, const StoredRun *run, const StoredJob *job
                         const GArray *holdings)
 {
     g_autoptr(GArray) left = g_array_new(FALSE, FALSE, sizeof(StoredShare));
-    for (guint i = 0; i < holdings->len; i++) {
-        const StoredShare *holding = &g_array_index(holdings, StoredShare, i);
+    EACH_VALUE (const StoredShare, holding, holdings)
         if (holding->end <= job->record.start && holding->job != job->row)
             g_array_append_vals(left, holding, 1);
-    }
     g_array_sort(left, latest_end_first);
     for (guint i = 0; i < MIN(left->len, MAX_PREDECESSORS); i++) {
         const StoredShare *holding = &g_array_index(left, StoredShare, i);

@@ -118,8 +118,7 @@ static void add_refusals(Document *document, const Notes *refusals)
     document_heading(document, "Rejected jobs");
     Table *table = document_table(document, "rejections", LAYOUT_ROWS, columns);
     table->shown_rows = MAX_SHOWN_REFUSALS;
-    for (guint i = 0; i < sorted->len; i++) {
-        const Note *note = sorted->pdata[i];
+    EACH (const Note, note, sorted) {
         table_number(table, (double)note->count);
         table_text(table, note->text);
     }

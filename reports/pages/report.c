@@ -113,10 +113,8 @@ static void add_origin(Document *document, const StoredRun *run)
                                      {"cpus", "CPUs", CELL_COUNT}, {"gpus", "GPUs", CELL_NUMBER},
                                      {"version", "gresim"},        {0}};
     CapacityStep size = {0};
-    for (guint i = 0; i < run->capacity->len; i++) {
-        const CapacityStep *step = &g_array_index(run->capacity, CapacityStep, i);
+    EACH_VALUE (const CapacityStep, step, run->capacity)
         size = !step->partition && step->time <= run->period.to ? *step : size;
-    }
     document_heading(document, "The run");
     Table *table = document_table(document, "run", LAYOUT_FACTS, columns);
     table_text(table, run->cluster);

@@ -83,8 +83,7 @@ static void write_members(RowBuffer *table, const Site *site, const Partition *p
 static void write_capacity(RowBuffer *table, const Site *site, const Aliases *aliases)
 {
     g_autoptr(GArray) steps = capacity_steps(site);
-    for (guint i = 0; i < steps->len; i++) {
-        const CapacityStep *step = &g_array_index(steps, CapacityStep, i);
+    EACH_VALUE (const CapacityStep, step, steps) {
         row_begin(table);
         put_aliased(table, aliases, step->partition);
         put_integer(table, step->time);

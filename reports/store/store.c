@@ -225,8 +225,7 @@ void store_add_file(Store *store, const char *name, const char *text)
 void store_add_notes(Store *store, const Notes *notes)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-    for (guint i = 0; i < notes->list->len; i++) {
-        const Note *note = notes->list->pdata[i];
+    EACH (const Note, note, notes->list) {
         RowBuffer *table = begin_row(store, "note");
         put_text(table, note_kind_name(note->kind));
         put_integer(table, note->count);

@@ -157,8 +157,7 @@ static void flush(RowBuffer *table)
 
 bool writer_finish(Writer *writer, GError **error)
 {
-    for (guint i = 0; i < writer->in_order->len; i++) {
-        RowBuffer *table = writer->in_order->pdata[i];
+    EACH (RowBuffer, table, writer->in_order) {
         /* The last rows need a shorter statement. */
         sqlite3_finalize(g_steal_pointer(&table->full));
         memset(table->bound, 0, sizeof table->bound);

@@ -85,8 +85,7 @@ static void describe_demand(Document *document, const Trace *trace, const Site *
     Table *table = document_table(document, "jobs_by_partition",
                                   names->len ? LAYOUT_ROWS : LAYOUT_DATA, columns);
     table->shown_rows = 30;
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    EACH (const char, name, names) {
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name));
         table_text(table, name);
         table_number(table, count);

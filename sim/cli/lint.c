@@ -21,8 +21,7 @@ static bool print_json(const GArray *findings, GError **error)
     document_finding(document, findings->len ? TONE_WARNING : TONE_GOOD, "Found %s.",
                      spell_count(document, findings->len, "problem"));
     Table *table = document_table(document, "problems", LAYOUT_DATA, columns);
-    for (guint i = 0; i < findings->len; i++) {
-        const LintFinding *finding = &g_array_index(findings, LintFinding, i);
+    EACH_VALUE (const LintFinding, finding, findings) {
         const LintRuleInfo *rule = &lint_rules[finding->rule];
         table_text(table, finding->file);
         table_number(table, finding->line);
@@ -37,8 +36,7 @@ static bool print_json(const GArray *findings, GError **error)
 /* As a compiler does, so that an editor can go to the line. */
 static void print_text(const GArray *findings)
 {
-    for (guint i = 0; i < findings->len; i++) {
-        const LintFinding *finding = &g_array_index(findings, LintFinding, i);
+    EACH_VALUE (const LintFinding, finding, findings) {
         const LintRuleInfo *rule = &lint_rules[finding->rule];
         printf("%s:%d: %s: %s [%s]\n    %s\n", finding->file, finding->line, rule->severity,
                rule->consequence, rule->name, finding->message);

@@ -78,7 +78,3 @@ static inline AttemptCursor attempt_at(const Job *job, const EarlierAttempt *ear
 #define EACH_ATTEMPT(at, job)                                                                      \
     for (AttemptCursor at = attempt_at(job, (job)->earlier); (at).history;                         \
          (at) = (at).earlier ? attempt_at(job, (at).earlier->next) : (AttemptCursor){0})
-
-#define EACH_JOB(job, trace)                                                                       \
-    for (const Job *(job) = (trace)->jobs; (job) && (job) < (trace)->jobs + (trace)->job_count;    \
-         (job)++)

@@ -193,7 +193,7 @@ static void see_attempt(ReservationSearch *search, const Job *job, const History
 static void see_all(ReservationSearch *search, const Trace *trace,
                     void (*see)(ReservationSearch *, const RecordedAttempt *))
 {
-    for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
+    EACH_JOB (job, trace) {
         for (const EarlierAttempt *attempt = job->earlier; attempt; attempt = attempt->next)
             see_attempt(search, job, &attempt->history, attempt->runtime_s, see);
         see_attempt(search, job, job->history, job->runtime_s, see);
@@ -235,8 +235,7 @@ ReservationEvidence *evidence_gather(const Site *site, const Trace *trace)
     g_ptr_array_sort(firsts, by_start);
     g_ptr_array_sort(unsized, by_start);
     see_all(&search, trace, see_start);
-    for (guint i = 0; i < firsts->len; i++) {
-        ReservationEvidence *first = firsts->pdata[i];
+    EACH (ReservationEvidence, first, firsts) {
         if (first->made_after == KNOWN_ALWAYS)
             continue;
         g_ptr_array_add(late, first);

@@ -36,8 +36,7 @@ static int *count_needs(const Cluster *cluster, const ReservationEvidence *evide
     g_autofree int *held = g_new0(int, cluster->node_count);
     int *needs = g_new0(int, cluster->node_count);
     g_array_sort(evidence->steps, by_time);
-    for (guint i = 0; i < evidence->steps->len; i++) {
-        const CoreStep *step = &g_array_index(evidence->steps, CoreStep, i);
+    EACH_VALUE (const CoreStep, step, evidence->steps) {
         held[step->node] = MIN(held[step->node] + (int64_t)step->cores, UNLIMITED);
         needs[step->node] = CLAMP(held[step->node], needs[step->node], MAX_CORES);
     }

@@ -42,7 +42,7 @@ static const char *partition_of(const void *self, const Job *job)
 
 static bool has_choice_of_partitions(const Trace *trace)
 {
-    for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++)
+    EACH_JOB (job, trace)
         if (job->terms->partition && strchr(job->terms->partition, ','))
             return true;
     return false;

@@ -50,11 +50,9 @@ double result_value(const Result *result, const Measure *measure)
                         : measure->gpu_type ? BY_GPU_TYPE
                                             : BY_ALL;
     const char *name = measure->partition ? measure->partition : measure->gpu_type;
-    for (guint i = 0; i < result->rows->len; i++) {
-        const ResultRow *row = &g_array_index(result->rows, ResultRow, i);
+    EACH_VALUE (const ResultRow, row, result->rows)
         if (row->grouping == grouping && (!name || g_strcmp0(row->group.name, name) == 0))
             return row->group.figures[measure->figure];
-    }
     return NAN;
 }
 

@@ -266,10 +266,7 @@ void setup_free(Setup *setup)
 void setup_gather_notes(const Setup *setup, Notes *all)
 {
     const Notes *sources[] = {setup->notes, setup->site->notes, setup->trace.notes};
-    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
-        for (guint j = 0; j < sources[i]->list->len; j++) {
-            const Note *note = sources[i]->list->pdata[j];
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        EACH (const Note, note, sources[i]->list)
             notes_add(all, note->kind, "%s", note->text)->count = note->count;
-        }
-    }
 }

@@ -279,8 +279,7 @@ static void add_gpu_types(Document *document, const Sweep *sweep)
         table_add_column(table, figure_columns[shown[i]]);
     for (int variant = 0; variant < (int)sweep->variants->len; variant++) {
         Result *const *results = sweep_results(sweep, variant);
-        for (guint at = 0; at < results[0]->rows->len; at++) {
-            const ResultRow *row = &g_array_index(results[0]->rows, ResultRow, at);
+        EACH_VALUE (const ResultRow, row, results[0]->rows) {
             if (row->grouping != BY_GPU_TYPE)
                 continue;
             table_text(table, sweep_variant(sweep, variant)->label);

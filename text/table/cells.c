@@ -1,3 +1,4 @@
+/* Divides a line into cells. Slurm does not quote, so its delimiter can turn up inside a value. */
 #include "text/table/cells.h"
 
 #include "text/units.h"

@@ -1,5 +1,4 @@
-#include "text/table/dates.h"
-
+/* Finds whether the day or the month comes first in a table's dates. */
 #include "text/table/cells.h"
 #include "text/units.h"
 

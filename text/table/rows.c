@@ -1,6 +1,5 @@
 /* Turns the lines under a header into rows, each with one cell for each column. */
 #include "text/table/cells.h"
-#include "text/table/dates.h"
 
 #include <string.h>
 

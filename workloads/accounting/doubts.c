@@ -48,7 +48,7 @@ static void doubt_one_user(const Accounting *accounting)
     enum { ENOUGH_JOBS = 20, MOSTLY_GAPS = 10 };
     const Trace *trace = accounting->reader->trace;
     int64_t lowest = INT64_MAX, highest = 0;
-    for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
+    EACH_JOB (job, trace) {
         if (job->terms->user != trace->jobs->terms->user || job->id.text)
             return;
         lowest = MIN(lowest, job->id.number);

@@ -5,20 +5,6 @@
 /* Chance would do this once in a hundred times at most. */
 enum { ENOUGH_PASSED_OVER = 7 };
 
-/* NULL if the node has several types, or untyped GPUs. */
-static const char *only_gpu_type(const NodeKind *kind)
-{
-    const char *type = NULL;
-    for (const GresUnit *unit = kind->units; unit < kind->units + kind->unit_count; unit++) {
-        if (!is_gpu(unit->name))
-            continue;
-        if (!unit->type || (type && type != unit->type))
-            return NULL;
-        type = unit->type;
-    }
-    return type;
-}
-
 typedef struct {
     const Job *job;
     const RowFacts *entry;
@@ -79,7 +65,7 @@ void gpu_types_infer(Accounting *accounting)
     const Cluster *cluster = accounting->site_cluster;
     g_autofree const char **types = g_new(const char *, cluster->kind_count);
     for (int k = 0; k < cluster->kind_count; k++)
-        types[k] = only_gpu_type(&cluster->kinds[k]);
+        types[k] = kind_only_gpu_type(&cluster->kinds[k]);
     tally_runs(accounting, types);
 
     Note *note = NULL;

@@ -131,11 +131,9 @@ static const char *explain_emptiness(Trace *trace, const char *path)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s: found no job to replay", path);
-    for (guint i = 0; i < trace->notes->list->len; i++) {
-        const Note *note = trace->notes->list->pdata[i];
+    EACH (const Note, note, trace->notes->list)
         if (note->kind == NOTE_SKIPPED)
             g_string_append_printf(text, "; skipped %s", note->text);
-    }
     return trace_string(trace, text->str);
 }
 

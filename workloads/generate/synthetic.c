@@ -52,17 +52,13 @@ static bool has_node(const Stream *stream, int index)
     return !stream->closed && node->kind == stream->offer.kind && node->state == NODE_UP;
 }
 
-#define EACH_STREAM(stream, generator)                                                             \
-    for (Stream * (stream) = (Stream *)(generator)->streams->data;                                 \
-         (stream) < (Stream *)(generator)->streams->data + (generator)->streams->len; (stream)++)
-
 static void share_out_nodes(Generator *generator)
 {
     g_autofree int *sharers = g_new0(int, generator->site->cluster.node_count);
-    EACH_STREAM (stream, generator)
+    EACH_VALUE (Stream, stream, generator->streams)
         NODESET_EACH (node, stream->offer.partition->nodes)
             sharers[node] += has_node(stream, node);
-    EACH_STREAM (stream, generator) {
+    EACH_VALUE (Stream, stream, generator->streams) {
         stream->own_nodes = 0;
         NODESET_EACH (node, stream->offer.partition->nodes)
             stream->own_nodes += has_node(stream, node) ? 1.0 / sharers[node] : 0;
@@ -72,7 +68,7 @@ static void share_out_nodes(Generator *generator)
 static Stream *least_busy_stream(const Generator *generator)
 {
     Stream *least = NULL;
-    EACH_STREAM (stream, generator)
+    EACH_VALUE (Stream, stream, generator->streams)
         if (!stream->closed &&
             (!least || stream->work_s * least->own_nodes < least->work_s * stream->own_nodes))
             least = stream;
@@ -183,7 +179,7 @@ static Time draw_submit(GRand *dice, double span_s)
 static double span_for(const Generator *generator, double load)
 {
     double work_s = 0, nodes = 0;
-    EACH_STREAM (stream, generator) {
+    EACH_VALUE (Stream, stream, generator->streams) {
         work_s += stream->work_s;
         nodes += stream->own_nodes;
     }

@@ -27,7 +27,7 @@ static void write_native(const Trace *trace, FILE *out)
 {
     g_autoptr(GHashTable) formatted = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
+    EACH_JOB (job, trace) {
         char *request = g_hash_table_lookup(formatted, job->request);
         if (!request)
             g_hash_table_insert(formatted, (void *)job->request,
@@ -82,7 +82,7 @@ static void write_sacct(const Trace *trace, FILE *out)
     fputs("JobID|User|Account|Partition|QOS|State|Submit|Elapsed|Timelimit|ReqNodes|ReqCPUS|"
           "ReqTRES\n",
           out);
-    for (const Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
+    EACH_JOB (job, trace) {
         const Terms *terms = job->terms;
         char *tres = g_hash_table_lookup(formatted, job->request);
         if (!tres)

@@ -149,11 +149,9 @@ static bool meets_all(const Job *job, const Rule *rule)
 static char *replace_partitions(const Rule *rule, const char *list, const char *replacement)
 {
     const Condition *about = NULL;
-    for (guint i = 0; i < rule->conditions->len; i++) {
-        const Condition *condition = &g_array_index(rule->conditions, Condition, i);
+    EACH_VALUE (const Condition, condition, rule->conditions)
         if (condition->subject == PARTITION && condition->equal)
             about = condition;
-    }
     if (!about || !list || !replacement || replacement == list)
         return g_strdup(replacement);
     g_auto(GStrv) names = g_strsplit(list, ",", -1);

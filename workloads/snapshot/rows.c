@@ -182,11 +182,9 @@ static bool place_by_rows(Builder *builder, const ShownJob *record, GError **err
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(NamedRow));
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(NamedRow));
-    for (guint i = 0; i < record->rows->len; i++) {
-        const DetailLine *row = &g_array_index(record->rows, DetailLine, i);
+    EACH_VALUE (const DetailLine, row, record->rows)
         if (!name_rows(builder->cluster, row, row->nodes, rows, error))
             return false;
-    }
     if (!read_rows(builder, rows, rows, error))
         return false;
     if (builder->fits)
