@@ -66,8 +66,10 @@ static const char *column_name(G_GNUC_UNUSED void *data, const char *heading)
 /* " || " joins the conditions of Where, and would pass for two delimiters. */
 static void spell_or(char *line)
 {
-    for (char *at = line; (at = strstr(at, " || "));)
-        memcpy(++at, "or", 2);
+    for (char *at = line; (at = strstr(at, " || "));) {
+        *++at = 'o';
+        *++at = 'r';
+    }
 }
 
 /* A row goes on in the next line only within a quoted text. */

@@ -2,8 +2,6 @@
 
 #include "text/words.h"
 
-#include "text/words.h"
-
 #include <string.h>
 
 /* Control characters could drive a terminal or begin a line of CSV, and bad UTF-8 breaks JSON. */

@@ -80,6 +80,14 @@ char *cell_copy(const InputTable *table, InputCell cell, char *text)
     return memmove(text, value, strlen(value) + 1);
 }
 
+bool cells_have_number(const InputTable *table, const InputCell *cells)
+{
+    for (int i = 0; i < table->count; i++)
+        if (table->columns[i].name && g_ascii_isdigit(*cell_beginning(cells[i])))
+            return true;
+    return false;
+}
+
 bool is_rule(const char *line)
 {
     return (!line[strspn(line, "-+|,;\" \t")] && strstr(line, "---")) || g_str_equal(line, "```");

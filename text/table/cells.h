@@ -18,6 +18,9 @@ bool cells_realign(const InputTable *table, InputCell *cells, int count);
 /* Whether the cell looks like a value of that column. */
 bool cell_fits(const InputTable *table, InputCell cell, int column);
 
+/* Whether a known column begins with a digit, as none does in a header. */
+bool cells_have_number(const InputTable *table, const InputCell *cells);
+
 /* Like cell_text(), but the line stays as it is, and `text` gets at most MAX_TIME_BYTES. */
 char *cell_copy(const InputTable *table, InputCell cell, char *text);
 

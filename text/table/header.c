@@ -73,11 +73,9 @@ static bool is_command(const char *line)
 static bool is_first_row(const InputTable *table, char *line)
 {
     InputCell cells[MAX_CELLS];
-    int count = table->header_line ? cells_split(table, line, strlen(line), cells) : 0;
-    for (int i = 0; i < table->count && count == table->count + table->spare_cells; i++)
-        if (table->columns[i].name && g_ascii_isdigit(*cell_beginning(cells[i])))
-            return true;
-    return false;
+    return table->header_line &&
+           cells_split(table, line, strlen(line), cells) == table->count + table->spare_cells &&
+           cells_have_number(table, cells);
 }
 
 static void search_lines(InputTable *table, char **lines, const char *given)

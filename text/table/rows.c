@@ -46,14 +46,6 @@ static bool is_totals(const RowReader *reader)
            (*text == 'T' || table->columns[label].look >= LOOK_ID);
 }
 
-static bool has_digits(const RowReader *reader)
-{
-    for (int i = 0; i < reader->table->count; i++)
-        if (reader->table->columns[i].name && g_ascii_isdigit(*cell_beginning(reader->cells[i])))
-            return true;
-    return false;
-}
-
 /* Exports that were joined repeat their header. Sets `differing` to the first column that has
  * another name in it, or to -1. */
 static bool is_header(const RowReader *reader, int *differing)
@@ -88,7 +80,7 @@ static bool add_row(RowReader *reader, const char *line, GError **error)
     const InputTable *table = reader->table;
     if (!g_ascii_isdigit(*cell_beginning(reader->cells[table->key]))) {
         int differing;
-        bool numbers = has_digits(reader);
+        bool numbers = cells_have_number(table, reader->cells);
         if (is_totals(reader) || (!numbers && (is_rule(line) || is_prompt(line))))
             return true;
         if (!numbers && is_header(reader, &differing))
