@@ -183,3 +183,12 @@ void ledger_extend_future(Ledger *ledger, int node, int gone)
         node_use_remove(use, &leaving->record->allocated, leaving->share);
     }
 }
+
+const NodeSet *ledger_busy_nodes(const Ledger *ledger, const NodeSet *nodes, NodeSet *busy)
+{
+    nodeset_clear(busy);
+    NODESET_EACH (node, nodes)
+        if (ledger->nodes[node].jobs->len)
+            nodeset_add(busy, node);
+    return busy;
+}

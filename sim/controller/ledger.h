@@ -143,3 +143,6 @@ static inline EndKey ledger_end_key(const Ledger *ledger, guint at)
 {
     return at < ledger->end_keys->len ? g_array_index(ledger->end_keys, EndKey, at) : INT64_MAX;
 }
+
+/* Sets `busy` to those of the nodes that have a job, and returns it. */
+const NodeSet *ledger_busy_nodes(const Ledger *ledger, const NodeSet *nodes, NodeSet *busy);

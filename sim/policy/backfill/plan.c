@@ -15,7 +15,9 @@ void plan_close(StartPlan *plan)
         g_free(plan->reservations[i].nodes);
     g_free(plan->reservations);
     g_hash_table_unref(plan->edges);
-    plan->form.free(plan);
+    if (plan->form.free)
+        plan->form.free(plan);
+    g_free(plan);
 }
 
 static Time round_down(const StartPlan *plan, Time time)
@@ -121,11 +123,13 @@ bool plan_has_slices(StartPlan *plan, int slices)
     return 1 + (int)g_hash_table_size(plan->edges) >= slices;
 }
 
-int plan_shortened_limit_s(const StartPlan *plan, const QueueEntry *entry, const NodeSet *nodes,
-                           Time until)
+StartResult plan_start_shortened(StartPlan *plan, QueueEntry *entry, const NodeSet *nodes,
+                                 Starter starter, Time until)
 {
     Time now = controller_now(plan->ctld),
          advance = reservations_next_start(plan->ctld, nodes, now);
     int limit_s = (int)MIN(entry->limit_s, MIN(until, advance) - now);
-    return limit_s == entry->limit_s ? limit_s : MAX(entry->span_s, limit_s - limit_s % MINUTE_S);
+    if (limit_s < entry->limit_s)
+        limit_s = MAX(entry->span_s, limit_s - limit_s % MINUTE_S);
+    return controller_try_start(plan->ctld, entry, nodes, starter, limit_s);
 }

@@ -54,8 +54,8 @@ typedef struct {
     /* The reservation with this number is made (1) or cancelled (-1); all are dropped. */
     void (*enter)(StartPlan *plan, int number, int sign);
     void (*clear)(StartPlan *plan);
+    /* The rest may be NULL: to free the form's own members, and quick answers for the shortcuts. */
     void (*free)(StartPlan *plan);
-    /* Quick answers for the shortcuts. Either may be NULL. */
     bool (*is_always_tested)(StartPlan *plan, const QueueEntry *entry);
     SizeBound (*bound)(StartPlan *plan);
 } PlanForm;
@@ -96,6 +96,6 @@ void plan_announce(StartPlan *plan);
 /* Whether the reservations cut the window into that many time slices or more. */
 bool plan_has_slices(StartPlan *plan, int slices);
 
-/* The time limit of a job with --time-min that starts on nodes which are reserved from `until`. */
-int plan_shortened_limit_s(const StartPlan *plan, const QueueEntry *entry, const NodeSet *nodes,
-                           Time until);
+/* Starts a job with --time-min on nodes that are reserved from `until`, for as long as it can. */
+StartResult plan_start_shortened(StartPlan *plan, QueueEntry *entry, const NodeSet *nodes,
+                                 Starter starter, Time until);

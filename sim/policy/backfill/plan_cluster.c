@@ -189,10 +189,8 @@ static Time will_run(ClusterPlan *self, Time from, Time until)
         fits_after(self, query, end_key_by(from)))
         return from;
     g_autoptr(NodeSet) busy = nodeset_dup(self->open);
-    NODESET_EACH (node, busy)
-        if (!self->ledger->nodes[node].jobs->len)
-            nodeset_remove(busy, node);
-    query.busy = controller_site(ctld)->backfill.busy_nodes ? busy : NULL;
+    if (controller_site(ctld)->backfill.busy_nodes)
+        query.busy = ledger_busy_nodes(self->ledger, self->open, busy);
     Time start = fit_after_batches(self, query, from, until);
     return MAX(from, start);
 }
@@ -267,9 +265,8 @@ static StartResult start(StartPlan *plan, QueueEntry *entry, Starter starter)
         return controller_try_start(plan->ctld, entry, self->open, starter, entry->limit_s);
     if (will_run(self, now, now) != now)
         return controller_try_start(plan->ctld, entry, self->open, starter, entry->span_s);
-    int limit_s =
-        plan_shortened_limit_s(plan, entry, self->chosen, first_reserved(self, self->chosen, now));
-    return controller_try_start(plan->ctld, entry, self->chosen, starter, limit_s);
+    return plan_start_shortened(plan, entry, self->chosen, starter,
+                                first_reserved(self, self->chosen, now));
 }
 
 static void clear(StartPlan *plan)
@@ -286,9 +283,10 @@ static void free_plan(StartPlan *plan)
 {
     ClusterPlan *self = (ClusterPlan *)plan;
     g_array_unref(self->slices);
-    void *blocks[] = {self->usable, self->open, self->relevant, self->chosen, self};
-    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
-        g_free(blocks[i]);
+    g_free(self->usable);
+    g_free(self->open);
+    g_free(self->relevant);
+    g_free(self->chosen);
 }
 
 StartPlan *plan_new_plain(Controller *ctld, PlanRules rules)

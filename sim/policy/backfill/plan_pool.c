@@ -88,11 +88,6 @@ static void clear(StartPlan *plan)
             enter(plan, number, -1);
 }
 
-static void free_plan(StartPlan *plan)
-{
-    g_free(plan);
-}
-
 static SizeBound bound(StartPlan *plan)
 {
     const PoolPlan *self = (PoolPlan *)plan;
@@ -105,7 +100,7 @@ static SizeBound bound(StartPlan *plan)
 StartPlan *plan_new_for_pool(Controller *ctld, PlanRules rules)
 {
     static const PlanForm form = {find,  is_tested, longest_start, start, enter,
-                                  clear, free_plan, is_tested,     bound};
+                                  clear, NULL,      is_tested,     bound};
     PoolPlan *self = g_new(PoolPlan, 1);
     *self = (PoolPlan){.pool = controller_pool(ctld), .aside = -1};
     rules.resolution_s = 1;

@@ -1,23 +1,27 @@
 #include "sim/policy/shortcuts/slot_cache.h"
 
-struct CachedSlot {
-    uint64_t question;
-    uint64_t version; /* of the ledger, up to which it is known to stand */
-    Time expires;     /* the passing of time alone changes nothing before then */
-    Time first, start;
-    NodeSet *nodes;
-    EndsRead ends_read;
-};
+/* A question is known by its hash alone, so sanitizer builds search again and compare. */
+#ifdef __SANITIZE_ADDRESS__
+enum { VERIFY_HITS = true };
+#else
+enum { VERIFY_HITS = false };
+#endif
 
 enum {
     CACHED_SLOTS = 1 << 13,
     MOST_CHANGES = 64, /* checking more takes as long as searching */
 };
 
+typedef struct {
+    uint64_t question;
+    uint64_t version; /* of the ledger, up to which it is known to stand */
+    Time expires;     /* the passing of time alone changes nothing before then */
+    Time first_searched, start;
+    NodeSet *nodes;
+    EndsRead ends_read;
+} CachedSlot;
+
 struct SlotCache {
-    const Controller *ctld;
-    const NodeSpace *space;
-    int resolution_s;
     /* A job keeps its place in the table, and so in the processor's cache. The tasks of an array
      * take the places after it. */
     const QueueEntry *last;
@@ -25,13 +29,9 @@ struct SlotCache {
     CachedSlot table[CACHED_SLOTS];
 };
 
-SlotCache *slot_cache_new(const Controller *ctld, const NodeSpace *space, int resolution_s)
+SlotCache *slot_cache_new(void)
 {
-    SlotCache *cache = g_new0(SlotCache, 1);
-    cache->ctld = ctld;
-    cache->space = space;
-    cache->resolution_s = resolution_s;
-    return cache;
+    return g_new0(SlotCache, 1);
 }
 
 void slot_cache_free(SlotCache *cache)
@@ -41,18 +41,19 @@ void slot_cache_free(SlotCache *cache)
     g_free(cache);
 }
 
-CachedSlot *slot_cache_place(SlotCache *cache, const WillRunQuery *query)
+/* NULL if the slot depends on more than can be checked. */
+static CachedSlot *find_place(SlotCache *cache, const SlotSearch *search)
 {
-    const Controller *ctld = cache->ctld;
-    const QueueEntry *entry = query->entry;
-    if (query->preempts || reservations_exist(ctld) || controller_site(ctld)->backfill.busy_nodes ||
-        entry->shape->request->switches ||
+    const Controller *ctld = search->ctld;
+    const QueueEntry *entry = search->entry;
+    if (search->preempts || reservations_exist(ctld) ||
+        controller_site(ctld)->backfill.busy_nodes || entry->shape->request->switches ||
         !alloc_is_local(controller_allocator(ctld), entry->shape->demand))
         return NULL;
     uint64_t job = (uint64_t)entry->shape->id << 32 | entry->assoc->id,
              terms = (uint64_t)controller_status(ctld)->site_version << 32 | entry->span_s;
     uint64_t question =
-        scramble(scramble(node_space_fingerprint(cache->space, query->room), job), terms);
+        scramble(scramble(node_space_fingerprint(&search->space, search->room), job), terms);
     cache->repeats = entry == cache->last ? cache->repeats + 1 : 0;
     cache->last = entry;
     CachedSlot *cached =
@@ -64,66 +65,67 @@ CachedSlot *slot_cache_place(SlotCache *cache, const WillRunQuery *query)
     return cached;
 }
 
-/* A job that came or went changes its node only until its expected end. Before `first`, that node
- * matters only if it now has room. */
-static bool concerns(const SlotCache *cache, const CachedSlot *cached, const WillRunQuery *query,
-                     const LedgerChange *change)
+/* A job that came or went changes its node only until its expected end. Before `first_searched`,
+ * that node matters only if it now has room. */
+static bool concerns(const CachedSlot *cached, const SlotSearch *search, const LedgerChange *change)
 {
+    int node = change->node;
     if (ends_read_has(&cached->ends_read, change->end))
         return true;
-    if (!nodeset_has(query->room->nodes, change->node))
+    if (!nodeset_has(search->room->nodes, node))
         return false;
-    const NodeSpace *space = cache->space;
-    int span_s = query->entry->span_s, node = change->node;
-    Time until = MIN(end_key_time(change->end), cached->start), now = controller_now(cache->ctld);
-    Time room = tick_time(query->room->blocks[node / WORD_BITS].of[node % WORD_BITS], space->base);
-    return node_space_gap_on(space, node, MAX(now, MIN(room, cached->first)), span_s) <= until;
+    Time room =
+        tick_time(search->room->blocks[node / WORD_BITS].of[node % WORD_BITS], search->space.base);
+    Time from = MAX(controller_now(search->ctld), MIN(room, cached->first_searched));
+    return node_space_gap_on(&search->space, node, from, search->entry->span_s) <=
+           MIN(end_key_time(change->end), cached->start);
 }
 
-bool slot_cache_get(SlotCache *cache, CachedSlot *cached, const WillRunQuery *query, Slot *slot)
+static bool still_stands(CachedSlot *cached, const SlotSearch *search)
 {
-    const Ledger *ledger = controller_ledger(cache->ctld);
-    if (controller_now(cache->ctld) >= cached->expires ||
+    const Ledger *ledger = search->ledger;
+    if (controller_now(search->ctld) >= cached->expires ||
         ledger->version - cached->version > MOST_CHANGES)
         return false;
     for (; cached->version < ledger->version; cached->version++)
-        if (concerns(cache, cached, query, &ledger->journal[cached->version % JOURNAL_SIZE]))
+        if (concerns(cached, search, &ledger->journal[cached->version % JOURNAL_SIZE]))
             return false;
-    nodeset_copy(slot->nodes, cached->nodes);
-    slot->start = cached->start;
     return true;
 }
 
-/* Reservations begin and end only at multiples of the resolution. */
-static Time next_edge(const SlotCache *cache, Time time)
-{
-    return time - time % cache->resolution_s + cache->resolution_s;
-}
-
 /* A search that began with the present finds other nodes open once either end of the job's span
- * passes the edge of a reservation, and other batches once the first has begun. */
-static Time expiry(const SlotCache *cache, const WillRunQuery *query, Time first)
+ * passes a multiple of the resolution, and other batches once the first has begun. */
+static Time expiry(const SlotSearch *search)
 {
-    Time now = controller_now(cache->ctld);
-    int span_s = query->entry->span_s;
-    if (first > now)
-        return first;
-    Time edge = MIN(next_edge(cache, now), next_edge(cache, now + span_s - 1) - span_s);
-    return MIN(edge, ends_read_first_end(query->ends_read));
+    Time now = controller_now(search->ctld), last = now + search->entry->span_s - 1;
+    int step_s = MAX(1, search->rules.resolution_s);
+    if (search->first_searched > now)
+        return search->first_searched;
+    return MIN(now + step_s - MAX(now % step_s, last % step_s + 1),
+               ends_read_first_end(&search->ends_read));
 }
 
-void slot_cache_put(SlotCache *cache, CachedSlot *cached, const WillRunQuery *query, Time first,
-                    const Slot *slot)
+Time slot_cache_earliest(SlotCache *cache, SlotSearch *search)
 {
-    const Controller *ctld = cache->ctld;
-    if (slot->start == controller_now(ctld) || slot->start == TIME_NEVER)
-        return;
-    if (!cached->nodes)
-        cached->nodes = nodeset_dup(slot->nodes);
-    nodeset_copy(cached->nodes, slot->nodes);
-    cached->version = controller_ledger(ctld)->version;
-    cached->expires = expiry(cache, query, first);
-    cached->first = first;
-    cached->start = slot->start;
-    cached->ends_read = *query->ends_read;
+    Time now = controller_now(search->ctld);
+    CachedSlot *cached = find_place(cache, search);
+    if (cached && still_stands(cached, search)) {
+        if (VERIFY_HITS)
+            g_assert(slot_search_earliest(search, now) == cached->start &&
+                     nodeset_equal(search->chosen, cached->nodes));
+        nodeset_copy(search->chosen, cached->nodes);
+        return cached->start;
+    }
+    Time start = slot_search_earliest(search, now);
+    if (cached && start != now && start != TIME_NEVER) {
+        *cached = (CachedSlot){cached->question,
+                               search->ledger->version,
+                               expiry(search),
+                               search->first_searched,
+                               start,
+                               cached->nodes ? cached->nodes : nodeset_dup(search->chosen),
+                               search->ends_read};
+        nodeset_copy(cached->nodes, search->chosen);
+    }
+    return start;
 }

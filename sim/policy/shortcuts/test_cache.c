@@ -1,70 +1,61 @@
 #include "sim/policy/shortcuts/test_cache.h"
 
-/* Goes from one release to the next, where the count of open nodes alone does not settle it. */
-static bool ever_has_enough_open(OpenNodes *self, const QueueEntry *entry, int wanted,
-                                 bool only_number_counts)
+static bool only_their_number_counts(const SlotSearch *search, const Needs *needs)
 {
-    const Needs *needs = entry->shape->needs;
-    node_space_keep_up(self->space, controller_now(self->ctld));
-    WillRunQuery query = {entry, .room = room_cache_when(self->rooms, needs->usable, &(NodeRoom){0},
-                                                         self->space->base)};
-    for (Time time = controller_now(self->ctld); time != TIME_NEVER;) {
+    return !needs->required && !reservations_exist(search->ctld);
+}
+
+/* Goes from one release to the next, where the number of open nodes alone does not settle it. */
+static bool ever_has_enough_open(SlotSearch *search, const QueueEntry *entry, int wanted)
+{
+    slot_search_begin(search, entry, true);
+    for (Time time = controller_now(search->ctld); time != TIME_NEVER;) {
         if (wanted > 0) {
-            int span_s = entry->span_s + self->margin_s;
-            time = node_space_first_gap(self->space, query.room, (TimeSpan){time, TIME_NEVER},
-                                        span_s, wanted);
-            if (time == TIME_NEVER || only_number_counts)
+            time = node_space_first_gap(&search->space, search->room, (TimeSpan){time, TIME_NEVER},
+                                        entry->span_s + search->rules.margin_s, wanted);
+            if (time == TIME_NEVER || only_their_number_counts(search, entry->shape->needs))
                 return time != TIME_NEVER;
         }
-        time = open_nodes_find(self, &query, time);
-        if (open_nodes_suffice(self, needs))
+        if (slot_search_open(search, time, &time))
             return true;
     }
     return false;
 }
 
-static inline CachedTest *cached_for(TestCache *test_cache, const Needs *needs)
+static inline CachedTest *find_place(TestCache *cache, const SlotSearch *search, const Needs *needs)
 {
-    const NodeSpace *space = test_cache->open_nodes->space;
     int nodes = needs->requested.nodes;
-    CachedTest *cached =
-        &test_cache->table[((uintptr_t)needs->usable / sizeof(void *) + nodes) % CACHED_TESTS];
-    if (cached->clearings != space->clearings || cached->usable != needs->usable ||
-        cached->considered != needs->considered || cached->nodes != nodes)
-        *cached = (CachedTest){needs->usable,
-                               needs->considered,
-                               nodes,
-                               space->clearings,
-                               nodes - open_nodes_count_without_gres(test_cache->open_nodes, needs),
-                               .untested_from_s = UNLIMITED};
-    if (cached->reservations != space->count)
-        cached->tested_up_to_s = 0;
-    cached->reservations = space->count;
+    CachedTest *cached = &cache->table[((uintptr_t)needs->usable / sizeof(void *) + nodes) %
+                                       G_N_ELEMENTS(cache->table)];
+    if (cached->clearings == search->space.clearings && cached->usable == needs->usable &&
+        cached->considered == needs->considered && cached->nodes == nodes)
+        return cached;
+    *cached =
+        (CachedTest){needs->usable, needs->considered,           nodes, search->space.clearings,
+                     nodes,         .untested_from_s = UNLIMITED};
+    const NodeSet *up = controller_nodes_up(search->ctld);
+    for (int word = 0; word < up->word_count; word++)
+        cached->wanted -= __builtin_popcountll(needs->considered->words[word] &
+                                               ~needs->usable->words[word] & up->words[word]);
     return cached;
 }
 
-/* Does only the number of open nodes count? */
-static bool only_number_of_nodes_counts(const Controller *ctld, const Needs *needs)
+bool test_cache_is_always_tested(TestCache *cache, const SlotSearch *search, const Needs *needs)
 {
-    return !needs->required && !reservations_exist(ctld);
+    return only_their_number_counts(search, needs) && find_place(cache, search, needs)->wanted <= 0;
 }
 
-bool test_cache_is_always_tested(TestCache *test_cache, const QueueEntry *entry)
+bool test_cache_is_ever_tested(TestCache *cache, SlotSearch *search, const QueueEntry *entry)
 {
-    const Needs *needs = entry->shape->needs;
-    return only_number_of_nodes_counts(test_cache->open_nodes->ctld, needs) &&
-           cached_for(test_cache, needs)->wanted <= 0;
-}
-
-bool test_cache_is_ever_tested(TestCache *test_cache, const QueueEntry *entry)
-{
-    OpenNodes *open_nodes = test_cache->open_nodes;
-    CachedTest *cached = cached_for(test_cache, entry->shape->needs);
-    if (!only_number_of_nodes_counts(open_nodes->ctld, entry->shape->needs))
-        return ever_has_enough_open(open_nodes, entry, cached->wanted, false);
+    CachedTest *cached = find_place(cache, search, entry->shape->needs);
+    if (!only_their_number_counts(search, entry->shape->needs))
+        return ever_has_enough_open(search, entry, cached->wanted);
+    if (cached->reservations != search->space.count)
+        cached->tested_up_to_s = 0;
+    cached->reservations = search->space.count;
     int span_s = entry->span_s;
     if (cached->wanted > 0 && span_s > cached->tested_up_to_s && span_s < cached->untested_from_s) {
-        if (ever_has_enough_open(open_nodes, entry, cached->wanted, true))
+        if (ever_has_enough_open(search, entry, cached->wanted))
             cached->tested_up_to_s = span_s;
         else
             cached->untested_from_s = span_s;
