@@ -3,23 +3,13 @@
 #include "sim/controller/associations.h"
 #include "text/units.h"
 
-enum { RECENT_BITS = 10 };
-
 struct Catalogue {
     Controller *ctld;
     JobAssocs *assocs;
     GHashTable *resolved_terms; /* Terms -> ResolvedTerms */
     GPtrArray *all_resolved_terms;
     GHashTable *shapes; /* a set of RequestShape */
-    /* These answer most look-ups, at a fraction of a table's cost. */
-    const ResolvedTerms *recent_resolved_terms[1 << RECENT_BITS];
-    RequestShape *recent_shapes[1 << RECENT_BITS];
 };
-
-static size_t recent_slot(const void *key, int variant)
-{
-    return ((uintptr_t)key + variant) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - RECENT_BITS);
-}
 
 static guint shape_hash(const void *key)
 {
@@ -81,11 +71,10 @@ void catalogue_forget(Catalogue *catalogue)
     for (void *shape; g_hash_table_iter_next(&shapes, &shape, NULL);)
         ((RequestShape *)shape)->last_refusal.version = 0;
     g_hash_table_remove_all(catalogue->resolved_terms);
-    memset(catalogue->recent_resolved_terms, 0, sizeof catalogue->recent_resolved_terms);
 }
 
-static RequestShape *find_shape(Catalogue *catalogue, const Request *request,
-                                const Partition *partition)
+RequestShape *catalogue_shape(Catalogue *catalogue, const Request *request,
+                              const Partition *partition)
 {
     RequestShape *shape =
         g_hash_table_lookup(catalogue->shapes, &(RequestShape){request, partition});
@@ -96,15 +85,6 @@ static RequestShape *find_shape(Catalogue *catalogue, const Request *request,
     catalogue->ctld->machine->size_up(catalogue->ctld, shape);
     g_hash_table_add(catalogue->shapes, shape);
     return shape;
-}
-
-RequestShape *catalogue_shape(Catalogue *catalogue, const Request *request,
-                              const Partition *partition)
-{
-    RequestShape **recent = &catalogue->recent_shapes[recent_slot(request, partition->index)];
-    if (!*recent || (*recent)->request != request || (*recent)->partition != partition)
-        *recent = find_shape(catalogue, request, partition);
-    return *recent;
 }
 
 static int higher_tier_first(const void *a, const void *b)
@@ -181,7 +161,7 @@ static Refusal find_licenses(Controller *ctld, const char *licenses, ResolvedTer
     return NOT_REFUSED;
 }
 
-static const ResolvedTerms *resolve(Catalogue *catalogue, const Terms *terms)
+const ResolvedTerms *catalogue_resolve(Catalogue *catalogue, const Terms *terms)
 {
     ResolvedTerms *resolved = g_hash_table_lookup(catalogue->resolved_terms, terms);
     if (resolved)
@@ -195,12 +175,4 @@ static const ResolvedTerms *resolve(Catalogue *catalogue, const Terms *terms)
     g_ptr_array_add(catalogue->all_resolved_terms, resolved);
     g_hash_table_insert(catalogue->resolved_terms, (Terms *)terms, resolved);
     return resolved;
-}
-
-const ResolvedTerms *catalogue_resolve(Catalogue *catalogue, const Terms *terms)
-{
-    const ResolvedTerms **recent = &catalogue->recent_resolved_terms[recent_slot(terms, 0)];
-    if (!*recent || (*recent)->terms != terms)
-        *recent = resolve(catalogue, terms);
-    return *recent;
 }

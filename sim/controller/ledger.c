@@ -11,7 +11,7 @@ Ledger *ledger_new(const Cluster *cluster)
     ledger->cluster = cluster;
     ledger->nodes = g_new0(LedgerNode, cluster->node_count);
     ledger->occupancy = g_new(const NodeUse *, cluster->node_count);
-    ledger->endings = g_array_new(FALSE, FALSE, sizeof(ExpectedEnd));
+    ledger->jobs = g_ptr_array_new();
     ledger->end_keys = g_array_new(FALSE, FALSE, sizeof(EndKey));
     ledger->completing = nodeset_new(cluster->node_count);
     ledger->idle = g_new0(NodeUse *, cluster->kind_count);
@@ -41,7 +41,7 @@ void ledger_free(Ledger *ledger)
     for (int kind = 0; kind < ledger->cluster->kind_count; kind++)
         g_clear_pointer(&ledger->idle[kind], node_use_free);
     g_free(ledger->idle);
-    g_array_unref(ledger->endings);
+    g_ptr_array_unref(ledger->jobs);
     g_array_unref(ledger->end_keys);
     g_free(ledger->completing);
     g_free(ledger->occupancy);
@@ -64,43 +64,20 @@ static EndKey end_key_of(const JobRecord *record)
     return end_key_by(record->expected_end - 1) + 1 + record->run.sequence % (1 << END_KEY_SHIFT);
 }
 
-/* Backfill asks this several times for each job. Eight probes a round can be loaded side by side,
- * where those of a binary search would each wait for the one before. */
+/* A binary search without a branch to mispredict. */
 int ledger_endings_by(const Ledger *ledger, EndKey key)
 {
-    enum { WAYS = 8 };
     const EndKey *keys = (const EndKey *)ledger->end_keys->data;
     size_t low = 0, left = ledger->end_keys->len;
-    while (left >= WAYS) {
-        size_t step = left / WAYS, passed = 0;
-#pragma GCC unroll 8
-        for (size_t probe = 1; probe < WAYS; probe++)
-            passed += keys[low + probe * step - 1] <= key;
-        low += passed * step;
-        left -= (WAYS - 1) * step;
-    }
-    size_t count = low;
-    for (size_t i = 0; i < left; i++)
-        count += keys[low + i] <= key;
-    return (int)count;
+    for (; left > 1; left -= left / 2)
+        low += -(size_t)(keys[low + left / 2 - 1] <= key) & left / 2;
+    return (int)low + (left && keys[low] <= key);
 }
 
 bool ledger_has_ending(const Ledger *ledger, Time time)
 {
     int count = ledger_endings_by(ledger, end_key_by(time));
     return count && end_key_time(g_array_index(ledger->end_keys, EndKey, count - 1)) == time;
-}
-
-static ExpectedEnd ending_of(JobRecord *record)
-{
-    enum { HALF = WORD_BITS / 2 };
-    ExpectedEnd ending = {record, record->allocated.placement->shares[0].node / HALF * HALF};
-    PLACEMENT_EACH (share, record->allocated.placement) {
-        if (share->node / HALF != ending.first_node / HALF)
-            return (ExpectedEnd){record, -1};
-        ending.nodes |= 1U << share->node % HALF;
-    }
-    return ending;
 }
 
 void ledger_add(Ledger *ledger, JobRecord *record)
@@ -115,10 +92,10 @@ void ledger_add(Ledger *ledger, JobRecord *record)
         node_use_add(present(&ledger->nodes[node]), &record->allocated, job.share);
         note_change(ledger, node, key);
     }
-    ExpectedEnd ending = ending_of(record);
+
     int at = ledger_endings_by(ledger, key);
     g_array_insert_val(ledger->end_keys, at, key);
-    g_array_insert_val(ledger->endings, at, ending);
+    g_ptr_array_insert(ledger->jobs, at, record);
 }
 
 void ledger_remove(Ledger *ledger, const JobRecord *record)
@@ -135,10 +112,10 @@ void ledger_remove(Ledger *ledger, const JobRecord *record)
         note_change(ledger, share->node, key);
     }
     int at = ledger_endings_by(ledger, key - 1);
-    while (g_array_index(ledger->endings, ExpectedEnd, at).record != record)
+    while (ledger->jobs->pdata[at] != record)
         at++;
     g_assert(g_array_index(ledger->end_keys, EndKey, at) == key);
-    g_array_remove_index(ledger->endings, at);
+    g_ptr_array_remove_index(ledger->jobs, at);
     g_array_remove_index(ledger->end_keys, at);
 }
 

@@ -35,19 +35,9 @@ typedef struct {
     int completing;
 } LedgerNode;
 
-/* A job's expected end. */
-typedef struct {
-    JobRecord *record;
-    int first_node; /* -1 unless all its nodes are among the 32 from there on */
-    uint32_t nodes;
-} ExpectedEnd;
-
-static inline bool ending_is_on(const ExpectedEnd *ending, const NodeSet *nodes)
+static inline bool job_is_on(const JobRecord *record, const NodeSet *nodes)
 {
-    unsigned first = ending->first_node;
-    if (ending->first_node >= 0)
-        return nodes->words[first / WORD_BITS] >> first % WORD_BITS & ending->nodes;
-    PLACEMENT_EACH (share, ending->record->allocated.placement)
+    PLACEMENT_EACH (share, record->allocated.placement)
         if (nodeset_has(nodes, share->node))
             return true;
     return false;
@@ -66,7 +56,7 @@ typedef struct {
     const NodeUse **occupancy;
     NodeUse **idle;   /* by kind of node */
     GArray *end_keys; /* of all jobs, in order */
-    GArray *endings;  /* of ExpectedEnd, in the same order */
+    GPtrArray *jobs;  /* of JobRecord, in the same order */
     NodeSet *completing;
     /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is change v, so
      * that what is derived from the ledger can catch up. */
@@ -138,7 +128,7 @@ static inline bool node_has_room(const NodeUse *use, const NodeRoom *need)
            (room->idle || !need->idle);
 }
 
-/* The key of the job at this place in `endings`; INT64_MAX past the last. */
+/* The key of the job at this place in `jobs`; INT64_MAX past the last. */
 static inline EndKey ledger_end_key(const Ledger *ledger, guint at)
 {
     return at < ledger->end_keys->len ? g_array_index(ledger->end_keys, EndKey, at) : INT64_MAX;

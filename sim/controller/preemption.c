@@ -171,13 +171,13 @@ const AllocatedJob *const *preemption_candidates(Preemption *preemption, const Q
     if (!preemption->enabled || outranks_nobody(preemption, entry->assoc))
         return NULL;
     if (!is_listed(preemption, entry->assoc)) {
-        const GArray *endings = preemption->ctld->ledger->endings;
+        const GPtrArray *jobs = preemption->ctld->ledger->jobs;
         g_ptr_array_set_size(candidates, 0);
-        for (guint i = 0; i < endings->len; i++) {
-            const ExpectedEnd *ending = &g_array_index(endings, ExpectedEnd, i);
-            if (ending_is_on(ending, entry->assoc->partition->nodes) &&
-                preemption_allows(preemption->ctld, entry, ending->record))
-                g_ptr_array_add(candidates, &ending->record->allocated);
+        for (guint i = 0; i < jobs->len; i++) {
+            JobRecord *job = jobs->pdata[i];
+            if (job_is_on(job, entry->assoc->partition->nodes) &&
+                preemption_allows(preemption->ctld, entry, job))
+                g_ptr_array_add(candidates, &job->allocated);
         }
         g_ptr_array_sort_with_data(candidates, cheapest_first, preemption->ctld);
     }

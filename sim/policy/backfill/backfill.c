@@ -8,8 +8,7 @@ Backfill *backfill_new(Controller *ctld, StartPlan *(*new_plan)(Controller *ctld
     const Site *site = controller_site(ctld);
     const BackfillSettings *settings = &site->backfill;
     int speed = site->scheduler.backfill_jobs_per_cycle;
-    PlanRules rules = {settings->resolution_s, settings->window_s, .margin_s = 1,
-                       .lasts_one_cycle = true};
+    PlanRules rules = {settings->resolution_s, settings->window_s, .margin_s = 1};
     Backfill *self = g_new(Backfill, 1);
     *self = (Backfill){ctld,
                        site,
@@ -70,8 +69,8 @@ int backfill_reserve_running_jobs(Backfill *self)
     const Ledger *ledger =
         self->site->backfill.running_job_reserve ? controller_ledger(self->ctld) : NULL;
     int count = 0;
-    for (guint i = 0; ledger && i < ledger->endings->len; i++)
-        count += reserve_if_whole(self, g_array_index(ledger->endings, ExpectedEnd, i).record);
+    for (guint i = 0; ledger && i < ledger->jobs->len; i++)
+        count += reserve_if_whole(self, ledger->jobs->pdata[i]);
     return count;
 }
 

@@ -71,7 +71,7 @@ void plan_reserve_running(StartPlan *plan, const JobRecord *record)
 
 void plan_cancel(StartPlan *plan, int number)
 {
-    g_assert(plan->reservations[number].record && !plan->rules.lasts_one_cycle);
+    g_assert(plan->reservations[number].record);
     plan->form.enter(plan, number, -1);
     plan->reservations[number].record = NULL;
     plan->reservations[number].next_unused = plan->first_unused;

@@ -35,7 +35,6 @@ typedef struct {
 typedef struct {
     int resolution_s, window_s; /* as bf_resolution and bf_window */
     int margin_s;               /* a job must end this long before a reservation begins */
-    bool lasts_one_cycle;       /* between two clearings, no job ends and nothing is cancelled */
 } PlanRules;
 
 typedef struct StartPlan StartPlan;

@@ -19,8 +19,6 @@ static Slot find(StartPlan *plan, const QueueEntry *entry, Time from)
 {
     SlotSearch *search = search_of(plan);
     Time now = controller_now(plan->ctld), start = TIME_NEVER, release;
-    if (entry->span_s >= id_table_read(&search->no_slot_from_s, entry->shape->id))
-        return (Slot){TIME_NEVER};
     bool is_placeable = shape_typical_placement(plan->ctld, entry->shape);
     slot_search_begin(search, entry, false);
     if (is_placeable)
@@ -86,7 +84,6 @@ static void enter(StartPlan *plan, int number, int sign)
 static void clear(StartPlan *plan)
 {
     node_space_clear(&search_of(plan)->space, plan->horizon);
-    id_table_reset(&search_of(plan)->no_slot_from_s);
 }
 
 static void free_plan(StartPlan *plan)

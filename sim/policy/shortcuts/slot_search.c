@@ -3,8 +3,7 @@
 void slot_search_init(SlotSearch *self, Controller *ctld, PlanRules rules)
 {
     int count = controller_site(ctld)->cluster.node_count;
-    *self = (SlotSearch){ctld, controller_ledger(ctld), rules, .rooms = room_cache_new(ctld),
-                         .no_slot_from_s = {UNLIMITED}};
+    *self = (SlotSearch){ctld, controller_ledger(ctld), rules, .rooms = room_cache_new(ctld)};
     self->open = nodeset_new(count);
     self->relevant = nodeset_new(count);
     self->chosen = nodeset_new(count);
@@ -18,7 +17,6 @@ void slot_search_clear(SlotSearch *self)
 {
     node_space_free(&self->space);
     room_cache_free(self->rooms);
-    id_table_clear(&self->no_slot_from_s);
     void *blocks[] = {self->open,       self->relevant, self->chosen,
                       self->candidates, self->busy,     self->occupancy};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
@@ -89,9 +87,6 @@ Time slot_search_earliest(SlotSearch *self, Time from)
 {
     Time now = controller_now(self->ctld), time = self->first_searched = skip_releases(self, from);
     int span_s = self->entry->span_s;
-    if (time == TIME_NEVER && from == now && self->rules.lasts_one_cycle &&
-        controller_site(self->ctld)->preempt.type == PREEMPT_TYPE_NONE)
-        *id_table_at(&self->no_slot_from_s, self->entry->shape->id) = span_s;
     for (Time release; time != TIME_NEVER;) {
         Time start =
             slot_search_open(self, time, &release) ? will_run(self, time, release) : TIME_NEVER;

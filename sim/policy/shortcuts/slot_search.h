@@ -2,7 +2,6 @@
  * show that the job cannot start. */
 #pragma once
 
-#include "sim/policy/id_table.h"
 #include "sim/policy/shortcuts/ends_read.h"
 #include "sim/policy/shortcuts/node_space.h"
 #include "sim/policy/shortcuts/room_cache.h"
@@ -13,7 +12,6 @@ typedef struct {
     PlanRules rules;
     NodeSpace space;
     RoomCache *rooms;
-    IdTable no_slot_from_s; /* by shape: jobs that last this long have no slot in this cycle */
 
     /* For the job at hand: */
     const QueueEntry *entry;

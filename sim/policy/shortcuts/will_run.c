@@ -81,12 +81,12 @@ static bool ends_by(const Ledger *ledger, int at, EndKey key)
  * or the count of all. */
 static int next_that_matters(const SlotSearch *self, int at, EndKey until)
 {
-    const ExpectedEnd *endings = (const ExpectedEnd *)self->ledger->endings->data;
-    const EndKey *keys = (const EndKey *)self->ledger->end_keys->data;
-    for (int count = (int)self->ledger->endings->len; at < count && keys[at] <= until; at++)
-        if (ending_is_on(&endings[at], self->relevant) &&
-            !(self->preempts && preemption_allows(self->ctld, self->entry, endings[at].record)))
+    for (; ends_by(self->ledger, at, until); at++) {
+        const JobRecord *job = self->ledger->jobs->pdata[at];
+        if (job_is_on(job, self->relevant) &&
+            !(self->preempts && preemption_allows(self->ctld, self->entry, job)))
             break;
+    }
     return at;
 }
 
