@@ -49,14 +49,14 @@ void ledger_free(Ledger *ledger)
     g_free(ledger);
 }
 
-static void note_change(Ledger *ledger, int node, EndKey end)
+static void note_change(Ledger *ledger, int node)
 {
     LedgerNode *state = &ledger->nodes[node];
     state->future_known = 1;
     state->last_end = state->jobs->len
                           ? g_array_index(state->jobs, JobOnNode, state->jobs->len - 1).end
                           : INT64_MAX;
-    ledger->journal[ledger->version++ % JOURNAL_SIZE] = (LedgerChange){node, end};
+    ledger->journal[ledger->version++ % JOURNAL_SIZE] = node;
 }
 
 static EndKey end_key_of(const JobRecord *record)
@@ -90,7 +90,7 @@ void ledger_add(Ledger *ledger, JobRecord *record)
         g_array_insert_val(ledger->nodes[node].jobs, ledger_jobs_ended_by(ledger, node, job.end),
                            job);
         node_use_add(present(&ledger->nodes[node]), &record->allocated, job.share);
-        note_change(ledger, node, key);
+        note_change(ledger, node);
     }
 
     int at = ledger_endings_by(ledger, key);
@@ -109,7 +109,7 @@ void ledger_remove(Ledger *ledger, const JobRecord *record)
         g_assert(at < state->jobs->len && g_array_index(state->jobs, JobOnNode, at).end == key);
         g_array_remove_index(state->jobs, at);
         node_use_remove(present(state), &record->allocated, share);
-        note_change(ledger, share->node, key);
+        note_change(ledger, share->node);
     }
     int at = ledger_endings_by(ledger, key - 1);
     while (ledger->jobs->pdata[at] != record)
@@ -141,7 +141,7 @@ void ledger_rebuild(Ledger *ledger, const Allocator *allocator)
             const JobOnNode *job = &g_array_index(state->jobs, JobOnNode, i);
             alloc_restore(allocator, present(state), &job->record->allocated, job->share);
         }
-        note_change(ledger, node, INT64_MAX);
+        note_change(ledger, node);
     }
 }
 
