@@ -3,7 +3,8 @@
  *   demand/    its options, the defaults and the partition's limits become one AllocShape
  *   question/  the rules of sharing say which nodes and cores are open to it
  *   offer/     each node offers so many cores of each socket, beside the devices if it can
- *   choose/    nodes are taken, the lowest Weight first, until the job has enough
+ *   choose/    nodes are taken, the lowest Weight first, until the job has enough. For a job with
+ *              GRES, offer/fit.c first picks each node's sockets and drops cores far from them
  *   layout/    tasks are dealt to them; then cores, devices and memory are picked on each
  * A comment that begins with "Quirk:" states a rule of Slurm that its manual does not. The scenario
  * of the function's name, in tests/scenarios/quirks, shows it with a real Slurm's answer. */

@@ -23,7 +23,7 @@ static void read_study_options(const char *text)
     g_auto(Purchase) purchase = {0};
     purchase_add_offer(&purchase, text, NULL);
     if (g_utf8_validate(text, -1, NULL))
-        measure_parse_target(&purchase.measure, &purchase.limit, text, NULL);
+        purchase_add_target(&purchase, text, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -197,6 +197,7 @@ bool search_choose(NodeSearch *search, const NodeSet *nodes)
     search->shape = search->question->shape;
     search->too_many_switches = false;
     search->entry_of_chosen = NULL;
+    /* Without -N or -n a job has no most nodes, so even one task goes to choose_several(). */
     bool alone = search->question->counts.max == 1 && !is_linear(search->cluster);
     return alone ? choose_one(search, nodes) : choose_several(search, nodes);
 }

@@ -120,5 +120,5 @@ void offers_keep_to_limits(NodeSearch *search, int node)
 {
     NodeOffer *offer = offers_edit(search, node);
     for (int s = 0; s < search_kind(search, node)->sockets; s++)
-        offer->sockets[s].cores = MIN(offer->sockets[s].cores, offer->sockets[s].limit);
+        offer->sockets[s].cores = MIN(offer->sockets[s].cores, offer->sockets[s].cores_if_chosen);
 }

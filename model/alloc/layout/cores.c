@@ -65,7 +65,8 @@ static void pick_whole_tasks(CorePicker *picker)
     }
 }
 
-/* The default: a core from each socket in turn. Rounds that are sure to be whole go at once. */
+/* The default: a core from each socket in turn, but with -c above 1 whole tasks first fill a
+ * socket. Rounds that are sure to be whole go at once. */
 static bool pick_cyclic(CorePicker *picker)
 {
     int sockets = picker->kind->sockets, threads = picker->use.threads;

@@ -6,9 +6,9 @@
 static bool take_the_rest(GresPicker *picker, const int *used, int64_t missing)
 {
     missing -= picker_take(picker, ANYWHERE, missing);
-    missing -= picker_take_from(picker, used, true, missing);
+    missing -= picker_take_from(picker, used, NEAR_CORES, missing);
     if (!picker->shape->enforce_binding)
-        missing -= picker_take_from(picker, used, false, missing);
+        missing -= picker_take_from(picker, used, FAR_FROM_CORES, missing);
     return !missing;
 }
 
@@ -83,9 +83,9 @@ static int64_t take_near_for_job(GresPicker *picker, int64_t missing)
         taken +=
             picker_take(picker, s, MIN(wanted - taken, (int)((float)picker->cores[s] * per_core)));
     taken += picker_take(picker, ANYWHERE, wanted - taken);
-    taken += picker_take_from(picker, picker->cores, true, wanted - taken);
+    taken += picker_take_from(picker, picker->cores, NEAR_CORES, wanted - taken);
     if (!taken && !picker->shape->enforce_binding)
-        taken = picker_take_from(picker, picker->cores, false, 1);
+        taken = picker_take_from(picker, picker->cores, FAR_FROM_CORES, 1);
     return picker->brought_count + picker_keep_best_linked(picker, taken, most);
 }
 

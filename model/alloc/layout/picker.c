@@ -104,11 +104,12 @@ int64_t picker_take(GresPicker *picker, int socket, int64_t wanted)
     return taken;
 }
 
-int64_t picker_take_from(GresPicker *picker, const int *weights, bool used, int64_t wanted)
+int64_t picker_take_from(GresPicker *picker, const int *cores_by_socket, SocketSide side,
+                         int64_t wanted)
 {
     int64_t taken = 0;
     for (int s = 0; s < picker->sockets && taken < wanted; s++)
-        if ((weights[s] > 0) == used)
+        if ((cores_by_socket[s] > 0) == (side == NEAR_CORES))
             taken += picker_take(picker, s, wanted - taken);
     return taken;
 }

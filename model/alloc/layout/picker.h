@@ -33,8 +33,11 @@ void picker_claim(GresPicker *picker, int unit, int64_t count);
 /* Takes up to `wanted` whole devices of a socket, and returns how many. */
 int64_t picker_take(GresPicker *picker, int socket, int64_t wanted);
 
-/* Likewise from each socket where `weights` is above 0, or with `used` false, where it is 0. */
-int64_t picker_take_from(GresPicker *picker, const int *weights, bool used, int64_t wanted);
+typedef enum { NEAR_CORES, FAR_FROM_CORES } SocketSide;
+
+/* Likewise from each socket on which the job has cores, or from each of the others. */
+int64_t picker_take_from(GresPicker *picker, const int *cores_by_socket, SocketSide side,
+                         int64_t wanted);
 
 /* Orders the units by their links to the devices that the request holds already. */
 void picker_recall_links(GresPicker *picker);

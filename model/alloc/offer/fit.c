@@ -12,7 +12,7 @@ typedef struct {
     int threads; /* of each core that the job uses */
     TaskRange tasks;
     int cpus;
-    int kept[MAX_SOCKETS], cores; /* cores by socket, and their sum */
+    int kept[MAX_SOCKETS], cores; /* by socket, those that become cores_if_chosen; and their sum */
     int spare_cores;              /* beyond the least tasks', for drop_cores_without_devices */
     uint64_t required_sockets;    /* those that the devices come from */
     bool cpus_by_gpu;             /* --cpus-per-gpu or DefCpuPerGPU sets its CPUs */
@@ -175,11 +175,11 @@ static int64_t cores_for_devices(NodeFit *fit, const DeviceFit *devices)
 }
 
 /* Gives up cores of the sockets that are not required, from socket 0 up, until so many are left. */
-static void drop_far_cores(NodeFit *fit, int cores)
+static void drop_far_cores(NodeFit *fit, int total_to_keep)
 {
     for (int s = 0; s < fit->kind->sockets; s++)
         if (!is_required(fit, s))
-            give_up_with_cpus(fit, s, MIN(fit->kept[s], fit->cores - cores));
+            give_up_with_cpus(fit, s, MIN(fit->kept[s], fit->cores - total_to_keep));
 }
 
 /* Rule 8: then the required socket that has the most gives up a core, the lowest of equals first.
@@ -223,7 +223,7 @@ static bool fit_devices(NodeFit *fit, int g)
     if (devices.count < MAX(least, 1) ||
         !(fit->tasks.max = fit_tasks_served(fit->fitting, asked, fit->tasks, &devices.count)))
         return false;
-    if (fit->strict)
+    if (fit->strict) /* all of them */
         drop_far_cores(fit, 0);
     drop_restricted(fit, &devices);
     fit->cpus_by_gpu |=
@@ -277,7 +277,7 @@ int fit_gres(const Fitting *fitting, NodeOffer *offer)
             return 0;
     }
     for (int s = 0; s < kind->sockets; s++)
-        offer->sockets[s].limit = fit.kept[s];
+        offer->sockets[s].cores_if_chosen = fit.kept[s];
     offer->max_tasks = fit.tasks.max;
     offer->min_cpus = fit.least_cores * core_use(shape, fitting->cluster, kind).threads;
     return usable_cpus(&fit);

@@ -1,5 +1,10 @@
 /* Fitting a job to one node: how many tasks, beside which devices, on how many cores of each
- * socket. The numbered rules are those of docs/allocation.md, "Fit". */
+ * socket. docs/allocation.md, "Fit", states these rules in full:
+ *   1. the least and most tasks on the node     6. surplus restricted cores go
+ *   2. how many devices the node should give    7. the cores that the tasks and devices need
+ *   3. the CPUs that go with each device        8. spare cores go, the far ones first
+ *   4. the sockets that the devices come from   9. the CPUs that the job can use there
+ *   5. the tasks that those devices serve */
 #pragma once
 
 #include "model/alloc/offer/offer.h"

@@ -161,7 +161,7 @@ static int keep_cores_for(const NodeView *view, NodeOffer *offer, CoreUse use, i
     for (SocketOffer *socket = offer->sockets; socket < offer->sockets + view->kind->sockets;
          socket++) {
         socket->cores = MIN(MIN(socket->cores, per_socket), wanted - kept);
-        socket->offered = socket->limit = socket->cores;
+        socket->offered = socket->cores_if_chosen = socket->cores;
         kept += socket->cores;
     }
     return MIN(cpus, cpus_of_cores(use, kept));

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     int offered;                        /* cores, before any fitting */
     int cores;                          /* those not yet given up; they are the lowest free ones */
-    int limit;                          /* what `cores` becomes if the node is chosen */
+    int cores_if_chosen;                /* what the fit leaves of `cores`, once the node is taken */
     int restricted_offered, restricted; /* of `offered` and `cores`; these are the lowest */
     int skipped;                        /* restricted cores that were given up from below */
     int gres[MAX_GRES_REQUESTS];        /* free beside this socket, by the shape's `gres` */

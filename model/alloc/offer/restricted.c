@@ -70,7 +70,7 @@ int restricted_keep_for(const NodeKind *kind, NodeOffer *offer, int64_t gpus)
         int dropped = MIN(restricted_on_socket(socket), left);
         socket->restricted = restricted_on_socket(socket) - dropped;
         socket->cores -= dropped;
-        socket->limit = MIN(socket->limit, socket->cores);
+        socket->cores_if_chosen = MIN(socket->cores_if_chosen, socket->cores);
         left -= dropped;
     }
     return surplus;
