@@ -74,7 +74,7 @@ static const char *known_nodes(const Accounting *accounting, const char *hostlis
     for (guint i = 0; names && i < names->len; i++)
         if (cluster_find_node(cluster, names->pdata[i]) >= 0)
             g_ptr_array_add(known, names->pdata[i]);
-    if (!known->len || known->len == names->len)
+    if (!names || !known->len || known->len == names->len)
         return known->len ? hostlist : NULL;
     g_autofree char *folded = hostlist_fold((const char *const *)known->pdata, (int)known->len);
     return trace_string(accounting->reader->trace, folded);
