@@ -105,7 +105,8 @@ static const char *offer_of(Rig *rig, int node, const char *options, bool first_
     if (!offer_make(&view, offer))
         return "none";
     int cpus = demand->shape.gres_count ? fit_gres(&fitting, offer) : offer->cpus;
-    g_string_printf(rig->text, "%d: %d %d", cpus, offer->sockets[0].limit, offer->sockets[1].limit);
+    g_string_printf(rig->text, "%d: %d %d", cpus, offer->sockets[0].cores_if_chosen,
+                    offer->sockets[1].cores_if_chosen);
     return cpus ? rig->text->str : "unfit";
 }
 
