@@ -94,7 +94,6 @@ lint:
 	@clang-format --dry-run -Werror $(ALL_SOURCES) $(call find,$(FOLDERS) tests,*.h)
 	@.ci/check-includes
 	@.ci/check-type-names
-	@.ci/check-type-names
 	@shellcheck -x -S warning $$(grep -rlE -m1 '^#!.*\b(ba)?sh$$' .ci packaging tests $(FOLDERS) --exclude='*.c')
 	@$(MAKE) $(IN_PARALLEL) -k tidy BUILD=$(BUILD)/lint CFLAGS=-O2 WERROR=-Werror
 
