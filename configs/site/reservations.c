@@ -55,7 +55,9 @@ static const KeyTable reservation_keys = {"reservation settings", reservation_fi
 static const Record *with_group_members(Reader *reader, const Record *record)
 {
     const Field *groups = record_field(record, "Groups");
-    g_auto(GStrv) names = split_list(groups && is_given(groups->value) ? groups->value : "");
+    if (!groups || !is_given(groups->value))
+        return record;
+    g_auto(GStrv) names = split_list(groups->value);
     const char *members = *names ? groups_members(reader, (const char *const *)names) : NULL;
     if (!members)
         return record;

@@ -126,8 +126,9 @@ TEST(sweep, a_bad_variant_stops_it_before_any_run)
 TEST(sweep, a_mistyped_table_is_refused_before_the_work)
 {
     small_trace(4, 1000, "-n1");
-    CHECK_CONTAINS(shell("gresim sweep absent --table variant").err,
-                   "no table \"variant\"; try one of about, variants, figures, by_gpu_type, assumptions\n");
+    CHECK_CONTAINS(
+        shell("gresim sweep absent --table variant").err,
+        "no table \"variant\"; try one of about, variants, figures, by_gpu_type, assumptions\n");
     for (const char *const *key = sweep_tables; *key; key++)
         CHECK_INT(shell(IN_SCRATCH "gresim sweep $on --table %s", *key).status, 0);
 }

@@ -63,7 +63,8 @@ TEST(accounting, infers_exclusive_jobs)
                   "-N1 -n2 --exclusive");
     check_rebuilt(TRES, "cpu=2,node=1|cpu=16,node=1", "-N1 -n2 --exclusive");
     check_rebuilt(TRES, "cpu=15,node=1|cpu=16,node=1", "-N1 -n15");
-    check_rebuilt(TRES, "cpu=8,gres/gpu=2,node=1|cpu=16,gres/gpu=2,node=1", "-N1 -n16 --gres=gpu:2");
+    check_rebuilt(TRES, "cpu=8,gres/gpu=2,node=1|cpu=16,gres/gpu=2,node=1",
+                  "-N1 -n16 --gres=gpu:2");
     check_rebuilt(TRES "|Exclusive", "cpu=2,node=1|cpu=16,node=1|NO", "-N1 -n16");
     check_rebuilt(TRES "|Exclusive", "cpu=2,node=1|cpu=2,node=1|USER", "-N1 -n2 --exclusive=user");
 }
