@@ -11,7 +11,7 @@ Ledger *ledger_new(const Cluster *cluster)
     ledger->cluster = cluster;
     ledger->nodes = g_new0(LedgerNode, cluster->node_count);
     ledger->occupancy = g_new(const NodeUse *, cluster->node_count);
-    ledger->jobs = g_ptr_array_new();
+    ledger->jobs = g_array_new(FALSE, FALSE, sizeof(LedgerJob));
     ledger->end_keys = g_array_new(FALSE, FALSE, sizeof(EndKey));
     ledger->completing = nodeset_new(cluster->node_count);
     ledger->idle = g_new0(NodeUse *, cluster->kind_count);
@@ -41,7 +41,7 @@ void ledger_free(Ledger *ledger)
     for (int kind = 0; kind < ledger->cluster->kind_count; kind++)
         g_clear_pointer(&ledger->idle[kind], node_use_free);
     g_free(ledger->idle);
-    g_ptr_array_unref(ledger->jobs);
+    g_array_unref(ledger->jobs);
     g_array_unref(ledger->end_keys);
     g_free(ledger->completing);
     g_free(ledger->occupancy);
@@ -80,6 +80,18 @@ bool ledger_has_ending(const Ledger *ledger, Time time)
     return count && end_key_time(g_array_index(ledger->end_keys, EndKey, count - 1)) == time;
 }
 
+static LedgerJob with_node_mask(JobRecord *record)
+{
+    enum { HALF = WORD_BITS / 2 };
+    LedgerJob job = {record, record->allocated.placement->shares[0].node / HALF * HALF};
+    PLACEMENT_EACH (share, record->allocated.placement) {
+        if (share->node / HALF != job.first_node / HALF)
+            return (LedgerJob){record, -1};
+        job.nodes |= 1U << share->node % HALF;
+    }
+    return job;
+}
+
 void ledger_add(Ledger *ledger, JobRecord *record)
 {
     EndKey key = end_key_of(record);
@@ -95,7 +107,8 @@ void ledger_add(Ledger *ledger, JobRecord *record)
 
     int at = ledger_endings_by(ledger, key);
     g_array_insert_val(ledger->end_keys, at, key);
-    g_ptr_array_insert(ledger->jobs, at, record);
+    LedgerJob job = with_node_mask(record);
+    g_array_insert_val(ledger->jobs, at, job);
 }
 
 void ledger_remove(Ledger *ledger, const JobRecord *record)
@@ -112,10 +125,10 @@ void ledger_remove(Ledger *ledger, const JobRecord *record)
         note_change(ledger, share->node);
     }
     int at = ledger_endings_by(ledger, key - 1);
-    while (ledger->jobs->pdata[at] != record)
+    while (g_array_index(ledger->jobs, LedgerJob, at).record != record)
         at++;
     g_assert(g_array_index(ledger->end_keys, EndKey, at) == key);
-    g_ptr_array_remove_index(ledger->jobs, at);
+    g_array_remove_index(ledger->jobs, at);
     g_array_remove_index(ledger->end_keys, at);
 }
 

@@ -35,9 +35,19 @@ typedef struct {
     int completing;
 } LedgerNode;
 
-static inline bool job_is_on(const JobRecord *record, const NodeSet *nodes)
+/* A job on the ledger. Scans of all jobs mostly need no more than the mask of its nodes. */
+typedef struct {
+    JobRecord *record;
+    int first_node; /* -1 unless all its nodes are among the 32 from there on */
+    uint32_t nodes;
+} LedgerJob;
+
+static inline bool job_is_on(const LedgerJob *job, const NodeSet *nodes)
 {
-    PLACEMENT_EACH (share, record->allocated.placement)
+    unsigned first = job->first_node;
+    if (job->first_node >= 0)
+        return nodes->words[first / WORD_BITS] >> first % WORD_BITS & job->nodes;
+    PLACEMENT_EACH (share, job->record->allocated.placement)
         if (nodeset_has(nodes, share->node))
             return true;
     return false;
@@ -51,7 +61,7 @@ typedef struct {
     const NodeUse **occupancy;
     NodeUse **idle;   /* by kind of node */
     GArray *end_keys; /* of all jobs, in order */
-    GPtrArray *jobs;  /* of JobRecord, in the same order */
+    GArray *jobs;     /* of LedgerJob, in the same order */
     NodeSet *completing;
     /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is the node of change v, so
      * that what is derived from the ledger can catch up. */

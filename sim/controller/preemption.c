@@ -171,13 +171,13 @@ const AllocatedJob *const *preemption_candidates(Preemption *preemption, const Q
     if (!preemption->enabled || outranks_nobody(preemption, entry->assoc))
         return NULL;
     if (!is_listed(preemption, entry->assoc)) {
-        const GPtrArray *jobs = preemption->ctld->ledger->jobs;
+        const GArray *jobs = preemption->ctld->ledger->jobs;
         g_ptr_array_set_size(candidates, 0);
         for (guint i = 0; i < jobs->len; i++) {
-            JobRecord *job = jobs->pdata[i];
+            const LedgerJob *job = &g_array_index(jobs, LedgerJob, i);
             if (job_is_on(job, entry->assoc->partition->nodes) &&
-                preemption_allows(preemption->ctld, entry, job))
-                g_ptr_array_add(candidates, &job->allocated);
+                preemption_allows(preemption->ctld, entry, job->record))
+                g_ptr_array_add(candidates, &job->record->allocated);
         }
         g_ptr_array_sort_with_data(candidates, cheapest_first, preemption->ctld);
     }

@@ -142,7 +142,7 @@ bool controller_try_start_components(Controller *ctld, QueueEntry *entry, NodeSe
         job_count_tentatively(ctld, component_entry(entry, placed), -1);
         ctld->machine->release(ctld, placed);
     }
-    for (guint i = 0; !failed && i < placements->len; i++) {
+    for (guint i = 0; !failed && part; i++) {
         QueueEntry *own = component_entry(entry, part);
         part = g_steal_pointer(&part->next_component);
         job_start(ctld, own, placements->pdata[i], STARTED_BY_BACKFILL, own->limit_s);

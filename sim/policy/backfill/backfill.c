@@ -70,7 +70,7 @@ int backfill_reserve_running_jobs(Backfill *self)
         self->site->backfill.running_job_reserve ? controller_ledger(self->ctld) : NULL;
     int count = 0;
     for (guint i = 0; ledger && i < ledger->jobs->len; i++)
-        count += reserve_if_whole(self, ledger->jobs->pdata[i]);
+        count += reserve_if_whole(self, g_array_index(ledger->jobs, LedgerJob, i).record);
     return count;
 }
 

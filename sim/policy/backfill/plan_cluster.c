@@ -140,9 +140,9 @@ static Time last_end_on_chosen(const ClusterPlan *self, EndKey cutoff)
 {
     Time last = PRESENT;
     for (guint i = 0; i < self->ledger->jobs->len; i++) {
-        const JobRecord *job = self->ledger->jobs->pdata[i];
+        const LedgerJob *job = &g_array_index(self->ledger->jobs, LedgerJob, i);
         if (ledger_end_key(self->ledger, i) <= cutoff && job_is_on(job, self->chosen) &&
-            !is_victim(self, job))
+            !is_victim(self, job->record))
             last = end_key_time(ledger_end_key(self->ledger, i));
     }
     return last;
@@ -158,9 +158,9 @@ static Time fit_after_batches(ClusterPlan *self, AllocQuery query, Time from, Ti
     bool has_untested_ends = false;
     for (int i = ledger_endings_by(ledger, end_key_by(from));
          i < ledger_endings_by(ledger, end_key_by(until)); i++) {
-        const JobRecord *job = ledger->jobs->pdata[i];
+        const LedgerJob *job = &g_array_index(ledger->jobs, LedgerJob, i);
         EndKey key = ledger_end_key(ledger, i), next = ledger_end_key(ledger, i + 1);
-        bool matters = job_is_on(job, self->relevant) && !is_victim(self, job);
+        bool matters = job_is_on(job, self->relevant) && !is_victim(self, job->record);
         if (matters && base == TIME_NEVER)
             base = (end_key_time(key) / FIRST_BATCH_S + 1) * FIRST_BATCH_S;
         has_untested_ends = base != TIME_NEVER;

@@ -82,9 +82,9 @@ static bool ends_by(const Ledger *ledger, int at, EndKey key)
 static int next_that_matters(const SlotSearch *self, int at, EndKey until)
 {
     for (; ends_by(self->ledger, at, until); at++) {
-        const JobRecord *job = self->ledger->jobs->pdata[at];
+        const LedgerJob *job = &g_array_index(self->ledger->jobs, LedgerJob, at);
         if (job_is_on(job, self->relevant) &&
-            !(self->preempts && preemption_allows(self->ctld, self->entry, job)))
+            !(self->preempts && preemption_allows(self->ctld, self->entry, job->record)))
             break;
     }
     return at;
