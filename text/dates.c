@@ -145,13 +145,13 @@ static bool copy_plainly(const char *text, char *copy, size_t size)
 
 bool date_respell(const char *text, DateOrder order, char *iso)
 {
-    char copy[MAX_TIME_BYTES - sizeof "2026-01-05"];
+    char copy[MAX_TIME_BYTES - sizeof "2026-01-05"] = "";
     if (!copy_plainly(text, copy, sizeof copy))
         return false;
     const char *start = copy;
     skip_weekday(&start);
     const char *at = start;
-    Date date;
+    Date date = {0};
     if (!take_numbers(&at, order, &date) && (at = start, !take_worded(&at, &date)))
         return false;
     at += strspn(at, " ,:T_-");

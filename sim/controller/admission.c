@@ -87,8 +87,8 @@ static void accept(Controller *ctld, JobRecord *record)
     dependencies_submitted(ctld->dependencies, record);
     Time give_up = job->cancel;
     if (job->terms->deadline && record->entries)
-        give_up =
-            MIN(give_up, job->terms->deadline - (job->limit_s ? record->entries->span_s : 0) + 1);
+        give_up = MIN(give_up,
+                      job->terms->deadline - (job->limit_s ? record->entries->planned_s : 0) + 1);
     if (give_up != TIME_NEVER)
         record->give_up_event = schedule_event(ctld, give_up, EVENT_GIVE_UP, record);
     if (job->directives & STARTS_AS_RECORDED)

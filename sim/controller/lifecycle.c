@@ -82,7 +82,7 @@ void job_count_tentatively(Controller *ctld, const QueueEntry *entry, int sign)
 {
     TresUse use = entry_tres_use(ctld->cluster, entry, entry->record->allocated.placement);
     count_licenses(ctld, entry->record->resolved, sign);
-    limits_count_use(ctld->limits, entry->assoc, &use, ctld->clock.now + entry->span_s, sign);
+    limits_count_use(ctld->limits, entry->assoc, &use, ctld->clock.now + entry->planned_s, sign);
 }
 
 static void count_use(Controller *ctld, JobRecord *record, int sign)

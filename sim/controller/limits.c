@@ -96,11 +96,11 @@ const Reason *limits_before_selection(const Limits *limits, const QueueEntry *en
         if (limit->measure == MEASURE_JOBS)
             over = rule->usage->in_use >= limit->value;
         else if (limit->measure == MEASURE_WALL_MINUTES)
-            over = is_per_job(rule) ? entry->span_s > limit->value * MINUTE_S
-                                    : over_budget(limits, rule, entry->span_s);
+            over = is_per_job(rule) ? entry->planned_s > limit->value * MINUTE_S
+                                    : over_budget(limits, rule, entry->planned_s);
         if (over && !((is_per_job(rule) || !limit->value ||
                        (limit->measure == MEASURE_WALL_MINUTES &&
-                        is_spent(limits, rule, entry, entry->span_s))) &&
+                        is_spent(limits, rule, entry, entry->planned_s))) &&
                       may_start_over(limits, rule, entry)))
             return rule->usage->reason;
     }
@@ -131,26 +131,27 @@ static int64_t new_nodes(const LimitUsage *usage, const TresUse *use)
     return count;
 }
 
-static bool breaks_per_job(const AppliedLimit *rule, const TresUse *use, int64_t amount, int span_s,
-                           LimitView view)
+static bool breaks_per_job(const AppliedLimit *rule, const TresUse *use, int64_t amount,
+                           int planned_s, LimitView view)
 {
     const Limit *limit = rule->limit;
     if (limit->scope == SCOPE_JOB_MINIMUM)
         return view != AS_AT_BEST && amount < limit->value;
     if (limit->scope == SCOPE_NODE)
         return view != AS_AT_BEST && amount / MAX(1, use->totals.nodes) > limit->value;
-    return (limit->measure == MEASURE_TRES ? amount : amount * (span_s / MINUTE_S)) > limit->value;
+    return (limit->measure == MEASURE_TRES ? amount : amount * (planned_s / MINUTE_S)) >
+           limit->value;
 }
 
-static bool breaks(const Limits *limits, const AppliedLimit *rule, const TresUse *use, int span_s,
-                   LimitView view)
+static bool breaks(const Limits *limits, const AppliedLimit *rule, const TresUse *use,
+                   int planned_s, LimitView view)
 {
     const Limit *limit = rule->limit;
     const LimitUsage *usage = rule->usage;
     int64_t amount = tres_amount(&rule->tres, use);
     if (is_per_job(rule))
-        return breaks_per_job(rule, use, amount, span_s, view);
-    double wanted_s = (double)amount * span_s;
+        return breaks_per_job(rule, use, amount, planned_s, view);
+    double wanted_s = (double)amount * planned_s;
     if (view == AS_IF_ALONE)
         return limit->measure == MEASURE_TRES ? amount > limit->value
                                               : wanted_s > (double)limit->value * MINUTE_S;
@@ -174,20 +175,21 @@ static bool breaks_by_itself(const Limits *limits, const AppliedLimit *rule,
     TresUse asked = entry_tres_use(ctld->cluster, entry, NULL), given = asked;
     if ((given.placement = shape_typical_placement(ctld, entry->shape)))
         given.totals = entry->shape->typical_totals;
-    return breaks(limits, rule, &asked, entry->span_s, AS_IF_ALONE) ||
-           breaks(limits, rule, &given, entry->span_s, AS_IF_ALONE) ||
+    return breaks(limits, rule, &asked, entry->planned_s, AS_IF_ALONE) ||
+           breaks(limits, rule, &given, entry->planned_s, AS_IF_ALONE) ||
            (rule->limit->measure == MEASURE_TRES_MINUTES && !is_per_job(rule) &&
             is_spent(
                 limits, rule, entry,
                 (double)MAX(tres_amount(&rule->tres, &asked), tres_amount(&rule->tres, &given)) *
-                    entry->span_s));
+                    entry->planned_s));
 }
 
 static const Reason *first_broken(const Limits *limits, const QueueEntry *entry, const TresUse *use,
                                   LimitView view)
 {
     EACH_RULE (rule, entry->assoc)
-        if (rule->applies && rule->limit->tres && breaks(limits, rule, use, entry->span_s, view) &&
+        if (rule->applies && rule->limit->tres &&
+            breaks(limits, rule, use, entry->planned_s, view) &&
             !(entry->record->run.job->directives & EXEMPT_FROM_REFUSAL &&
               breaks_by_itself(limits, rule, entry) &&
               (view == AS_IF_ALONE ? is_exempt_from(rule, entry->record, entry->assoc)
@@ -239,7 +241,7 @@ bool limits_deny(const Limits *limits, const QueueEntry *entry)
     TresUse use = entry_tres_use(limits->ctld->cluster, entry, NULL);
     EACH_RULE (rule, assoc)
         if (rule->applies && is_per_job(rule) && rule->limit->measure == MEASURE_WALL_MINUTES &&
-            entry->span_s > rule->limit->value * MINUTE_S &&
+            entry->planned_s > rule->limit->value * MINUTE_S &&
             !is_exempt_from(rule, entry->record, assoc))
             return true;
     return first_broken(limits, entry, &use, AS_IF_ALONE);

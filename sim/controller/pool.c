@@ -31,7 +31,7 @@ void pool_change(Pool *pool, Time now, Time time, int change)
     }
 }
 
-Time pool_earliest(const Pool *pool, Time from, Time latest, int count, int span_s)
+Time pool_earliest(const Pool *pool, Time from, Time latest, int count, int planned_s)
 {
     int free = pool->free;
     Time start = from;
@@ -39,7 +39,7 @@ Time pool_earliest(const Pool *pool, Time from, Time latest, int count, int span
         const PoolStep *step = &pool->steps[i];
         if (free < count)
             start = MAX(start, step->time);
-        else if (step->time >= start + span_s)
+        else if (step->time >= start + planned_s)
             break;
         free += step->change;
     }

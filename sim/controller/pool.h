@@ -31,8 +31,8 @@ static inline void pool_take(Pool *pool, Time now, Time start, Time end, int cou
     pool_change(pool, now, end, count);
 }
 
-/* The first time from `from` on at which `count` processors are free for `span_s`; TIME_NEVER if
+/* The first time from `from` on at which `count` processors are free for `planned_s`; TIME_NEVER if
  * that is after `latest`. */
-Time pool_earliest(const Pool *pool, Time from, Time latest, int count, int span_s);
+Time pool_earliest(const Pool *pool, Time from, Time latest, int count, int planned_s);
 
 int pool_free_at(const Pool *pool, Time time);

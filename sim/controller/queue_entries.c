@@ -115,13 +115,13 @@ static QueueEntry *entry_new(Controller *ctld, JobRecord *record, int option)
     const JobAssoc *assoc = record->resolved->assocs->pdata[option];
     RequestShape *shape = catalogue_shape(ctld->catalogue, job->request, assoc->partition);
     int limit_s = time_limit_s(job, assoc);
-    int span_s = MIN(limit_s, job->terms->min_limit_s ? job->terms->min_limit_s : YEAR_S);
+    int planned_s = MIN(limit_s, job->terms->min_limit_s ? job->terms->min_limit_s : YEAR_S);
     QueueEntry *entry = slab_take(&ctld->entries);
     *entry = (QueueEntry){record,
                           shape,
                           assoc,
                           limit_s,
-                          span_s,
+                          planned_s,
                           option,
                           record->run.reservation,
                           .sequence = record->run.sequence};

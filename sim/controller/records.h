@@ -71,8 +71,8 @@ struct QueueEntry {
     RequestShape *shape;
     const JobAssoc *assoc;
     int limit_s;
-    int span_s; /* how long a plan takes it to last: its --time-min if any, and at most a year */
-    int option; /* which of the job's partitions */
+    int planned_s; /* how long a plan takes it to last: its --time-min if any, and at most a year */
+    int option;    /* which of the job's partitions */
     const Reservation *reservation; /* in which it would run; or NULL */
     QueueEntry *next;               /* the same job in another partition */
     int sequence;                   /* of the job for which it was made */

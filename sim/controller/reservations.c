@@ -57,7 +57,7 @@ bool reservations_attract(const Controller *ctld, const Reservation *reservation
                           const QueueEntry *entry)
 {
     return reservation->magnetic &&
-           reservation_has_time_for(reservation, ctld->clock.now, entry->span_s) &&
+           reservation_has_time_for(reservation, ctld->clock.now, entry->planned_s) &&
            attracts(reservation, entry->record->run.job, entry->assoc);
 }
 

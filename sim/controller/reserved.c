@@ -31,22 +31,22 @@ static bool stands_in_way(const Reservation *other, const Reservation *own, Time
             (!own->overlaps || other->maintenance) && !(other->cores && keeps_to_its_nodes(own)));
 }
 
-static bool is_open(const QueueEntry *entry, Time start, int span_s)
+static bool is_open(const QueueEntry *entry, Time start, int planned_s)
 {
     const Reservation *own = entry->reservation;
     return own->flexible || (own->start <= start && start < own->planned_end &&
-                             (!entry_is_magnetic(entry) || start + span_s <= own->planned_end));
+                             (!entry_is_magnetic(entry) || start + planned_s <= own->planned_end));
 }
 
-void reservations_restrict(const Controller *ctld, const QueueEntry *entry, Time start, int span_s,
-                           NodeSet *nodes)
+void reservations_restrict(const Controller *ctld, const QueueEntry *entry, Time start,
+                           int planned_s, NodeSet *nodes)
 {
     const Reservation *own = entry->reservation;
     if (keeps_to_its_nodes(own))
         nodeset_and(nodes, own->nodes);
-    if (own && !is_open(entry, start, span_s))
+    if (own && !is_open(entry, start, planned_s))
         nodeset_clear(nodes);
-    EACH_BEGUN_BEFORE (other, ctld, start + span_s)
+    EACH_BEGUN_BEFORE (other, ctld, start + planned_s)
         if (stands_in_way(other, own, start) &&
             (!other->cores || entry->shape->request->sharing == SHARING_EXCLUSIVE))
             nodeset_subtract(nodes, other->nodes);
@@ -68,7 +68,7 @@ static void close_all_but(ClosedCores *closed, const Cluster *cluster, const Res
 }
 
 const ClosedCores *reservations_closed_cores(Controller *ctld, const QueueEntry *entry, Time start,
-                                             int span_s)
+                                             int planned_s)
 {
     ClosedCores *closed = &ctld->scratch_closed;
     const Reservation *own = entry->reservation;
@@ -78,7 +78,7 @@ const ClosedCores *reservations_closed_cores(Controller *ctld, const QueueEntry 
     if (keeps_to_its_nodes(own))
         RESERVED_CORES_EACH (part, own)
             close_all_but(closed, ctld->cluster, part);
-    EACH_BEGUN_BEFORE (other, ctld, start + span_s)
+    EACH_BEGUN_BEFORE (other, ctld, start + planned_s)
         if (other->cores && stands_in_way(other, own, start))
             RESERVED_CORES_EACH (part, other)
                 coreset_or(closed_on(closed, part->node), &part->cores);

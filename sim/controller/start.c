@@ -124,7 +124,7 @@ static bool place_tentatively(Controller *ctld, const QueueEntry *entry, const N
         limits_on_placement(ctld->limits, entry, answer.placement) || steps_aside(ctld, record))
         return false;
     record->shape = entry->shape;
-    record->expected_end = ctld->clock.now + entry->span_s;
+    record->expected_end = ctld->clock.now + entry->planned_s;
     record->allocated = (AllocatedJob){NULL, entry->assoc->partition, entry->assoc->user};
     ctld->machine->allocate(ctld, record, answer.placement);
     job_count_tentatively(ctld, entry, 1);
@@ -142,7 +142,7 @@ bool controller_try_start_components(Controller *ctld, QueueEntry *entry, NodeSe
         job_count_tentatively(ctld, component_entry(entry, placed), -1);
         ctld->machine->release(ctld, placed);
     }
-    for (guint i = 0; !failed && part; i++) {
+    for (guint i = 0; !failed && part && i < placements->len; i++) {
         QueueEntry *own = component_entry(entry, part);
         part = g_steal_pointer(&part->next_component);
         job_start(ctld, own, placements->pdata[i], STARTED_BY_BACKFILL, own->limit_s);

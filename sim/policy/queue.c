@@ -59,7 +59,7 @@ static QueueRow row_of(QueueEntry *entry)
     return (QueueRow){entry,
                       entry->assoc->id,
                       entry->shape->id,
-                      entry->span_s,
+                      entry->planned_s,
                       entry->assoc->partition->index,
                       .has_own_nodes = entry->reservation || entry->shape->needs->required,
                       .is_single = !record->array && !record->next_component,

@@ -7,7 +7,7 @@
 typedef struct {
     QueueEntry *entry;
     int assoc, shape; /* ids */
-    int span_s;
+    int planned_s;
     uint16_t partition;
     bool has_own_nodes : 1;       /* in a reservation, or with -w */
     bool is_single : 1;           /* neither an array nor heterogeneous */

@@ -212,7 +212,7 @@ TEST(accounts, a_later_date_tells_the_order_of_day_and_month)
                                     "b,1/13/2026 8:00,1/13/2026 9:00,n1\n",
                                NULL);
     REQUIRE(site && site->reservation_count == 2);
-    CHECK_INT(site->reservations[1].start - site->reservations[0].start, 11 * 24 * 3600);
+    CHECK_INT(site->reservations[1].start - site->reservations[0].start, INT64_C(11) * 24 * 3600);
 }
 
 TEST(accounts, the_command_or_a_title_is_no_header)

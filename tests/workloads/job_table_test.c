@@ -21,8 +21,8 @@ TEST(job_table, fixed_tres_need_no_names)
 TEST(job_table, the_sites_tres_are_named_by_its_table)
 {
     const char *tables[] = {TRES_TABLE,
-                            "    Type   Name     ID\n-------- ------ ------\n"
-                            " license solver   1001\n    gres    gpu   1002\n",
+                            ("    Type   Name     ID\n-------- ------ ------\n"
+                             " license solver   1001\n    gres    gpu   1002\n"),
                             "tres_id,resource_type\r\n1001,license/solver\r\n1002,gpu\r\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         scratch_file("tres.txt", tables[i]);

@@ -109,8 +109,8 @@ static TestOutcome reserve(Backfill *self, const QueueEntry *entry, const Slot *
 static Slot find_slot(Backfill *self, const QueueEntry *entry)
 {
     StartPlan *plan = self->plan;
-    Slot slot = plan->form.find(plan, entry, controller_now(self->ctld));
-    self->tests += slot.start != TIME_NEVER || plan->form.is_ever_tested(plan, entry);
+    Slot slot = plan->ops.find(plan, entry, controller_now(self->ctld));
+    self->tests += slot.start != TIME_NEVER || plan->ops.is_ever_tested(plan, entry);
     return slot;
 }
 
@@ -138,7 +138,7 @@ static void test_components(Backfill *self, QueueEntry *first)
         return;
     }
     for (const JobRecord *part = first->record; part; part = part->next_component) {
-        Slot slot = self->plan->form.find(self->plan, part->entries, together);
+        Slot slot = self->plan->ops.find(self->plan, part->entries, together);
         reserve(self, part->entries, &slot);
     }
 }
@@ -155,7 +155,7 @@ TestOutcome backfill_test(Backfill *self, QueueEntry *entry)
     Slot slot = find_slot(self, entry);
     if (slot.start == controller_now(self->ctld)) {
         plan_announce(self->plan);
-        StartStatus status = self->plan->form.start(self->plan, entry, STARTED_BY_BACKFILL).status;
+        StartStatus status = self->plan->ops.start(self->plan, entry, STARTED_BY_BACKFILL).status;
         if (status == START_DONE) {
             reserve_if_whole(self, record); /* whatever bf_running_job_reserve says */
             count_start(self);

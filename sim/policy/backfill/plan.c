@@ -1,10 +1,10 @@
 /* The list of backfill reservations, which all forms of plan have in common. */
 #include "sim/policy/backfill/plan.h"
 
-StartPlan *plan_init(StartPlan *plan, const PlanForm *form, Controller *ctld, PlanRules rules)
+StartPlan *plan_init(StartPlan *plan, const PlanOps *ops, Controller *ctld, PlanRules rules)
 {
     rules.resolution_s = MAX(1, rules.resolution_s);
-    *plan = (StartPlan){*form, ctld, rules, .edges = g_hash_table_new(NULL, NULL)};
+    *plan = (StartPlan){*ops, ctld, rules, .edges = g_hash_table_new(NULL, NULL)};
     plan_clear(plan);
     return plan;
 }
@@ -15,8 +15,8 @@ void plan_close(StartPlan *plan)
         g_free(plan->reservations[i].nodes);
     g_free(plan->reservations);
     g_hash_table_unref(plan->edges);
-    if (plan->form.free)
-        plan->form.free(plan);
+    if (plan->ops.free)
+        plan->ops.free(plan);
     g_free(plan);
 }
 
@@ -25,7 +25,7 @@ static Time round_down(const StartPlan *plan, Time time)
     return time - time % plan->rules.resolution_s;
 }
 
-/* The caller sets its nodes or CPUs, and then has the form enter it. */
+/* The caller sets its nodes or CPUs, and then calls `enter`. */
 static int add(StartPlan *plan, const JobRecord *record, Time start, Time end)
 {
     if (plan->first_unused < 0 && plan->count == plan->capacity) {
@@ -49,11 +49,11 @@ static int add(StartPlan *plan, const JobRecord *record, Time start, Time end)
 int plan_reserve(StartPlan *plan, const QueueEntry *entry, const Slot *slot)
 {
     g_assert(slot->start >= controller_now(plan->ctld) && slot->start != TIME_NEVER);
-    int number = add(plan, entry->record, slot->start, slot->start + entry->span_s);
+    int number = add(plan, entry->record, slot->start, slot->start + entry->planned_s);
     plan->reservations[number].cpus = entry->shape->needs->least.cpus;
     if (slot->nodes)
         nodeset_copy(plan->reservations[number].nodes, slot->nodes);
-    plan->form.enter(plan, number, 1);
+    plan->ops.enter(plan, number, 1);
     return number;
 }
 
@@ -66,13 +66,13 @@ void plan_reserve_running(StartPlan *plan, const JobRecord *record)
     nodeset_clear(plan->reservations[number].nodes);
     PLACEMENT_EACH (share, record->allocated.placement)
         nodeset_add(plan->reservations[number].nodes, share->node);
-    plan->form.enter(plan, number, 1);
+    plan->ops.enter(plan, number, 1);
 }
 
 void plan_cancel(StartPlan *plan, int number)
 {
     g_assert(plan->reservations[number].record);
-    plan->form.enter(plan, number, -1);
+    plan->ops.enter(plan, number, -1);
     plan->reservations[number].record = NULL;
     plan->reservations[number].next_unused = plan->first_unused;
     plan->first_unused = number;
@@ -86,7 +86,7 @@ void plan_clear(StartPlan *plan)
     if (plan->edges_counted)
         g_hash_table_remove_all(plan->edges);
     plan->horizon = round_down(plan, controller_now(plan->ctld) + plan->rules.window_s);
-    plan->form.clear(plan);
+    plan->ops.clear(plan);
     plan->count = plan->live = plan->announced = plan->edges_counted = 0;
     plan->first_unused = -1;
 }
@@ -130,6 +130,6 @@ StartResult plan_start_shortened(StartPlan *plan, QueueEntry *entry, const NodeS
          advance = reservations_next_start(plan->ctld, nodes, now);
     int limit_s = (int)MIN(entry->limit_s, MIN(until, advance) - now);
     if (limit_s < entry->limit_s)
-        limit_s = MAX(entry->span_s, limit_s - limit_s % MINUTE_S);
+        limit_s = MAX(entry->planned_s, limit_s - limit_s % MINUTE_S);
     return controller_try_start(plan->ctld, entry, nodes, starter, limit_s);
 }

@@ -39,13 +39,14 @@ typedef struct {
 
 typedef struct StartPlan StartPlan;
 
-/* What differs between a pool and a cluster. */
+/* What differs between a pool and a cluster. The plain versions are in plan_pool.c and
+ * plan_cluster.c; shortcuts/indexed_plan.c has a faster one for a cluster. */
 typedef struct {
     /* The earliest slot from `from` on that disturbs no reservation. */
     Slot (*find)(StartPlan *plan, const QueueEntry *entry, Time from);
     /* Whether at some time enough nodes are unreserved to test the job on, with room or not. */
     bool (*is_ever_tested)(StartPlan *plan, const QueueEntry *entry);
-    /* The job's `span_s` if enough is free and unreserved now. Otherwise less, and no job of its
+    /* The job's `planned_s` if enough is free and unreserved now. Otherwise less, and no job of its
      * shape that lasts longer than that can start. */
     int (*longest_start)(StartPlan *plan, const QueueEntry *entry);
     /* Starts the job now, if it can without disturbing a reservation. */
@@ -53,15 +54,16 @@ typedef struct {
     /* The reservation with this number is made (1) or cancelled (-1); all are dropped. */
     void (*enter)(StartPlan *plan, int number, int sign);
     void (*clear)(StartPlan *plan);
-    /* The rest may be NULL: to free the form's own members, and quick answers for the shortcuts. */
+    /* The rest may be NULL: to free the implementation's members, and quick answers for the
+     * shortcuts. */
     void (*free)(StartPlan *plan);
     bool (*is_always_tested)(StartPlan *plan, const QueueEntry *entry);
     SizeBound (*bound)(StartPlan *plan);
-} PlanForm;
+} PlanOps;
 
-/* The first member of each form's own struct. */
+/* The first member of each implementation's struct. */
 struct StartPlan {
-    PlanForm form;
+    PlanOps ops;
     Controller *ctld;
     PlanRules rules;
     Time horizon; /* the window's end; what lasts until then is never released */
@@ -75,8 +77,8 @@ struct StartPlan {
 StartPlan *plan_new_plain(Controller *ctld, PlanRules rules);
 StartPlan *plan_new_for_pool(Controller *ctld, PlanRules rules);
 
-/* For a form whose own members are ready. Returns `plan`. */
-StartPlan *plan_init(StartPlan *plan, const PlanForm *form, Controller *ctld, PlanRules rules);
+/* For an implementation whose own members are ready. Returns `plan`. */
+StartPlan *plan_init(StartPlan *plan, const PlanOps *ops, Controller *ctld, PlanRules rules);
 void plan_close(StartPlan *plan);
 
 /* Returns a number for plan_cancel. */

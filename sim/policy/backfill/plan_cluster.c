@@ -99,12 +99,12 @@ static bool find_open_nodes(ClusterPlan *self, Time time)
 {
     const QueueEntry *entry = self->entry;
     const Needs *needs = entry->shape->needs;
-    find_unreserved(self, time, time + entry->span_s + self->plan.rules.margin_s);
+    find_unreserved(self, time, time + entry->planned_s + self->plan.rules.margin_s);
     nodeset_copy(self->relevant, needs->considered);
     nodeset_subtract(self->relevant, needs->usable);
     nodeset_and(self->relevant, controller_nodes_up(self->plan.ctld));
     nodeset_or(self->relevant, self->open);
-    reservations_restrict(self->plan.ctld, entry, time, entry->span_s, self->relevant);
+    reservations_restrict(self->plan.ctld, entry, time, entry->planned_s, self->relevant);
     nodeset_and(self->open, self->relevant);
     return nodeset_count(self->relevant) >= needs->requested.nodes &&
            (!needs->required || nodeset_contains(self->relevant, needs->required));
@@ -148,13 +148,14 @@ static Time last_end_on_chosen(const ClusterPlan *self, EndKey cutoff)
     return last;
 }
 
-/* Slurm lets running jobs end in batches, and tests after each. A batch closes with a job on a
- * relevant node, if the next end on any node is out of reach. The reach then grows past that. */
+/* Slurm does not test after each running job's end. It removes together the jobs that end within
+ * one window, and tests then. The window is 30 s at first and doubles, or grows by
+ * bf_window_linear. It closes only with a job on a node that the pending job could use. */
 static Time fit_after_batches(ClusterPlan *self, AllocQuery query, Time from, Time until)
 {
     const Ledger *ledger = self->ledger;
     int growth_s = controller_site(self->plan.ctld)->backfill.window_linear_s;
-    Time base = TIME_NEVER, reach_s = FIRST_BATCH_S;
+    Time base = TIME_NEVER, batch_window_s = FIRST_BATCH_S;
     bool has_untested_ends = false;
     for (int i = ledger_endings_by(ledger, end_key_by(from));
          i < ledger_endings_by(ledger, end_key_by(until)); i++) {
@@ -164,13 +165,13 @@ static Time fit_after_batches(ClusterPlan *self, AllocQuery query, Time from, Ti
         if (matters && base == TIME_NEVER)
             base = (end_key_time(key) / FIRST_BATCH_S + 1) * FIRST_BATCH_S;
         has_untested_ends = base != TIME_NEVER;
-        if (!matters || end_key_time(next) <= MIN(until, base + reach_s))
+        if (!matters || end_key_time(next) <= MIN(until, base + batch_window_s))
             continue;
         if (fits_after(self, query, key))
             return last_end_on_chosen(self, key);
         has_untested_ends = false;
-        while (next != INT64_MAX && base + reach_s < end_key_time(next))
-            reach_s += growth_s ? growth_s : reach_s;
+        while (next != INT64_MAX && base + batch_window_s < end_key_time(next))
+            batch_window_s += growth_s ? growth_s : batch_window_s;
     }
     return has_untested_ends && fits_after(self, query, end_key_by(until))
                ? last_end_on_chosen(self, end_key_by(until))
@@ -182,7 +183,7 @@ static Time will_run(ClusterPlan *self, Time from, Time until)
 {
     Controller *ctld = self->plan.ctld;
     AllocQuery query = controller_alloc_query(ctld, self->entry);
-    query.closed = reservations_closed_cores(ctld, self->entry, from, self->entry->span_s);
+    query.closed = reservations_closed_cores(ctld, self->entry, from, self->entry->planned_s);
     if (nodeset_is_empty(self->open))
         return TIME_NEVER;
     if ((from == controller_now(ctld) && fits_after(self, query, PRESENT)) ||
@@ -213,7 +214,7 @@ static Time earliest_start(ClusterPlan *self, Time time)
         Time release = next_release(self, time);
         Time start = find_open_nodes(self, time) ? will_run(self, time, release) : TIME_NEVER;
         if (start != TIME_NEVER &&
-            first_reserved(self, self->chosen, start) >= start + self->entry->span_s)
+            first_reserved(self, self->chosen, start) >= start + self->entry->planned_s)
             return start;
         time = start == TIME_NEVER ? release : start;
     }
@@ -246,13 +247,14 @@ static int longest_start(StartPlan *plan, const QueueEntry *entry)
 {
     ClusterPlan *self = consider(plan, entry);
     const Needs *needs = entry->shape->needs;
-    find_unreserved(self, controller_now(plan->ctld), controller_now(plan->ctld) + entry->span_s);
+    find_unreserved(self, controller_now(plan->ctld),
+                    controller_now(plan->ctld) + entry->planned_s);
     Totals sum = {0};
     NODESET_EACH (node, self->open)
         if (node_has_room(self->ledger->occupancy[node], &needs->least_per_node) &&
             room_completes(&sum, node_use_room(self->ledger->occupancy[node]), &needs->least))
-            return entry->span_s;
-    return entry->span_s - !self->preempts;
+            return entry->planned_s;
+    return entry->planned_s - !self->preempts;
 }
 
 /* Any open node will do. A job with --time-min takes those chosen for it, for as long as it can. */
@@ -264,7 +266,7 @@ static StartResult start(StartPlan *plan, QueueEntry *entry, Starter starter)
     if (!entry->record->run.job->terms->min_limit_s)
         return controller_try_start(plan->ctld, entry, self->open, starter, entry->limit_s);
     if (will_run(self, now, now) != now)
-        return controller_try_start(plan->ctld, entry, self->open, starter, entry->span_s);
+        return controller_try_start(plan->ctld, entry, self->open, starter, entry->planned_s);
     return plan_start_shortened(plan, entry, self->chosen, starter,
                                 first_reserved(self, self->chosen, now));
 }
@@ -291,8 +293,8 @@ static void free_plan(StartPlan *plan)
 
 StartPlan *plan_new_plain(Controller *ctld, PlanRules rules)
 {
-    static const PlanForm form = {find,  is_ever_tested, longest_start, start,
-                                  enter, clear,          free_plan};
+    static const PlanOps ops = {find,  is_ever_tested, longest_start, start,
+                                enter, clear,          free_plan};
     if (!controller_ledger(ctld))
         return plan_new_for_pool(ctld, rules);
     int count = controller_site(ctld)->cluster.node_count;
@@ -305,5 +307,5 @@ StartPlan *plan_new_plain(Controller *ctld, PlanRules rules)
                           .chosen = nodeset_new(count)};
     g_array_set_clear_func(self->slices, clear_slice);
     g_array_append_val(self->slices, ((TimeSlice){INT64_MIN, nodeset_new(count)}));
-    return plan_init(&self->plan, &form, ctld, rules);
+    return plan_init(&self->plan, &ops, ctld, rules);
 }

@@ -27,7 +27,8 @@ static Slot find(StartPlan *plan, const QueueEntry *entry, Time from)
     PoolPlan *self = (PoolPlan *)plan;
     complete_profile(self);
     return (Slot){pool_earliest(self->pool, from, controller_now(plan->ctld) + plan->rules.window_s,
-                                entry->shape->needs->least.cpus, plan->live ? entry->span_s : 0)};
+                                entry->shape->needs->least.cpus,
+                                plan->live ? entry->planned_s : 0)};
 }
 
 /* How many processors are still free when the reservation that is kept aside begins. */
@@ -37,13 +38,13 @@ static int spare_cpus(const PoolPlan *self)
     return pool_free_at(self->pool, aside->start) - aside->cpus;
 }
 
-static bool avoids_reservations(const PoolPlan *self, int cpus, int span_s)
+static bool avoids_reservations(const PoolPlan *self, int cpus, int planned_s)
 {
     Time now = controller_now(self->plan.ctld);
     if (self->aside < 0)
-        return !self->plan.live || pool_earliest(self->pool, now, now, cpus, span_s) == now;
+        return !self->plan.live || pool_earliest(self->pool, now, now, cpus, planned_s) == now;
     const TimeSpan *aside = &self->plan.reservations[self->aside].span;
-    return now + span_s <= aside->start || aside->end <= now || cpus <= spare_cpus(self);
+    return now + planned_s <= aside->start || aside->end <= now || cpus <= spare_cpus(self);
 }
 
 static int longest_start(StartPlan *plan, const QueueEntry *entry)
@@ -52,7 +53,7 @@ static int longest_start(StartPlan *plan, const QueueEntry *entry)
     int cpus = entry->shape->needs->least.cpus;
     return cpus > self->pool->free
                ? 0
-               : entry->span_s - !avoids_reservations(self, cpus, entry->span_s);
+               : entry->planned_s - !avoids_reservations(self, cpus, entry->planned_s);
 }
 
 static bool is_tested(G_GNUC_UNUSED StartPlan *plan, G_GNUC_UNUSED const QueueEntry *entry)
@@ -63,10 +64,10 @@ static bool is_tested(G_GNUC_UNUSED StartPlan *plan, G_GNUC_UNUSED const QueueEn
 /* Among reservations, a job with --time-min gets only that long. */
 static StartResult start(StartPlan *plan, QueueEntry *entry, Starter starter)
 {
-    if (longest_start(plan, entry) < entry->span_s)
+    if (longest_start(plan, entry) < entry->planned_s)
         return (StartResult){START_BUSY, &reason_resources};
     return controller_try_start(plan->ctld, entry, NULL, starter,
-                                plan->live && entry->limit_s != UNLIMITED ? entry->span_s
+                                plan->live && entry->limit_s != UNLIMITED ? entry->planned_s
                                                                           : entry->limit_s);
 }
 
@@ -99,10 +100,10 @@ static SizeBound bound(StartPlan *plan)
 
 StartPlan *plan_new_for_pool(Controller *ctld, PlanRules rules)
 {
-    static const PlanForm form = {find,  is_tested, longest_start, start, enter,
-                                  clear, NULL,      is_tested,     bound};
+    static const PlanOps ops = {find,  is_tested, longest_start, start, enter,
+                                clear, NULL,      is_tested,     bound};
     PoolPlan *self = g_new(PoolPlan, 1);
     *self = (PoolPlan){.pool = controller_pool(ctld), .aside = -1};
     rules.resolution_s = 1;
-    return plan_init(&self->plan, &form, ctld, rules);
+    return plan_init(&self->plan, &ops, ctld, rules);
 }

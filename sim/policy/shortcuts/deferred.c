@@ -151,7 +151,7 @@ bool deferred_add(Deferred *deferred, const QueueRow *row)
                                MAX(1, backfill->site->backfill.max_job_array_resv));
     append(deferred, row, most_tasks,
            treatment != TEST_JOB ||
-               !backfill->plan->form.is_always_tested(backfill->plan, row->entry));
+               !backfill->plan->ops.is_always_tested(backfill->plan, row->entry));
     if ((!row->is_single && record->next_component) ||
         deferred_most_tests(deferred) >= deferred->in_order_from_tests ||
         (most_tasks > 1 && backfill->quota_count > 1))
@@ -205,7 +205,7 @@ static TestOutcome test_task(Backfill *backfill, const QueueRow *row, Treatment 
     if (!limit_still_blocks(row->blocking_limit) || backfill->site->scheduler.assoc_limit_stop ||
         row->entry->record->next_component)
         return backfill_test(backfill, row->entry);
-    backfill->tests += backfill->plan->form.is_ever_tested(backfill->plan, row->entry);
+    backfill->tests += backfill->plan->ops.is_ever_tested(backfill->plan, row->entry);
     return TEST_CHANGED_NOTHING;
 }
 

@@ -31,18 +31,18 @@ static int longest_start(StartPlan *plan, const QueueEntry *entry)
     SlotSearch *search = search_of(plan);
     const Needs *needs = entry->shape->needs;
     if (preemption_has_candidates(plan->ctld, entry))
-        return entry->span_s;
+        return entry->planned_s;
     Totals sum = {0};
     Time longest_s = 0, now = controller_now(plan->ctld);
     const NodeSet *with_room = room_cache_now(search->rooms, needs->usable, &needs->least_per_node);
     NODESET_EACH (node, with_room) {
         Time reserved = node_space_next_start(&search->space, node, now);
         longest_s = MAX(longest_s, reserved - now);
-        if (reserved >= now + entry->span_s &&
+        if (reserved >= now + entry->planned_s &&
             room_completes(&sum, node_use_room(search->ledger->occupancy[node]), &needs->least))
-            return entry->span_s;
+            return entry->planned_s;
     }
-    return (int)MIN(longest_s, entry->span_s - 1);
+    return (int)MIN(longest_s, entry->planned_s - 1);
 }
 
 static StartResult start(StartPlan *plan, QueueEntry *entry, Starter starter)
@@ -54,7 +54,7 @@ static StartResult start(StartPlan *plan, QueueEntry *entry, Starter starter)
     if (!entry->record->run.job->terms->min_limit_s)
         return controller_try_start(plan->ctld, entry, search->open, starter, entry->limit_s);
     if (will_run(search, now, now) != now)
-        return controller_try_start(plan->ctld, entry, search->open, starter, entry->span_s);
+        return controller_try_start(plan->ctld, entry, search->open, starter, entry->planned_s);
     NODESET_EACH (node, search->chosen)
         reserved = MIN(reserved, node_space_next_start(&search->space, node, now));
     return plan_start_shortened(plan, entry, search->chosen, starter, reserved);
@@ -90,11 +90,11 @@ static void free_plan(StartPlan *plan)
 
 StartPlan *plan_new_fastest(Controller *ctld, PlanRules rules)
 {
-    static const PlanForm form = {find,  is_ever_tested, longest_start, start,
-                                  enter, clear,          free_plan,     is_always_tested};
+    static const PlanOps ops = {find,  is_ever_tested, longest_start, start,
+                                enter, clear,          free_plan,     is_always_tested};
     if (!controller_status(ctld)->shortcuts || !controller_ledger(ctld))
         return plan_new_plain(ctld, rules);
     IndexedPlan *self = g_new0(IndexedPlan, 1);
     slot_search_init(&self->search, ctld, rules);
-    return plan_init(&self->plan, &form, ctld, rules);
+    return plan_init(&self->plan, &ops, ctld, rules);
 }

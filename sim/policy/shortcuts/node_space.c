@@ -124,10 +124,10 @@ Time node_space_next_start(const NodeSpace *space, int node, Time time)
 }
 
 /* Moves a gap on if this reservation is in its way. */
-static inline Tick past(Tick gap, int span_s, Tick start, Tick end)
+static inline Tick past(Tick gap, int planned_s, Tick start, Tick end)
 {
     Tick beyond = MAX(gap, end);
-    return start - span_s < gap ? beyond : gap;
+    return start - planned_s < gap ? beyond : gap;
 }
 
 bool node_space_overlap(const NodeSpace *space, const NodeSet *nodes, TimeSpan span)
@@ -198,7 +198,7 @@ VECTORISED Time node_space_last_release(const NodeSpace *space, const RoomTimes 
 /* Moves each node's time in `scratch` up to `from`, and on past the spans that are in the way.
  * Returns the earliest. */
 VECTORISED static Tick find_gaps(NodeSpace *space, const RoomTimes *room, const TickBlock *times,
-                                 Tick from, int span_s)
+                                 Tick from, int planned_s)
 {
     TickBlock earliest = ticks_all(TICK_NEVER);
     for (int word = room->first_word; word < room->end_word; word++) {
@@ -208,7 +208,7 @@ VECTORISED static Tick find_gaps(NodeSpace *space, const RoomTimes *room, const 
         EACH_LAYER (layer, &space->stacks[word]) {
             EACH_LANE (lane)
                 gap.of[lane] =
-                    past(gap.of[lane], span_s, layer->start.of[lane], layer->end.of[lane]);
+                    past(gap.of[lane], planned_s, layer->start.of[lane], layer->end.of[lane]);
         }
         EACH_LANE (lane) {
             earliest.of[lane] = MIN(earliest.of[lane], gap.of[lane]);
@@ -263,20 +263,20 @@ static Tick nth_gap(const NodeSpace *space, const RoomTimes *room, Tick low, int
 }
 
 /* By the time that the last gap needed begins, the first may be over; so it goes round again. */
-Time node_space_first_gap(NodeSpace *space, const RoomTimes *room, TimeSpan within, int span_s,
+Time node_space_first_gap(NodeSpace *space, const RoomTimes *room, TimeSpan within, int planned_s,
                           int count)
 {
     Tick latest = MIN(tick_of(within.end, space->base), TICK_NEVER - 1);
     Tick from = tick_of(within.start, space->base),
-         tick = find_gaps(space, room, room->blocks, from, span_s);
+         tick = find_gaps(space, room, room->blocks, from, planned_s);
     if (count > 1 && tick > from && tick <= latest)
-        find_gaps(space, room, space->scratch, tick, span_s);
+        find_gaps(space, room, space->scratch, tick, planned_s);
     for (int begun;
          count > 1 && tick <= latest && (begun = count_gaps(space, room, tick)) < count;) {
         if (count_gaps(space, room, latest) < count)
             return TIME_NEVER;
         tick = nth_gap(space, room, tick, begun, latest, count);
-        find_gaps(space, room, space->scratch, tick, span_s);
+        find_gaps(space, room, space->scratch, tick, planned_s);
     }
     return tick <= latest ? space->base + tick : TIME_NEVER;
 }

@@ -53,7 +53,7 @@ Opening node_space_open(const NodeSpace *space, const RoomTimes *room, TimeSpan 
 /* The last release up to `time`; or some time long past. */
 Time node_space_last_release(const NodeSpace *space, const RoomTimes *room, Time time);
 
-/* The first time `within` at which `count` nodes have room and stay open for `span_s`; or
+/* The first time `within` at which `count` nodes have room and stay open for `planned_s`; or
  * TIME_NEVER. */
-Time node_space_first_gap(NodeSpace *space, const RoomTimes *room, TimeSpan within, int span_s,
+Time node_space_first_gap(NodeSpace *space, const RoomTimes *room, TimeSpan within, int planned_s,
                           int count);

@@ -34,11 +34,11 @@ void skip_ahead_free(SkipAhead *self)
 static bool finds_room(SkipAhead *self, const QueueRow *row)
 {
     StartPlan *plan = self->backfill->plan;
-    int longest_s = plan->form.longest_start(plan, row->entry);
+    int longest_s = plan->ops.longest_start(plan, row->entry);
     /* What a job may preempt depends on more than its shape. */
-    if (row->span_s > longest_s && !self->has_preemption)
+    if (row->planned_s > longest_s && !self->has_preemption)
         *id_table_at(&self->cannot_start_from_s, row->shape) = longest_s + 1;
-    return row->span_s <= longest_s;
+    return row->planned_s <= longest_s;
 }
 
 /* With preemption, finds_room is slow. A job that lies far ahead is then taken for a candidate
@@ -53,7 +53,7 @@ static int next_candidate(SkipAhead *self, int at)
 {
     for (; at < self->queue->count; at++) {
         const QueueRow *row = &self->queue->rows[at];
-        if (row->span_s < id_table_read(&self->cannot_start_from_s, row->shape) &&
+        if (row->planned_s < id_table_read(&self->cannot_start_from_s, row->shape) &&
             !limit_still_blocks(row->blocking_limit) &&
             !deferred_is_over_quota(self->deferred, row) && row->entry->record &&
             (is_far_ahead(self, at) ||

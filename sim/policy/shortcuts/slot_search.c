@@ -41,7 +41,7 @@ bool slot_search_open(SlotSearch *self, Time time, Time *release)
 {
     const Needs *needs = self->entry->shape->needs;
     const NodeSet *up = controller_nodes_up(self->ctld);
-    TimeSpan claim = {time, time + self->entry->span_s + self->rules.margin_s - 1};
+    TimeSpan claim = {time, time + self->entry->planned_s + self->rules.margin_s - 1};
     Opening opening = node_space_open(&self->space, self->room, claim, self->open);
     self->first_room = opening.first_room;
     *release = opening.release;
@@ -50,7 +50,8 @@ bool slot_search_open(SlotSearch *self, Time time, Time *release)
             self->open->words[word] |
             (needs->considered->words[word] & ~needs->usable->words[word] & up->words[word]);
     if (reservations_exist(self->ctld)) {
-        reservations_restrict(self->ctld, self->entry, time, self->entry->span_s, self->relevant);
+        reservations_restrict(self->ctld, self->entry, time, self->entry->planned_s,
+                              self->relevant);
         nodeset_and(self->open, self->relevant);
         Time end = reservations_next_end(self->ctld, self->room->nodes, time);
         *release = end < self->space.horizon ? MIN(*release, end) : *release;
@@ -68,7 +69,7 @@ static Time skip_releases(SlotSearch *self, Time time)
     if (!self->space.count || time == TIME_NEVER)
         return time;
     TimeSpan within = {time, controller_now(self->ctld) + self->rules.window_s};
-    Time gap = node_space_first_gap(&self->space, self->room, within, self->entry->span_s,
+    Time gap = node_space_first_gap(&self->space, self->room, within, self->entry->planned_s,
                                     self->entry->shape->needs->least.nodes);
     if (gap == TIME_NEVER || gap == time)
         return gap;
@@ -85,14 +86,14 @@ static Time skip_releases(SlotSearch *self, Time time)
 Time slot_search_earliest(SlotSearch *self, Time from)
 {
     Time now = controller_now(self->ctld), time = skip_releases(self, from);
-    int span_s = self->entry->span_s;
+    int planned_s = self->entry->planned_s;
     for (Time release; time != TIME_NEVER;) {
         Time start =
             slot_search_open(self, time, &release) ? will_run(self, time, release) : TIME_NEVER;
         if (start == TIME_NEVER)
             time = skip_releases(self, release);
-        else if (start > time &&
-                 node_space_overlap(&self->space, self->chosen, (TimeSpan){start, start + span_s}))
+        else if (start > time && node_space_overlap(&self->space, self->chosen,
+                                                    (TimeSpan){start, start + planned_s}))
             time = start;
         else
             return start <= now + self->rules.window_s ? start : TIME_NEVER;

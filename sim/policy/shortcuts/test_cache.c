@@ -12,7 +12,7 @@ static bool ever_has_enough_open(SlotSearch *search, const QueueEntry *entry, in
     for (Time time = controller_now(search->ctld); time != TIME_NEVER;) {
         if (wanted > 0) {
             time = node_space_first_gap(&search->space, search->room, (TimeSpan){time, TIME_NEVER},
-                                        entry->span_s + search->rules.margin_s, wanted);
+                                        entry->planned_s + search->rules.margin_s, wanted);
             if (time == TIME_NEVER || only_their_number_counts(search, entry->shape->needs))
                 return time != TIME_NEVER;
         }
@@ -53,12 +53,13 @@ bool test_cache_is_ever_tested(TestCache *cache, SlotSearch *search, const Queue
     if (cached->reservations != search->space.count)
         cached->tested_up_to_s = 0;
     cached->reservations = search->space.count;
-    int span_s = entry->span_s;
-    if (cached->wanted > 0 && span_s > cached->tested_up_to_s && span_s < cached->untested_from_s) {
+    int planned_s = entry->planned_s;
+    if (cached->wanted > 0 && planned_s > cached->tested_up_to_s &&
+        planned_s < cached->untested_from_s) {
         if (ever_has_enough_open(search, entry, cached->wanted))
-            cached->tested_up_to_s = span_s;
+            cached->tested_up_to_s = planned_s;
         else
-            cached->untested_from_s = span_s;
+            cached->untested_from_s = planned_s;
     }
-    return span_s < cached->untested_from_s;
+    return planned_s < cached->untested_from_s;
 }

@@ -159,7 +159,7 @@ Time will_run(SlotSearch *self, Time from, Time until)
     self->query.occupancy = self->occupancy;
     self->query.up = self->query.available = self->candidates;
     self->query.closed =
-        reservations_closed_cores(self->ctld, self->entry, from, self->entry->span_s);
+        reservations_closed_cores(self->ctld, self->entry, from, self->entry->planned_s);
 
     bool is_now = from == controller_now(self->ctld);
     if (is_now && fits_after(self, PRESENT))

@@ -92,7 +92,7 @@ static bool has_room(DepthLimits *self, const QueueRow *row, const NodeSet *node
         return needs->least.cpus <= controller_pool(ctld)->free;
     nodeset_copy(self->with_room,
                  room_cache_now(self->rooms, needs->usable, &needs->least_per_node));
-    reservations_restrict(ctld, row->entry, controller_now(ctld), row->span_s, self->with_room);
+    reservations_restrict(ctld, row->entry, controller_now(ctld), row->planned_s, self->with_room);
     if (nodes)
         nodeset_and(self->with_room, nodes);
     Totals sum = {0};

@@ -32,20 +32,20 @@ void arrivals_close(void *data)
 
 static JobSize least_of(JobSize a, JobSize b)
 {
-    return (JobSize){MIN(a.cpus, b.cpus), MIN(a.span_s, b.span_s)};
+    return (JobSize){MIN(a.cpus, b.cpus), MIN(a.planned_s, b.planned_s)};
 }
 
 static JobSize size_at(const ArrivalQueue *queue, unsigned at)
 {
     const SizeBlock *block = &queue->sizes[at / BLOCK_PLACES];
-    return (JobSize){block->cpus[at % BLOCK_PLACES], block->span_s[at % BLOCK_PLACES]};
+    return (JobSize){block->cpus[at % BLOCK_PLACES], block->planned_s[at % BLOCK_PLACES]};
 }
 
 static void fill_place(ArrivalQueue *queue, unsigned at, QueueEntry *entry, JobSize size)
 {
     queue->entries[at] = entry;
     queue->sizes[at / BLOCK_PLACES].cpus[at % BLOCK_PLACES] = size.cpus;
-    queue->sizes[at / BLOCK_PLACES].span_s[at % BLOCK_PLACES] = size.span_s;
+    queue->sizes[at / BLOCK_PLACES].planned_s[at % BLOCK_PLACES] = size.planned_s;
 }
 
 static void append(ArrivalQueue *queue, QueueEntry *entry, JobSize size)
@@ -81,12 +81,13 @@ void arrivals_enqueue(void *data, QueueEntry *entry)
     if (queue->end == queue->capacity ||
         queue->vacancies > BLOCK_PLACES / 2 + (queue->end - queue->first) / 8)
         compact(queue);
-    append(queue, entry, (JobSize){entry->shape->needs->least.cpus, entry->span_s});
+    append(queue, entry, (JobSize){entry->shape->needs->least.cpus, entry->planned_s});
 }
 
 static inline bool is_within(JobSize size, JobSize most, int lasting_cpus)
 {
-    return (size.cpus <= most.cpus) & ((size.cpus <= lasting_cpus) | (size.span_s <= most.span_s));
+    return (size.cpus <= most.cpus) &
+           ((size.cpus <= lasting_cpus) | (size.planned_s <= most.planned_s));
 }
 
 VECTORISED int arrivals_next_within(const ArrivalQueue *queue, int at, SizeBound bound)
@@ -99,9 +100,9 @@ VECTORISED int arrivals_next_within(const ArrivalQueue *queue, int at, SizeBound
         int first = queue->end;
         for (int i = 0; i < BLOCK_PLACES; i++) {
             int place = block * BLOCK_PLACES + i;
-            int through =
-                -(is_within((JobSize){sizes->cpus[i], sizes->span_s[i]}, most, bound.lasting_cpus) &
-                  (place >= at));
+            int through = -(is_within((JobSize){sizes->cpus[i], sizes->planned_s[i]}, most,
+                                      bound.lasting_cpus) &
+                            (place >= at));
             first = MIN(first, (place & through) | (INT32_MAX & ~through));
         }
         if (first < queue->end)
@@ -129,7 +130,7 @@ void arrivals_remove(Controller *ctld, ArrivalQueue *queue, int at)
         queue->vacancies--;
     /* A short queue is scanned as fast as it is measured. */
     if (queue->end - queue->first > 4 * BLOCK_PLACES &&
-        (size.cpus == least.cpus || size.span_s == least.span_s))
+        (size.cpus == least.cpus || size.planned_s == least.planned_s))
         measure_block(queue, at / BLOCK_PLACES);
 }
 

@@ -4,14 +4,14 @@
 #include "sim/policy/textbook/textbook.h"
 
 typedef struct {
-    int cpus, span_s;
+    int cpus, planned_s;
 } JobSize;
 
 enum { BLOCK_PLACES = 32 };
 
 /* Copies of the sizes of the jobs in a block of places, so that a scan can test all at once. */
 typedef struct {
-    int cpus[BLOCK_PLACES], span_s[BLOCK_PLACES];
+    int cpus[BLOCK_PLACES], planned_s[BLOCK_PLACES];
 } SizeBlock;
 
 /* A place keeps its index until the next job joins the queue. The first is never vacant. */

@@ -83,9 +83,8 @@ static void reserve(Conservative *self, PlannedJob *job)
     Time before = job->reservation >= 0 ? job->start : TIME_NEVER;
     cancel_reservation(self, job);
     const Reason *blocking = controller_blocking_reason(self->ctld, job->entry);
-    Slot slot = blocking
-                    ? (Slot){TIME_NEVER}
-                    : self->plan->form.find(self->plan, job->entry, controller_now(self->ctld));
+    Slot slot = blocking ? (Slot){TIME_NEVER}
+                         : self->plan->ops.find(self->plan, job->entry, controller_now(self->ctld));
     controller_set_reason(self->ctld, job->entry->record, blocking ? blocking : &reason_resources);
     job->is_new = false;
     if (slot.start == TIME_NEVER)
@@ -119,7 +118,7 @@ static Time start_due(Conservative *self)
         PlannedJob *job = self->due->pdata[i];
         cancel_reservation(self, job);
         if (job->entry->record)
-            self->plan->form.start(self->plan, job->entry, STARTED_BY_MAIN);
+            self->plan->ops.start(self->plan, job->entry, STARTED_BY_MAIN);
     }
     drop_departed(self);
     return next;

@@ -8,7 +8,7 @@ static StartStatus start_place(ArrivalQueues *queues, ArrivalQueue *queue, int a
     QueueEntry *entry = queue->entries[at];
     StartResult result = {START_DONE};
     while (entry->record && result.status == START_DONE)
-        result = queues->plan->form.start(queues->plan, entry, starter);
+        result = queues->plan->ops.start(queues->plan, entry, starter);
     if (!entry->record)
         arrivals_remove(queues->ctld, queue, at);
     else if (starter == STARTED_BY_MAIN || result.status != START_BUSY)
@@ -39,13 +39,14 @@ static void schedule_fcfs(void *data, G_GNUC_UNUSED Trigger trigger)
 static bool could_start(const ArrivalQueues *queues, const ArrivalQueue *queue, int at)
 {
     const QueueEntry *entry = queue->entries[at];
-    return !entry->record || queues->plan->form.longest_start(queues->plan, entry) >= entry->span_s;
+    return !entry->record ||
+           queues->plan->ops.longest_start(queues->plan, entry) >= entry->planned_s;
 }
 
 static int next_that_could_start(const ArrivalQueues *queues, const ArrivalQueue *queue, int at)
 {
     StartPlan *plan = queues->plan;
-    SizeBound bound = plan->form.bound ? plan->form.bound(plan) : (SizeBound){INT32_MAX, INT32_MAX};
+    SizeBound bound = plan->ops.bound ? plan->ops.bound(plan) : (SizeBound){INT32_MAX, INT32_MAX};
     if (!bound.cpus)
         return queue->end;
     while ((at = arrivals_next_within(queue, at, bound)) < queue->end &&
@@ -62,7 +63,7 @@ static void backfill_behind(ArrivalQueues *queues, ArrivalQueue *queue, int head
     if (at >= queue->end)
         return;
     const QueueEntry *first = queue->entries[head];
-    Slot slot = plan->form.find(plan, first, controller_now(queues->ctld));
+    Slot slot = plan->ops.find(plan, first, controller_now(queues->ctld));
     if (slot.start != TIME_NEVER)
         plan_reserve(plan, first, &slot);
     for (; (at = next_that_could_start(queues, queue, at)) < queue->end; at++)
