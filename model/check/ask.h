@@ -15,6 +15,7 @@ typedef struct {
     int nodes; /* 0: none is known to fit the cluster */
     int tasks, cpus, gpus;
     int64_t gres[MAX_GRES_REQUESTS];
+    uint64_t kinds; /* those that take it when idle, by kind_bit */
 } Slice;
 
 typedef struct {

@@ -1,6 +1,12 @@
 #include "model/check/fit.h"
 #include "model/check/room.h"
 
+/* Kinds past the 64th share bits, which costs only time. */
+static uint64_t kind_bit(const Cluster *cluster, const NodeKind *kind)
+{
+    return 1ULL << (kind - cluster->kinds) % WORD_BITS;
+}
+
 static int64_t capacity_for(const NodeKind *kind, const GresRequest *gres)
 {
     int64_t count = 0;
@@ -113,8 +119,10 @@ static Slice find_slice(const Cluster *cluster, const Ask *ask, const int *censu
         if (!cut_slice(cluster, ask, nodes, &slice))
             continue;
         for (int k = 0; k < cluster->kind_count; k++)
-            if (census[k] && room_find(&cluster->kinds[k], room_no_load(), ask, &slice, &room))
+            if (census[k] && room_find(&cluster->kinds[k], room_no_load(), ask, &slice, &room)) {
                 takers += census[k];
+                slice.kinds |= kind_bit(cluster, &cluster->kinds[k]);
+            }
         if (takers >= nodes)
             return slice;
     }
@@ -139,6 +147,8 @@ static bool node_takes(const CheckerLedger *ledger, const Ask *ask, const FitQue
 {
     const NodeLedger *node = &ledger->nodes[index];
     const NodeKind *kind = ledger->cluster->nodes[index].kind;
+    if (!(ask->slice.kinds & kind_bit(ledger->cluster, kind)))
+        return false;
     if (!query->gone)
         return room_find(kind, &node->load, ask, &ask->slice, room);
     int64_t gres[MAX_GRES_UNITS];

@@ -49,14 +49,14 @@ void ledger_free(Ledger *ledger)
     g_free(ledger);
 }
 
-static void note_change(Ledger *ledger, int node)
+static void note_change(Ledger *ledger, int node, EndKey end)
 {
     LedgerNode *state = &ledger->nodes[node];
     state->future_known = 1;
     state->last_end = state->jobs->len
                           ? g_array_index(state->jobs, JobOnNode, state->jobs->len - 1).end
                           : INT64_MAX;
-    ledger->journal[ledger->version++ % JOURNAL_SIZE] = node;
+    ledger->journal[ledger->version++ % JOURNAL_SIZE] = (LedgerChange){node, end};
 }
 
 static EndKey end_key_of(const JobRecord *record)
@@ -64,14 +64,25 @@ static EndKey end_key_of(const JobRecord *record)
     return end_key_by(record->expected_end - 1) + 1 + record->run.sequence % (1 << END_KEY_SHIFT);
 }
 
-/* A binary search without a branch to mispredict. */
+/* Backfill asks this several times for each job. Eight probes a round can be loaded side by side,
+ * where those of a binary search would each wait for the one before. */
 int ledger_endings_by(const Ledger *ledger, EndKey key)
 {
+    enum { WAYS = 8 };
     const EndKey *keys = (const EndKey *)ledger->end_keys->data;
     size_t low = 0, left = ledger->end_keys->len;
-    for (; left > 1; left -= left / 2)
-        low += -(size_t)(keys[low + left / 2 - 1] <= key) & left / 2;
-    return (int)low + (left && keys[low] <= key);
+    while (left >= WAYS) {
+        size_t step = left / WAYS, passed = 0;
+#pragma GCC unroll 8
+        for (size_t probe = 1; probe < WAYS; probe++)
+            passed += keys[low + probe * step - 1] <= key;
+        low += passed * step;
+        left -= (WAYS - 1) * step;
+    }
+    size_t count = low;
+    for (size_t i = 0; i < left; i++)
+        count += keys[low + i] <= key;
+    return (int)count;
 }
 
 bool ledger_has_ending(const Ledger *ledger, Time time)
@@ -102,7 +113,7 @@ void ledger_add(Ledger *ledger, JobRecord *record)
         g_array_insert_val(ledger->nodes[node].jobs, ledger_jobs_ended_by(ledger, node, job.end),
                            job);
         node_use_add(present(&ledger->nodes[node]), &record->allocated, job.share);
-        note_change(ledger, node);
+        note_change(ledger, node, key);
     }
 
     int at = ledger_endings_by(ledger, key);
@@ -122,7 +133,7 @@ void ledger_remove(Ledger *ledger, const JobRecord *record)
         g_assert(at < state->jobs->len && g_array_index(state->jobs, JobOnNode, at).end == key);
         g_array_remove_index(state->jobs, at);
         node_use_remove(present(state), &record->allocated, share);
-        note_change(ledger, share->node);
+        note_change(ledger, share->node, key);
     }
     int at = ledger_endings_by(ledger, key - 1);
     while (g_array_index(ledger->jobs, LedgerJob, at).record != record)
@@ -154,7 +165,7 @@ void ledger_rebuild(Ledger *ledger, const Allocator *allocator)
             const JobOnNode *job = &g_array_index(state->jobs, JobOnNode, i);
             alloc_restore(allocator, present(state), &job->record->allocated, job->share);
         }
-        note_change(ledger, node);
+        note_change(ledger, node, INT64_MAX);
     }
 }
 

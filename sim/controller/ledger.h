@@ -53,6 +53,11 @@ static inline bool job_is_on(const LedgerJob *job, const NodeSet *nodes)
     return false;
 }
 
+typedef struct {
+    int node;
+    EndKey end; /* of the job that came or went */
+} LedgerChange;
+
 enum { JOURNAL_SIZE = 1 << 12 };
 
 typedef struct {
@@ -63,10 +68,10 @@ typedef struct {
     GArray *end_keys; /* of all jobs, in order */
     GArray *jobs;     /* of LedgerJob, in the same order */
     NodeSet *completing;
-    /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is the node of change v, so
+    /* Rises with each change to a node, and journal[v % JOURNAL_SIZE] is change v, so
      * that what is derived from the ledger can catch up. */
     uint64_t version;
-    int journal[JOURNAL_SIZE];
+    LedgerChange journal[JOURNAL_SIZE];
 } Ledger;
 
 Ledger *ledger_new(const Cluster *cluster);

@@ -133,7 +133,7 @@ static bool was_refused(const Controller *ctld, const RequestShape *shape, const
         !nodeset_equal(shape->last_refusal.available, query->available))
         return false;
     while (version < ledger->version &&
-           !nodeset_has(shape->needs->usable, ledger->journal[version % JOURNAL_SIZE]))
+           !nodeset_has(shape->needs->usable, ledger->journal[version % JOURNAL_SIZE].node))
         version++;
     return version == ledger->version;
 }

@@ -1,10 +1,12 @@
 #include "sim/policy/shortcuts/indexed_plan.h"
 
+#include "sim/policy/shortcuts/slot_cache.h"
 #include "sim/policy/shortcuts/test_cache.h"
 
 typedef struct {
     StartPlan plan;
     SlotSearch search;
+    SlotCache *slots;
     TestCache tests;
 } IndexedPlan;
 
@@ -20,7 +22,8 @@ static Slot find(StartPlan *plan, const QueueEntry *entry, Time from)
     bool is_placeable = shape_typical_placement(plan->ctld, entry->shape);
     slot_search_begin(search, entry, false);
     if (is_placeable)
-        start = slot_search_earliest(search, from);
+        start = from == now ? slot_cache_earliest(((IndexedPlan *)plan)->slots, search)
+                            : slot_search_earliest(search, from);
     else if (from == now && slot_search_open(search, now, &release))
         start = will_run(search, now, now);
     return (Slot){start, search->chosen, search->open};
@@ -86,6 +89,7 @@ static void clear(StartPlan *plan)
 static void free_plan(StartPlan *plan)
 {
     slot_search_clear(search_of(plan));
+    slot_cache_free(((IndexedPlan *)plan)->slots);
 }
 
 StartPlan *plan_new_fastest(Controller *ctld, PlanRules rules)
@@ -95,6 +99,7 @@ StartPlan *plan_new_fastest(Controller *ctld, PlanRules rules)
     if (!controller_status(ctld)->shortcuts || !controller_ledger(ctld))
         return plan_new_plain(ctld, rules);
     IndexedPlan *self = g_new0(IndexedPlan, 1);
+    self->slots = slot_cache_new();
     slot_search_init(&self->search, ctld, rules);
     return plan_init(&self->plan, &ops, ctld, rules);
 }

@@ -17,7 +17,7 @@ void node_space_free(NodeSpace *space)
 void node_space_clear(NodeSpace *space, Time horizon)
 {
     for (int word = 0; word < space->word_count; word++)
-        space->stacks[word].depth = 0;
+        space->stacks[word].fingerprint = space->stacks[word].depth = 0;
     space->count = 0;
     space->clearings++;
     space->horizon = horizon;
@@ -109,9 +109,12 @@ void node_space_change(NodeSpace *space, const NodeSet *nodes, TimeSpan span, in
     space->count += sign;
     if (span.start >= space->horizon || start >= end)
         return;
-    NODESET_EACH (node, nodes)
-        (sign > 0 ? add_span : remove_span)(&space->stacks[node / WORD_BITS], node % WORD_BITS,
-                                            start, end);
+    uint64_t times = scramble(span.start, (uint64_t)end << 32);
+    NODESET_EACH (node, nodes) {
+        LayerStack *stack = &space->stacks[node / WORD_BITS];
+        (sign > 0 ? add_span : remove_span)(stack, node % WORD_BITS, start, end);
+        stack->fingerprint += sign * scramble(times, node);
+    }
 }
 
 Time node_space_next_start(const NodeSpace *space, int node, Time time)
@@ -130,12 +133,30 @@ static inline Tick past(Tick gap, int planned_s, Tick start, Tick end)
     return start - planned_s < gap ? beyond : gap;
 }
 
+Time node_space_gap_on(const NodeSpace *space, int node, Time from, int planned_s)
+{
+    const LayerStack *stack = &space->stacks[node / WORD_BITS];
+    Tick gap = tick_of(from, space->base);
+    for (int at = 0, lane = node % WORD_BITS; at < stack->depth; at++)
+        gap =
+            past(gap, planned_s, stack->layers[at].start.of[lane], stack->layers[at].end.of[lane]);
+    return tick_time(gap, space->base);
+}
+
 bool node_space_overlap(const NodeSpace *space, const NodeSet *nodes, TimeSpan span)
 {
     NODESET_EACH (node, nodes)
         if (node_space_next_start(space, node, span.start) < span.end)
             return true;
     return false;
+}
+
+uint64_t node_space_fingerprint(const NodeSpace *space, const RoomTimes *room)
+{
+    uint64_t sum = space->base;
+    for (int word = room->first_word; word < room->end_word; word++)
+        sum += space->stacks[word].fingerprint;
+    return sum;
 }
 
 #define EACH_LAYER(layer, stack)                                                                   \

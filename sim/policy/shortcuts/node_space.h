@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     SpanLayer *layers;
     int depth, capacity;
+    uint64_t fingerprint; /* of the reservations on these nodes */
 } LayerStack;
 
 typedef struct {
@@ -37,9 +38,15 @@ void node_space_change(NodeSpace *space, const NodeSet *nodes, TimeSpan span, in
 
 /* When the node's first span that ends after `time` begins; or TIME_NEVER. */
 Time node_space_next_start(const NodeSpace *space, int node, Time time);
+/* The first time from `from` on at which the node is not reserved for `planned_s`; or TIME_NEVER.
+ */
+Time node_space_gap_on(const NodeSpace *space, int node, Time from, int planned_s);
 bool node_space_overlap(const NodeSpace *space, const NodeSet *nodes, TimeSpan span);
 
 /* The rest look at the nodes of `room`, which has the same base. */
+
+/* A hash of the reservations on those nodes. */
+uint64_t node_space_fingerprint(const NodeSpace *space, const RoomTimes *room);
 
 typedef struct {
     Time release;    /* when one of all the nodes is next released */

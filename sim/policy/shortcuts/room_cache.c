@@ -110,8 +110,8 @@ static inline void catch_up(Ledger *ledger, CachedRoom *view, uint64_t *version,
             update(ledger, view, node);
     } else {
         for (uint64_t at = *version; at < ledger->version; at++)
-            if (nodeset_has(view->nodes, ledger->journal[at % JOURNAL_SIZE]))
-                update(ledger, view, ledger->journal[at % JOURNAL_SIZE]);
+            if (nodeset_has(view->nodes, ledger->journal[at % JOURNAL_SIZE].node))
+                update(ledger, view, ledger->journal[at % JOURNAL_SIZE].node);
     }
     *version = ledger->version;
 }

@@ -29,6 +29,7 @@ void slot_search_begin(SlotSearch *self, const QueueEntry *entry, bool ignores_r
     const Needs *needs = entry->shape->needs;
     self->entry = entry;
     self->preempts = !ignores_room && preemption_has_candidates(self->ctld, entry);
+    self->ends_read.count = 0;
     node_space_keep_up(&self->space, controller_now(self->ctld));
     const NodeRoom *need = ignores_room || self->preempts ? NULL : &needs->least_per_node;
     self->room = self->floor =
@@ -85,7 +86,7 @@ static Time skip_releases(SlotSearch *self, Time time)
 
 Time slot_search_earliest(SlotSearch *self, Time from)
 {
-    Time now = controller_now(self->ctld), time = skip_releases(self, from);
+    Time now = controller_now(self->ctld), time = self->first_searched = skip_releases(self, from);
     int planned_s = self->entry->planned_s;
     for (Time release; time != TIME_NEVER;) {
         Time start =

@@ -2,6 +2,7 @@
  * show that the job cannot start. */
 #pragma once
 
+#include "sim/policy/shortcuts/ends_read.h"
 #include "sim/policy/shortcuts/node_space.h"
 #include "sim/policy/shortcuts/room_cache.h"
 
@@ -15,7 +16,9 @@ typedef struct {
     /* For the job at hand: */
     const QueueEntry *entry;
     bool preempts;
-    const RoomTimes *room, *floor;     /* when nodes have its `least_per_node`, and its `floor` */
+    const RoomTimes *room, *floor; /* when nodes have its `least_per_node`, and its `floor` */
+    Time first_searched;           /* nothing was to be found before */
+    EndsRead ends_read;
     NodeSet *open, *relevant, *chosen; /* as in the plain search */
     Time first_room;                   /* no open node has room before it */
 

@@ -131,6 +131,7 @@ static Time fit_after_batches(SlotSearch *self, EndKey from, EndKey until)
     const EndKey *keys = (const EndKey *)ledger->end_keys->data;
     int at = next_that_matters(self, ends_by(ledger, 0, from) ? ledger_endings_by(ledger, from) : 0,
                                until);
+    ends_read_add(&self->ends_read, from, ledger_end_key(ledger, at));
     if (!ends_by(ledger, at, until))
         return TIME_NEVER;
     int growth_s = controller_site(self->ctld)->backfill.window_linear_s;
@@ -142,6 +143,7 @@ static Time fit_after_batches(SlotSearch *self, EndKey from, EndKey until)
         EndKey reach = MIN(until, end_key_by(base + reach_s));
         int within = MAX(at, ledger_endings_by(ledger, reach) - 1),
             last = next_that_matters(self, within, until);
+        ends_read_add(&self->ends_read, MIN(reach, keys[within]), ledger_end_key(ledger, last + 1));
         EndKey cutoff = ends_by(ledger, last, until) ? keys[last] : until;
         if (fits_after(self, cutoff))
             return last_end_on_chosen(self, cutoff);

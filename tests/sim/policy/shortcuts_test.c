@@ -203,7 +203,7 @@ TEST(shortcuts, change_nothing_on_hundreds_of_nodes)
     }
 }
 
-/* Here the queue is long, and most cycles start nothing. */
+/* Here little happens from one cycle to the next, so most slots are recalled. */
 TEST(shortcuts, change_nothing_over_long_waits)
 {
     scratch_file("slurm.conf", CORES_AND_MEMORY
