@@ -3,8 +3,7 @@
 #include "sim/policy/quota.h"
 #include "sim/policy/shortcuts/room_cache.h"
 
-/* A long queue is reviewed less often, so that this costs little beside the schedulers. */
-enum { REVIEW_S_PER_JOB = 2, LONGEST_REVIEW_S = 15 * MINUTE_S, DEPTH_LIMITS = 10 };
+enum { DEPTH_LIMITS = 10 };
 
 typedef struct {
     const char *name;
@@ -144,13 +143,19 @@ static const Reason *reason_to_wait(DepthLimits *self, const QueueRow *row)
     return backfill && fits ? &backfill->reason : &reason_priority;
 }
 
+/* A long queue is reviewed less often, so that this costs little beside the schedulers. */
+static Time review_interval_s(Time jobs)
+{
+    return MAX(MIN(2 * jobs, INT64_C(15) * MINUTE_S), jobs);
+}
+
 void depth_limits_review(DepthLimits *self)
 {
     const Queue *queue = self->queue;
     Time now = controller_now(self->ctld);
     if (now < self->next_review || (queue->count <= self->smallest && !self->has_marks))
         return;
-    self->next_review = now + MIN((Time)queue->count * REVIEW_S_PER_JOB, LONGEST_REVIEW_S);
+    self->next_review = now + review_interval_s(queue->count);
     self->has_marks = false;
     nodeset_copy(self->left, controller_nodes_up(self->ctld));
     id_table_reset(&self->shapes_without_room);
