@@ -11,8 +11,10 @@ static bool was_attracted(const Site *site, const Job *job)
 
 void attracted_jobs_release(const Site *site, Trace *trace)
 {
+    if (!site->reservation_count)
+        return;
     for (Job *job = trace->jobs; job < trace->jobs + trace->job_count; job++) {
-        if (!site->reservation_count || !was_attracted(site, job))
+        if (!was_attracted(site, job))
             continue;
         Terms terms = *job->terms;
         terms.reservation = NULL;

@@ -46,8 +46,9 @@ static void tally_runs(Accounting *accounting, const char *const *types)
         GpuRun run = {job, entry, types[entry->node->kind - cluster->kinds]};
         GpuRun *before = &latest[entry->partition->index];
         if (entry->signs.type_hidden) {
-            tally(entry->peers, &run, passed_over(&run, before));
-            tally(peers_of_user(entry->peers, job), &run, passed_over(&run, before));
+            bool passed = passed_over(&run, before);
+            tally(entry->peers, &run, passed);
+            tally(peers_of_user(entry->peers, job), &run, passed);
         }
         *before = run;
     }

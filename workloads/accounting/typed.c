@@ -115,9 +115,7 @@ Typed typed_find(Accounting *accounting, const char *id, const char *submit_line
     static const Request no_request;
     static const Terms no_terms;
     const char *directives =
-        id && accounting->scripts
-            ? stored_scripts_find(accounting->scripts, g_ascii_strtoll(id, NULL, 10))
-            : NULL;
+        id ? stored_scripts_find(accounting->scripts, g_ascii_strtoll(id, NULL, 10)) : NULL;
     const char *options = submit_line ? strchr(submit_line, ' ') : NULL;
     if (!directives && (!options || options[1] != '-'))
         return (Typed){&no_request, &no_terms};
